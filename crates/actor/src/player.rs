@@ -1,0 +1,243 @@
+//! One character that plays clips.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use legwork_clearance::Clearance;
+use legwork_footing::{Course, Footing, Future, Ground, Pins, Steps};
+use legwork_gait::Steering;
+use legwork_motion::{Mix, MixScratch, Playhead};
+use legwork_posture::Posture;
+use legwork_skeleton::Frame;
+use legwork_surface::Surface;
+
+use crate::drive::Drive;
+use crate::{LimbGoal, Scratch};
+
+/// The contact from which a foot counts as planted: by then its pin holds it still.
+const PLANTED: f32 = 0.99;
+/// In leg lengths: how far above and below itself a player looks for ground. More is a wall or a drop.
+const STEP_HEIGHT: f32 = 0.6;
+/// In leg lengths: the travel over which the body takes up most of a change in the ground's height,
+/// so that a stair is climbed within a step and not in one frame.
+const CLIMB_DISTANCE: f32 = 0.2;
+
+/// What any number of [`Player`]s share: a mix, and the corrections made to it.
+#[non_exhaustive]
+pub struct Routine {
+    /// What is played.
+    pub mix: Mix,
+    /// Pins planted feet. It must be of the mix's rig.
+    pub footing: Option<Footing>,
+    /// Keeps limbs out of the body. It must be of the mix's rig.
+    pub clearance: Option<Arc<Clearance>>,
+}
+
+impl Routine {
+    /// With pinned feet, and no clearance, which needs a skin.
+    pub fn new(mix: Mix) -> Self {
+        Self { footing: Some(Footing::new(mix.solver().clone())), clearance: None, mix }
+    }
+}
+
+/// A character that plays a [`Routine`], and goes where its clips take it or where it is steered.
+///
+/// It follows the height of the ground and fits its feet to it. It passes through
+/// walls, and keeps its height where the ground ends.
+#[derive(Clone)]
+pub struct Player {
+    routine: Arc<Routine>,
+    playhead: Playhead,
+    root: Frame,
+    pins: Pins,
+    /// Only while it is being steered.
+    steered: Option<Box<(Drive, Steps)>>,
+    goals: Vec<LimbGoal>,
+    posture: Posture,
+    /// In metres; zero with no legs.
+    leg_length: f32,
+}
+
+impl Player {
+    /// Poses a player whose origin is at `root`. `phase`, from 0 to 1, is how far into its loops it begins.
+    pub fn new(
+        routine: Arc<Routine>,
+        root: Frame,
+        phase: f64,
+        ground: Ground,
+        scratch: &mut Scratch,
+    ) -> Self {
+        let mut player = Self::unposed(routine, root, phase);
+        player.pose(ground, 0.0, scratch);
+        player
+    }
+
+    pub(crate) fn unposed(routine: Arc<Routine>, root: Frame, phase: f64) -> Self {
+        let rig = routine.mix.solver().rig();
+        let (posture, leg_length) = (Posture::rest(rig), rig.leg_length().unwrap_or(0.0));
+        let (playhead, pins) = (routine.mix.playhead(phase), Pins::default());
+        Self { routine, playhead, root, pins, steered: None, goals: Vec::new(), posture, leg_length }
+    }
+
+    /// Runs on by `dt` seconds. A steady step allocates nothing.
+    pub fn step(&mut self, ground: Ground, dt: f32, scratch: &mut Scratch) {
+        if self.steered.take().is_some() {
+            self.pins.release();
+            self.playhead.set_pace(1.0);
+            self.playhead.set_vigour(1.0);
+        }
+        let travel = self.routine.mix.advance(&mut self.playhead, dt.into());
+        self.root = self.root * travel;
+        self.root.rotation = self.root.rotation.normalize();
+        self.follow(ground, travel.position.length());
+        self.pose(ground, dt, scratch);
+    }
+
+    /// Runs on by `dt` seconds, going as `steering` says and not as its clips do: their stride and pace
+    /// are matched to its speed, and each foot is put where its sole fits. It slows on stairs, and stands
+    /// when it is given no velocity. Up is +Y; `facing` counts only for turning on the spot.
+    ///
+    /// It sets off from standing, and moves only as far as loops that travel by steps show in its mix.
+    pub fn steer(&mut self, surface: &dyn Surface, steering: &Steering, dt: f32, scratch: &mut Scratch) {
+        let dt = if dt.is_finite() { dt.max(0.0) } else { 0.0 };
+        let Routine { mix, footing, .. } = &*self.routine;
+        let Some(cadence) = mix.cadence(&self.playhead) else {
+            return self.step(Ground::Surface(surface), dt, scratch);
+        };
+        let (drive, steps) =
+            &mut **self.steered.get_or_insert_with(|| Box::new((Drive::standing(), Steps::default())));
+        drive.step(&mut self.root, steering, &cadence, (surface, mix.solver().rig()), dt);
+        self.playhead.set_pace(drive.pace);
+        self.playhead.set_vigour(drive.vigour);
+        mix.advance(&mut self.playhead, dt.into());
+        mix.sample(&self.playhead, &mut scratch.mixing, &mut self.posture);
+        if let Some(footing) = footing {
+            let root = self.root;
+            let ahead = |time| drive.ahead(root, time);
+            let mut course = Course::new(surface, &ahead);
+            (course.pace, course.vigour, course.is_still) = (drive.pace, drive.vigour, drive.is_still());
+            let (playhead, posture) =
+                scratch.future.get_or_insert_with(|| (self.playhead.clone(), self.posture.clone()));
+            let mut future =
+                Forecast { mix, present: &self.playhead, playhead, posture, scratch: &mut scratch.mixing };
+            footing.stride(steps, &mut self.root, &course, &mut future, dt, &mut self.posture);
+        } else {
+            let distance = drive.speed * dt;
+            self.follow(Ground::Surface(surface), distance);
+        }
+        self.finish(scratch);
+    }
+
+    /// What its limbs look at and reach for, applied in order on each step.
+    pub fn goals_mut(&mut self) -> &mut Vec<LimbGoal> {
+        &mut self.goals
+    }
+
+    /// The speed that it is being steered at, in metres a second.
+    pub fn speed(&self) -> f32 {
+        self.steered.as_ref().map_or(0.0, |steered| steered.0.speed)
+    }
+
+    pub(crate) fn routine(&self) -> &Routine {
+        &self.routine
+    }
+
+    pub(crate) fn leg_length(&self) -> f32 {
+        self.leg_length
+    }
+
+    /// The character's origin in the level.
+    pub fn root(&self) -> Frame {
+        self.root
+    }
+
+    /// Moves or turns it. Planted feet stay pinned, so a small change each step steers it.
+    pub fn set_root(&mut self, root: Frame) {
+        self.root = root;
+    }
+
+    /// Puts it somewhere else at once, and lets go of its feet.
+    pub fn teleport(&mut self, root: Frame) {
+        self.root = root;
+        self.pins.release();
+        self.steered.iter_mut().for_each(|steered| steered.1 = Steps::default());
+    }
+
+    /// Its place in the mix, to change the weights of its layers.
+    pub fn playhead_mut(&mut self) -> &mut Playhead {
+        &mut self.playhead
+    }
+
+    /// The posture, in the space of [`Player::root`].
+    pub fn posture(&self) -> &Posture {
+        &self.posture
+    }
+
+    /// Whether each foot is planted, in the order of the rig's legs.
+    pub fn planted(&self) -> impl ExactSizeIterator<Item = bool> + '_ {
+        let legs = self.routine.mix.solver().rig().legs();
+        legs.iter().map(|leg| self.posture.goals[leg.chain].contact >= PLANTED)
+    }
+
+    /// Rises or sinks towards the ground, having travelled `distance`.
+    fn follow(&mut self, ground: Ground, distance: f32) {
+        let Ground::Surface(surface) = ground else { return };
+        let reach = self.root.rotation * Vec3::Y * STEP_HEIGHT * self.leg_length;
+        if distance > 0.0
+            && let Some(hit) = surface.cast(self.root.position + reach, self.root.position - reach)
+        {
+            let share = distance / (distance + CLIMB_DISTANCE * self.leg_length);
+            self.root.position += (hit.point - self.root.position) * share;
+        }
+    }
+
+    fn pose(&mut self, ground: Ground, dt: f32, scratch: &mut Scratch) {
+        let Routine { mix, footing, .. } = &*self.routine;
+        mix.sample(&self.playhead, &mut scratch.mixing, &mut self.posture);
+        if let Some(footing) = footing {
+            footing.apply(&mut self.pins, self.root, ground, dt, &mut self.posture);
+        }
+        self.finish(scratch);
+    }
+
+    /// What follows the legs: clearance, and then goals, which may put a hand on the body.
+    fn finish(&mut self, scratch: &mut Scratch) {
+        if let Some(clearance) = &self.routine.clearance {
+            clearance.apply(&mut self.posture, &mut scratch.clearing);
+        }
+        for goal in &self.goals {
+            goal.apply(
+                self.routine.mix.solver(),
+                self.root,
+                self.playhead.time(),
+                &mut scratch.pose,
+                &mut self.posture,
+            );
+        }
+    }
+}
+
+/// A mix played ahead of a playhead, at its own pace and with all of its movement.
+struct Forecast<'a> {
+    mix: &'a Mix,
+    present: &'a Playhead,
+    playhead: &'a mut Playhead,
+    posture: &'a mut Posture,
+    scratch: &'a mut MixScratch,
+}
+
+impl Future for Forecast<'_> {
+    fn rewind(&mut self) {
+        self.playhead.clone_from(self.present);
+        // A step is planned for a body that keeps its speed, so the clip must keep walking too.
+        self.playhead.hold_fades();
+        self.playhead.set_pace(1.0);
+        self.playhead.set_vigour(1.0);
+    }
+
+    fn next(&mut self, dt: f32) -> (Frame, &Posture) {
+        let travel = self.mix.advance(self.playhead, dt.into());
+        self.mix.sample(self.playhead, self.scratch, self.posture);
+        (travel, self.posture)
+    }
+}

@@ -1,0 +1,129 @@
+//! Clips as a game uses them: steered over its own ground, sent on errands, and played above a gait.
+
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3};
+use legwork_actor::*;
+use legwork_autorig::{BodyPlan, Hints, build_body, find_rig};
+use legwork_footing::Ground;
+use legwork_gait::{Body, GaitSettings};
+use legwork_motion::{ConvertSettings, Layer, Mapping, Mix, Motion, Replay, Wrap};
+use legwork_nav::{BakeSettings, NavVolume};
+use legwork_posture::{Posture, Solver};
+use legwork_skeleton::{Frame, Pose};
+use legwork_surface::{Hit, Level, LevelBuilder, Part, PartSettings, Surface};
+
+const DT: f32 = 1.0 / 60.0;
+
+/// The shipped walk, looped on a built body with two arms.
+fn walk_on(legs: usize) -> Arc<Routine> {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../scenes/motions/walk.bvh");
+    let model = legwork_formats::load_model(path, &legwork_formats::Disk).unwrap().value;
+    let source = find_rig(model, &Hints::default()).unwrap();
+    let motion = Motion::convert(&source.rig, &source.model.clips[0], &ConvertSettings::default()).unwrap();
+
+    let mut plan = BodyPlan::default();
+    (plan.legs, plan.arms) = (legs, 2);
+    let solver = Arc::new(Solver::new(&build_body(&plan).unwrap().rig));
+    let replay = Replay::bind(&motion, &solver, &Mapping::automatic(&motion, solver.rig())).unwrap();
+    Arc::new(Routine::new(Mix::new(solver, vec![Layer::new(Arc::new(replay), Wrap::Loop)]).unwrap()))
+}
+
+fn place(routine: &Routine, root: Frame, posture: &Posture, joint: &str) -> Vec3 {
+    let (solver, mut pose) = (routine.mix.solver(), Pose::default());
+    solver.solve(posture, &mut pose);
+    root.transform_point(pose.frames[solver.rig().skeleton().named(joint).next().unwrap()].position)
+}
+
+fn yard() -> (Level, NavVolume) {
+    let mut level = LevelBuilder::new();
+    level.add_box(DVec3::Y * -0.1, DVec3::new(8.0, 0.2, 8.0), PartSettings::default());
+    let level = level.build().unwrap();
+    let nav = NavVolume::bake(&level, &BakeSettings::for_leg_length(1.0)).unwrap();
+    (level, nav)
+}
+
+/// A game's own ground, which rises 1 in 4 along +Z.
+struct Hill;
+
+impl Surface for Hill {
+    fn cast(&self, from: Vec3, to: Vec3) -> Option<Hit> {
+        let normal = Vec3::new(0.0, 4.0, -1.0).normalize();
+        let (above, below) = (from.dot(normal), to.dot(normal));
+        let point = from.lerp(to, above / (above - below));
+        (above * below < 0.0).then(|| Hit::new(point, normal, point.distance(from), Part(0)))
+    }
+
+    fn nearest(&self, _: Vec3, _: f32) -> Option<Hit> {
+        None
+    }
+}
+
+#[test]
+fn a_steered_player_climbs_a_games_own_hill_and_four_legs_pitch_with_it() {
+    for (legs, pitch) in [(2, -0.2..-0.05), (4, 0.17..0.3)] {
+        let mut scratch = Scratch::default();
+        let mut player =
+            Player::new(walk_on(legs), Frame::IDENTITY, 0.0, Ground::Surface(&Hill), &mut scratch);
+        let mut mean_pitch = 0.0;
+        for frame in 0..420 {
+            player.steer(&Hill, &Steering::along(Vec3::Z * 0.8), DT, &mut scratch);
+            mean_pitch += f32::from(frame >= 220) * (player.posture().pelvis.rotation * Vec3::Z).y / 200.0;
+        }
+        let end = player.root().position;
+        assert!((end.z - 5.4).abs() < 0.25 && (end.y - end.z / 4.0).abs() < 0.12, "{legs}: {end}");
+        assert!(pitch.contains(&mean_pitch), "{legs}: {mean_pitch}");
+    }
+}
+
+#[test]
+fn wild_steering_and_frame_times_leave_a_player_finite_and_on_its_feet() {
+    let (routine, mut scratch, mut random) = (walk_on(2), Scratch::default(), fastrand::Rng::with_seed(1));
+    let mut player = Player::new(routine.clone(), Frame::IDENTITY, 0.3, Ground::Surface(&Hill), &mut scratch);
+    let mut steering = Steering::default();
+    for frame in 0..3000 {
+        if frame % 40 == 0 {
+            let speed = random.choice([0.0, 0.3, 1.3, 1.3, 2.0, f32::NAN, f32::INFINITY]).unwrap();
+            steering =
+                Steering::along(Vec3::new(random.f32() - 0.5, 0.0, random.f32() - 0.5).normalize() * speed);
+        }
+        let dt = if frame % 97 == 0 { random.choice([0.0, -1.0, f32::NAN, 0.1]).unwrap() } else { DT };
+        player.steer(&Hill, &steering, dt, &mut scratch);
+        let head = place(&routine, player.root(), player.posture(), "head");
+        assert!((1.2..1.8).contains(&(head.y - head.z / 4.0)), "frame {frame}: {head}");
+    }
+}
+
+#[test]
+fn a_traveller_can_be_sent_back() {
+    let ((level, nav), routine, mut scratch) = (yard(), walk_on(2), Scratch::default());
+    let (world, errand) = (World::new(&level, &nav), Errand::visit(vec![Vec3::X * 2.0], 1.0));
+    let start = nav.snap(&level, &Traveller::agent(&routine, &errand), Vec3::Y * 0.1).unwrap();
+    let mut traveller = Traveller::new(routine, errand, start, (1, 0.0), &world, &mut scratch);
+    for goal in [Vec3::X * 2.0, Vec3::X * -1.0] {
+        traveller.send(Errand::visit(vec![goal], 1.0), &world, &mut scratch);
+        (0..420).for_each(|_| traveller.step(&world, DT, &mut scratch));
+        assert_eq!(traveller.status(), Status::Arrived);
+        assert!(traveller.player().root().position.distance(goal) < 0.1);
+        assert!(traveller.player().planted().all(|planted| planted));
+    }
+}
+
+#[test]
+fn a_walker_plays_above_its_legs_and_holds_a_moving_point() {
+    let ((level, nav), routine, mut scratch) = (yard(), walk_on(4), Scratch::default());
+    let (world, errand) = (World::new(&level, &nav), Errand::visit(vec![Vec3::Z * 3.0], 0.8));
+    let (solver, gait) = (routine.mix.solver(), GaitSettings::default());
+    let body = Arc::new(Body::new(solver.clone()).unwrap());
+    let start = nav.snap(&level, &agent_for(&body, &errand), Vec3::Y * 0.1).unwrap();
+    let mut actor = Actor::walker(body, &gait, errand, start, 1, &world, &mut scratch).unwrap();
+    actor.play(routine.clone(), 0.0);
+    let arm = solver.rig().nodes().iter().position(|node| node.name == "left_arm").unwrap();
+    actor.goals_mut().extend(LimbGoal::reach(solver.rig(), arm, Vec3::ZERO));
+    for _ in 0..120 {
+        let target = place(&routine, actor.root(), actor.posture(), "head") + Vec3::new(0.3, -0.2, 0.3);
+        actor.goals_mut()[0].target = target;
+        actor.step(&world, DT, &mut scratch);
+        assert!(place(&routine, actor.root(), actor.posture(), "left_hand").distance(target) < 0.002);
+    }
+}

@@ -1,0 +1,115 @@
+//! Any body on any level of boxes keeps its footing, and ends its errand one way or the other.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, DQuat, DVec3, EulerRot, Vec3};
+use legwork_actor::{Actor, Errand, Scratch, Status, World, agent_for};
+use legwork_autorig::{BodyPlan, build_body};
+use legwork_gait::{Body, GaitSettings};
+use legwork_nav::{BakeSettings, NavVolume};
+use legwork_posture::Solver;
+use legwork_skeleton::Pose;
+use legwork_surface::{Level, LevelBuilder, PartSettings, Surface};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+const DT: f32 = 1.0 / 60.0;
+/// Several times as long as the longest way round any of these levels takes.
+const MOST_FRAMES: usize = 150 * 60;
+
+/// A centre, a size and three angles. Some are thin plates, some float, and many overlap.
+fn any_box() -> impl Strategy<Value = DAffine3> {
+    let centre = (-3.5..3.5, 0.0..1.5, -2.5..2.5).prop_map(DVec3::from);
+    let size = [0.2..3.0, 0.2..3.0, 0.02..2.5].prop_map(DVec3::from);
+    let tilt = prop_oneof![Just(0.0), -0.6..0.6];
+    (centre, size, 0.0..3.2, tilt.clone(), tilt).prop_map(|(centre, size, yaw, pitch, roll)| {
+        DAffine3::from_scale_rotation_translation(
+            size,
+            DQuat::from_euler(EulerRot::YXZ, yaw, pitch, roll),
+            centre,
+        )
+    })
+}
+
+fn level_of(boxes: &[DAffine3]) -> Level {
+    let mut builder = LevelBuilder::new();
+    builder.add_box(DVec3::Y * -0.2, DVec3::new(11.0, 0.4, 14.0), PartSettings::default());
+    for &place in boxes {
+        builder.add_cube(place, PartSettings::default());
+    }
+    builder.build().unwrap()
+}
+
+/// Each leg from its hip to its contact point, as the solver poses it.
+fn legs_of(actor: &Actor, solver: &Solver, pose: &mut Pose) -> Vec<Vec<Vec3>> {
+    solver.solve(actor.posture(), pose);
+    let (rig, root) = (solver.rig(), actor.root());
+    let points = |leg: &legwork_skeleton::Leg| {
+        let joints = &rig.chains()[leg.chain].joints;
+        let last = joints[joints.len() - 1];
+        let tip = pose.frames[last].transform_point(leg.foot.contact - rig.skeleton().rest_position(last));
+        joints
+            .iter()
+            .map(|&joint| pose.frames[joint].position)
+            .chain([tip])
+            .map(|point| root.transform_point(point))
+            .collect()
+    };
+    rig.legs().iter().map(points).collect()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: ProptestConfig::default().cases / 8,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        max_shrink_iters: 0,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn a_run_is_finite_planted_clear_and_comes_to_an_end(
+        boxes in prop::collection::vec(any_box(), 1..7),
+        (legs, bones) in (2..=12usize, 2..=5usize),
+        goal in (-3.0..3.0f32, 0.0..3.0f32, -1.0..5.5f32),
+        speed in 0.4..1.3f32,
+        seed: u64,
+    ) {
+        let level = level_of(&boxes);
+        let nav = NavVolume::bake(&level, &BakeSettings::for_leg_length(1.0)).unwrap();
+        let mut plan = BodyPlan::default();
+        (plan.legs, plan.bones) = (legs, bones);
+        let solver = Arc::new(Solver::new(&build_body(&plan).unwrap().rig));
+        let body = Arc::new(Body::new(solver.clone()).unwrap());
+        let mut errand = Errand::visit(vec![goal.into()], speed);
+        errand.max_slope = matches!(legs, 2 | 4).then_some(0.8);
+        let start = nav.snap(&level, &agent_for(&body, &errand), Vec3::Z * -5.5).unwrap();
+        let (world, mut scratch, mut pose) = (World::new(&level, &nav), Scratch::default(), Pose::default());
+        let mut actor = Actor::walker(body, &GaitSettings::default(), errand, start, seed, &world, &mut scratch).unwrap();
+
+        let mut before = legs_of(&actor, &solver, &mut pose);
+        let mut planted_at: Vec<Option<Vec3>> = vec![None; legs];
+        let mut frames_after_end = 0;
+        for frame in 0..MOST_FRAMES {
+            actor.step(&world, DT, &mut scratch);
+            let now = legs_of(&actor, &solver, &mut pose);
+            prop_assert!(pose.frames.iter().all(|frame| frame.position.is_finite() && frame.rotation.is_finite()));
+            for (((leg, last), foot), planted_at) in now.iter().zip(&before).zip(actor.feet()).zip(&mut planted_at) {
+                let tip = leg[leg.len() - 1];
+                prop_assert!(level.cast(last[0], leg[0]).is_none(), "frame {}: a hip went through a wall", frame);
+                for bone in leg.windows(2).filter(|bone| bone[0].distance(tip) > 0.02) {
+                    let end = if bone[1].distance(tip) < 1e-3 { tip.move_towards(bone[0], 0.02) } else { bone[1] };
+                    prop_assert!(level.cast(bone[0], end).is_none(), "frame {}: a bone is through the level", frame);
+                }
+                *planted_at = foot.planted.then(|| planted_at.unwrap_or(tip));
+                prop_assert!(planted_at.is_none_or(|at| at.distance(tip) < 0.005), "frame {}: a foot slid", frame);
+            }
+            before = now;
+            frames_after_end += usize::from(actor.status() != Status::Moving);
+            if frames_after_end > 120 {
+                break;
+            }
+        }
+        prop_assert!(matches!(actor.status(), Status::Arrived | Status::Blocked(_)), "still on its way");
+    }
+}

@@ -1,0 +1,343 @@
+//! A model reduced to what shapes it: the joints that matter, as one tree, with their skin.
+
+use glam::{Affine3A, Vec3};
+use legwork_model::Model;
+
+use super::detached;
+
+/// The weight from which a vertex counts as a joint's skin, even if another joint moves it more.
+const OWNING_WEIGHT: f32 = 0.3;
+/// A rigid mesh this many times the size of the skinned bone that holds it is a prop, not a body part.
+const PROP_SIZE: f32 = 3.0;
+/// A leaf whose skin reaches less than this share of the bone before it only marks that bone's end.
+const MARKER_SKIN: f32 = 0.2;
+/// Joints closer than this share of the body's span are in one place.
+const COINCIDENT: f32 = 1e-3;
+
+/// The logical tree. Every list is indexed by joint; joints outside `order` are no part of the body.
+pub(super) struct Body {
+    pub at: Vec<Vec3>,
+    /// Differs from the file's for a detached foot, and skips nodes that are no bones.
+    pub parent: Vec<Option<usize>>,
+    pub children: Vec<Vec<usize>>,
+    /// From `top` downwards, parents first.
+    pub order: Vec<usize>,
+    /// The lowest joint that the whole body hangs from.
+    pub top: usize,
+    /// Where a joint's end node lies.
+    pub end: Vec<Option<Vec3>>,
+    pub skin: Vec<Vec<Vec3>>,
+    pub has_skin: bool,
+    /// Whether the file parents a joint somewhere other than the limb it ends.
+    pub detached: Vec<bool>,
+    /// The longest way along the bones from a joint to a tip below it.
+    pub reach: Vec<f32>,
+    /// Where that way ends.
+    pub far: Vec<Vec3>,
+    /// The number of joints at and below a joint, and their mean position.
+    pub count: Vec<usize>,
+    pub centre: Vec<Vec3>,
+    /// Whether the file ends its chains with joints that carry no skin.
+    marks_tips: bool,
+}
+
+impl Body {
+    /// Surveys `model` in the pose that `matrices` hold. It must have a joint.
+    pub fn survey(model: &Model, matrices: &[Affine3A]) -> Self {
+        let len = model.skeleton.len();
+        let is_bone = bones(model);
+        let mut parent: Vec<Option<usize>> = Vec::with_capacity(len);
+        for joint in model.skeleton.joints() {
+            parent.push(
+                joint.parent.and_then(|above| if is_bone[above] { Some(above) } else { parent[above] }),
+            );
+        }
+        let at: Vec<Vec3> = matrices.iter().map(|matrix| matrix.translation.into()).collect();
+        let mut body = Self {
+            parent,
+            children: vec![Vec::new(); len],
+            order: Vec::new(),
+            top: 0,
+            end: vec![None; len],
+            skin: vec![Vec::new(); len],
+            has_skin: false,
+            detached: vec![false; len],
+            reach: vec![0.0; len],
+            far: at.clone(),
+            count: vec![1; len],
+            centre: at.clone(),
+            marks_tips: false,
+            at,
+        };
+        let weighted = body.gather_skin(model, matrices, &is_bone);
+        body.gather_ends(model, &is_bone);
+        let live = body.link(&is_bone, &weighted);
+        detached::attach(&mut body, matrices, &live);
+        body.choose_top(&live);
+        let leaves = || body.order.iter().filter(|&&joint| body.children[joint].is_empty());
+        let bare = leaves().filter(|&&joint| body.skin[joint].is_empty() && body.end[joint].is_none());
+        body.marks_tips = 2 * bare.count() >= leaves().count();
+        body
+    }
+
+    /// Fills `skin`, and returns which joints move any vertex.
+    fn gather_skin(&mut self, model: &Model, matrices: &[Affine3A], is_bone: &[bool]) -> Vec<bool> {
+        let mut weighted = vec![false; is_bone.len()];
+        let mut parts = model.posed(matrices);
+        // Skinned parts first, so that a rigid one knows whether it hangs from skin.
+        parts.sort_by_key(|part| part.instance.skin.is_none());
+        let mut skinned = weighted.clone();
+        for part in &parts {
+            let bone = |joint: usize| if is_bone[joint] { Some(joint) } else { self.parent[joint] };
+            if part.instance.skin.is_none() {
+                let Some(joint) = bone(part.instance.joint) else { continue };
+                let size = part.positions.iter().map(|p| p.distance(self.at[joint])).fold(0.0, f32::max);
+                let held = self.parent[joint].is_some_and(|above| {
+                    skinned[above] && size > PROP_SIZE * self.at[above].distance(self.at[joint])
+                });
+                weighted[joint] = true;
+                if !held && !skinned[joint] {
+                    self.skin[joint].extend(part.positions.iter().filter(|point| point.is_finite()));
+                }
+                continue;
+            }
+            for (vertex, &point) in part.positions.iter().enumerate().filter(|(_, p)| p.is_finite()) {
+                let most = part.movers(model, vertex).map(|(_, weight)| weight).fold(0.0, f32::max);
+                for (joint, weight) in part.movers(model, vertex) {
+                    let Some(joint) = bone(joint) else { continue };
+                    (weighted[joint], skinned[joint]) = (true, true);
+                    if weight >= most.min(OWNING_WEIGHT) {
+                        self.skin[joint].push(point);
+                    }
+                }
+            }
+        }
+        self.has_skin = self.skin.iter().any(|points| !points.is_empty());
+        weighted
+    }
+
+    fn gather_ends(&mut self, model: &Model, is_bone: &[bool]) {
+        let joints = model.skeleton.joints();
+        let mut is_end: Vec<bool> = is_bone.iter().map(|bone| !bone).collect();
+        joints.iter().filter_map(|joint| joint.parent).for_each(|parent| is_end[parent] = false);
+        model.instances.iter().for_each(|instance| is_end[instance.joint] = false);
+        for node in (0..joints.len()).filter(|&node| is_end[node]) {
+            if let Some(bone) = joints[node].parent.filter(|&parent| is_bone[parent]) {
+                self.end[bone].get_or_insert(self.at[node]);
+            }
+        }
+    }
+
+    /// Fills `children` with the bones that move skin or mark a tip, which leaves out controls.
+    fn link(&mut self, is_bone: &[bool], weighted: &[bool]) -> Vec<bool> {
+        let len = is_bone.len();
+        let mut live: Vec<bool> = (0..len).map(|j| is_bone[j] && (weighted[j] || !self.has_skin)).collect();
+        let mut continues = vec![false; len];
+        for joint in (0..len).rev() {
+            if let Some(parent) = self.parent[joint].filter(|_| live[joint]) {
+                (live[parent], continues[parent]) = (true, true);
+            }
+        }
+        for joint in (0..len).filter(|&joint| is_bone[joint]) {
+            let Some(parent) = self.parent[joint] else { continue };
+            if !live[joint] && weighted[parent] && !continues[parent] {
+                let size = self.skin[parent].iter().map(|p| p.distance(self.at[parent])).fold(0.0, f32::max);
+                live[joint] = self.at[joint].distance(self.at[parent]) < 2.0 * size;
+                continues[parent] = live[joint];
+            }
+            if live[joint] {
+                self.children[parent].push(joint);
+            }
+        }
+        live
+    }
+
+    fn choose_top(&mut self, live: &[bool]) {
+        let roots: Vec<usize> = (0..live.len()).filter(|&j| live[j] && self.parent[j].is_none()).collect();
+        roots.iter().for_each(|&root| self.measure(root));
+        let Some(&largest) = roots.iter().rev().max_by_key(|&&root| self.count[root]) else {
+            return self.measure(0);
+        };
+        self.top = largest;
+        loop {
+            if !self.has_skin {
+                self.drop_targets();
+            }
+            // A lone row of bones, such as a snake's, starts at its first joint with skin.
+            let branches = self.below(self.top).iter().any(|&joint| self.children[joint].len() > 1);
+            match self.children[self.top][..] {
+                [only] if branches || (self.has_skin && self.skin[self.top].is_empty()) => self.top = only,
+                _ => break,
+            }
+        }
+        for root in roots.into_iter().filter(|&root| root != largest && self.has_skin).collect::<Vec<_>>() {
+            self.reparent(root, self.top);
+        }
+        self.measure(self.top);
+    }
+
+    /// With no skin to tell, a root holds controls if all its lesser branches are lone joints, as poles
+    /// are, or end on the body's own joints, as IK targets do.
+    fn drop_targets(&mut self) {
+        let branches = self.children[self.top].clone();
+        let Some(&main) = branches.iter().max_by_key(|&&branch| self.count[branch]) else { return };
+        let (joints, near) = (self.below(main), COINCIDENT * self.reach[main]);
+        let is_on_body = |leaf: usize| joints.iter().any(|&j| self.at[j].distance(self.at[leaf]) < near);
+        let is_control = |branch: usize| {
+            let mut leaves = self.below(branch).into_iter().filter(|&joint| self.children[joint].is_empty());
+            2 * self.count[branch] < self.count[main] && (self.count[branch] == 1 || leaves.any(is_on_body))
+        };
+        if branches.iter().all(|&branch| branch == main || is_control(branch)) {
+            self.children[self.top] = vec![main];
+        }
+    }
+
+    pub fn reparent(&mut self, joint: usize, parent: usize) {
+        if let Some(old) = self.parent[joint].replace(parent) {
+            self.children[old].retain(|&child| child != joint);
+        }
+        self.children[parent].push(joint);
+    }
+
+    /// Fills `order`, and the measures of every joint at and below `top`.
+    pub fn measure(&mut self, top: usize) {
+        self.order = self.below(top);
+        for index in (0..self.order.len()).rev() {
+            let joint = self.order[index];
+            let (mut far, mut reach, mut count, mut sum) = (self.at[joint], 0.0, 1, self.at[joint]);
+            if let Some(tip) = self.tip(joint) {
+                (far, reach) = (tip, tip.distance(self.at[joint]));
+            }
+            for &child in &self.children[joint] {
+                if self.length(child) >= reach {
+                    (far, reach) = (self.far[child], self.length(child));
+                }
+                count += self.count[child];
+                sum += self.centre[child] * self.count[child] as f32;
+            }
+            (self.far[joint], self.reach[joint]) = (far, reach);
+            (self.count[joint], self.centre[joint]) = (count, sum / count as f32);
+        }
+    }
+
+    /// A joint and all below it, parents first.
+    pub fn below(&self, joint: usize) -> Vec<usize> {
+        let mut found = vec![joint];
+        let mut next = 0;
+        while let Some(&joint) = found.get(next) {
+            found.extend(&self.children[joint]);
+            next += 1;
+        }
+        found
+    }
+
+    /// A joint and all above it.
+    pub fn upwards(&self, joint: usize) -> impl Iterator<Item = usize> + '_ {
+        std::iter::successors(Some(joint), |&joint| self.parent[joint])
+    }
+
+    /// The length of the bone that leads to a joint.
+    pub fn offset(&self, joint: usize) -> f32 {
+        self.parent[joint].map_or(0.0, |parent| self.at[parent].distance(self.at[joint]))
+    }
+
+    /// The length of a branch, from its parent.
+    pub fn length(&self, joint: usize) -> f32 {
+        self.offset(joint) + self.reach[joint]
+    }
+
+    /// The longest way from the top to a tip.
+    pub fn span(&self) -> f32 {
+        self.reach[self.top]
+    }
+
+    pub fn coincide(&self, a: Vec3, b: Vec3) -> bool {
+        a.distance(b) <= COINCIDENT * self.span()
+    }
+
+    /// Where a leaf's bone ends: at its end node, or else at the far end of its skin.
+    pub fn tip(&self, joint: usize) -> Option<Vec3> {
+        if !self.children[joint].is_empty() {
+            return None;
+        }
+        let from = self.at[joint];
+        let apart = |tip: &Vec3| tip.distance(from) > COINCIDENT * self.offset(joint);
+        self.end[joint].filter(apart).or_else(|| {
+            let most = self.skin[joint].iter().map(|point| point.distance(from)).fold(0.0, f32::max);
+            mean(self.skin[joint].iter().copied().filter(|point| point.distance(from) >= 0.9 * most))
+                .filter(apart)
+        })
+    }
+
+    /// Whether a joint only marks the end of the bone before it.
+    pub fn is_marker(&self, joint: usize) -> bool {
+        self.children[joint].is_empty()
+            && self.end[joint].is_none()
+            && (self.marks_tips || self.reach[joint] < MARKER_SKIN * self.offset(joint))
+    }
+
+    /// The longest way down from a joint. Of equally long ways it takes the middle one.
+    pub fn main_path(&self, start: usize) -> Vec<usize> {
+        let next = |&joint: &usize| {
+            let children = self.children[joint].iter().copied();
+            let long = children.filter(|&child| self.length(child) >= 0.95 * self.reach[joint]);
+            let middle = mean(long.clone().map(|child| self.far[child]))?;
+            least(long, |child| self.far[child].distance(middle) - self.length(child))
+        };
+        std::iter::successors(Some(start), next).collect()
+    }
+
+    /// Every joint, tip and vertex of a branch.
+    pub fn points(&self, start: usize) -> impl Iterator<Item = Vec3> + '_ {
+        self.below(start).into_iter().flat_map(|joint| {
+            let bare = !self.has_skin;
+            let bones = [Some(self.at[joint]), self.tip(joint)].into_iter().flatten().filter(move |_| bare);
+            self.skin[joint].iter().copied().chain(bones)
+        })
+    }
+
+    /// How far a branch's skin, or its bones if it has none, go down along `up`.
+    pub fn lowest(&self, start: usize, up: Vec3) -> f32 {
+        let lowest = self.points(start).map(|point| point.dot(up)).reduce(f32::min);
+        lowest.unwrap_or(self.far[start].dot(up))
+    }
+}
+
+/// Whether a model is only meshes side by side, with no bones and no hierarchy that could stand in for them.
+pub(super) fn is_unjointed(model: &Model) -> bool {
+    let skeleton = &model.skeleton;
+    !model.is_bone.contains(&true)
+        && (0..skeleton.len()).all(|node| skeleton.ancestors(node).nth(1).is_none())
+}
+
+/// In a file that calls nothing a bone, such as a robot of rigid parts, every node is one.
+fn bones(model: &Model) -> Vec<bool> {
+    let (has_bones, is_unjointed) = (model.is_bone.contains(&true), is_unjointed(model));
+    let is_bone = |node: usize| {
+        if has_bones { model.is_bone.get(node) == Some(&true) } else { node == 0 || !is_unjointed }
+    };
+    (0..model.skeleton.len()).map(is_bone).collect()
+}
+
+pub(super) fn mean(points: impl IntoIterator<Item = Vec3>) -> Option<Vec3> {
+    let (sum, count) = points.into_iter().fold((Vec3::ZERO, 0), |(sum, count), p| (sum + p, count + 1));
+    (count > 0).then(|| sum / count as f32)
+}
+
+/// The first item of least cost.
+pub(super) fn least<T: Copy>(
+    items: impl IntoIterator<Item = T>,
+    mut cost: impl FnMut(T) -> f32,
+) -> Option<T> {
+    items.into_iter().map(|item| (item, cost(item))).min_by(|a, b| a.1.total_cmp(&b.1)).map(|best| best.0)
+}
+
+/// The lesser of two lengths over the greater.
+pub(super) fn likeness(a: f32, b: f32) -> f32 {
+    if a.max(b) > 0.0 { a.min(b) / a.max(b) } else { 1.0 }
+}
+
+/// The angle between two directions, in degrees; zero if one has no length.
+pub(super) fn degrees(a: Vec3, b: Vec3) -> f32 {
+    libm::atan2f(a.cross(b).length(), a.dot(b)).to_degrees()
+}

@@ -1,0 +1,175 @@
+//! Turns a layout into a rig draft, with names that depend on shape alone.
+
+use glam::Vec3;
+use legwork_skeleton::{Bounds, Chain, LimbKind, Node, NodeKind, RigDraft, Side};
+
+use super::body::{Body, least};
+use super::chains::Evidence;
+use super::limbs::LegSeed;
+use super::trunk::{Layout, Limb};
+
+const KINDS: [(LimbKind, &str); 6] = [
+    (LimbKind::Leg, "leg"),
+    (LimbKind::Arm, "arm"),
+    (LimbKind::Wing, "wing"),
+    (LimbKind::Head, "head"),
+    (LimbKind::Tail, "tail"),
+    (LimbKind::Other, "other"),
+];
+const SIDES: [(Side, &str); 3] = [(Side::Left, "left_"), (Side::Right, "right_"), (Side::Centre, "")];
+
+pub(super) fn draft(evidence: &Evidence, layout: &Layout, legs: &[LegSeed]) -> RigDraft {
+    let body = evidence.body;
+    let mut draft = RigDraft::default();
+    let pelvis = draft.add(Node::new("pelvis", NodeKind::Pelvis, None, vec![layout.pelvis]));
+    let node_of = |spine: Option<usize>| spine.map_or(pelvis, |spine| pelvis + 1 + spine);
+    for (index, spine) in layout.spines.iter().enumerate() {
+        let name = numbered("spine", index, false);
+        draft.add(Node::new(name, NodeKind::Spine, Some(node_of(spine.on)), spine.joints.clone()));
+    }
+    for (kind, noun) in KINDS {
+        let mut named: Vec<(usize, Node, usize)> = Vec::new();
+        for (side, prefix) in SIDES {
+            let alike = |limb: &&Limb| limb.kind == kind && side_of(body, limb) == side;
+            let mut limbs: Vec<&Limb> = layout.limbs.iter().filter(alike).collect();
+            // From the front; on an upright body, from the top.
+            let lead = |limb: &Limb| {
+                let at = body.at[limb.start];
+                if kind == LimbKind::Leg { at.z + body.centre[limb.start].z } else { at.z + at.y }
+            };
+            limbs.sort_by(|a, b| lead(b).total_cmp(&lead(a)));
+            for (rank, limb) in limbs.into_iter().enumerate() {
+                let name = numbered(
+                    &format!("{prefix}{noun}"),
+                    rank,
+                    matches!(kind, LimbKind::Leg | LimbKind::Other),
+                );
+                let mut node = Node::new(name, NodeKind::Limb(kind), Some(node_of(limb.on)), Vec::new());
+                node.side = side;
+                named.push((rank, node, limb.start));
+            }
+        }
+        named.sort_by_key(|(rank, ..)| *rank);
+        for (_, mut node, start) in named {
+            match (kind, legs.iter().find(|leg| leg.start == start)) {
+                (_, Some(&seed)) => {
+                    draft.followers.extend(evidence.shape_leg(&mut node, seed, legs.len() == 2))
+                }
+                (LimbKind::Arm, _) => evidence.shape_arm(&mut node, start),
+                (LimbKind::Wing, _) => evidence.shape_wing(&mut node, start),
+                (LimbKind::Head, _) => evidence.shape_head(&mut node, start),
+                _ => node.extension = evidence.to_tip(&body.main_path(start)),
+            }
+            draft.add(node);
+        }
+    }
+    give_neck_to_head(body, &mut draft);
+    for limb in 0..draft.nodes.len() {
+        add_effectors(evidence, &mut draft, limb);
+    }
+    draft.trunk = trunk_bounds(body, layout);
+    draft
+}
+
+fn numbered(name: &str, rank: usize, always: bool) -> String {
+    if rank == 0 && !always { name.to_owned() } else { format!("{name}_{}", rank + 1) }
+}
+
+fn side_of(body: &Body, limb: &Limb) -> Side {
+    match limb.lateral {
+        false => Side::Centre,
+        true if body.centre[limb.start].x > body.at[body.top].x => Side::Left,
+        true => Side::Right,
+    }
+}
+
+/// Where clavicles hang from the neck, the spine has swallowed it.
+fn give_neck_to_head(body: &Body, draft: &mut RigDraft) {
+    let find = |kind| draft.nodes.iter().position(|node| node.kind == NodeKind::Limb(kind));
+    let (Some(head), Some(arm)) = (find(LimbKind::Head), find(LimbKind::Arm)) else { return };
+    let Some(spine) = draft.nodes[head].parent.filter(|&spine| draft.nodes[arm].parent == Some(spine)) else {
+        return;
+    };
+    let shoulder = body.at[draft.nodes[arm].extension.joints[0]];
+    if let [_, _, .., neck] = draft.nodes[spine].extension.joints[..]
+        && draft.nodes[head].extension.joints.len() == 1
+        && body.at[neck].y > shoulder.y
+    {
+        draft.nodes[spine].extension.joints.pop();
+        draft.nodes[head].extension.joints.insert(0, neck);
+    }
+}
+
+fn add_effectors(evidence: &Evidence, draft: &mut RigDraft, index: usize) {
+    let (body, limb) = (evidence.body, draft.nodes[index].clone());
+    let NodeKind::Limb(kind) = limb.kind else { return };
+    let is_taken = |joint: usize| {
+        let holds =
+            |node: &Node| node.auxiliary.joints.contains(&joint) || node.extension.joints.contains(&joint);
+        draft.followers.iter().any(|follower| follower.joint == joint) || draft.nodes.iter().any(holds)
+    };
+    let mut parts = evidence.effectors(&limb, is_taken);
+    let end = |part: &(Chain, Chain)| body.far[part.1.joints[0]];
+    let middle = |part: &(Chain, Chain)| (body.at[part.1.joints[0]] + end(part)) / 2.0;
+    let mut add = |name: String, side: Side, (auxiliary, extension): (Chain, Chain)| {
+        let mut node = Node::new(name, NodeKind::Effector, Some(index), Vec::new());
+        (node.side, node.auxiliary, node.extension) = (side, auxiliary, extension);
+        draft.add(node);
+    };
+    let axis = body.at[body.top].x;
+    match (kind, &limb.extension.joints[..]) {
+        (LimbKind::Arm, &[.., wrist]) if parts.len() > 1 => {
+            // The thumb is short and starts nearest the wrist, and fingers count away from it.
+            let first = |part: usize| parts[part].1.joints[0];
+            let cost =
+                |part: usize| body.at[first(part)].distance(body.at[wrist]) + 0.3 * body.reach[first(part)];
+            if let Some(thumb) = least(0..parts.len(), cost) {
+                let thumb = parts.remove(thumb);
+                let knuckle = |part: &(Chain, Chain)| body.at[part.1.joints[0]] - body.at[wrist];
+                let hand = parts.iter().map(knuckle).sum::<Vec3>().normalize_or_zero();
+                let thumbwards = (middle(&thumb) - body.at[wrist]).reject_from_normalized(hand);
+                parts.sort_by(|a, b| knuckle(b).dot(thumbwards).total_cmp(&knuckle(a).dot(thumbwards)));
+                add(format!("{}_thumb", limb.name), limb.side, thumb);
+            }
+        }
+        (LimbKind::Head, _) => parts.sort_by(|a, b| end(b).z.total_cmp(&end(a).z)),
+        _ => parts.sort_by(|a, b| (end(a).x - axis).abs().total_cmp(&(end(b).x - axis).abs())),
+    }
+    let noun = match kind {
+        LimbKind::Arm | LimbKind::Wing => "finger",
+        LimbKind::Leg => "toe",
+        _ => "part",
+    };
+    let mut counts = [0; 3];
+    for part in parts {
+        let aside = body.centre[part.1.joints[0]].x - body.at[limb.extension.joints[0]].x;
+        let slot = match limb.side {
+            Side::Centre if aside.abs() > 0.1 * body.length(part.1.joints[0]) => usize::from(aside < 0.0),
+            _ => 2,
+        };
+        counts[slot] += 1;
+        let side = if slot == 2 { limb.side } else { SIDES[slot].0 };
+        add(format!("{}_{}{noun}_{}", limb.name, SIDES[slot].1, counts[slot]), side, part);
+    }
+}
+
+/// The skin of everything but the legs, arms, wings and a thin tail. A spider's abdomen counts.
+fn trunk_bounds(body: &Body, layout: &Layout) -> Option<Bounds> {
+    let bounds = |points: &mut dyn Iterator<Item = Vec3>| {
+        let boxes = points.map(|point| Bounds { min: point, max: point });
+        boxes.reduce(|a, b| Bounds { min: a.min.min(b.min), max: a.max.max(b.max) })
+    };
+    let mut counts = vec![true; body.at.len()];
+    for limb in &layout.limbs {
+        let is_thin = || {
+            bounds(&mut body.points(limb.start))
+                .is_none_or(|b| b.max.x - b.min.x < 0.6 * body.reach[limb.start])
+        };
+        if limb.lateral || limb.kind == LimbKind::Leg || (limb.kind == LimbKind::Tail && is_thin()) {
+            body.below(limb.start).into_iter().for_each(|joint| counts[joint] = false);
+        }
+    }
+    let joints = || body.order.iter().copied().filter(|&joint| counts[joint]);
+    bounds(&mut joints().flat_map(|joint| body.skin[joint].iter().copied()))
+        .or_else(|| bounds(&mut joints().map(|joint| body.at[joint])))
+}

@@ -1,0 +1,116 @@
+//! The limbs that do not stand: arms, wings and heads, and the fingers, toes and jaws on any limb.
+
+use glam::Vec3;
+use legwork_skeleton::{Chain, Node, Side};
+
+use super::body::least;
+use super::chains::Evidence;
+use super::limbs::is_lateral;
+
+/// An upper arm's usual length over the forearm's.
+const UPPER_OVER_LOWER: f32 = 1.1;
+/// The usual share of the way from the spine to the wrist that lies before the shoulder.
+const SHOULDER_SHARE: f32 = 0.26;
+/// A hand's usual length over the arm's.
+const HAND_SHARE: f32 = 0.3;
+/// The most joints searched for a shoulder, an elbow and a wrist. A longer limb is a tentacle.
+const ARM_JOINTS: usize = 20;
+
+impl Evidence<'_> {
+    /// Finds the three joints whose proportions are most like a shoulder's, an elbow's and a wrist's.
+    pub fn shape_arm(&self, node: &mut Node, start: usize) {
+        let body = self.body;
+        let path = body.main_path(start);
+        let (arcs, total) = (self.arcs(&path), body.reach[start]);
+        let inboard = (body.at[start].x - body.at[body.top].x).abs();
+        let hand = (2..path.len()).find(|&index| {
+            let next = path.get(index + 1).copied().unwrap_or(path[index]);
+            let is_finger = |&&child: &&usize| {
+                child == next
+                    || self.along_bone(child, path[index], next).is_none()
+                    || body.reach[child] > 0.0 && body.offset(next) < 0.15 * total
+            };
+            arcs[index] > 0.6 * total && body.children[path[index]].iter().filter(is_finger).count() > 1
+        });
+        let in_line = |index: usize| self.is_in_line([path[index - 1], path[index], path[index + 1]]);
+        let count = if path.len() > ARM_JOINTS { 0 } else { path.len() };
+        let twists: Vec<bool> = (0..count).map(|i| i > 0 && i + 1 < count && in_line(i)).collect();
+        let cost = |(shoulder, elbow, wrist): (usize, usize, usize)| {
+            let (upper, lower) = (arcs[elbow] - arcs[shoulder], arcs[wrist] - arcs[elbow]);
+            let between = (shoulder + 1..wrist).filter(|&index| index != elbow);
+            let cost = libm::logf(upper / lower / UPPER_OVER_LOWER).abs()
+                + 4.0 * ((inboard + arcs[shoulder]) / (inboard + arcs[wrist]) - SHOULDER_SHARE).abs()
+                + ((total - arcs[wrist]) / (upper + lower) - HAND_SHARE).abs()
+                + between.map(|index| if twists[index] { 0.25 } else { 0.7 }).sum::<f32>();
+            if cost.is_finite() { cost } else { f32::MAX }
+        };
+        let wrists = (2..count).filter(|&wrist| hand.is_none_or(|hand| hand == wrist));
+        let triples = wrists.flat_map(|w| (1..w).flat_map(move |e| (0..e).map(move |s| (s, e, w))));
+        let Some((shoulder, elbow, wrist)) = least(triples, cost) else {
+            return node.extension = self.to_tip(&path);
+        };
+        node.auxiliary = Chain::new(path[..shoulder].to_vec());
+        node.extension = Chain::new(path[shoulder..=wrist].to_vec());
+        node.extension.excluded =
+            (shoulder + 1..wrist).filter(|&i| i != elbow && twists[i]).map(|i| path[i]).collect();
+        self.add_rolls(&mut node.extension);
+        self.set_bend_plane(&mut node.extension, Some(Vec3::NEG_Z));
+    }
+
+    /// A first bone that starts on the spine is a wing's collar.
+    pub fn shape_wing(&self, node: &mut Node, start: usize) {
+        let path = self.body.main_path(start);
+        let aside = |index: usize| (self.body.at[path[index]].x - self.body.at[self.body.top].x).abs();
+        let collar = usize::from(path.len() > 3 && aside(0) < 0.25 * aside(1));
+        node.auxiliary = Chain::new(path[..collar].to_vec());
+        node.extension = self.to_tip(&path[collar..]);
+    }
+
+    /// The neck and the skull, which is where eyes or ears leave, or else the last real joint.
+    pub fn shape_head(&self, node: &mut Node, start: usize) {
+        let body = self.body;
+        let onward = |&joint: &usize| {
+            let central = body.children[joint].iter().copied().filter(|&child| !is_lateral(body, child));
+            least(central, |child| -body.length(child))
+        };
+        let path: Vec<usize> = std::iter::successors(Some(start), onward).collect();
+        let forked = path.iter().position(|&joint| body.children[joint].len() > 1).map(|fork| {
+            // Horns may hang from the neck and yet start in the skull.
+            let in_next = |&child: &usize| {
+                path.get(fork + 1).is_some_and(|&n| body.coincide(body.at[n], body.at[child]))
+            };
+            fork + usize::from(body.children[path[fork]].iter().all(in_next))
+        });
+        let named =
+            path.iter().position(|&joint| self.skeleton.joints()[joint].name.to_lowercase().contains("head"));
+        let last = path.len() - 1;
+        let skull = forked.max(named).unwrap_or(last - usize::from(last > 0 && body.is_marker(path[last])));
+        node.extension = Chain::new(path[..=skull].to_vec());
+    }
+
+    /// The rows of joints that leave a limb, as auxiliary and extension chains.
+    pub fn effectors(&self, limb: &Node, is_taken: impl Fn(usize) -> bool) -> Vec<(Chain, Chain)> {
+        let body = self.body;
+        let joints = || limb.auxiliary.joints.iter().chain(&limb.extension.joints);
+        let rolls = |joint: usize| limb.extension.rolls.iter().any(|roll| roll.joint == joint);
+        let mut open: Vec<usize> = joints().flat_map(|&joint| body.children[joint].clone()).collect();
+        open.retain(|&child| !joints().any(|&joint| joint == child) && !rolls(child) && !is_taken(child));
+        let mut found = Vec::new();
+        while let Some(start) = open.pop() {
+            let path = body.main_path(start);
+            open.extend(
+                path.iter().flat_map(|&joint| &body.children[joint]).filter(|child| !path.contains(child)),
+            );
+            if path.len() == 1 && body.is_marker(start) {
+                continue;
+            }
+            let bones = path.len() - usize::from(body.is_marker(path[path.len() - 1]));
+            let wrist = limb.extension.joints.last().map_or(Vec3::NAN, |&joint| body.at[joint]);
+            // A metacarpal: the first of four bones, or of three if it starts in the wrist.
+            let has_palm = bones == 4 || (bones == 3 && body.coincide(body.at[start], wrist));
+            let palm = usize::from(has_palm && limb.side != Side::Centre);
+            found.push((Chain::new(path[..palm].to_vec()), self.to_tip(&path[palm..])));
+        }
+        found
+    }
+}

@@ -1,0 +1,153 @@
+//! Rig files: written, edited and read back.
+
+mod sketch;
+
+use glam::{Quat, Vec3};
+use legwork_autorig::{AutorigError, Character, Hints, find_rig};
+use legwork_model::Model;
+use legwork_skeleton::{RigFile, SolverKind};
+use sketch::*;
+
+fn load(model: Model, text: &str) -> Result<Character, AutorigError> {
+    let mut hints = Hints::default();
+    hints.rig_file = Some(RigFile::parse(text)?);
+    find_rig(model, &hints)
+}
+
+const EDITED: &str = r#"format = 1
+followers = [{ joint = "thumb_l", leader = "foot_l" }]
+
+[[node]]
+name = "pelvis"
+kind = "pelvis"
+extension.joints = ["hips"]
+
+[[node]]
+name = "peg"
+kind = "leg"
+parent = "pelvis"
+side = "left"
+foot = { heel = [0, -0.08, -0.05], toe = [0, -0.08, 0.2], contact = [0, -0.08, 0] }
+
+[node.extension]
+joints = ["thigh_l", "shin_l", "foot_l"]
+bend_normal = "-x"
+solver = "fabrik"
+iterations = 7
+limits = [{ joint = "shin_l", least = -10, greatest = 90 }]
+rolls = [{ joint = "ring_l", bone = "shin_l", weight = 0.25 }]
+stretch_measured_on = ["thigh_l"]
+stretch_spread_over = []
+"#;
+
+#[test]
+fn a_written_file_loads_back_to_an_equal_rig() {
+    let askew = |at| Quat::from_rotation_z(0.7) * Quat::from_rotation_x(90f32.to_radians()) * at * 37.0;
+    let twins =
+        edited(Sketch::human().skinned(), |_, joint| joint.name = joint.name.replace("_r", "_l") + "\"\\");
+    for model in [Sketch::human().moved(askew).bare(), Sketch::dog().skinned(), twins] {
+        let character = found(model.clone());
+        let file = character.rig_file().unwrap();
+        let again = load(model, file.text()).unwrap();
+        assert_eq!((again.rig, again.model), (character.rig, character.model));
+    }
+}
+
+#[test]
+fn every_setting_is_read_and_written_back() {
+    let character =
+        load(Sketch::human().skinned(), &format!("\u{feff}{}", EDITED.replace('\n', "\r\n"))).unwrap();
+    let leg = &node(&character, "peg").extension;
+    assert_eq!(
+        (leg.solver, leg.iterations, leg.bend_normal),
+        (Some(SolverKind::Fabrik), Some(7), Some(Vec3::NEG_X))
+    );
+    assert_eq!((leg.limits[0].greatest, leg.rolls[0].weight), (90f32.to_radians(), 0.25));
+    assert_eq!(leg.stretch.spread_over, Some(Vec::new()));
+    assert_eq!(character.rig.draft().followers.len(), 1);
+    let again = load(Sketch::human().skinned(), character.rig_file().unwrap().text()).unwrap();
+    assert_eq!(again.rig, character.rig);
+}
+
+#[test]
+fn editing_the_facing_turns_the_body_and_its_points_together() {
+    let text = found(Sketch::human().skinned()).rig_file().unwrap().text().replace("\"+z\"", "\"-z\"");
+    let character = load(Sketch::human().skinned(), &text).unwrap();
+    assert!((position(&character, "toe_l").z + 0.13).abs() < 1e-3);
+    assert!((character.rig.legs()[0].foot.sole.unwrap()[1].z + 0.22).abs() < 1e-3);
+
+    let found_again = load(Sketch::human().skinned(), "format = 1\nforward = '-z'").unwrap();
+    assert_eq!(row(&found_again, "left_leg_1"), "|thigh_r>shin_r>foot_r");
+}
+
+#[test]
+fn faults_have_a_line_and_a_likely_fix() {
+    let cases = [
+        ("format = 1", "format = 2", "line 1", "only format 1"),
+        ("format = 1", "", "line 1", "`format = 1`"),
+        ("format = 1", "format = 1\nunit = nan", "line 2", "positive number"),
+        ("format = 1", "format = 1\nup = 'y'\nforward = '-y'", "line 3", "along `up`"),
+        ("iterations", "iteratons", "line 20", "did you mean `iterations`?"),
+        ("\"fabrik\"", "\"fabric\"", "line 19", "did you mean `fabrik`?"),
+        ("\"leg\"", "\"lag\"", "line 11", "did you mean `leg`?"),
+        ("parent = \"pelvis\"", "parent = \"pelvic\"", "line 12", "did you mean `pelvis`?"),
+        ("[\"hips\"]", "[\"Hip\"]", "line 7", "did you mean `hips`?"),
+        ("[0, -0.08, 0] }", "[1, 2, 3, 4] }", "line 14", "found 4"),
+        ("\"-x\"", "[0, 0, 0]", "line 18", "expected a direction"),
+        ("heel = [0, -0.08, -0.05], ", "", "line 10", "both `heel` and `toe`"),
+        ("\"leg\"", "\"effector\"", "line 10", "must hang from a limb"),
+    ];
+    for (right, wrong, line, fix) in cases {
+        let error = load(Sketch::human().skinned(), &EDITED.replace(right, wrong)).unwrap_err().to_string();
+        assert!(error.starts_with(&format!("{line}:")) && error.contains(fix), "{wrong}: {error}");
+    }
+}
+
+#[test]
+fn an_ambiguous_name_is_refused_until_it_is_numbered() {
+    let model = edited(Sketch::human().skinned(), |_, joint| joint.name = joint.name.replace("neck", "hips"));
+    let error = load(model.clone(), EDITED).unwrap_err().to_string();
+    assert!(error.contains("did you mean `hips#1` (under `root`) or `hips#2` (under `chest`)?"), "{error}");
+    assert_eq!(load(model, &EDITED.replace("\"hips\"", "\"hips#1\"")).unwrap().rig.pelvis(), 1);
+}
+
+const PART: &str = r#"format = 1
+unit = 2
+
+[[part]]
+joint = "shin_l"
+shape = "box"
+size = [0.4, 0.1, 0.2]
+centre = [0, -0.2, 0]
+mass = 3.5
+bend = [0, 90]
+bounce = 0.25
+"#;
+
+#[test]
+fn body_parts_need_no_nodes_and_grow_with_the_body() {
+    let mut character = load(Sketch::human().skinned(), PART).unwrap();
+    let part = character.rig.draft().parts[0].clone();
+    assert_eq!((part.size, part.mass), (Some(Vec3::new(0.8, 0.2, 0.4)), Some(3.5)));
+    assert_eq!((part.bend, part.twist), (Some([0.0, 90f32.to_radians()]), None));
+
+    character.scale(2.0).unwrap();
+    assert_eq!(character.rig.draft().parts[0].mass, Some(28.0));
+    let again = load(Sketch::human().skinned(), character.rig_file().unwrap().text()).unwrap();
+    assert_eq!(again.rig.draft().parts, [part]);
+}
+
+#[test]
+fn a_bad_body_part_is_refused_at_its_line() {
+    for (right, wrong, expected) in [
+        ("mass = 3.5", "mass = nan", "line 5: body part `shin_l` has a `mass` of NaN"),
+        ("[0, 90]", "[90, 0]", "line 5: body part `shin_l` needs a `bend`"),
+        ("[0, 90]", "[0, 90, 1]", "line 10: expected two angles"),
+        ("\"box\"", "\"capsul\"", "did you mean `capsule`?"),
+        ("\"shin_l\"", "\"hips\"\nphysical = false", "always physical"),
+        ("bounce = 0.25", "[[part]]\njoint = \"shin_l\"", "line 12: body part `shin_l` is given twice"),
+    ] {
+        let error = load(Sketch::human().skinned(), &PART.replace(right, wrong)).unwrap_err().to_string();
+        assert!(error.contains(expected), "{error}");
+    }
+}

@@ -1,0 +1,85 @@
+//! The pose cache: every joint of every actor of a crowd, frame after frame.
+//!
+//! A [`Writer`] and a [`Reader`] each hold one frame, however long the shot. All frames are of one size, so a
+//! reader can also [seek](Reader::seek). The crate opens no files.
+//!
+//! ```
+//! use glam::{DVec3, Quat, Vec3};
+//! use legwork_cache::{Actor, Header, Reader, Writer};
+//! use legwork_skeleton::{Frame, Joint, Pose, Skeleton, Transform};
+//!
+//! let skeleton = Skeleton::new(vec![Joint::new("pelvis", None, Transform::IDENTITY)])?;
+//! let pose = Pose::rest(&skeleton);
+//! let header = Header::new(30.0, 2, DVec3::ZERO, vec![skeleton], vec![Actor::new("ant", 0)]);
+//! let mut writer = Writer::new(Vec::new(), &header)?;
+//! writer.write_frame([None])?;
+//! writer.write_frame([Some((Frame::new(Vec3::X, Quat::IDENTITY), &pose))])?;
+//! let bytes = writer.finish()?;
+//!
+//! let mut reader = Reader::new(&bytes[..])?;
+//! let (mut pose, mut places) = (Pose::default(), Vec::new());
+//! while reader.next_frame()? {
+//!     places.push(reader.actor(0, &mut pose).map(|root| root.position));
+//! }
+//! assert_eq!(places, [None, Some(Vec3::X)]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod header;
+mod read;
+mod write;
+
+pub use header::{Actor, Header};
+pub use read::Reader;
+pub use write::Writer;
+
+/// The version of the format that is written, and the only one that is read.
+pub const VERSION: u32 = 1;
+
+const MAGIC: [u8; 8] = *b"LEGWKPOS";
+/// An actor's part of a frame before its joints: whether it is there, its root, and the unit of its positions.
+const ACTOR_BYTES: usize = 1 + 4 * 8;
+/// A joint's position and rotation, as `i16`.
+const JOINT_BYTES: usize = 2 * 7;
+/// The greatest magnitude stored.
+const STEPS: f32 = i16::MAX as f32;
+
+/// Why a cache could not be read or written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// It starts with something else.
+    #[error("this is not a pose cache")]
+    NotACache,
+    /// Holds the version that it has.
+    #[error("the pose cache is of version {0}, and only version {VERSION} can be read")]
+    Version(u32),
+    /// It ends early.
+    #[error("the pose cache is cut short")]
+    CutShort,
+    /// Holds the frame whose checksum is wrong, or `None` for a header that is damaged or makes no sense.
+    #[error("{} of the pose cache is damaged", .0.map_or("the header".into(), |frame| format!("frame {frame}")))]
+    Damaged(Option<u32>),
+    /// The caller asked for something that the header rules out.
+    #[error("{0}")]
+    Mismatch(&'static str),
+    /// The stream failed.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+}
+
+/// Takes `N` bytes off the front.
+fn take<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {
+    let (first, rest) = bytes.split_first_chunk()?;
+    *bytes = rest;
+    Some(*first)
+}
+
+fn take_floats<const N: usize>(bytes: &mut &[u8]) -> Option<[f32; N]> {
+    let (numbers, _) = bytes.split_off(..4 * N)?.as_chunks();
+    Some(std::array::from_fn(|index| f32::from_le_bytes(numbers[index])))
+}
+
+fn put_floats<const N: usize>(bytes: &mut Vec<u8>, numbers: [f32; N]) {
+    numbers.iter().for_each(|number| bytes.extend(number.to_le_bytes()));
+}

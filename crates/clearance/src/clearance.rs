@@ -1,0 +1,162 @@
+//! Finds the swing that takes a limb out of the body.
+
+use std::sync::Arc;
+
+use glam::{Mat3, Quat, Vec3};
+use legwork_model::{Model, skin_patches};
+use legwork_posture::{Posture, Solver};
+use legwork_skeleton::Pose;
+
+use crate::limb::{Limb, MARGIN};
+use crate::mass::Mass;
+use crate::shape::Shape;
+
+/// Each step is continuous in the posture, so a fixed number of them is too. A test for having
+/// converged would not be.
+const STEPS: usize = 10;
+/// A limb is moved by at most this many times as far as it is buried. A hand that grazes the front of
+/// a hip would otherwise jump to its side.
+const LEVERAGE: f32 = 3.0;
+/// The share of its depth that a step takes a probe out by; with more, steps would overshoot.
+const GAIN: f32 = 0.5;
+/// In limb lengths: a probe nearer the swing's axis than this asks for no more than one this far from it.
+const LEAST_LEVER: f32 = 0.4;
+/// The cosines, between the swing and a shape's way out, over which a probe starts to count. A hand
+/// between the knees is not driven through a thigh.
+const HELPFUL: (f32, f32) = (-0.7, 0.3);
+/// In limb lengths: a way out with less than this across the limb is followed less and less.
+const UNSURE: f32 = 0.15;
+/// In radians: a swing eases in over this much, and so gives back half of it, which the margin covers.
+const EASE: f32 = 1.2 * MARGIN;
+
+/// The shapes of one character's body, and the limbs that stay out of them. Actors and threads share it.
+#[derive(Clone, Debug)]
+pub struct Clearance {
+    solver: Arc<Solver>,
+    masses: Vec<Mass>,
+    limbs: Vec<Limb>,
+}
+
+/// Working memory for [`Clearance::apply`]. It carries nothing over, so one serves a whole thread.
+#[derive(Clone, Debug, Default)]
+pub struct Scratch {
+    pose: Pose,
+    /// From the shoulder to each probe, before any swing.
+    levers: Vec<Vec3>,
+}
+
+impl Clearance {
+    /// Fits shapes to `model`'s resting skin. With no mesh, or no arms or wings, there is nothing to do.
+    ///
+    /// # Panics
+    /// If the model's skeleton is not that of the solver's rig.
+    pub fn fit(solver: Arc<Solver>, model: &Model) -> Self {
+        let rig = solver.rig();
+        assert_eq!(model.skeleton.len(), rig.skeleton().len(), "the model is of another skeleton");
+        let patches = skin_patches(rig, model);
+        let shapes: Vec<Shape> = patches.iter().filter_map(|patch| Shape::fit(rig, patch)).collect();
+        let limbs = (0..rig.chains().len()).filter_map(|chain| Limb::fit(rig, chain, &patches, &shapes));
+        Self { limbs: limbs.collect(), masses: Mass::gather(rig, shapes), solver }
+    }
+
+    /// Whether [`apply`](Self::apply) never changes a posture.
+    pub fn is_empty(&self) -> bool {
+        self.masses.is_empty() || self.limbs.is_empty()
+    }
+
+    /// Swings each arm and wing of `posture` out of the body. Call it after whatever moves the legs.
+    /// It allocates nothing once `scratch` has served this rig.
+    pub fn apply(&self, posture: &mut Posture, scratch: &mut Scratch) {
+        if self.is_empty() {
+            return;
+        }
+        let Scratch { pose, levers } = scratch;
+        self.solver.solve(posture, pose);
+        for limb in &self.limbs {
+            let shoulder = pose.frames[limb.shoulder].position;
+            let placed =
+                limb.probes.iter().map(|probe| pose.frames[probe.joint].transform_point(probe.offset));
+            levers.clear();
+            levers.extend(placed.map(|point| point - shoulder));
+
+            let mut swing = None;
+            for mass in &self.masses {
+                let turn = Self::swing_from(mass, limb, pose, levers);
+                if turn != Quat::IDENTITY {
+                    levers.iter_mut().for_each(|lever| *lever = turn * *lever);
+                    swing = Some(turn * swing.unwrap_or(Quat::IDENTITY));
+                }
+            }
+            if let Some(swing) = swing {
+                let body = posture.pelvis.rotation;
+                limb.swing(self.solver.rig(), (body.conjugate() * swing * body).normalize(), posture);
+            }
+        }
+    }
+
+    /// The turn about the shoulder that takes a limb out of one mass.
+    ///
+    /// Its axis depends on where the limb is, and not on what it touches. Following the shapes' faces
+    /// would send a hand round one side of a thigh in one frame, and round the other in the next.
+    fn swing_from(mass: &Mass, limb: &Limb, pose: &Pose, levers: &[Vec3]) -> Quat {
+        let shoulder = pose.frames[limb.shoulder].position;
+        let lever = levers.iter().sum::<Vec3>() / levers.len() as f32;
+        let axis = lever.cross(mass.away(pose, shoulder, shoulder + lever)) / (lever.length() * limb.length);
+        // A limb that points straight away has no axis, and must not spin as it passes through there.
+        let (axis, sureness) = (axis.normalize_or_zero(), smoothstep((0.0, UNSURE), axis.length()));
+        let (mut angle, mut most) = (0.0, None);
+        for _ in 0..STEPS {
+            let Some(asked) = asked_angle(&mass.shapes, limb, pose, levers, axis, angle) else { break };
+            angle += GAIN * sureness * asked;
+            most.get_or_insert(LEVERAGE * asked);
+        }
+        if let Some(most) = most.filter(|_| angle > 0.0) {
+            // The lesser of the two, with the corner rounded.
+            let excess = (angle / most) * (angle / most);
+            let angle = angle / (1.0 + excess * excess).sqrt().sqrt();
+            let eased = if angle < EASE { angle * angle / (2.0 * EASE) } else { angle - EASE / 2.0 };
+            Quat::from_axis_angle(axis, eased)
+        } else {
+            Quat::IDENTITY
+        }
+    }
+}
+
+/// How much further than `angle` the buried probes ask the limb to swing; `None` if there are none.
+fn asked_angle(
+    shapes: &[Shape],
+    limb: &Limb,
+    pose: &Pose,
+    levers: &[Vec3],
+    axis: Vec3,
+    angle: f32,
+) -> Option<f32> {
+    let (swing, mut asked, mut weights) = (Quat::from_scaled_axis(axis * angle), 0.0, 0.0);
+    for shape in shapes {
+        let frame = pose.frames[shape.joint];
+        let shoulder = frame.inverse_transform_point(pose.frames[limb.shoulder].position);
+        let (into_shape, axis) =
+            (Mat3::from_quat(frame.rotation.conjugate() * swing), frame.rotation.conjugate() * axis);
+        let near = shape.radius + 2.0 * MARGIN * limb.length;
+        for (probe, &lever) in limb.probes.iter().zip(levers) {
+            let lever = into_shape * lever;
+            let point = shoulder + lever;
+            if point.distance_squared(shape.centre) < near * near
+                && let Some(depth) = shape.depth(point, probe.allowed)
+            {
+                let course = axis.cross(lever);
+                let course_length = course.length().max(LEAST_LEVER * limb.length);
+                let helps = smoothstep(HELPFUL, course.dot(shape.way_out(point)) / course_length);
+                let own = helps * (depth - probe.allowed) / course_length;
+                // Nearly the greatest, without the corner where one probe takes over from another.
+                (asked, weights) = (asked + own * own * own, weights + own * own);
+            }
+        }
+    }
+    (weights > 0.0).then(|| asked / weights)
+}
+
+fn smoothstep((from, to): (f32, f32), value: f32) -> f32 {
+    let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
+}

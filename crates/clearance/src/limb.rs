@@ -1,0 +1,122 @@
+//! The points of a limb's skin that are kept out of the body.
+
+use glam::{Quat, Vec3};
+use legwork_model::SkinPatch;
+use legwork_posture::Posture;
+use legwork_skeleton::{ChainPart, LimbKind, NodeKind, Rig};
+
+use crate::shape::{Shape, nearest_on};
+
+/// Enough points to outline a hand with spread fingers.
+const HAND_PROBES: usize = 28;
+/// Enough to outline an elbow and a forearm.
+const ARM_PROBES: usize = 16;
+/// In limb lengths from the shoulder: skin nearer than this is armpit, and always touches the trunk.
+const ARMPIT: f32 = 0.4;
+/// In limb lengths: a limb starts to give way this far from a shape, so that it can ease in.
+pub(crate) const MARGIN: f32 = 0.04;
+
+/// A point of the skin, rigid on one joint.
+#[derive(Clone, Debug)]
+pub(crate) struct Probe {
+    pub joint: usize,
+    pub offset: Vec3,
+    /// How deep in a shape it may be, in metres. Negative where it keeps a margin.
+    pub allowed: f32,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Limb {
+    /// The joint it swings about.
+    pub shoulder: usize,
+    pub length: f32,
+    pub probes: Vec<Probe>,
+    /// Its extension, and the chains that this carries.
+    chains: Vec<usize>,
+}
+
+impl Limb {
+    /// `None` unless the chain is the extension of an arm or a wing, and has skin.
+    pub fn fit(rig: &Rig, index: usize, patches: &[SkinPatch], shapes: &[Shape]) -> Option<Self> {
+        let chain = &rig.chains()[index];
+        let swings = matches!(rig.nodes()[chain.node].kind, NodeKind::Limb(LimbKind::Arm | LimbKind::Wing));
+        if !swings || chain.part != ChainPart::Extension || chain.length <= 0.0 {
+            return None;
+        }
+        let mut chains = vec![index];
+        for (later, other) in rig.chains().iter().enumerate().skip(index + 1) {
+            let carries =
+                |&own: &usize| other.anchor.is_some_and(|at| rig.chains()[own].joints.contains(&at));
+            if chains.iter().any(carries) {
+                chains.push(later);
+            }
+        }
+        let bones = &chain.joints[..chain.bones.len()];
+        let own = patches.iter().filter(|patch| chains.contains(&patch.chain));
+        let (arm, mut hand): (Vec<&SkinPatch>, Vec<&SkinPatch>) =
+            own.partition(|patch| bones.contains(&patch.joint));
+        // A rigid mesh in a skinned hand is a sword or a shield, and would hold the arm far out.
+        if hand.iter().any(|patch| patch.is_skinned) {
+            hand.retain(|patch| patch.is_skinned);
+        }
+
+        let rest_depth = |point: Vec3| {
+            let depth =
+                |shape: &Shape| shape.depth(point - rig.skeleton().rest_position(shape.joint), f32::MIN);
+            shapes.iter().filter_map(depth).fold(f32::MIN, f32::max)
+        };
+        let (shoulder, upper) = (chain.points[0], [chain.points[0], chain.points[1]]);
+        let mut girths: Vec<f32> = (points(&arm).filter(|&(joint, _)| joint == bones[0]))
+            .map(|(_, point)| point.distance(nearest_on(upper, point)))
+            .collect();
+        girths.sort_by(f32::total_cmp);
+        // An arm that starts inside the trunk may come out of it gradually, and be clear at the wrist.
+        let burial = (rest_depth(shoulder) + girths.get(girths.len() / 2).unwrap_or(&0.0)).max(0.0);
+        let span = shoulder.distance(chain.end()).max(ARMPIT * chain.length);
+        let along = |point: Vec3| (point.distance(shoulder) / span).min(1.0);
+
+        let outer_arm = points(&arm).filter(|&(_, point)| along(point) > ARMPIT).collect();
+        let chosen = [spread(outer_arm, ARM_PROBES), spread(points(&hand).collect(), HAND_PROBES)];
+        let probe = |(joint, point): (usize, Vec3)| Probe {
+            joint,
+            offset: point - rig.skeleton().rest_position(joint),
+            // The rest pose is the artist's, and so is clear by definition, rounding included.
+            allowed: (burial * (1.0 - along(point)) - MARGIN * chain.length)
+                .max(rest_depth(point) + 1e-4 * chain.length),
+        };
+        let probes: Vec<Probe> = chosen.into_iter().flatten().map(probe).collect();
+        (!probes.is_empty()).then_some(Self { shoulder: bones[0], length: chain.length, probes, chains })
+    }
+
+    /// Turns the limb as one piece, in body space.
+    pub fn swing(&self, rig: &Rig, turn: Quat, posture: &mut Posture) {
+        for &index in &self.chains {
+            posture.turns[rig.chains()[index].bones.clone()].iter_mut().for_each(|bone| *bone = turn * *bone);
+            let goal = &mut posture.goals[index];
+            (goal.reach, goal.bend_normal) = (turn * goal.reach, turn * goal.bend_normal);
+            goal.end = turn * goal.end;
+            if index != self.chains[0] {
+                goal.shift = turn * goal.shift;
+            }
+        }
+    }
+}
+
+fn points<'a>(patches: &'a [&SkinPatch]) -> impl Iterator<Item = (usize, Vec3)> + 'a {
+    patches.iter().flat_map(|patch| patch.points.iter().map(|&point| (patch.joint, point)))
+}
+
+/// At most `count` of the points, each as far as can be from those before it.
+fn spread(points: Vec<(usize, Vec3)>, count: usize) -> Vec<(usize, Vec3)> {
+    let middle = points.iter().map(|&(_, point)| point).sum::<Vec3>() / points.len() as f32;
+    let mut gaps: Vec<f32> = points.iter().map(|(_, point)| point.distance(middle)).collect();
+    let next = || {
+        let (furthest, _) =
+            (gaps.iter().enumerate().filter(|(_, gap)| **gap > 0.0)).max_by(|a, b| a.1.total_cmp(b.1))?;
+        for (gap, (_, point)) in gaps.iter_mut().zip(&points) {
+            *gap = gap.min(point.distance(points[furthest].1));
+        }
+        Some(points[furthest])
+    };
+    std::iter::from_fn(next).take(count).collect()
+}

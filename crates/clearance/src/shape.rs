@@ -1,0 +1,133 @@
+//! Convex shapes round the skin of the trunk, the head and the legs.
+
+use glam::{IVec3, Vec3};
+use legwork_model::SkinPatch;
+use legwork_skeleton::{ChainPart, LimbKind, NodeKind, Rig};
+
+/// The share of a shape's radius, about its core, in which the way out fades: at the core there is none.
+const CORE: f32 = 0.3;
+
+/// The space between two parallel planes.
+#[derive(Clone, Debug)]
+struct Slab {
+    normal: Vec3,
+    least: f32,
+    most: f32,
+}
+
+/// What all its slabs share. It is rigid on one joint, and its points are offsets from that joint at rest.
+#[derive(Clone, Debug)]
+pub(crate) struct Shape {
+    pub joint: usize,
+    /// The rig's node, if it is part of a head.
+    pub head: Option<usize>,
+    /// Of a ball round it.
+    pub centre: Vec3,
+    pub radius: f32,
+    slabs: Vec<Slab>,
+    /// The way out is away from this segment. The nearest face would not do: it changes abruptly, and
+    /// may lie inside the next shape along the back.
+    core: [Vec3; 2],
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Region {
+    Trunk,
+    Head,
+    Leg,
+}
+
+fn region(rig: &Rig, chain: usize) -> Option<Region> {
+    let chain = &rig.chains()[chain];
+    match rig.nodes()[chain.node].kind {
+        NodeKind::Pelvis | NodeKind::Spine => Some(Region::Trunk),
+        NodeKind::Limb(LimbKind::Head) => Some(Region::Head),
+        NodeKind::Limb(LimbKind::Leg) if chain.part == ChainPart::Auxiliary => Some(Region::Trunk),
+        NodeKind::Limb(LimbKind::Leg) => Some(Region::Leg),
+        _ => None,
+    }
+}
+
+/// 49 directions about 20 degrees apart, which wrap a ball to within 3%. The three axes come first,
+/// since they turn most points away.
+fn normals() -> Vec<Vec3> {
+    let cube = (0..125).map(|index| IVec3::new(index / 25, index / 5 % 5, index % 5) - 2);
+    let mut steps: Vec<IVec3> = cube.skip(63).filter(|step| *step % 2 != IVec3::ZERO).collect();
+    steps.sort_by_key(|step| step.length_squared());
+    steps.into_iter().map(|step| step.as_vec3().normalize()).collect()
+}
+
+/// The point of a segment that is nearest to `point`.
+pub(crate) fn nearest_on([from, to]: [Vec3; 2], point: Vec3) -> Vec3 {
+    let share = (point - from).dot(to - from) / from.distance_squared(to).max(f32::MIN_POSITIVE);
+    from.lerp(to, share.clamp(0.0, 1.0))
+}
+
+impl Shape {
+    /// `None` for skin that limbs need not avoid.
+    pub fn fit(rig: &Rig, patch: &SkinPatch) -> Option<Self> {
+        let (own, origin) = (region(rig, patch.chain)?, rig.skeleton().rest_position(patch.joint));
+        // With its fringe a shape overlaps its neighbours, and leaves no crack for a hand.
+        let fringe = patch.fringe.iter().filter(|&&(_, chain)| region(rig, chain) == Some(own));
+        let points = patch.points.iter().chain(fringe.map(|(point, _)| point));
+        let points: Vec<Vec3> = points.map(|&point| point - origin).collect();
+        let slab = |normal: Vec3| {
+            let heights = || points.iter().map(|point| point.dot(normal));
+            Slab {
+                normal,
+                least: heights().fold(f32::MAX, f32::min),
+                most: heights().fold(f32::MIN, f32::max),
+            }
+        };
+        let slabs: Vec<Slab> = normals().into_iter().map(slab).collect();
+        let centre: Vec3 = slabs[..3].iter().map(|slab| slab.normal * slab.least.midpoint(slab.most)).sum();
+        let radius = slabs[..3].iter().map(|slab| slab.normal * (slab.most - slab.least) / 2.0);
+        let radius = radius.sum::<Vec3>().length();
+
+        let chain = &rig.chains()[patch.chain];
+        let next = chain.joints.iter().position(|&joint| joint == patch.joint)? + 1;
+        let core = match (own, chain.points.get(next)) {
+            (Region::Trunk, _) => [rig.skeleton().rest_position(rig.pelvis()) - origin, back(rig).1 - origin],
+            (Region::Leg, Some(&end)) => [Vec3::ZERO, end - origin],
+            _ => [centre; 2],
+        };
+        (radius > 0.0).then_some(Self {
+            joint: patch.joint,
+            head: (own == Region::Head).then_some(chain.node),
+            centre,
+            radius,
+            slabs,
+            core,
+        })
+    }
+
+    /// How far inside a point is, if it is further in than `allowed`, which may be negative.
+    pub fn depth(&self, point: Vec3, allowed: f32) -> Option<f32> {
+        self.slabs.iter().try_fold(f32::MAX, |depth, slab| {
+            let height = point.dot(slab.normal);
+            Some(depth.min(height - slab.least).min(slab.most - height)).filter(|&depth| depth > allowed)
+        })
+    }
+
+    /// Of unit length, but for near the core.
+    pub fn way_out(&self, point: Vec3) -> Vec3 {
+        let away = point - nearest_on(self.core, point);
+        away / away.length().max(CORE * self.radius)
+    }
+}
+
+/// The far end of the back, and the joint that carries it: the furthest place from the pelvis, on the
+/// middle of the body, that a spine or a shoulder reaches.
+pub(crate) fn back(rig: &Rig) -> (usize, Vec3) {
+    let pelvis = rig.skeleton().rest_position(rig.pelvis());
+    let ends = rig.chains().iter().filter_map(|chain| match rig.nodes()[chain.node].kind {
+        NodeKind::Spine => Some((*chain.joints.last()?, chain.end())),
+        NodeKind::Limb(LimbKind::Arm | LimbKind::Wing) => {
+            let first = rig.chains().iter().find(|other| other.node == chain.node)?;
+            Some((first.anchor?, chain.points[0].with_x(pelvis.x)))
+        }
+        _ => None,
+    });
+    ends.max_by(|a, b| a.1.distance(pelvis).total_cmp(&b.1.distance(pelvis)))
+        .unwrap_or((rig.pelvis(), pelvis))
+}

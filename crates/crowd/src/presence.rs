@@ -1,0 +1,55 @@
+//! What one actor shows of itself to the others.
+
+use glam::Vec3;
+
+/// A body as its neighbours see it: a capsule, how it moves, and its claim to go first.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Presence {
+    /// The ends of its axis, which are one point for a round body.
+    pub axis: [Vec3; 2],
+    /// The normal of what it stands on.
+    pub up: Vec3,
+    /// In metres a second.
+    pub velocity: Vec3,
+    /// The room that it likes around its axis, in metres: about as far as its feet reach.
+    pub radius: f32,
+    /// The radius of the body itself.
+    pub core: f32,
+    /// The lower goes first; the distance left to a goal serves well. `None` makes way for nobody.
+    pub rank: Option<f32>,
+    /// The same for all who share a goal, and 0 for one that shares with nobody.
+    pub party: u64,
+    /// Whether it is content where it is, so that waiting for it is no use.
+    pub is_settled: bool,
+}
+
+impl Presence {
+    /// A round body at rest, which makes way for nobody.
+    pub fn new(position: Vec3, up: Vec3, radius: f32, core: f32) -> Self {
+        let (axis, velocity) = ([position; 2], Vec3::ZERO);
+        Self { axis, up, velocity, radius, core, rank: None, party: 0, is_settled: false }
+    }
+
+    /// The middle of its axis.
+    pub fn centre(&self) -> Vec3 {
+        self.axis[0].midpoint(self.axis[1])
+    }
+
+    /// The radius of a ball around its centre that holds all the room it likes.
+    pub(crate) fn extent(&self) -> f32 {
+        0.5 * self.axis[0].distance(self.axis[1]) + self.radius
+    }
+
+    /// A point of each axis, about as near as the two come.
+    pub fn nearest_points(&self, other: &Self) -> [Vec3; 2] {
+        let own = self.nearest_to(other.nearest_to(self.nearest_to(other.centre())));
+        [own, other.nearest_to(own)]
+    }
+
+    fn nearest_to(&self, point: Vec3) -> Vec3 {
+        let along = self.axis[1] - self.axis[0];
+        let share = (point - self.axis[0]).dot(along) / along.length_squared().max(f32::MIN_POSITIVE);
+        self.axis[0] + along * share.clamp(0.0, 1.0)
+    }
+}

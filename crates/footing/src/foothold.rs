@@ -1,0 +1,203 @@
+//! Where a whole sole can stand, and how a foot is posed over such a place. Up is +Y.
+
+use glam::{FloatExt, Quat, Vec3};
+use legwork_skeleton::Frame;
+use legwork_surface::{Hit, Surface};
+
+use crate::foot::{Foot, arc};
+
+/// In leg lengths: how far above and below a foot's last place ground is looked for. Three stairs fit.
+const PROBE: f32 = 0.9;
+/// In leg lengths: the most that one swing climbs or descends.
+const HIGHEST_STEP: f32 = 0.7;
+/// In leg lengths: the spacing at which the ground is followed to a foothold, and the most readings of it.
+const TRACKING: f32 = 0.2;
+const MOST_TRACKED: f32 = 40.0;
+/// The cosine of the steepest face that a sole lies along: 50 degrees.
+const STEEPEST: f32 = 0.64;
+/// In leg lengths: ground this near the plane of a sole is level with it.
+const FLUSH: f32 = 0.015;
+/// In leg lengths: the room wanted ahead of the toes and behind the heel, so that a foot can leave.
+const TOE_ROOM: f32 = 0.07;
+const HEEL_ROOM: f32 = 0.035;
+/// A sole's half width, in its lengths.
+const HALF_WIDTH: f32 = 0.2;
+/// Points of a sole, as shares from heel to tip, and what it costs to have nothing under each, in leg
+/// lengths of detour. People climb stairs with their heels over the edge, and descend with their toes.
+const SUPPORTS: [(f32, f32); 5] = [(0.0, 0.01), (0.25, 0.05), (0.45, 0.4), (0.72, 0.4), (1.0, 0.01)];
+/// Likewise for having no room at one end.
+const CRAMPED: f32 = 0.3;
+/// In leg lengths: the difference in height that two feet take with ease, and the cost of each leg length
+/// more. Two stairs at once are then worse than any detour.
+const STRADDLE: (f32, f32) = (0.26, 3.0);
+/// In leg lengths: the spacing of the places tried, finer than the slack of a foot on a stair.
+const SPACING: f32 = 0.02;
+/// How many are tried on either side: more than half a stair.
+const TRIES: i16 = 15;
+
+/// A foot's place on the ground, whatever its roll from heel to toe.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Foothold {
+    /// Under the ankle of the flat foot.
+    pub point: Vec3,
+    /// About +Y.
+    pub heading: Quat,
+    pub normal: Vec3,
+    /// 1 beside an edge, and 0 on even ground.
+    pub roughness: f32,
+}
+
+/// The part of a turn that is about +Y.
+pub(crate) fn heading_of(turn: Quat) -> Quat {
+    glam::vec4(0.0, turn.y, 0.0, turn.w).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
+}
+
+/// The ground under or over `point`, near the height `level`.
+pub(crate) fn ground_at(surface: &dyn Surface, foot: &Foot, point: Vec3, level: f32) -> Option<Hit> {
+    let reach = PROBE * foot.length;
+    surface.cast(point.with_y(level + reach), point.with_y(level - reach))
+}
+
+/// From a foothold to the ankle of a foot that has rolled by `tilt` over it.
+fn rolled(foot: &Foot, tilt: Quat) -> Vec3 {
+    let (pivot, underside) = foot.support(tilt, Vec3::Y);
+    (pivot - tilt * pivot).with_y(-underside)
+}
+
+/// Splits an ankle's frame into a footprint, at the height of its lowest point, and a tilt.
+pub(crate) fn footprint(foot: &Foot, ankle: Frame) -> (Frame, Quat) {
+    if foot.sole.is_none() {
+        return (Frame::new(ankle.position, Quat::IDENTITY), Quat::IDENTITY);
+    }
+    let heading = heading_of(ankle.rotation);
+    let tilt = heading.conjugate() * ankle.rotation;
+    (Frame::new(ankle.position - heading * rolled(foot, tilt), heading), tilt)
+}
+
+impl Foothold {
+    /// The ankle of a foot that has rolled by `tilt` here. By an edge it lands flat: its heel may be
+    /// over nothing.
+    pub fn ankle(&self, foot: &Foot, tilt: Quat) -> Frame {
+        let toes_up = tilt * foot.sole.map_or(Vec3::ZERO, |sole| sole.front - sole.heel);
+        let pitch = libm::atan2f(toes_up.y.max(0.0), toes_up.with_y(0.0).length());
+        let tilt =
+            Quat::from_axis_angle(Vec3::Y.cross(toes_up).normalize_or(Vec3::X), pitch * self.roughness)
+                * tilt;
+        let flat = self.flat();
+        Frame::new(self.point + flat * rolled(foot, tilt), (flat * tilt).normalize())
+    }
+
+    fn flat(&self) -> Quat {
+        arc(Vec3::Y, self.normal) * self.heading
+    }
+
+    pub fn lerp(&self, other: &Self, share: f32) -> Self {
+        Self {
+            point: self.point.lerp(other.point, share),
+            heading: self.heading.lerp(other.heading, share),
+            normal: self.normal.lerp(other.normal, share).normalize_or(Vec3::Y),
+            roughness: self.roughness.lerp(other.roughness, share),
+        }
+    }
+
+    /// Follows the ground from here towards `wanted`, and gives the furthest point of it that one swing can
+    /// climb or descend to. A probe from this height alone could begin inside a hill.
+    pub fn furthest_towards(&self, surface: &dyn Surface, foot: &Foot, wanted: Vec3) -> Vec3 {
+        let way = (wanted - self.point).with_y(0.0);
+        let count = (way.length() / (TRACKING * foot.length)).ceil().clamp(1.0, MOST_TRACKED);
+        let mut last = self.point;
+        for reading in 1..=count as u32 {
+            let point = (self.point + way * reading as f32 / count).with_y(last.y);
+            let point = ground_at(surface, foot, point, last.y).map_or(point, |hit| hit.point);
+            match (point.y - self.point.y) / (HIGHEST_STEP * foot.length) {
+                1.0.. => break,
+                // It may pass over a pit, but not end in one.
+                ..-1.0 => {}
+                _ => last = point,
+            }
+        }
+        last
+    }
+
+    /// The best place on the line `along` through `wanted`, for a foot that comes from the height
+    /// `level`, and may have a fellow at another. With no ground near, it is `wanted` at `level`.
+    pub fn choose(
+        surface: &dyn Surface,
+        foot: &Foot,
+        wanted: Frame,
+        along: Vec3,
+        (level, fellow): (f32, Option<f32>),
+    ) -> Self {
+        let point = wanted.position.with_y(level);
+        let mut best = (Self { point, heading: wanted.rotation, normal: Vec3::Y, roughness: 0.0 }, f32::MAX);
+        for step in std::iter::once(0).chain((1..=TRIES).flat_map(|step| [-step, step])) {
+            let offset = f32::from(step) * SPACING;
+            if offset.abs() >= best.1 {
+                break;
+            }
+            let place = Frame::new(point + along * offset * foot.length, wanted.rotation);
+            let Some((hold, cost)) = Self::fit(surface, foot, place, level) else { continue };
+            let apart = fellow.map_or(0.0, |fellow| (hold.point.y - fellow).abs() / foot.length);
+            let cost = cost + STRADDLE.1 * (apart - STRADDLE.0).max(0.0);
+            if cost + offset.abs() < best.1 {
+                best = (Self { roughness: f32::from(step != 0 || cost > 0.0), ..hold }, cost + offset.abs());
+            }
+        }
+        best.0
+    }
+
+    /// Lays a sole on the highest ground under it, and says how badly it fits there: 0 on even ground.
+    pub fn fit(surface: &dyn Surface, foot: &Foot, place: Frame, level: f32) -> Option<(Self, f32)> {
+        let [heel, front] =
+            foot.sole.map_or([Vec3::ZERO; 2], |sole| [sole.heel, sole.front].map(|end| end.with_y(0.0)));
+        let middle = ground_at(surface, foot, place.transform_point(heel.midpoint(front)), level)?;
+        let normal = if middle.normal.y >= STEEPEST { middle.normal } else { Vec3::Y };
+        let point = place.position - Vec3::Y * (place.position - middle.point).dot(normal) / normal.y;
+        let mut hold = Self { point, heading: place.rotation, normal, roughness: 0.0 };
+        let flat = hold.flat();
+        let height = |offset: Vec3| {
+            let point = point + flat * offset;
+            ground_at(surface, foot, point, level).map_or(f32::MIN, |hit| hit.point.y - point.y)
+        };
+        let heights = SUPPORTS.map(|(share, _)| height(heel.lerp(front, share)));
+        let top = heights.into_iter().fold(0.0, f32::max);
+        let hanging = SUPPORTS.iter().zip(heights).filter(|(_, height)| *height < top - FLUSH * foot.length);
+        let mut cost: f32 = hanging.map(|((_, cost), _)| cost).sum();
+
+        let onwards = (front - heel).normalize_or(Vec3::Z);
+        let aside = Vec3::Y.cross(front - heel) * HALF_WIDTH;
+        let toe_room = if foot.sole.is_some() { TOE_ROOM } else { HEEL_ROOM };
+        for end in [front + onwards * toe_room * foot.length, heel - onwards * HEEL_ROOM * foot.length] {
+            let is_cramped = height(end + aside).max(height(end - aside)) > top + 2.0 * FLUSH * foot.length;
+            cost += CRAMPED * f32::from(is_cramped);
+        }
+        hold.point.y += top;
+        let is_sound =
+            (hold.point.y - level).abs() <= HIGHEST_STEP * foot.length && surface.grips(middle.part);
+        is_sound.then_some((hold, cost))
+    }
+}
+
+/// How far a foot must rise to be out of the ground, with `room` metres to spare at either end. It is
+/// negative for a foot in the air. `over` is the place that it is over.
+pub(crate) fn buried(surface: &dyn Surface, foot: &Foot, ankle: Frame, over: &Foothold, room: f32) -> f32 {
+    let depth = |point: Vec3| {
+        ground_at(surface, foot, point, over.point.y).map_or(f32::MIN, |hit| hit.point.y - point.y)
+    };
+    let flat = over.flat();
+    let Some(sole) = foot.sole else {
+        let onwards = flat * Vec3::Z * room;
+        return depth(ankle.position + onwards).max(depth(ankle.position - onwards));
+    };
+    let onwards = flat * (sole.front - sole.heel).normalize_or(Vec3::Z);
+    let heel = ankle.transform_point(sole.heel);
+    let ball = ankle.transform_point(sole.ball) - over.normal * sole.ball_height;
+    // Toes that point down may be bent level, and then reach furthest.
+    let tip = ankle.transform_point(sole.front);
+    let bent = ball + onwards * (sole.front - sole.ball).length();
+    let tip = if (tip - ball).dot(over.normal) < 0.0 { bent } else { tip };
+    let aside = flat * Vec3::Y.cross(sole.front - sole.heel) * HALF_WIDTH;
+    let (back, front) = (heel - onwards * room, tip + onwards * room);
+    let points = [back - aside, back + aside, heel.midpoint(ball), ball, front - aside, front + aside];
+    points.into_iter().map(depth).fold(f32::MIN, f32::max)
+}

@@ -1,0 +1,278 @@
+//! Feet under a body that is steered: each step is aimed at a foothold, and the body rides on them.
+
+use glam::{FloatExt, Quat, Vec3};
+use legwork_posture::Posture;
+use legwork_skeleton::Frame;
+use legwork_surface::Surface;
+
+use crate::foot::Foot;
+use crate::foothold::{Foothold, buried};
+use crate::footing::DEEPEST_DROP;
+use crate::pin::{Placed, levelled, smoothstep};
+use crate::ride::{Ride, floor, middle};
+use crate::swing::{PLANTED, Swing, posed};
+use crate::{Footing, Pins};
+
+/// The shortest swing that is begun, in halves of the stance after it: a foot that has landed early stays,
+/// and a body that sets off waits for the next if little of one is left.
+const SHORTEST_SWING: f32 = 0.15;
+const SHORTEST_FIRST_SWING: f32 = 0.6;
+/// In leg lengths and in radians: a standing body leaves a foot that is this near its place.
+const NEAR_ENOUGH: (f32, f32) = (0.06, 0.2);
+/// The contact of a foot at either end of its swing, which is not yet planted.
+const NEARLY_DOWN: f32 = 0.98;
+/// The share of a swing after which its foothold no longer follows the steering.
+const COMMITTED: f32 = 0.7;
+/// In seconds: the time constant with which it follows until then.
+const AIM_LAG: f32 = 0.05;
+/// In leg lengths: a swing raised by more than this is passing an obstacle, and keeps to its plan.
+const OBSTACLE: f32 = 0.05;
+/// The share of a swing by which the body has taken up its change of height, ahead of its filters' lag.
+const RIDE_LEAD: f32 = 0.75;
+/// In seconds of the clip: the time constant with which the body comes up from a long or a low step.
+const RECOVERY: f32 = 0.12;
+/// In seconds: the time constant with which it takes up a change in the speed that its feet ask for.
+const SURGE_LAG: f32 = 0.09;
+/// In seconds: the time in which a body makes up the distance by which a foothold was moved. This locks
+/// its steps to the treads of a stair.
+const CATCH_UP: f32 = 0.45;
+/// In leg lengths: how much further behind than the clip's a planted foot may be left. It then holds the
+/// body back, by this many times as much as a moved foothold does.
+const TRAILING: (f32, f32) = (0.1, 6.0);
+
+/// A clip's coming postures, which a step is planned from.
+pub trait Future {
+    /// Goes back to the present.
+    fn rewind(&mut self);
+
+    /// Moves on by `dt` seconds of the clip, and gives that step's travel and the posture after it.
+    fn next(&mut self, dt: f32) -> (Frame, &Posture);
+}
+
+/// How a body is being steered, in one frame.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Course<'a> {
+    /// What it walks on. Up is +Y.
+    pub surface: &'a dyn Surface,
+    /// Where its root is expected to be in so many seconds. The height is not used.
+    pub ahead: &'a dyn Fn(f32) -> Frame,
+    /// Seconds of the clip in a second; above 0.
+    pub pace: f32,
+    /// From 0 for a body that stands, whose feet go to where they rest, to 1 for the clip's own steps.
+    pub vigour: f32,
+    /// Whether it is being neither moved nor turned.
+    pub is_still: bool,
+}
+
+impl<'a> Course<'a> {
+    /// At the clip's own pace.
+    pub fn new(surface: &'a dyn Surface, ahead: &'a dyn Fn(f32) -> Frame) -> Self {
+        Self { surface, ahead, pace: 1.0, vigour: 1.0, is_still: false }
+    }
+}
+
+/// What [`Footing::stride`] remembers of one actor. The default stands it afresh.
+#[derive(Clone, Debug, Default)]
+pub struct Steps {
+    legs: Vec<Step>,
+    pins: Pins,
+    ride: Ride,
+    /// The velocity at which the body is making up for moved footholds.
+    surge: Vec3,
+}
+
+#[derive(Clone, Debug)]
+struct Step {
+    from: Foothold,
+    to: Foothold,
+    swing: Swing,
+    phase: Phase,
+    /// How high it is held while it is not swinging.
+    hover: f32,
+    /// How far the body sinks for it, in metres.
+    dip: f32,
+    placed: Placed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Phase {
+    Planted,
+    /// Planted through one of the clip's swings.
+    Waiting,
+    /// Its foothold still follows the steering.
+    Aiming,
+    Committed,
+}
+
+impl Footing {
+    /// As [`apply`](Self::apply), for a body whose root is steered and not moved by its clip. Each step
+    /// keeps the clip's timing and roll, and is as long as the course needs. It lands where the sole
+    /// fits, and clears what lies between.
+    ///
+    /// It sets the height of `root`, which must be upright, and moves it a little along stairs. A leg's
+    /// contact is 1 afterwards exactly while its foot is planted.
+    pub fn stride(
+        &self,
+        steps: &mut Steps,
+        root: &mut Frame,
+        course: &Course,
+        future: &mut dyn Future,
+        dt: f32,
+        posture: &mut Posture,
+    ) {
+        if self.feet.is_empty() {
+            return;
+        }
+        if steps.legs.is_empty() {
+            steps.legs.extend(self.feet.iter().map(|foot| Step::standing(course.surface, foot, *root)));
+        }
+        let onwards = ((course.ahead)(CATCH_UP).position - root.position).with_y(0.0).normalize_or_zero();
+        let mut owed = 0.0;
+        for (leg, foot) in self.feet.iter().enumerate() {
+            let contact = posture.goals[foot.chain].contact;
+            // A foot of a pair keeps within a stair of its fellow.
+            let fellow = (self.feet.len() == 2).then(|| steps.legs[1 - leg].to.point.y);
+            let step = &mut steps.legs[leg];
+            step.advance(course, foot, dt);
+            if !step.is_swinging() && contact >= PLANTED && step.hover == 0.0 {
+                step.phase = Phase::Planted;
+            } else if step.phase == Phase::Planted || (step.phase == Phase::Waiting && !course.is_still) {
+                step.swing.read(&self.solver, foot, step.hover, future);
+                step.lift(course, foot, onwards, fellow);
+                steps.legs[leg].dip = self.dip(&steps.legs, leg, course);
+            }
+            let (step, (print, tilt)) = (&mut steps.legs[leg], posed(&self.solver, foot, posture));
+            if step.phase == Phase::Committed && step.to.roughness > 0.0 {
+                owed += (step.to.point - step.wanted(course, foot).position).dot(onwards);
+            } else if !step.is_swinging() {
+                let ahead = |place: Vec3| (step.to.point - root.transform_point(place)).dot(onwards);
+                let lag = ahead(print.position).max(ahead(foot.rest) + TRAILING.0 * foot.length);
+                owed += TRAILING.1 * (lag + TRAILING.0 * foot.length).min(0.0);
+            }
+            posture.goals[foot.chain].contact =
+                step.pose(course.surface, foot, levelled(tilt, Vec3::Y, contact).0);
+        }
+
+        let (legs, count) = (&steps.legs, self.feet.len() as f32);
+        let speed = (course.ahead)(SURGE_LAG).position.distance(root.position) / SURGE_LAG;
+        let surge = onwards * (owed * 2.0 / (count * CATCH_UP)).max(-speed).min(speed);
+        steps.surge = surge.lerp(steps.surge, libm::expf(-dt / SURGE_LAG));
+        root.position += steps.surge * dt;
+
+        let mut floor =
+            floor(&self.feet, legs.iter().map(|step| step.from.point.y.lerp(step.to.point.y, step.lead())));
+        floor.x -= legs.iter().map(|step| step.dip * step.lead()).fold(0.0, f32::max);
+        let climb = legs.iter().map(|step| step.to.point.y - step.from.point.y).sum::<f32>() / count;
+        root.position.y = steps.ride.follow(&self.feet, floor, climb * course.vigour, dt, posture);
+        self.fit(&mut steps.pins, *root, dt, posture, |leg, _, _| legs[leg].placed);
+    }
+
+    /// How far the body must have sunk for a leg that has just lifted to reach its foothold. Left until
+    /// it lands, that would be a jolt.
+    fn dip(&self, legs: &[Step], leg: usize, course: &Course) -> f32 {
+        let (foot, step) = (&self.feet[leg], &legs[leg]);
+        if !step.is_swinging() {
+            return 0.0;
+        }
+        let (hip, own, tilt) = step.swing.landing;
+        let floor = floor(&self.feet, legs.iter().map(|step| step.to.point.y));
+        let height = floor.x + hip.y + floor.y * (hip.z - middle(&self.feet).z);
+        let hip = (course.ahead)(step.swing.duration() / course.pace).transform_point(hip).with_y(height);
+        let reach = own.midpoint(self.solver.reach_range(foot.chain).1).max(own) * foot.length;
+        let way = hip - step.to.ankle(foot, tilt).position;
+        let upright = (reach * reach - way.with_y(0.0).length_squared()).max(0.0).sqrt();
+        (way.y - upright).clamp(0.0, DEEPEST_DROP * foot.length)
+    }
+}
+
+impl Step {
+    fn standing(surface: &dyn Surface, foot: &Foot, root: Frame) -> Self {
+        let wanted = root * Frame::new(foot.rest, Quat::IDENTITY);
+        let hold = Foothold::choose(surface, foot, wanted, root.rotation * Vec3::Z, (root.position.y, None));
+        let (swing, placed) = Default::default();
+        Self { from: hold, to: hold, swing, phase: Phase::Planted, hover: 0.0, dip: 0.0, placed }
+    }
+
+    fn is_swinging(&self) -> bool {
+        matches!(self.phase, Phase::Aiming | Phase::Committed)
+    }
+
+    /// How much of its last swing the body has taken up, from 0 to 1.
+    fn lead(&self) -> f32 {
+        if self.is_swinging() { smoothstep(0.0, RIDE_LEAD, self.swing.progress()) } else { 1.0 }
+    }
+
+    /// Where it should land for the body to pass over it as the clip's does.
+    fn wanted(&self, course: &Course, foot: &Foot) -> Frame {
+        let stance = Frame::new(foot.rest, Quat::IDENTITY).lerp(self.swing.stance, course.vigour);
+        (course.ahead)((self.swing.until_stance - self.swing.clock) / course.pace) * stance
+    }
+
+    /// Begins the swing that has just been read, if it is worth taking.
+    fn lift(&mut self, course: &Course, foot: &Foot, onwards: Vec3, fellow: Option<f32>) {
+        if self.swing.is_flicker && self.hover == 0.0 {
+            self.phase = Phase::Waiting;
+            return;
+        }
+        self.from = self.to;
+        let wanted = self.wanted(course, foot);
+        let along = onwards.normalize_or(wanted.rotation * Vec3::Z);
+        let reached =
+            Frame::new(self.from.furthest_towards(course.surface, foot, wanted.position), wanted.rotation);
+        let mut to = Foothold::choose(course.surface, foot, reached, along, (reached.position.y, fellow));
+        if (reached.position - wanted.position).with_y(0.0).length() > NEAR_ENOUGH.0 * foot.length {
+            to.roughness = 1.0;
+        }
+        let is_there = to.point.distance(self.from.point) < NEAR_ENOUGH.0 * foot.length
+            && to.heading.angle_between(self.from.heading) < NEAR_ENOUGH.1;
+        let shortest = if self.phase == Phase::Waiting { SHORTEST_FIRST_SWING } else { SHORTEST_SWING };
+        let duration = self.swing.duration();
+        let is_idle =
+            duration < shortest * (self.swing.until_stance - duration) || (course.is_still && is_there);
+        if is_idle && self.hover == 0.0 && self.swing.hover == 0.0 {
+            self.phase = Phase::Waiting;
+            return;
+        }
+        self.to = to;
+        let raised = self.swing.survey(course.surface, foot, [&self.from, &to], course.vigour);
+        let is_even = raised < OBSTACLE * foot.length && to.roughness == 0.0;
+        self.phase = if is_even { Phase::Aiming } else { Phase::Committed };
+    }
+
+    fn advance(&mut self, course: &Course, foot: &Foot, dt: f32) {
+        if !self.is_swinging() {
+            self.dip *= libm::expf(-dt * course.pace / RECOVERY);
+            return;
+        }
+        self.swing.clock += dt * course.pace;
+        if self.swing.progress() >= 1.0 {
+            (self.phase, self.hover) = (Phase::Planted, self.swing.hover);
+        } else if self.phase == Phase::Aiming {
+            let pull = (1.0 - libm::expf(-dt / AIM_LAG)) * smoothstep(COMMITTED, 0.0, self.swing.progress());
+            let place = Frame::new(self.to.point, self.to.heading).lerp(self.wanted(course, foot), pull);
+            let is_near = |hold: &Foothold| (hold.point.y - self.to.point.y).abs() < OBSTACLE * foot.length;
+            match Foothold::fit(course.surface, foot, place, self.from.point.y) {
+                Some((hold, 0.0)) if pull > 0.0 && is_near(&hold) => self.to = hold,
+                _ => self.phase = Phase::Committed,
+            }
+        }
+    }
+
+    /// Places the foot, and gives its contact.
+    fn pose(&mut self, surface: &dyn Surface, foot: &Foot, tilt: Quat) -> f32 {
+        let (mut over, mut contact) = (self.to, if self.hover > 0.0 { 0.0 } else { 1.0 });
+        if self.is_swinging() {
+            let share = self.swing.progress();
+            over = self.swing.place(foot, [&self.from, &self.to], share);
+            // The plan leaves a gap, but the clip's weights may have changed since.
+            let depth = buried(surface, foot, over.ankle(foot, tilt), &over, 0.0);
+            over.point.y += depth.max(0.0) * smoothstep(0.0, 0.1, share.min(1.0 - share));
+            contact = NEARLY_DOWN * smoothstep(0.05, 0.5, (share - 0.5).abs());
+        } else {
+            over.point.y += self.hover;
+        }
+        self.placed = Placed { ankle: over.ankle(foot, tilt), ground: over.point, normal: over.normal };
+        contact
+    }
+}

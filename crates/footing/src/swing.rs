@@ -1,0 +1,178 @@
+//! One step: the clip's own swing, laid between two footholds and raised over what lies between.
+
+use glam::{FloatExt, Quat, Vec3};
+use legwork_posture::{Posture, Solver};
+use legwork_skeleton::Frame;
+use legwork_surface::Surface;
+
+use crate::Future;
+use crate::foot::Foot;
+use crate::foothold::{Foothold, buried, footprint};
+use crate::pin::smoothstep;
+
+/// The contact from which a clip's foot is planted.
+pub(crate) const PLANTED: f32 = 0.99;
+/// The contact below which it has let go. A keyed stance that slips for a few frames stays above it.
+const LET_GO: f32 = 0.4;
+/// In seconds of the clip: the interval at which a swing is read ahead, and the stance after it.
+const SWING_READING: f32 = 1.0 / 60.0;
+const STANCE_READING: f32 = 1.0 / 20.0;
+/// The most readings of either: two seconds of a swing. A longer one is taken in parts.
+const MOST_READINGS: usize = 120;
+/// In leg lengths: the gap kept under a foot in the middle of its swing, and before and behind it.
+const GAP: f32 = 0.03;
+/// How far the forward travel of a foot that climbs is put off, and that of one that descends brought
+/// on, as a share of the swing: it lifts before it advances, and advances before it drops.
+const STAGGER: f32 = 0.11;
+/// The share of the clip's lift that is kept among edges, where the way over them adds its own.
+const STAIR_LIFT: f32 = 0.5;
+/// The least share of it that a shuffling foot keeps.
+const LEAST_LIFT: f32 = 0.5;
+/// In leg lengths: the rise at which all of that is used, about one stair.
+const STAIR: f32 = 0.2;
+
+#[derive(Clone, Copy, Debug)]
+struct Reading {
+    /// How far the clip's footprint is from an eased straight line between its ends; y is its lift.
+    offset: Vec3,
+    tilt: Quat,
+    /// What obstacles add to the lift.
+    raise: f32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Swing {
+    readings: Vec<Reading>,
+    /// The length of the clip's own step, in metres.
+    span: f32,
+    /// Seconds of the clip since it began.
+    pub clock: f32,
+    /// The same until the middle of the next stance, and the footprint in the actor's space then.
+    pub until_stance: f32,
+    pub stance: Frame,
+    /// As it lands: the hip in the actor's space, the leg's reach in its lengths, and the foot's tilt.
+    pub landing: (Vec3, f32, Quat),
+    /// Whether the clip's foot never really lets go, but only slips within one stance.
+    pub is_flicker: bool,
+    /// How high the foot ends: zero unless the clip holds it up.
+    pub hover: f32,
+}
+
+/// Where a posture has a foot, in the actor's space: its footprint and its tilt.
+pub(crate) fn posed(solver: &Solver, foot: &Foot, posture: &Posture) -> (Frame, Quat) {
+    let (goal, body) = (posture.goals[foot.chain], posture.pelvis.rotation);
+    let ankle = solver.chain_root(posture, foot.chain) + body * goal.reach * foot.length;
+    footprint(foot, Frame::new(ankle, body * goal.end))
+}
+
+impl Swing {
+    /// Reads the clip from now until the foot has stood again. It starts `hover` metres up.
+    pub fn read(&mut self, solver: &Solver, foot: &Foot, hover: f32, future: &mut dyn Future) {
+        future.rewind();
+        self.readings.clear();
+        let (mut root, mut lands) = (Frame::IDENTITY, false);
+        self.is_flicker = true;
+        while self.readings.len() < 2 || (!lands && self.readings.len() < MOST_READINGS) {
+            let (travel, posture) = future.next(if self.readings.is_empty() { 0.0 } else { SWING_READING });
+            root = root * travel;
+            let (print, tilt) = posed(solver, foot, posture);
+            self.readings.push(Reading { offset: root.transform_point(print.position), tilt, raise: 0.0 });
+            (self.stance, lands) = (print, posture.goals[foot.chain].contact >= PLANTED);
+            self.is_flicker &= posture.goals[foot.chain].contact > LET_GO;
+            self.landing =
+                (solver.chain_root(posture, foot.chain), posture.goals[foot.chain].reach.length(), tilt);
+        }
+        let last = self.readings.len() - 1;
+        let [start, end] = [0, last].map(|at| self.readings[at].offset);
+        self.hover = if lands { 0.0 } else { end.y.max(0.0) };
+        for (at, reading) in self.readings.iter_mut().enumerate() {
+            let share = smoothstep(0.0, last as f32, at as f32);
+            reading.offset += Vec3::Y * hover.lerp(self.hover, share) - start.lerp(end, share);
+        }
+        (self.span, self.clock) = (start.with_y(0.0).distance(end.with_y(0.0)), 0.0);
+
+        // The middle of a stance is the mean of it, which the body passes over whatever the stride.
+        let (mut sum, mut count, mut lasts) = (self.stance.position, 1.0, 0.0);
+        for reading in 1..=if lands { MOST_READINGS / 4 } else { 0 } {
+            let (_, posture) = future.next(STANCE_READING);
+            match posture.goals[foot.chain].contact {
+                PLANTED.. => lasts = reading as f32 * STANCE_READING,
+                LET_GO.. => continue,
+                _ => break,
+            }
+            let (print, _) = posed(solver, foot, posture);
+            (sum, count) = (sum + print.position, count + 1.0);
+            self.stance.rotation = self.stance.rotation.lerp(print.rotation, 1.0 / count);
+        }
+        self.stance.position = (sum / count).with_y(0.0);
+        self.until_stance = self.duration() + lasts / 2.0;
+    }
+
+    /// In seconds of the clip.
+    pub fn duration(&self) -> f32 {
+        self.readings.len().saturating_sub(1) as f32 * SWING_READING
+    }
+
+    /// From 0 to 1.
+    pub fn progress(&self) -> f32 {
+        (self.clock / self.duration()).min(1.0)
+    }
+
+    /// Scales the clip's arc to a step between these footholds, and raises it over the ground. Gives
+    /// the most that it was raised by.
+    pub fn survey(&mut self, surface: &dyn Surface, foot: &Foot, ends: [&Foothold; 2], vigour: f32) -> f32 {
+        let length = (ends[1].point - ends[0].point).with_y(0.0).length();
+        // The clip's timing would take the toes into a riser.
+        let freedom = 1.0 - ends[0].roughness.max(ends[1].roughness);
+        let (lift, scale) = (vigour.max(LEAST_LIFT), vigour * freedom);
+        let scale = scale * (length / self.span.max(f32::MIN_POSITIVE)).min(1.0);
+        let last = self.readings.len() - 1;
+        for at in 1..last {
+            let (share, reading) = (at as f32 / last as f32, &mut self.readings[at]);
+            reading.offset *= Vec3::new(scale, lift * STAIR_LIFT.lerp(1.0, freedom), scale);
+            let tilt = reading.tilt;
+            let over = self.place(foot, ends, share);
+            let gap = GAP * foot.length * libm::sinf(share * std::f32::consts::PI);
+            self.readings[at].raise = buried(surface, foot, over.ankle(foot, tilt), &over, gap) + gap;
+            self.readings[at].raise = self.readings[at].raise.max(0.0);
+        }
+        self.stretch_over_obstacles();
+        self.readings.iter().map(|reading| reading.raise).fold(0.0, f32::max)
+    }
+
+    /// Turns what each reading needs into one arc: a string pulled tight over them, with its corners
+    /// rounded.
+    fn stretch_over_obstacles(&mut self) {
+        let (readings, mut from) = (&mut self.readings, 0);
+        while from + 1 < readings.len() {
+            let slope = |&to: &usize| (readings[to].raise - readings[from].raise) / (to - from) as f32;
+            let steepest = (from + 1..readings.len()).max_by(|a, b| slope(a).total_cmp(&slope(b)));
+            let to = steepest.unwrap_or(from + 1);
+            let slope = slope(&to);
+            (from + 1..to)
+                .for_each(|at| readings[at].raise = readings[from].raise + slope * (at - from) as f32);
+            from = to;
+        }
+        let mut before = 0.0;
+        for at in 1..readings.len() - 1 {
+            let rounded = (before + 2.0 * readings[at].raise + readings[at + 1].raise) / 4.0;
+            before = std::mem::replace(&mut readings[at].raise, rounded);
+        }
+    }
+
+    /// The place in the air that the foot is posed over, at a share of the swing.
+    pub fn place(&self, foot: &Foot, [from, to]: [&Foothold; 2], share: f32) -> Foothold {
+        let climb = ((to.point.y - from.point.y) / (STAIR * foot.length)).clamp(-1.0, 1.0);
+        let stagger = STAGGER * climb * from.roughness.max(to.roughness) * 4.0 * share * (1.0 - share);
+        let mut place = from.lerp(to, smoothstep(0.0, 1.0, share - stagger));
+        place.point.y = from.point.y.lerp(to.point.y, smoothstep(0.0, 1.0, share + stagger));
+
+        let at = share * (self.readings.len() - 1) as f32;
+        let first = (at as usize).min(self.readings.len() - 2);
+        let ([a, b], between) = ([self.readings[first], self.readings[first + 1]], at - first as f32);
+        let offset = a.offset.lerp(b.offset, between);
+        place.point += place.heading * (self.stance.rotation.conjugate() * offset.with_y(0.0));
+        place.point.y += offset.y.max(0.0) + a.raise.lerp(b.raise, between);
+        place
+    }
+}

@@ -1,0 +1,100 @@
+//! The one seam that all input passes.
+
+use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
+
+use crate::limits::LARGEST_FILE;
+
+/// A source of files. Implement it to load from memory or an archive, or to note what was read.
+pub trait Files {
+    /// The whole contents of a file.
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+
+    /// Whether a model in `folder` may refer to `path` for a buffer, texture or material.
+    ///
+    /// By default only what is spelt as lying inside the folder, so that a stranger's model cannot copy
+    /// a private file into the output. A wrapper should pass this call on.
+    fn allows(&self, folder: &Path, path: &Path) -> bool {
+        spelt_inside(folder, path)
+    }
+
+    /// What the user can do about a reference that is not allowed. It ends the message that says so.
+    fn advice(&self) -> &str {
+        "move it inside"
+    }
+}
+
+/// The file system, up to 512 MiB a file. A model's references stay inside its folder, through symbolic links too.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Disk;
+
+impl Files for Disk {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let about = fs::metadata(path)?;
+        // A pipe or a device may never end.
+        if !about.is_file() {
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a regular file"));
+        }
+        if about.len() > LARGEST_FILE {
+            let cause = format!(
+                "it is over the limit of {} MiB for one file; split it, or export less",
+                LARGEST_FILE >> 20
+            );
+            return Err(io::Error::new(io::ErrorKind::FileTooLarge, cause));
+        }
+        fs::read(path)
+    }
+
+    fn allows(&self, folder: &Path, path: &Path) -> bool {
+        match (Path::new(".").join(folder).canonicalize(), path.canonicalize()) {
+            (Ok(folder), Ok(path)) => path.starts_with(folder),
+            _ => spelt_inside(folder, path),
+        }
+    }
+}
+
+/// Files whose models may also refer to anything in one more folder, such as a project's root.
+#[derive(Clone, Debug)]
+pub struct Widened<F> {
+    files: F,
+    folder: PathBuf,
+}
+
+impl<F: Files> Widened<F> {
+    /// `files`, with references into `folder` allowed.
+    pub fn new(files: F, folder: impl Into<PathBuf>) -> Self {
+        Self { files, folder: folder.into() }
+    }
+}
+
+impl<F: Files> Files for Widened<F> {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.files.read(path)
+    }
+
+    fn allows(&self, folder: &Path, path: &Path) -> bool {
+        self.files.allows(folder, path) || self.files.allows(&self.folder, path)
+    }
+
+    fn advice(&self) -> &str {
+        self.files.advice()
+    }
+}
+
+fn spelt_inside(folder: &Path, path: &Path) -> bool {
+    let path = without_dots(path);
+    let rest = path.strip_prefix(without_dots(folder));
+    rest.is_ok_and(|rest| rest.components().all(|part| matches!(part, Component::Normal(_))))
+}
+
+pub(crate) fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if plain.file_name().is_some() => _ = plain.pop(),
+            _ => plain.push(part),
+        }
+    }
+    plain
+}

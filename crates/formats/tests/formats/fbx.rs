@@ -1,0 +1,137 @@
+use glam::{Mat4, Quat, Vec3};
+
+use crate::support::*;
+
+/// The ticks of a second.
+const SECOND: u64 = 46_186_158_000;
+
+/// A hip 1 m up, pre-rotated by 90 degrees about X, with a knee 0.5 m along its Y. A triangle is bound to the
+/// hip, and has a texture and a blend shape with an in-between. The take runs from 1 s to 2 s, and turns the
+/// hip by 90 degrees about its Z. The file is saved with the hip turned by `saved_at` degrees.
+pub fn leg(units_per_metre: f32, z_up: bool, saved_at: f32) -> String {
+    let [up, front, sign] = if z_up { [2, 1, -1] } else { [1, 2, 1] };
+    let to_file = if z_up { Quat::from_rotation_x(90f32.to_radians()) } else { Quat::IDENTITY };
+    let list = |values: &[f32]| values.iter().map(f32::to_string).collect::<Vec<_>>().join(",");
+    let point = |point: Vec3| list(&(to_file * point * units_per_metre).to_array());
+    let pre_rotation: f32 = if z_up { 180.0 } else { 90.0 };
+    let bind = Mat4::from_rotation_translation(
+        Quat::from_rotation_x(pre_rotation.to_radians()),
+        to_file * Vec3::Y * units_per_metre,
+    );
+    let (link, inverse) = (list(&bind.to_cols_array()), list(&bind.inverse().to_cols_array()));
+    let (hip, knee, side) = (point(Vec3::Y), units_per_metre / 2.0, point(Vec3::X));
+    let (corner, lift) = (point(Vec3::new(0.0, 1.0, 0.5)), point(Vec3::Y * 0.1));
+    let (centimetres, start, end) = (100.0 / units_per_metre, SECOND, 2 * SECOND);
+    let curve = |id: u32, last: u32| {
+        format!(
+            "AnimationCurve: {id}, \"AnimCurve::\", \"\" {{ KeyTime: *2 {{ a: {start},{end} }}
+            KeyValueFloat: *2 {{ a: 0,{last} }} KeyAttrFlags: *1 {{ a: 260 }}
+            KeyAttrDataFloat: *4 {{ a: 0,0,0,0 }} KeyAttrRefCount: *1 {{ a: 2 }} }}"
+        )
+    };
+    let (turn, swell) = (curve(23, 90), curve(25, 100));
+    format!(
+        r#"; FBX 7.4.0 project file
+FBXHeaderExtension: {{ FBXVersion: 7400 }}
+GlobalSettings: {{ Properties70: {{
+    P: "UpAxis", "int", "Integer", "",{up}
+    P: "UpAxisSign", "int", "Integer", "",1
+    P: "FrontAxis", "int", "Integer", "",{front}
+    P: "FrontAxisSign", "int", "Integer", "",{sign}
+    P: "CoordAxis", "int", "Integer", "",0
+    P: "CoordAxisSign", "int", "Integer", "",1
+    P: "UnitScaleFactor", "double", "Number", "",{centimetres}
+    P: "TimeMode", "enum", "", "",11
+}} }}
+Objects: {{
+    Model: 1, "Model::hip", "LimbNode" {{ Properties70: {{
+        P: "RotationActive", "bool", "", "",1
+        P: "PreRotation", "Vector3D", "Vector", "",{pre_rotation},0,0
+        P: "Lcl Translation", "Lcl Translation", "", "A",{hip}
+        P: "Lcl Rotation", "Lcl Rotation", "", "A",0,0,{saved_at}
+    }} }}
+    Model: 2, "Model::knee", "LimbNode" {{ Properties70: {{ P: "Lcl Translation", "Lcl Translation", "", "A",0,{knee},0 }} }}
+    NodeAttribute: 3, "NodeAttribute::", "LimbNode" {{ TypeFlags: "Skeleton" }}
+    Model: 4, "Model::body", "Mesh" {{ Version: 232 }}
+    Geometry: 5, "Geometry::body", "Mesh" {{ Vertices: *9 {{ a: {corner},{hip},{side} }} PolygonVertexIndex: *3 {{ a: 0,1,-3 }} }}
+    Deformer: 6, "Deformer::", "Skin" {{ Version: 101 }}
+    Deformer: 7, "SubDeformer::", "Cluster" {{ Indexes: *3 {{ a: 0,1,2 }} Weights: *3 {{ a: 1,1,1 }}
+        Transform: *16 {{ a: {inverse} }} TransformLink: *16 {{ a: {link} }} }}
+    Material: 8, "Material::hide", "" {{ ShadingModel: "lambert" }}
+    Texture: 9, "Texture::skin", "" {{ RelativeFilename: "skin.png" }}
+    Video: 10, "Video::skin", "Clip" {{ RelativeFilename: "skin.png" Content: "{PNG}" }}
+    Deformer: 11, "Deformer::", "BlendShape" {{ Version: 100 }}
+    Deformer: 12, "SubDeformer::swell", "BlendShapeChannel" {{ DeformPercent: 0 FullWeights: *2 {{ a: 50,100 }} }}
+    Geometry: 13, "Geometry::half", "Shape" {{ Indexes: *1 {{ a: 1 }} Vertices: *3 {{ a: {lift} }} }}
+    Geometry: 14, "Geometry::full", "Shape" {{ Indexes: *1 {{ a: 1 }} Vertices: *3 {{ a: {side} }} }}
+    AnimationStack: 20, "AnimStack::kick", "" {{ Properties70: {{
+        P: "LocalStart", "KTime", "Time", "",{start}
+        P: "LocalStop", "KTime", "Time", "",{end}
+    }} }}
+    AnimationLayer: 21, "AnimLayer::", "" {{ }}
+    AnimationCurveNode: 22, "AnimCurveNode::R", "" {{ }}
+    {turn}
+    AnimationCurveNode: 24, "AnimCurveNode::DeformPercent", "" {{ }}
+    {swell}
+}}
+Connections: {{
+    C: "OO",1,0 C: "OO",2,1 C: "OO",3,2 C: "OO",4,0 C: "OO",5,4 C: "OO",6,5 C: "OO",7,6 C: "OO",1,7
+    C: "OO",8,4 C: "OP",9,8,"DiffuseColor" C: "OO",10,9
+    C: "OO",11,5 C: "OO",12,11 C: "OO",13,12 C: "OO",14,12
+    C: "OO",21,20 C: "OO",22,21 C: "OP",22,1,"Lcl Rotation" C: "OP",23,22,"d|Z"
+    C: "OO",24,21 C: "OP",24,12,"DeformPercent" C: "OP",25,24,"d|DeformPercent"
+}}
+"#
+    )
+}
+
+#[test]
+fn units_axes_and_the_saved_frame_change_no_world_position() {
+    for (units, z_up) in [(1.0, false), (100.0, false), (1.0, true), (100.0, true)] {
+        for saved_at in [0.0, 40.0] {
+            let model = clean("a.FBX", leg(units, z_up, saved_at));
+            assert_near(resting(&model, "hip"), Vec3::Y);
+            assert_near(resting(&model, "knee"), [0.0, 1.0, 0.5]);
+            assert_near(vertices(&model)[0], [0.0, 1.0, 0.5]);
+            assert_near(moving(&model, "knee", 1.0), [-0.5, 1.0, 0.0]);
+            assert_near(vertices_at(&model, 0, 1.0)[0], [-0.5, 1.0, 0.0]);
+        }
+    }
+}
+
+#[test]
+fn a_take_starts_at_zero_and_keeps_the_files_rate() {
+    let model = clean("a.fbx", leg(100.0, false, 0.0));
+    let clip = &model.clips[0];
+    assert_eq!((clip.name.as_str(), clip.duration, clip.rate), ("kick", 1.0, 24.0));
+    assert_eq!((names(&model), &model.is_bone), (vec!["hip", "knee", "body"], &vec![true, true, false]));
+}
+
+#[test]
+fn an_in_between_shape_rises_and_falls_as_its_channel_passes() {
+    let model = clean("a.fbx", leg(1.0, false, 0.0));
+    assert_eq!(model.meshes[0].shape_names, ["swell_50", "swell"]);
+    let weights =
+        |time| model.clips[0].shapes.iter().map(|track| track.weight.sample(time)).collect::<Vec<_>>();
+    assert_eq!([0.25, 0.5, 0.75, 1.0].map(weights), [[0.5, 0.0], [1.0, 0.0], [0.5, 0.5], [0.0, 1.0]]);
+    assert_near(model.meshes[0].primitives[0].shapes[0].positions[1], Vec3::Y * 0.1);
+}
+
+#[test]
+fn an_embedded_texture_is_kept() {
+    let model = clean("a.fbx", leg(1.0, false, 0.0));
+    let material = &model.materials[model.meshes[0].primitives[0].material.unwrap()];
+    assert_eq!(model.images[material.colour_texture.as_ref().unwrap().image].mime_type, "image/png");
+}
+
+#[test]
+fn a_vertex_with_no_weight_stays_with_its_mesh() {
+    let loaded = load("a.fbx", leg(1.0, false, 0.0).replace("a: 1,1,1", "a: 0,1,1")).unwrap();
+    assert_near(vertices_at(&loaded.value, 0, 1.0)[0], [0.0, 1.0, 0.5]);
+    assert_says(&loaded.warnings[0], "1 vertices had no weight");
+}
+
+#[test]
+fn another_kind_of_file_is_refused() {
+    assert_says(load("a.fbx", "v 0 0 0").unwrap_err(), "a.fbx: not a readable FBX file");
+}

@@ -1,0 +1,158 @@
+//! Accessors, weights and materials.
+
+use glam::{Vec2, Vec3};
+use legwork_model::{AlphaMode, Influences};
+use serde_json::json;
+
+use crate::support::*;
+
+fn triangle() -> Gltf {
+    Gltf::with_triangle(json!([{ "mesh": 0 }]))
+}
+
+/// The triangle with compressed positions and indices.
+pub fn packed() -> Gltf {
+    let mut gltf = triangle();
+    // The exponential filter's words: a 24-bit mantissa, here times 2 to the power of -1.
+    let positions =
+        [[0, 2, 0], [2, 0, 0], [0, 0, 3]].map(|point: [u32; 3]| point.map(|part| 0xff00_0000 | part));
+    let streams = [
+        (meshopt::encode_vertex_buffer(&positions), "ATTRIBUTES", "EXPONENTIAL", 12),
+        (meshopt::encode_index_buffer(&[0, 1, 2], 3), "TRIANGLES", "NONE", 2),
+    ];
+    let [positions, indices] = streams.map(|(bytes, mode, filter, stride)| {
+        let index = gltf.view(&bytes.unwrap());
+        let view = &mut gltf.json["bufferViews"][index];
+        let packed = json!({
+            "buffer": 0, "byteOffset": view["byteOffset"], "byteLength": view["byteLength"],
+            "mode": mode, "filter": filter, "byteStride": stride, "count": 3,
+        });
+        *view = json!({ "buffer": 1, "byteLength": 3 * stride, "extensions": { "EXT_meshopt_compression": packed } });
+        index
+    });
+    gltf.json["accessors"][0]["bufferView"] = positions.into();
+    let indices =
+        gltf.accessor(json!({ "bufferView": indices, "componentType": 5123, "type": "SCALAR", "count": 3 }));
+    gltf.primitive()["indices"] = indices.into();
+    gltf.json["extensionsRequired"] = json!(["EXT_meshopt_compression"]);
+    gltf
+}
+
+#[test]
+fn meshopt_data_is_unpacked_and_filtered() {
+    let model = packed().clean();
+    assert_eq!(vertices(&model), [Vec3::Y, Vec3::X, Vec3::Z * 1.5]);
+    assert_eq!(model.meshes[0].primitives[0].triangles, [[0, 1, 2]]);
+}
+
+#[test]
+fn sparse_values_replace_dense_ones_or_zeros() {
+    let mut gltf = triangle();
+    let (indices, values) = (gltf.view(&[2]), gltf.view([7f32.to_le_bytes(); 3].as_flattened()));
+    gltf.json["accessors"][0]["sparse"] = json!({ "count": 1, "indices": { "bufferView": indices, "componentType": 5121 }, "values": { "bufferView": values } });
+    assert_eq!(vertices(&gltf.clean()), [Vec3::Y, Vec3::X, Vec3::splat(7.0)]);
+    gltf.json["accessors"][0]["bufferView"].take();
+    assert_eq!(vertices(&gltf.clean()), [Vec3::ZERO, Vec3::ZERO, Vec3::splat(7.0)]);
+}
+
+#[test]
+fn quantized_data_is_read_through_its_stride() {
+    let mut gltf = triangle();
+    let view = gltf.view(&[127, 0, 0x80, 9, 0, 127, 0, 9, 0, 0, 0x81, 9]);
+    gltf.json["bufferViews"][view]["byteStride"] = 4.into();
+    gltf.json["accessors"][0] =
+        json!({ "bufferView": view, "componentType": 5120, "type": "VEC3", "count": 3 });
+    gltf.json["extensionsRequired"] = json!(["KHR_mesh_quantization"]);
+    assert_eq!(vertices(&gltf.clean())[0], Vec3::new(127.0, 0.0, -128.0));
+    gltf.json["accessors"][0]["normalized"] = true.into();
+    assert_eq!(vertices(&gltf.clean()), [Vec3::new(1.0, 0.0, -1.0), Vec3::Y, Vec3::NEG_Z]);
+}
+
+#[test]
+fn strips_and_fans_keep_their_winding() {
+    for (mode, wanted) in [(5, [[0, 1, 2], [1, 3, 2]]), (6, [[1, 2, 0], [2, 3, 0]])] {
+        let mut gltf = triangle();
+        let positions = gltf.floats("VEC3", 4, &[0.0; 12]);
+        *gltf.primitive() = json!({ "mode": mode, "attributes": { "POSITION": positions } });
+        assert_eq!(gltf.clean().meshes[0].primitives[0].triangles, wanted);
+    }
+}
+
+#[test]
+fn a_count_is_never_trusted() {
+    let mut gltf = triangle();
+    gltf.json["accessors"][0]["count"] = u64::MAX.into();
+    assert_says(gltf.load().unwrap_err(), "over the limit");
+    gltf.json["accessors"][0]["count"] = 12_000_000.into();
+    assert_says(gltf.load().unwrap_err(), "do not fit the 36 bytes");
+    gltf.json["accessors"][0]["bufferView"].take();
+    assert_says(gltf.load().unwrap_err(), "far more than a file of this size can hold");
+    let mut gltf = packed();
+    gltf.json["bufferViews"][1]["extensions"]["EXT_meshopt_compression"]["count"] = (1u64 << 40).into();
+    assert_says(gltf.load().unwrap_err(), "far more than a file of this size can hold");
+}
+
+fn weighed(sets: &[([u8; 4], [f32; 4])]) -> (Influences, String) {
+    let mut gltf = Gltf::with_triangle(json!([{}, {}, {}, {}, {}, { "mesh": 0, "skin": 0 }]));
+    gltf.json["skins"] = json!([{ "joints": [0, 1, 2, 3, 4] }]);
+    sets.iter().enumerate().for_each(|(set, &(joints, weights))| gltf.weigh(set, joints, weights));
+    let loaded = gltf.load().unwrap();
+    (loaded.value.meshes[0].primitives[0].influences[0], loaded.warnings.join("\n"))
+}
+
+#[test]
+fn bad_weights_are_repaired_and_reported() {
+    for (given, joints, weights, warning) in [
+        ([f32::NAN, 1.0, -1.0, 0.0], [2, 0, 0, 0], [1.0, 0.0, 0.0, 0.0], "negative or non-finite"),
+        ([1.0, 3.0, 0.0, 0.0], [2, 1, 0, 0], [0.75, 0.25, 0.0, 0.0], "did not sum to 1"),
+        ([0.0; 4], [1, 0, 0, 0], [1.0, 0.0, 0.0, 0.0], "had no weight"),
+    ] {
+        let (influences, warnings) = weighed(&[([1, 2, 3, 200], given)]);
+        assert_eq!(influences, Influences { joints, weights });
+        assert_says(warnings, warning);
+    }
+}
+
+#[test]
+fn the_four_strongest_of_more_influences_are_kept() {
+    let (influences, warnings) =
+        weighed(&[([0, 1, 2, 3], [0.1, 0.15, 0.2, 0.25]), ([4, 0, 0, 0], [0.3, 0.0, 0.0, 0.0])]);
+    assert_eq!(influences.joints, [4, 3, 2, 1]);
+    assert!((influences.weights[0] - 1.0 / 3.0).abs() < 1e-6);
+    assert_says(warnings, "3 vertices with more than 4 joints keep the strongest 4, losing at most 10.0%");
+}
+
+#[test]
+fn a_weight_on_a_joint_outside_the_skin_is_refused() {
+    let mut gltf = creature();
+    gltf.weigh(0, [2, 0, 0, 0], [1.0, 0.0, 0.0, 0.0]);
+    assert_says(gltf.load().unwrap_err(), "node 2 `body`: a vertex follows joint 2 of skin 0");
+}
+
+#[test]
+fn a_material_keeps_its_texture_and_its_transform_goes_into_the_coordinates() {
+    let mut gltf = creature();
+    gltf.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["extensions"] =
+        json!({ "KHR_texture_transform": { "offset": [1, 0], "scale": [2, 4] } });
+    let model = gltf.clean();
+    let (material, texture) = (&model.materials[0], model.materials[0].colour_texture.as_ref().unwrap());
+    assert_eq!((material.colour, material.alpha), ([0.5, 0.25, 1.0, 1.0], AlphaMode::Mask(0.5)));
+    assert_eq!((texture.wrap, texture.nearest), ([33071, 10497], true));
+    assert_eq!(model.meshes[0].primitives[0].uvs[0], Vec2::splat(2.0));
+}
+
+#[test]
+fn a_missing_or_damaged_image_costs_only_the_texture() {
+    for (uri, cause) in [
+        ("gone.png".to_owned(), "`gone.png` cannot be read"),
+        (format!("data:image/png;base64,{}", &PNG[..40]), "its PNG header is damaged"),
+        ("data:image/jpeg,%ff%d8%ff%e0%00%10".to_owned(), "its JPEG header is damaged"),
+        ("data:image/png,RIFF".to_owned(), "it is neither PNG nor JPEG"),
+    ] {
+        let mut gltf = creature();
+        gltf.json["images"][0]["uri"] = uri.into();
+        let loaded = gltf.load().unwrap();
+        assert_eq!(loaded.value.materials[0].colour_texture, None);
+        assert_says(&loaded.warnings[0], &format!("image 0 is left out: {cause}"));
+    }
+}

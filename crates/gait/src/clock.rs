@@ -1,0 +1,230 @@
+//! The gait clock: how fast the cycle runs, and whose turn it is to step.
+
+use crate::context::Context;
+use crate::math::{closing, ramp};
+use crate::pattern::TROT_FROUDE;
+use crate::{Body, Gait, GaitSettings};
+
+/// The most cycles in a beat: just under 4 a second for a 1 m leg. It caps the speed.
+const FASTEST_CYCLE: f32 = 1.25;
+/// The shortest and longest swing, in beats.
+const SWING_TIME: (f32, f32) = (0.5, 1.3);
+/// The time over which a change of gait is taken up, in beats.
+const CHANGE_LAG: f32 = 1.5;
+
+/// The share by which a careful step is shorter.
+const SHORTER: f32 = 0.2;
+/// The most that the clock speeds up so that a leg's turn comes before it runs out of reach.
+const MOST_HURRY: f32 = 1.6;
+/// A leg that steps within this share of a cycle before its turn has taken that turn.
+const EARLY: f32 = 0.35;
+/// The clock stops for a leg that has waited this share of a cycle for other feet to come down.
+const LATE: f32 = 0.1;
+
+/// One leg's place in the cycle.
+#[derive(Clone, Copy, Debug)]
+struct Hand {
+    offset: f32,
+    quirk: f32,
+    /// Set when its turn comes, and cleared when it steps or the turn has passed.
+    due: bool,
+    /// Set when it has taken its coming turn early.
+    early: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Clock {
+    hands: Vec<Hand>,
+    phase: f32,
+    /// The square of its speed in leg lengths a beat.
+    froude: f32,
+    /// The cycles a second that its speed calls for.
+    rate: f32,
+    /// How much faster than that the legs need it to run.
+    hurry: f32,
+    /// The gait in use, which is never `Auto`.
+    pub gait: Gait,
+    pub duty: f32,
+    /// The distance that the body travels over a planted foot.
+    pub stance: f32,
+    pub swing_time: f32,
+    pub stance_time: f32,
+}
+
+impl Clock {
+    pub fn new(body: &Body, settings: &GaitSettings, seed: u64) -> Self {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let gait = if settings.gait == Gait::Auto {
+            Gait::suited(body, 0.0, 1.0, Gait::Walk)
+        } else {
+            settings.gait
+        };
+        let duty = settings.duty.unwrap_or_else(|| gait.duty(body, 0.0));
+        let hands = (0..body.legs.len())
+            .map(|_| Hand { offset: 0.0, quirk: random.f32() * 2.0 - 1.0, due: false, early: false })
+            .collect();
+        let mut clock = Self {
+            hands,
+            phase: random.f32(),
+            froude: 0.0,
+            rate: 0.0,
+            hurry: 1.0,
+            gait,
+            duty,
+            stance: 0.0,
+            swing_time: 0.0,
+            stance_time: 0.0,
+        };
+        for leg in 0..body.legs.len() {
+            clock.hands[leg].offset = clock.wanted_offset(body, settings, leg);
+        }
+        clock
+    }
+
+    fn wanted_offset(&self, body: &Body, settings: &GaitSettings, leg: usize) -> f32 {
+        let offset = settings
+            .offsets
+            .as_ref()
+            .map_or_else(|| self.gait.offset(body, leg, self.duty), |offsets| offsets[leg]);
+        offset + self.hands[leg].quirk * settings.personality
+    }
+
+    /// The fastest that the legs can carry the body in the gait in use.
+    pub fn top_speed(&self, context: Context, settings: &GaitSettings) -> f32 {
+        self.longest_stance(context, settings) / self.duty * FASTEST_CYCLE / context.time(1.0)
+    }
+
+    fn longest_stance(&self, context: Context, settings: &GaitSettings) -> f32 {
+        let reach = context.body.longest_stance;
+        settings.stride.map_or(reach, |stride| (context.length(stride) * self.duty).min(1.25 * reach))
+    }
+
+    /// Runs on by `dt`. `effort` is the speed of the ground past the feet, `speed` the body's own.
+    pub fn advance(
+        &mut self,
+        context: Context,
+        settings: &GaitSettings,
+        (effort, speed): (f32, f32),
+        up_height: f32,
+        dt: f32,
+    ) {
+        let body = context.body;
+        let froude =
+            |speed: f32| (speed * context.time(1.0) / body.size) * (speed * context.time(1.0) / body.size);
+        self.gait = if settings.gait == Gait::Auto {
+            Gait::suited(body, froude(speed), up_height, self.gait)
+        } else {
+            settings.gait
+        };
+        let change = closing(dt, context.time(CHANGE_LAG));
+        self.duty +=
+            (settings.duty.unwrap_or_else(|| self.gait.duty(body, froude(speed))) - self.duty) * change;
+
+        // Animals' strides follow 2.3 L Fr^0.3, until reach caps them.
+        let natural = 2.3 * body.size * libm::powf(froude(effort), 0.3) * self.duty;
+        // Upright legs shorten their steps on a slope, and when they have to catch the body in pairs.
+        let slope = (1.0 - body.sprawl) * ramp(0.995, 0.88, up_height);
+        let in_pairs = (1.0 - body.sprawl)
+            * ramp(0.68, 0.58, self.duty)
+            * (1.0 - self.running())
+            * f32::from(u8::from(body.legs.len() > 2));
+        let longest = self.longest_stance(context, settings) * (1.0 - SHORTER * slope.max(in_pairs));
+        self.stance = if settings.stride.is_some() { longest } else { natural.clamp(0.5 * longest, longest) };
+        let rate = (effort * self.duty / self.stance).min(1.1 * FASTEST_CYCLE / context.time(1.0));
+        let cycle = 1.0 / rate.max(1e-3 / context.time(1.0));
+        (self.rate, self.froude) = (rate, froude(speed));
+        self.swing_time = ((1.0 - self.duty) * cycle / self.hurry.sqrt())
+            .clamp(context.time(SWING_TIME.0), context.time(SWING_TIME.1));
+        self.stance_time = (cycle - self.swing_time).clamp(0.0, context.time(12.0));
+
+        let before = self.phase;
+        let waits = |hand: &Hand| hand.due && fraction(before - hand.offset) > LATE;
+        let ticked =
+            rate * dt * if self.duty > 0.52 && self.hands.iter().any(waits) { 0.25 } else { self.hurry };
+        self.phase = fraction(before + ticked);
+        for leg in 0..self.hands.len() {
+            let gap = fraction(self.wanted_offset(body, settings, leg) - self.hands[leg].offset + 0.5) - 0.5;
+            // An offset drifts more slowly than the clock runs, so that no leg loses or repeats a turn.
+            let drift = (gap * change).clamp(-0.3 * ticked, 0.3 * ticked);
+            let hand = &mut self.hands[leg];
+            let own = fraction(before - hand.offset) + ticked - drift;
+            hand.offset = fraction(hand.offset + drift);
+            hand.due = if own >= 1.0 { !hand.early } else { hand.due && own < 0.5 * self.duty };
+            hand.early &= own < 1.0;
+        }
+    }
+
+    pub fn is_due(&self, leg: usize) -> bool {
+        self.hands[leg].due
+    }
+
+    /// The share of a cycle until a leg's next turn.
+    fn until_turn(&self, leg: usize) -> f32 {
+        let hand = &self.hands[leg];
+        if hand.due {
+            0.0
+        } else {
+            1.0 - fraction(self.phase - hand.offset) + f32::from(u8::from(hand.early))
+        }
+    }
+
+    /// The seconds until a leg's next turn, if the clock does not hurry.
+    pub fn time_to_turn(&self, leg: usize) -> f32 {
+        (self.until_turn(leg) / self.rate.max(f32::MIN_POSITIVE)).min(self.stance_time + self.swing_time)
+    }
+
+    pub fn is_nearly_due(&self, leg: usize) -> bool {
+        self.until_turn(leg) < 0.5 * EARLY
+    }
+
+    /// Winds on to the next leg's turn, so that a body at rest sets off with a step.
+    pub fn set_off(&mut self) {
+        self.hands.iter_mut().for_each(|hand| (hand.due, hand.early) = (false, false));
+        let soonest = (0..self.hands.len()).map(|leg| self.until_turn(leg)).fold(1.0, f32::min);
+        self.phase = fraction(self.phase + soonest - 1e-4);
+    }
+
+    /// Runs `factor` times faster for a while.
+    pub fn hurry(&mut self, factor: f32, share: f32) {
+        // A running leg needs no turn: it lifts early, and the flight is longer.
+        let most = MOST_HURRY + (1.0 - MOST_HURRY) * self.running();
+        self.hurry += (factor.clamp(1.0, most) - self.hurry) * share;
+    }
+
+    /// Notes that a leg steps now, or has let its turn pass.
+    pub fn take_turn(&mut self, leg: usize) {
+        self.hands[leg].early |=
+            !self.hands[leg].due && self.until_turn(leg) < EARLY + (1.0 - self.duty) * 0.5;
+        self.hands[leg].due = false;
+    }
+
+    /// How long a leg that lifts now should swing, so as to land about when the cycle expects it.
+    pub fn swing_time_of(&self, leg: usize) -> f32 {
+        let until = self.until_turn(leg);
+        let late = if self.hands[leg].due { fraction(self.phase - self.hands[leg].offset) } else { -until };
+        // A runner's stance is all that its reach allows, so only its swing can bring it back into step.
+        let running = self.running();
+        let change =
+            if until < EARLY + 0.2 * running { -late / (1.0 - self.duty) } else { -0.1 - 0.15 * running };
+        self.swing_time * (1.0 + change.clamp(-0.12 - 0.1 * running, 0.3))
+    }
+
+    /// From 0 at a walk to 1 when all feet leave the ground.
+    pub fn running(&self) -> f32 {
+        ramp(0.58, 0.35, self.duty)
+    }
+
+    /// The fewest feet that must stay down, of `legs` that work.
+    pub fn fewest_down(&self, legs: usize) -> usize {
+        match legs {
+            _ if self.duty < 0.52 || (legs <= 4 && self.froude > TROT_FROUDE) => 0,
+            ..=2 => 1,
+            3..=5 => 2,
+            _ => 3.max(legs * 3 / 8),
+        }
+    }
+}
+
+fn fraction(value: f32) -> f32 {
+    value - value.floor()
+}

@@ -1,0 +1,250 @@
+//! Choosing where a foot goes next.
+
+use glam::{Affine3A, Quat, Vec3};
+use legwork_skeleton::Frame;
+use legwork_surface::{Hit, Part};
+
+use crate::body::LegShape;
+use crate::context::Context;
+use crate::limb::Limb;
+use crate::swing::{Swing, foot_turn};
+
+/// Places tried around the ideal foothold, outwards and sideways from it, in leg lengths. The last
+/// ones are well in towards the body, for pillars and ledges narrower than the stance.
+#[rustfmt::skip]
+const TRIED: [[f32; 2]; 26] = [
+    [0.0, 0.0],
+    [0.09, 0.0], [-0.09, 0.0], [0.0, 0.09], [0.0, -0.09],
+    [0.14, 0.12], [0.14, -0.12], [-0.14, 0.12], [-0.14, -0.12], [0.0, 0.2], [0.0, -0.2], [0.22, 0.0], [-0.22, 0.0],
+    [0.16, 0.28], [0.16, -0.28], [-0.16, 0.3], [-0.16, -0.3], [0.0, 0.38], [0.0, -0.38], [0.36, 0.0],
+    [-0.32, 0.16], [-0.32, -0.16], [-0.4, 0.0], [-0.5, 0.22], [-0.5, -0.22], [-0.62, 0.0],
+];
+/// Swivels tried in turn until the leg is clear, in radians.
+const SWIVELS: [f32; 7] = [0.0, 0.45, -0.45, 0.85, -0.85, 1.2, -1.2];
+/// A foothold that costs less than this ends the search. Costs are in leg lengths from the ideal.
+const GOOD_ENOUGH: f32 = 0.1;
+/// The most candidates whose bones are traced in one search.
+const MOST_TRACED: usize = 12;
+/// Feet keep this far on their own side of their neighbours', in leg lengths.
+const ELBOW_ROOM: f32 = 0.09;
+
+/// How much further out a running quadruped's hind and fore feet fall, in leg lengths. The hind legs
+/// reach past the fore, on the outside.
+const RUNNING_TRACK: [f32; 2] = [0.09, -0.06];
+
+/// A place on the level that a foot stands on.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Foothold {
+    pub foot: Frame,
+    pub normal: Vec3,
+    part: Part,
+    /// The foot relative to its part, if that moves.
+    on_part: Option<Frame>,
+}
+
+impl Foothold {
+    fn new(context: Context, foot: Frame, hit: &Hit) -> Self {
+        let on_part = context.surface.placement(hit.part).map(|placement| rigid(placement).inverse() * foot);
+        Self { foot, normal: hit.normal, part: hit.part, on_part }
+    }
+
+    pub fn is_fixed(&self) -> bool {
+        self.on_part.is_none()
+    }
+
+    /// Keeps up with its part, and returns how that has moved since the last call, if it can move.
+    pub fn follow_part(&mut self, context: Context) -> Option<Frame> {
+        let foot =
+            self.on_part.and_then(|local| Some(rigid(context.surface.placement(self.part)?) * local))?;
+        let moved = foot * self.foot.inverse();
+        (self.foot, self.normal) = (foot, (moved.rotation * self.normal).normalize());
+        Some(moved)
+    }
+}
+
+fn rigid(placement: Affine3A) -> Frame {
+    Frame::new(placement.translation.into(), Quat::from_mat3a(&placement.matrix3).normalize())
+}
+
+/// Where a leg's segment is expected to be over one step.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Outlook {
+    pub now: Frame,
+    pub land: Frame,
+    pub middle: Frame,
+    pub leave: Frame,
+    /// The height it rides at.
+    pub height: f32,
+    /// The share of the usual lift that suits this step: less under a roof, more at a run.
+    pub lift: f32,
+    /// From 0 at a walk to 1 when all feet leave the ground.
+    pub running: f32,
+}
+
+impl Outlook {
+    /// Where the foot would stand on open ground.
+    pub fn ideal(&self, context: Context, shape: &LegShape) -> Vec3 {
+        // A crouching leg reaches further out, which keeps its knee down.
+        let crouched = 0.55 * shape.sprawl * (context.style.height - self.height).max(0.0);
+        let track = if context.body.legs.len() == 4 { RUNNING_TRACK[shape.rank.min(1)] } else { 0.0 };
+        let spread = shape.outward * (crouched + context.length(track) * self.running * (1.0 - shape.sprawl));
+        let level = self.middle.transform_point((shape.neutral + spread).with_y(0.0))
+            - (self.leave.position - self.land.position) * shape.trail;
+        level - context.plumb(self.middle.rotation * Vec3::Y) * self.height
+    }
+}
+
+/// A neighbouring leg, as it will be when this one lands.
+#[derive(Clone, Copy)]
+pub(crate) struct Beside {
+    pub limb: Limb,
+    /// The way from its foot to this leg's, in the world.
+    pub away: Vec3,
+}
+
+/// One leg's search for a foothold.
+pub(crate) struct Search<'a> {
+    pub context: Context<'a>,
+    pub shape: &'a LegShape,
+    pub outlook: &'a Outlook,
+    pub beside: [Option<Beside>; 2],
+    /// The leg as it is and the way its foot leaves the ground; `None` when it is first put down.
+    pub from: Option<(&'a Limb, Vec3)>,
+    /// A foothold that has just failed.
+    pub shunned: Option<Vec3>,
+}
+
+/// The best step that a search found.
+pub(crate) struct Step {
+    pub foothold: Foothold,
+    pub landed: Limb,
+    pub swing: Swing,
+    cost: f32,
+}
+
+impl Search<'_> {
+    pub fn run(&self) -> Option<Step> {
+        let ideal = self.outlook.ideal(self.context, self.shape);
+        let rotation = self.outlook.middle.rotation;
+        let (outward, aside) = (rotation * self.shape.outward, rotation * Vec3::Y.cross(self.shape.outward));
+        let candidate = |[out, side]: [f32; 2]| {
+            let hit = self.trace(ideal + (outward * out + aside * side) * self.context.body.size)?;
+            Some((self.place_cost(&hit, ideal)?, hit))
+        };
+        let mut best = candidate(TRIED[0]).and_then(|(cost, hit)| self.try_out(&hit, cost, f32::MAX));
+        if best.as_ref().is_some_and(|step| step.cost < GOOD_ENOUGH) {
+            return best;
+        }
+        let mut others: [_; TRIED.len() - 1] = std::array::from_fn(|index| candidate(TRIED[index + 1]));
+        let rank = |candidate: &Option<(f32, Hit)>| candidate.map_or(f32::MAX, |(cost, _)| cost);
+        others.sort_unstable_by(|a, b| rank(a).total_cmp(&rank(b)));
+        for (index, (cost, hit)) in others.into_iter().flatten().enumerate() {
+            let to_beat = best.as_ref().map_or(f32::MAX, |step| step.cost);
+            if cost + 0.5 * GOOD_ENOUGH >= to_beat || (index >= MOST_TRACED && best.is_some()) {
+                break;
+            }
+            best = self.try_out(&hit, cost, to_beat).or(best);
+        }
+        best
+    }
+
+    /// The level's answer to a wished-for spot: a wall on the way to it, the ground under it, or the
+    /// nearest point where the ground has fallen away.
+    fn trace(&self, spot: Vec3) -> Option<Hit> {
+        let (context, middle) = (self.context, self.outlook.middle);
+        let up = context.plumb(middle.rotation * Vec3::Y);
+        let above = spot + up * (0.55 * self.outlook.height);
+        let hit = (context.surface.cast(middle.transform_point(self.shape.hip), above))
+            .or_else(|| context.surface.cast(above, spot - up * context.length(0.22)))
+            .or_else(|| context.surface.nearest(spot - up * context.length(0.08), context.length(0.8)))?;
+        let holds = context.style.least_level.is_none_or(|least| hit.normal.y > least - 0.15);
+        (holds && context.surface.grips(hit.part)).then_some(hit)
+    }
+
+    fn foot_at(&self, hit: &Hit) -> Frame {
+        Frame::new(hit.point, foot_turn(self.shape, self.outlook.middle.rotation, hit.normal))
+    }
+
+    /// What can be said against a foothold without solving the leg; `None` if it is out of reach.
+    fn place_cost(&self, hit: &Hit, ideal: Vec3) -> Option<f32> {
+        let (context, outlook) = (self.context, self.outlook);
+        let foot = self.foot_at(hit);
+        let lack = |segment| (-self.shape.least_room(context, segment, foot) / context.body.size).max(0.0);
+        if lack(outlook.land) > 0.0 {
+            return None;
+        }
+        let up = outlook.middle.rotation * Vec3::Y;
+        let off = (hit.point - ideal) / context.body.size;
+        let mut cost = off.reject_from_normalized(up).length() + 0.25 * off.dot(up).abs();
+        cost += 1.5 * (1.0 - outlook.running) * lack(outlook.now.lerp(outlook.land, 0.6))
+            + 8.0 * lack(outlook.middle)
+            + 2.5 * lack(outlook.leave);
+        // A foot that lands at the end of its reach holds the body up at once.
+        cost += 4.0
+            * (0.04 - self.shape.room(context, outlook.land, foot)[0] / context.body.size).max(0.0)
+            * self.shape.sprawl;
+        cost += (0.08 + 0.5 * (1.0 - self.shape.sprawl)) * (1.0 - hit.normal.dot(context.plumb(up)));
+        for beside in self.beside.iter().flatten() {
+            let apart = (hit.point - beside.limb.foot.position) / context.body.size;
+            let in_order = apart.dot(beside.away) + 0.25 * apart.reject_from(beside.away).length();
+            cost += 6.0 * (ELBOW_ROOM - in_order).max(0.0);
+        }
+        if let Some(shunned) = self.shunned {
+            cost += 6.0 * (0.12 - hit.point.distance(shunned) / context.body.size).max(0.0);
+        }
+        Some(cost)
+    }
+
+    /// Solves the leg on a foothold through its whole stance and swing; `None` unless it costs less than `to_beat`.
+    fn try_out(&self, hit: &Hit, mut cost: f32, to_beat: f32) -> Option<Step> {
+        let (context, shape, outlook) = (self.context, self.shape, self.outlook);
+        let foot = self.foot_at(hit);
+        cost += self.overhang(foot);
+        let mut best: Option<(Limb, f32)> = None;
+        for swivel in SWIVELS {
+            let least = best.map_or(to_beat - cost, |(_, least)| least);
+            // Mirrored, so that the knees of both sides lean the same way along the body.
+            let swivel = swivel * shape.outward.x.signum();
+            let mut own = swivel.abs() * (0.1 + 0.3 * (1.0 - shape.sprawl));
+            if own >= least {
+                break;
+            }
+            let landed = Limb::solve(context, shape, outlook.land, foot, swivel);
+            let mut crowding = landed.crowding(context, shape);
+            self.beside
+                .iter()
+                .flatten()
+                .for_each(|beside| landed.crowd_by(context, &beside.limb, &mut crowding));
+            if crowding.touches() || !landed.reaches(context) {
+                continue;
+            }
+            own += 0.3 * crowding.depth;
+            for (segment, weight) in [(outlook.middle, 0.3), (outlook.leave, 0.12)] {
+                if own < least {
+                    let crowding =
+                        Limb::solve(context, shape, segment, foot, swivel).crowding(context, shape);
+                    own += weight * (crowding.depth + f32::from(u8::from(crowding.touches_level())));
+                }
+            }
+            if own < least {
+                best = Some((landed, own));
+            }
+        }
+        let (landed, own) = best?;
+        let (swing, in_the_way) = self.from.map_or((Swing::default(), 0.0), |from| {
+            Swing::plan(context, shape, outlook, from, (&landed, hit.normal))
+        });
+        cost += own + in_the_way;
+        (cost < to_beat).then(|| Step { foothold: Foothold::new(context, foot, hit), landed, swing, cost })
+    }
+
+    /// A cost for each end of a flat sole that has nothing under it.
+    fn overhang(&self, foot: Frame) -> f32 {
+        let depth = foot.rotation * Vec3::Y * self.context.length(0.04);
+        let hangs = |end: &&Vec3| {
+            let end = foot.transform_point(**end * 0.7);
+            self.context.surface.cast(end + depth, end - depth).is_none()
+        };
+        0.15 * self.shape.sole.iter().flatten().filter(hangs).count() as f32
+    }
+}

@@ -1,0 +1,142 @@
+//! Feeling for the ground around a body: its blended normal, its distance, walls and a low roof.
+
+use glam::Vec3;
+use legwork_skeleton::Frame;
+use legwork_surface::Hit;
+
+use crate::context::Context;
+use crate::math::ramp;
+
+/// How far ground is felt for, in leg lengths.
+const RANGE: f32 = 1.4;
+/// The radius of the ring of probes and how far ahead it lies, as shares of the distance to the nearest
+/// face. They sum to under 1, so no probe can be on the far side of anything.
+const RING: f32 = 0.75;
+const LEAD: f32 = 0.22;
+/// Faces this much further off than the nearest still tilt the body, in leg lengths; it sets how
+/// widely an inside corner is rounded.
+const BLEND: f32 = 0.42;
+/// A roof is looked for this far ahead, in leg lengths: beyond the front knees, with time to duck.
+const ROOF_AHEAD: f32 = 1.3;
+/// Under a roof the hips ride at this share of the headroom, which leaves the rest for the knees.
+const CRAWL_SHARE: f32 = 0.42;
+
+/// What a body feels around it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Ground {
+    /// The blended normal of the faces that count as ground.
+    pub normal: Vec3,
+    /// The distance to the nearest of them; `None` with no ground in range.
+    pub distance: Option<f32>,
+    /// The nearest face that is not ground: the way out from it, and its distance.
+    pub obstacle: Option<(Vec3, f32)>,
+}
+
+/// Which faces count as ground.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Gate {
+    /// The normal of the ground ahead, if it is known.
+    pub expected: Option<Vec3>,
+}
+
+impl Gate {
+    fn weight(self, context: Context, up: Vec3, normal: Vec3) -> f32 {
+        let facing = match self.expected {
+            Some(expected) => ramp(0.1, 0.5, normal.dot(expected)).max(ramp(0.3, 0.7, normal.dot(up))),
+            None => ramp(-0.5, -0.1, normal.dot(up)),
+        };
+        // The edges of stairs are felt as steeper than the flight, so the limit is softened.
+        facing * context.style.least_level.map_or(1.0, |least| ramp(least - 0.45, least - 0.15, normal.y))
+    }
+}
+
+/// A plane that touches the level, seen from the body.
+#[derive(Clone, Copy, Default)]
+struct Touch {
+    normal: Vec3,
+    distance: f32,
+    /// How much it counts as ground, from 0 to 1.
+    gate: f32,
+}
+
+/// Feels the ground around `frame`, a little ahead along `travel`, a unit vector or zero.
+pub(crate) fn feel(context: Context, frame: Frame, travel: Vec3, gate: Gate) -> Ground {
+    let (centre, up) = (frame.position, frame.rotation * Vec3::Y);
+    let range = context.length(RANGE);
+    let Some(nearest) = context.surface.nearest(centre, range) else {
+        return Ground { normal: up, ..Ground::default() };
+    };
+    let mut ground = Ground::default();
+    let lead = centre + travel * (LEAD * nearest.distance);
+    let mut touch = |probe: Vec3, hit: Hit| {
+        let normal = (probe - hit.point).normalize_or(hit.normal);
+        let distance = (centre - hit.point).dot(normal).max(nearest.distance);
+        let weight = gate.weight(context, up, normal);
+        if weight > 0.05 {
+            return Touch { normal, distance, gate: weight };
+        }
+        if ground.obstacle.is_none_or(|(_, least)| distance < least) {
+            ground.obstacle = Some((normal, distance));
+        }
+        // A roof or a wall hides the floor from this probe, so it looks straight down instead.
+        let down = -context.plumb(up);
+        context.surface.cast(probe, probe + down * range).map_or_else(Touch::default, |floor| {
+            let distance = (centre - floor.point).dot(floor.normal).max(nearest.distance);
+            Touch { normal: floor.normal, distance, gate: gate.weight(context, up, floor.normal) }
+        })
+    };
+    let mut touches = [Touch::default(); 5];
+    touches[0] = touch(centre, nearest);
+    for (slot, side) in touches[1..].iter_mut().zip([Vec3::Z, Vec3::NEG_Z, Vec3::X, Vec3::NEG_X]) {
+        let probe = lead + frame.rotation * side * (RING * nearest.distance);
+        if let Some(hit) = context.surface.nearest(probe, probe.distance(nearest.point) * 1.001) {
+            *slot = touch(probe, hit);
+        }
+    }
+    let distance =
+        touches.iter().filter(|touch| touch.gate > 0.05).map(|touch| touch.distance).reduce(f32::min);
+    Ground { normal: blend(context, &touches, lead - centre).unwrap_or(up), distance, ..ground }
+}
+
+fn blend(context: Context, touches: &[Touch; 5], lead: Vec3) -> Option<Vec3> {
+    let ahead = |touch: &Touch| touch.distance + lead.dot(touch.normal);
+    let least = touches.iter().filter(|touch| touch.gate > 0.05).map(ahead).reduce(f32::min)?;
+    let mut sum = Vec3::ZERO;
+    for touch in touches.iter().filter(|touch| touch.gate > 0.0) {
+        // A face counts once however many probes found it, or its weight would jump as each one did.
+        let alike: f32 = touches.iter().map(|other| ramp(0.5, 1.0, other.normal.dot(touch.normal))).sum();
+        let near = (1.0 - (ahead(touch) - least) / context.length(BLEND)).clamp(0.0, 1.0);
+        sum += touch.normal * (touch.gate * near / alike);
+    }
+    sum.try_normalize()
+}
+
+/// The height to ride at under whatever roof is over the body or about to be; `None` in the open.
+pub(crate) fn height_under_roof(
+    context: Context,
+    frame: Frame,
+    ground: &Ground,
+    travel: Vec3,
+) -> Option<f32> {
+    let (body, up) = (context.body, ground.normal);
+    let low = context.length(0.12);
+    let needed = (context.style.height / CRAWL_SHARE)
+        .min(context.style.height + body.back.max(context.length(0.3)) + low);
+    let start = frame.position - up * (ground.distance? - low).max(0.0);
+    let along = travel.reject_from_normalized(up).normalize_or(frame.rotation * Vec3::Z);
+    let mut headroom = needed;
+    for ahead in [ROOF_AHEAD, 0.65, 0.0, -0.7] {
+        let foot = start + along * context.length(ahead);
+        let roof =
+            context.surface.cast(foot, foot + up * (needed - low)).filter(|roof| roof.normal.dot(up) < -0.7);
+        // A roof inside a solid, such as the top of a step, is none.
+        if let Some(roof) = roof.filter(|_| context.surface.cast(start, foot).is_none()) {
+            headroom = headroom.min(roof.distance + low);
+        }
+    }
+    (headroom < needed).then(|| {
+        (context.style.height * headroom / needed)
+            .min(headroom * (1.0 - body.sprawl * (1.0 - CRAWL_SHARE)))
+            .max(body.least_height())
+    })
+}

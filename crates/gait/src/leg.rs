@@ -1,0 +1,364 @@
+//! One leg from frame to frame: planted, swinging or held up.
+//!
+//! A leg first *tries* a new place of the body, and is only moved once every leg has agreed to it. So a
+//! pose that was clear of the level is never left for one that is not.
+
+use glam::Vec3;
+use legwork_skeleton::Frame;
+
+use crate::body::LegShape;
+use crate::context::Context;
+use crate::foothold::{Foothold, Step};
+use crate::limb::{Crowding, Leeway, Limb, MOST_SWIVEL};
+use crate::math::closing;
+use crate::swing::{Swing, within_reach};
+
+/// The time in which a crowded knee or foot gives way, and in which a free knee returns, in beats.
+const GIVE_LAG: f32 = 0.06;
+const RETURN_LAG: f32 = 0.5;
+/// The fastest swivel of a knee, in radians a beat.
+const FASTEST_SWIVEL: f32 = 1.5;
+/// The hardest that any joint is accelerated, in g, unless its swing needs more or nothing else is clear.
+const HARDEST: f32 = 16.0;
+/// A pose within this multiple of that is taken without looking for a smoother one.
+const SMOOTH_ENOUGH: f32 = 1.15;
+/// The speed at which a foot dodges what its leg would touch, in leg lengths a beat.
+const DODGE: f32 = 0.45;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Phase {
+    Planted,
+    Swinging,
+    /// In the air with nowhere to go, looking for a foothold.
+    #[default]
+    Held,
+    /// Folded away for good.
+    Lost,
+}
+
+/// What changes from frame to frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Moment {
+    pub limb: Limb,
+    pub crowding: Crowding,
+    /// Through the swing, from 0 to 1.
+    pub progress: f32,
+    /// Where the foot would be if the leg could reach anywhere.
+    aim: Vec3,
+}
+
+/// A pose that a leg might take next.
+#[derive(Clone, Copy)]
+struct Choice {
+    foot: Frame,
+    swivel: f32,
+    progress: f32,
+}
+
+impl Choice {
+    /// A swing ends on its foothold exactly, so any other place is short of the end.
+    fn airborne(self) -> Self {
+        Self { progress: self.progress.min(0.98), ..self }
+    }
+
+    fn shifted(self, by: Vec3) -> Self {
+        Self { foot: Frame::new(self.foot.position + by, self.foot.rotation), ..self }
+    }
+
+    fn towards(self, other: Self, share: f32) -> Self {
+        let between = |from: f32, to: f32| from + (to - from) * share;
+        let (swivel, progress) = (between(self.swivel, other.swivel), between(self.progress, other.progress));
+        Self { foot: self.foot.lerp(other.foot, share), swivel, progress }.airborne()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Leg {
+    pub phase: Phase,
+    /// The one it stands on or is going to.
+    pub foothold: Foothold,
+    pub swing: Swing,
+    pub swing_time: f32,
+    /// The progress it made in the last step.
+    pace: f32,
+    pub now: Moment,
+    /// What it last tried.
+    pub next: Moment,
+    /// Where it was a step ago, which gives its momentum.
+    pub before: Limb,
+    /// The time since it last changed phase, and since it last searched for a foothold.
+    pub age: f32,
+    pub since_search: f32,
+    /// For how long its swing has been held up.
+    pub snagged: f32,
+    /// Whether it has refused a move of the body since it landed.
+    pub strained: bool,
+    /// Whether it has had its chance to find a better place since the body stopped.
+    pub settled: bool,
+    pub just_landed: bool,
+    /// Whether its last search found no foothold.
+    pub found_nothing: bool,
+}
+
+/// One try of a leg against a new place of its segment.
+pub(crate) struct Trial<'a> {
+    pub context: Context<'a>,
+    pub shape: &'a LegShape,
+    pub before: Frame,
+    pub segment: Frame,
+    pub beside: [Option<&'a Limb>; 2],
+    pub leeway: Leeway,
+    pub dt: f32,
+}
+
+impl Trial<'_> {
+    fn crowding(&self, limb: &Limb) -> Crowding {
+        let mut crowding = limb.crowding(self.context, self.shape);
+        self.beside.iter().flatten().for_each(|other| limb.crowd_by(self.context, other, &mut crowding));
+        crowding
+    }
+
+    fn carried(&self, foot: Frame) -> Frame {
+        self.segment * self.before.inverse() * foot
+    }
+
+    /// Whether a pose is no worse than the last.
+    fn allows(&self, last: &Moment, limb: &Limb, crowding: &Crowding, leeway: Leeway) -> bool {
+        (limb.reaches(self.context) || limb.shortfall.abs() <= last.limb.shortfall.abs())
+            && crowding.is_allowed_after(&last.crowding, leeway)
+    }
+
+    fn swivel_step(&self) -> f32 {
+        FASTEST_SWIVEL * self.dt / self.context.time(1.0)
+    }
+
+    /// The swivel after giving way to what crowded it, and drifting back towards `home`.
+    fn eased_swivel(&self, last: &Moment, home: f32) -> f32 {
+        let give = last.crowding.twist * closing(self.dt, self.context.time(GIVE_LAG));
+        let back = (home - last.limb.swivel) * closing(self.dt, self.context.time(RETURN_LAG));
+        (give + back).clamp(-self.swivel_step(), self.swivel_step())
+    }
+}
+
+impl Leg {
+    pub fn is_planted(&self) -> bool {
+        self.phase == Phase::Planted
+    }
+
+    pub fn enter(&mut self, phase: Phase) {
+        (self.phase, self.age, self.snagged, self.strained) = (phase, 0.0, 0.0, false);
+        (self.now.progress, self.now.aim, self.pace) = (0.0, self.now.limb.foot.position, 0.0);
+    }
+
+    pub fn start_swing(&mut self, step: &Step, swing_time: f32) {
+        self.enter(Phase::Swinging);
+        (self.foothold, self.swing, self.swing_time) = (step.foothold, step.swing, swing_time);
+    }
+
+    /// The leg's next moment, or `None` if it cannot follow the body there.
+    pub fn attempt(&self, trial: &Trial) -> Option<Moment> {
+        match self.phase {
+            Phase::Planted => self.attempt_stance(trial),
+            Phase::Swinging => self.attempt_swing(trial),
+            Phase::Held | Phase::Lost => self.attempt_hold(trial),
+        }
+    }
+
+    /// The greatest acceleration of a joint on the way to `limb`, as a share of what looks smooth.
+    fn jolt(&self, trial: &Trial, limb: &Limb) -> f32 {
+        let points = limb.points().iter().zip(self.now.limb.points()).zip(self.before.points()).skip(1);
+        let worst = points
+            .map(|((next, now), before)| (next - 2.0 * now + before).length_squared())
+            .fold(0.0, f32::max);
+        worst.sqrt() / self.smooth_change(trial)
+    }
+
+    /// The most that a joint's travel in one step may differ from that in the last and look smooth.
+    fn smooth_change(&self, trial: &Trial) -> f32 {
+        let needed =
+            if self.phase == Phase::Swinging { 1.5 * self.swing.acceleration(self.swing_time) } else { 0.0 };
+        let smooth = trial.context.length(HARDEST) / (trial.context.time(1.0) * trial.context.time(1.0));
+        smooth.max(needed.min(3.0 * smooth * self.swing.running())) * trial.dt * trial.dt
+    }
+
+    /// The first of `choices` that is clear and smooth, or else the smoothest that is clear.
+    /// `solved` is the first one's limb, if that is known.
+    fn choose(
+        &self,
+        trial: &Trial,
+        mut solved: Option<Limb>,
+        choices: impl IntoIterator<Item = Choice>,
+    ) -> Option<Moment> {
+        let mut best: Option<(Moment, f32)> = None;
+        for choice in choices {
+            let limb = solved.take().unwrap_or_else(|| self.solve(trial, &choice));
+            let jolt = self.jolt(trial, &limb);
+            if best.is_some_and(|(_, least)| jolt >= least) {
+                continue;
+            }
+            let crowding = trial.crowding(&limb);
+            // A foot that is slowing for something may go a little nearer to it, rather than stop dead.
+            let is_slowing = choice.progress - self.now.progress < 0.7 * self.pace;
+            let leeway =
+                if is_slowing && trial.leeway == Leeway::Usual { Leeway::Braking } else { trial.leeway };
+            if trial.allows(&self.now, &limb, &crowding, leeway) {
+                let moment = Moment { limb, crowding, progress: choice.progress, aim: choice.foot.position };
+                if jolt <= SMOOTH_ENOUGH {
+                    return Some(moment);
+                }
+                best = Some((moment, jolt));
+            }
+        }
+        best.map(|(moment, _)| moment)
+    }
+
+    fn solve(&self, trial: &Trial, choice: &Choice) -> Limb {
+        let is_down = self.is_planted() || choice.progress >= 1.0;
+        let foot = if is_down {
+            choice.foot
+        } else {
+            let span = (self.now.limb.reach * trial.shape.chain_length + self.now.limb.shift).length();
+            within_reach(trial.shape, trial.segment, choice.foot, Some(span))
+        };
+        Limb::solve(
+            trial.context,
+            trial.shape,
+            trial.segment,
+            foot,
+            choice.swivel.clamp(-MOST_SWIVEL, MOST_SWIVEL),
+        )
+    }
+
+    /// Where the foot and knee would go if they kept their speed.
+    fn coasting(&self) -> Choice {
+        let (now, before) = (&self.now.limb, &self.before);
+        let foot = Frame::new(self.now.aim + now.foot.position - before.foot.position, now.foot.rotation);
+        Choice { foot, swivel: 2.0 * now.swivel - before.swivel, progress: self.now.progress + self.pace }
+    }
+
+    /// As much of the change from coasting to `wanted` as is smooth, with its limb if that is known.
+    fn softened(&self, trial: &Trial, wanted: Choice) -> (Choice, Option<Limb>) {
+        let (mut choice, mut share) = (wanted, 1.0);
+        for is_second_try in [false, true] {
+            let limb = self.solve(trial, &choice);
+            let jolt = self.jolt(trial, &limb);
+            if jolt <= SMOOTH_ENOUGH {
+                return (choice, Some(limb));
+            }
+            // A knee that is nearly straight moves as the square root of the foot's move.
+            share /= if is_second_try { jolt * jolt } else { jolt };
+            choice = self.coasting().towards(wanted, share);
+        }
+        (choice, None)
+    }
+
+    fn attempt_stance(&self, trial: &Trial) -> Option<Moment> {
+        let (swivel, step) = (self.now.limb.swivel, trial.swivel_step());
+        let turning = 0.5 * (swivel - self.before.swivel);
+        let eased = turning + 0.5 * trial.eased_swivel(&self.now, self.swing.swivel_at(1.0));
+        let choice = |change| Choice { foot: self.foothold.foot, swivel: swivel + change, progress: 0.0 };
+        self.choose(
+            trial,
+            None,
+            [eased, turning + 0.6 * step, turning - 0.6 * step, 0.0].into_iter().map(choice),
+        )
+    }
+
+    fn attempt_swing(&self, trial: &Trial) -> Option<Moment> {
+        let (context, last) = (trial.context, &self.now);
+        let progress = (last.progress + trial.dt / self.swing_time).min(1.0);
+        let left = (1.0 - progress) / (1.0 - last.progress).max(f32::EPSILON);
+        let detour = last.aim - self.swing.at(trial.shape, last.progress).position;
+        let pushed = detour + last.crowding.foot_push * closing(trial.dt, context.time(GIVE_LAG));
+        let planned = self.swing.swivel_at(progress) - self.swing.swivel_at(last.progress);
+        let swivel =
+            last.limb.swivel + planned + trial.eased_swivel(last, self.swing.swivel_at(last.progress));
+        let on_arc = if progress < 1.0 { self.swing.at(trial.shape, progress) } else { self.swing.to };
+        let mut wanted = Choice { foot: on_arc, swivel, progress }.shifted(pushed * (left * left));
+        let still = Choice { foot: last.limb.foot, swivel: last.limb.swivel, progress: last.progress };
+        // A foot that has been held up must not rush after its arc faster than it can stop on its foothold.
+        let (braking, to_go) =
+            (self.smooth_change(trial), still.foot.position.distance(self.swing.to.position));
+        let fastest = braking.max(0.5 * ((braking * (braking + 8.0 * to_go)).sqrt() - braking));
+        let step = still.foot.position.distance(wanted.foot.position);
+        if step > fastest && progress > 0.5 {
+            wanted = still.towards(wanted, fastest / step);
+        } else if progress >= 1.0
+            && trial.shape.line(trial.segment, on_arc).length() > 1.012 * trial.shape.reach.1
+        {
+            wanted = wanted.airborne();
+        }
+        let (wanted, solved) = self.softened(trial, wanted);
+
+        let dodge = context.length(DODGE) * trial.dt / context.time(1.0);
+        let (up, push) =
+            (trial.segment.rotation * Vec3::Y * dodge, last.crowding.foot_push.normalize_or_zero() * dodge);
+        let swivelled = |by: f32| Choice { swivel: wanted.swivel + by * trial.swivel_step(), ..wanted };
+        let carried = || Choice { foot: trial.carried(last.limb.foot), ..still };
+        let dodges = (0..10).map(|dodge| match dodge {
+            0 => wanted,
+            1 => swivelled(0.7),
+            2 => swivelled(-0.7),
+            3 => wanted.shifted(push + 0.3 * up).airborne(),
+            4 => still.towards(wanted, 0.6).shifted(0.7 * (push + up)),
+            5 => still.towards(self.coasting(), 0.5).shifted(push),
+            6 => still.towards(wanted, 0.33).shifted(0.5 * push),
+            7 => still.shifted(up),
+            8 => carried(),
+            _ => still,
+        });
+        self.choose(trial, solved, dodges)
+    }
+
+    /// Where a foot with no foothold waits, in its segment's space.
+    pub fn tucked(&self, context: Context, shape: &LegShape) -> Vec3 {
+        let folded = if self.phase == Phase::Lost { 0.5 } else { 0.8 };
+        shape.hip + (shape.neutral.with_y(-context.style.height * 0.85) - shape.hip) * folded
+    }
+
+    fn attempt_hold(&self, trial: &Trial) -> Option<Moment> {
+        let (context, last) = (trial.context, &self.now);
+        let carried = trial.carried(last.limb.foot);
+        let home = Frame::new(
+            trial.segment.transform_point(self.tucked(context, trial.shape)),
+            trial.segment.rotation,
+        );
+        let mut drawn = carried.lerp(home, closing(trial.dt, context.time(RETURN_LAG)));
+        drawn.position += last.crowding.foot_push * closing(trial.dt, context.time(GIVE_LAG));
+        let raised =
+            trial.segment.rotation * Vec3::Y * (context.length(DODGE) * trial.dt / context.time(1.0));
+        let swivel = last.limb.swivel + trial.eased_swivel(last, 0.0);
+        let kept = |foot| Choice { foot, swivel: last.limb.swivel, progress: 0.0 };
+        let (wanted, solved) = self.softened(trial, Choice { foot: drawn, swivel, progress: 0.0 });
+        self.choose(
+            trial,
+            solved,
+            [wanted, kept(carried).shifted(raised), kept(carried), kept(last.limb.foot)],
+        )
+    }
+
+    /// Moves it with a platform.
+    pub fn carry(&mut self, by: Frame) {
+        self.now.limb.carry(by);
+        self.now.aim = by.transform_point(self.now.aim);
+        self.before.carry(by);
+        self.swing.carry_start(by);
+    }
+
+    /// Takes on what it last tried.
+    pub fn commit(&mut self, dt: f32) {
+        self.pace = self.next.progress - self.now.progress;
+        let is_held_up = self.pace < 0.3 * dt / self.swing_time;
+        (self.before, self.now) = (self.now.limb, self.next);
+        self.age += dt;
+        self.since_search += dt;
+        if self.phase == Phase::Swinging {
+            if self.now.progress >= 1.0 {
+                self.enter(Phase::Planted);
+                self.just_landed = true;
+            } else if is_held_up {
+                self.snagged += dt;
+            }
+        }
+    }
+}

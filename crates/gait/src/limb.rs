@@ -1,0 +1,318 @@
+//! One leg in one pose: where its bones are, how near the level they come, and how strained it is.
+
+use glam::{Mat3, Quat, Vec2, Vec3};
+use legwork_posture::Goal;
+use legwork_skeleton::Frame;
+use legwork_surface::Hit;
+
+use crate::body::LegShape;
+use crate::context::Context;
+use crate::math::{nearest_between, nearest_on, ramp, small_turn};
+
+/// Hip, up to eight more joints, and the contact point.
+pub(crate) const MAX_POINTS: usize = 10;
+/// Bones shy away from whatever is nearer than this, in leg lengths: about a leg's thickness.
+pub(crate) const MARGIN: f32 = 0.05;
+/// How deep into that margin a bone may go towards the level and towards another leg: as a rule, and
+/// while the body brakes for it.
+const USUAL_DEPTH: [f32; 2] = [0.78, 0.52];
+const BRAKING_DEPTH: [f32; 2] = [0.96, 0.76];
+/// The end of the last bone that is expected to be near the ground, in leg lengths.
+const TOE: f32 = 0.13;
+/// The end of it that may touch the ground, in leg lengths.
+const CLAW: f32 = 0.018;
+/// The sine of the slant, about 22 degrees, below which a pointed foot counts as crowded.
+const LEAST_SLANT: f32 = 0.38;
+/// The furthest that a knee swings out of its plane, in radians.
+pub(crate) const MOST_SWIVEL: f32 = 1.35;
+
+/// How near to things a leg may come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Leeway {
+    Usual,
+    Braking,
+    /// The body has stalled. Legs may brush each other, or they might never come free.
+    Stuck,
+}
+
+/// A leg solved for one place of its foot.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Limb {
+    /// The contact point, and the turn from rest of a flat foot.
+    pub foot: Frame,
+    /// The turn of the bend plane about the line from hip to foot.
+    pub swivel: f32,
+    /// The goal that gives this pose, in the segment's space. The normal may be short of unit length.
+    pub reach: Vec3,
+    pub bend_normal: Vec3,
+    pub shift: Vec3,
+    /// How far the chain falls short of the foot.
+    pub shortfall: f32,
+    points: [Vec3; MAX_POINTS],
+    count: u8,
+}
+
+/// How near a limb is to the things around it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Crowding {
+    /// How far inside the margin its worst bone is, from 0 to 1.
+    pub depth: f32,
+    /// The move that would free the foot's end of it, and the hip's end, in metres.
+    pub foot_push: Vec3,
+    pub hip_push: Vec3,
+    /// The swivel that would free it, in radians.
+    pub twist: f32,
+    /// How far inside the margin it is towards the level, and towards another leg.
+    depths: [f32; 2],
+}
+
+impl Limb {
+    pub fn solve(context: Context, shape: &LegShape, segment: Frame, foot: Frame, swivel: f32) -> Self {
+        let line = shape.line(segment, foot);
+        let axis = line.normalize_or(Vec3::NEG_Y);
+        let flat = shape.plane_for(line).reject_from_normalized(axis);
+        let mut goal = Goal::rest(&context.body.solver.rig().chains()[shape.chain]);
+        let shift = shape.socket.map_or(Vec3::ZERO, |socket| axis * socket.shift(line.length()));
+        goal.reach = (line - shift) / shape.chain_length;
+        goal.bend_normal = if swivel == 0.0 { flat } else { small_turn(axis * swivel) * flat };
+        goal.weight = 1.0;
+
+        let mut points = [foot.position; MAX_POINTS];
+        let shortfall =
+            context.body.solver.chain_points(shape.chain, &goal, None, &mut points[..shape.point_count]);
+        let turn = Mat3::from_quat(segment.rotation);
+        let hip = segment.position + turn * (shape.hip + shift);
+        points[..shape.point_count].iter_mut().for_each(|point| *point = hip + turn * *point);
+        let count = shape.point_count + usize::from(shape.drop != Vec3::ZERO);
+        Self {
+            foot,
+            swivel,
+            reach: goal.reach,
+            bend_normal: goal.bend_normal,
+            shift,
+            shortfall,
+            points,
+            count: count as u8,
+        }
+    }
+
+    /// From the hip to the contact point, in the world.
+    pub fn points(&self) -> &[Vec3] {
+        &self.points[..usize::from(self.count)]
+    }
+
+    pub fn carry(&mut self, by: Frame) {
+        self.foot = by * self.foot;
+        self.points.iter_mut().for_each(|point| *point = by.transform_point(*point));
+    }
+
+    /// Whether the chain ends where the foot is.
+    pub fn reaches(&self, context: Context) -> bool {
+        self.shortfall.abs() < context.length(0.001)
+    }
+
+    /// Whether a leg with a pointed foot stands or swings well clear of open ground, as most do.
+    fn is_in_the_open(&self, context: Context) -> bool {
+        let (points, margin) = (self.points(), context.length(MARGIN));
+        let (min, max) =
+            points.iter().fold((Vec3::MAX, Vec3::MIN), |(min, max), &point| (min.min(point), max.max(point)));
+        let (Some(ground), [joints @ .., ankle, tip]) =
+            (context.patch.open_ground(min - margin, max + margin), points)
+        else {
+            return false;
+        };
+        let (lowest, raised) = (ground.height(*tip), ground.height(*ankle));
+        let slant = (raised - lowest) / ankle.distance(*tip);
+        raised > margin
+            && joints.iter().all(|&joint| ground.height(joint) > margin)
+            && lowest > -context.length(0.1 * CLAW)
+            && lowest + slant * context.length(TOE) > margin
+            && lowest + slant * context.length(CLAW) > context.length(CLAW * LEAST_SLANT)
+    }
+
+    /// How near the level each bone comes.
+    pub fn crowding(&self, context: Context, shape: &LegShape) -> Crowding {
+        let mut crowding = Crowding::default();
+        if shape.sole.is_none() && self.is_in_the_open(context) {
+            return crowding;
+        }
+        let points = self.points();
+        let tip = self.foot.position;
+        // A flat foot lies along the ground, so all of it is expected to be near.
+        let toe = TOE + shape.drop.length() / context.body.size;
+        let mut to_tip: f32 = points.windows(2).map(|bone| bone[0].distance(bone[1])).sum();
+        for bone in points.windows(2) {
+            let length = bone[0].distance(bone[1]);
+            let up_to =
+                |short: f32| bone[0].lerp(bone[1], ((to_tip - context.length(short)) / length).min(1.0));
+            if to_tip > context.length(toe) && length > 0.0 {
+                let clear = [bone[0], up_to(toe)];
+                if let Some(hit) =
+                    context.surface.nearest_to_segment(clear[0], clear[1], context.length(MARGIN))
+                {
+                    let near = nearest_on(clear, hit.point);
+                    let away = if hit.distance > 0.0 {
+                        (near - hit.point).normalize_or(hit.normal)
+                    } else {
+                        hit.normal
+                    };
+                    crowding.add(context, points, near, away, hit.distance);
+                    crowding.depths[0] = crowding.depths[0].max(1.0 - hit.distance / context.length(MARGIN));
+                }
+            }
+            if to_tip - length < context.length(toe) && to_tip > context.length(CLAW) && length > 0.0 {
+                let from = if to_tip > context.length(toe) { up_to(toe) } else { bone[0] };
+                self.crowd_toe(context, [from, up_to(CLAW)], shape.sole.is_none(), &mut crowding);
+            }
+            to_tip -= length;
+        }
+        // A toe or heel against a step is ugly but harmless, so it only pushes.
+        for end in shape.sole.iter().flatten() {
+            let end = tip + self.foot.rotation * (*end + Vec3::Y * context.length(0.03));
+            if let Some(hit) = context.surface.cast(points[shape.point_count - 1], end) {
+                crowding.depth = crowding.depth.max(0.8);
+                crowding.foot_push += hit.normal * (hit.point - end).dot(hit.normal);
+            }
+        }
+        crowding
+    }
+
+    /// Adds how near the level the end of the leg comes. Its margin is narrow, so that a foot may stand
+    /// at a slant but is warned before its bone lies flat or meets an edge.
+    fn crowd_toe(&self, context: Context, toe: [Vec3; 2], is_pointed: bool, crowding: &mut Crowding) {
+        let (tip, margin) = (
+            self.foot.position,
+            context.length(CLAW) * if is_pointed { LEAST_SLANT } else { 0.2 * LEAST_SLANT },
+        );
+        let is_buried = |hit: &Hit| (tip - hit.point).dot(hit.normal) < -context.length(0.2 * CLAW);
+        let buried = context.surface.cast(toe[1], tip.lerp(toe[1], 0.2)).filter(is_buried);
+        if let Some(hit) = buried.or_else(|| context.surface.nearest_to_segment(toe[0], toe[1], margin)) {
+            let gap = if buried.is_some() { 0.0 } else { hit.distance };
+            let near = nearest_on(toe, hit.point);
+            let away = if gap > 0.0 { (near - hit.point).normalize_or(hit.normal) } else { hit.normal };
+            crowding.add(context, self.points(), near, away, context.length(MARGIN) * gap / margin);
+            crowding.depths[0] = crowding.depths[0].max(1.0 - gap / margin);
+        }
+    }
+
+    /// Whether another leg keeps `margin` to one side of this one's plane, first bones apart.
+    fn is_apart_from(&self, other: &Self, margin: f32) -> bool {
+        let own = self.points();
+        let across = (own[1] - own[0]).cross(own[own.len() - 1] - own[0]);
+        let range = |points: &[Vec3]| {
+            let sides = points[1..].iter().map(|&point| across.dot(point - own[0]));
+            sides.fold((f32::MAX, f32::MIN), |(least, most), side| (least.min(side), most.max(side)))
+        };
+        let (own, theirs) = (range(own), range(other.points()));
+        let gap = (theirs.0 - own.1).max(own.0 - theirs.1);
+        gap > 0.0 && gap * gap > margin * margin * across.length_squared()
+    }
+
+    /// Adds how near it comes to another leg. First bones are left out: they meet at the body.
+    pub fn crowd_by(&self, context: Context, other: &Self, crowding: &mut Crowding) {
+        let margin = context.length(MARGIN);
+        if self.is_apart_from(other, margin) {
+            return;
+        }
+        for own in self.points().windows(2).skip(1) {
+            let (low, high) = (own[0].min(own[1]) - margin, own[0].max(own[1]) + margin);
+            for theirs in other.points().windows(2).skip(1) {
+                if theirs[0].min(theirs[1]).cmpgt(high).any() || theirs[0].max(theirs[1]).cmplt(low).any() {
+                    continue;
+                }
+                let [near, far] = nearest_between([own[0], own[1]], [theirs[0], theirs[1]]);
+                let gap = near.distance(far);
+                if gap < margin {
+                    let hip_push = crowding.hip_push;
+                    crowding.add(context, self.points(), near, (near - far).normalize_or_zero(), gap);
+                    // Moving the body does not part two of its own legs.
+                    crowding.hip_push = hip_push;
+                    crowding.depths[1] = crowding.depths[1].max(1.0 - gap / margin);
+                }
+            }
+        }
+    }
+}
+
+impl Crowding {
+    fn add(&mut self, context: Context, points: &[Vec3], near: Vec3, away: Vec3, gap: f32) {
+        let (hip, tip) = (points[0], points[points.len() - 1]);
+        let push = away * (context.length(MARGIN) - gap);
+        let axis = (tip - hip).normalize_or_zero();
+        let footward = near.distance(hip) / (near.distance(hip) + near.distance(tip)).max(f32::MIN_POSITIVE);
+        let lever = axis.cross(near - hip);
+        self.depth = self.depth.max(1.0 - gap / context.length(MARGIN));
+        self.foot_push += push * footward;
+        self.hip_push += push * (1.0 - footward);
+        self.twist += lever.dot(push) / (lever.length_squared() + context.length(0.1) * context.length(0.1));
+    }
+
+    pub fn touches_level(&self) -> bool {
+        self.depths[0] > USUAL_DEPTH[0]
+    }
+
+    pub fn touches(&self) -> bool {
+        self.touches_level() || self.depths[1] > USUAL_DEPTH[1]
+    }
+
+    /// Whether it is clear, or no deeper than it was. One that starts out tangled must be free to leave.
+    pub fn is_allowed_after(&self, last: &Self, leeway: Leeway) -> bool {
+        let limits = match leeway {
+            Leeway::Usual => USUAL_DEPTH,
+            Leeway::Braking => BRAKING_DEPTH,
+            Leeway::Stuck => [BRAKING_DEPTH[0], 1.0],
+        };
+        (0..2).all(|kind| self.depths[kind] <= limits[kind].max(last.depths[kind]))
+    }
+}
+
+/// The number of ways in which a leg can run out of room.
+pub(crate) const LIMITS: usize = 5;
+
+impl LegShape {
+    /// From the hip to where the chain must end, in the segment's space.
+    #[inline]
+    pub fn line(&self, segment: Frame, foot: Frame) -> Vec3 {
+        let drop = if self.drop == Vec3::ZERO { Vec3::ZERO } else { self.rolled(segment, foot) * self.drop };
+        segment.inverse_transform_point(foot.position - drop) - self.hip
+    }
+
+    /// The turn of a flat foot, whose heel lifts about the contact point as the body leaves it behind.
+    pub fn rolled(&self, segment: Frame, foot: Frame) -> Quat {
+        let Some([heel, toe]) = self.sole else { return foot.rotation };
+        let behind = self.neutral.z - segment.inverse_transform_point(foot.position).z;
+        let lift = self.heel_lift * ramp(0.08 * self.chain_length, 0.6 * self.chain_length, behind);
+        foot.rotation * small_turn(Vec3::Y.cross(toe - heel).normalize_or_zero() * lift)
+    }
+
+    /// The rest plane, swung about the body's up to follow a sprawled foot. The swing fades out as the
+    /// foot passes under the hip, where it would otherwise spin.
+    fn plane_for(&self, line: Vec3) -> Vec3 {
+        let (out, soft) = (line.dot(self.outward), 0.25 * self.chain_length);
+        let ahead = 0.5 * (out + (out * out + soft * soft).sqrt()) + 0.3 * soft;
+        let aside = line.dot(Vec3::Y.cross(self.outward)) * self.sprawl;
+        let (turn, rest) = (Vec2::new(ahead, aside).normalize(), self.bend_normal);
+        Vec3::new(turn.x * rest.x + turn.y * rest.z, rest.y, turn.x * rest.z - turn.y * rest.x)
+    }
+
+    /// How far the foot may still move before the leg is too long, too short, swung too far, tucked
+    /// under the body or raised too high. Negative once it is.
+    pub fn room(&self, context: Context, segment: Frame, foot: Frame) -> [f32; LIMITS] {
+        let line = self.line(segment, foot);
+        let length = line.length();
+        let leash = 0.5 * context.body.longest_stance + context.length(0.28);
+        let from_neutral = line + self.hip + self.drop - self.neutral;
+        [
+            self.reach.1 - length,
+            length - self.reach.0,
+            leash - from_neutral.dot(Vec3::Y.cross(self.outward)).abs(),
+            line.dot(self.outward) + self.chain_length * (0.4 - 0.2 * self.sprawl),
+            self.chain_length * (0.75 * self.sprawl - 0.15) - line.y,
+        ]
+    }
+
+    /// The least of [`LegShape::room`].
+    pub fn least_room(&self, context: Context, segment: Frame, foot: Frame) -> f32 {
+        self.room(context, segment, foot).into_iter().fold(f32::MAX, f32::min)
+    }
+}

@@ -1,0 +1,275 @@
+//! One step of the body: what it would like to do, and how much of that its legs allow.
+
+use glam::Vec3;
+use legwork_skeleton::Frame;
+
+use super::State;
+use super::steps::Plan;
+use crate::carriage::{self, ACCELERATION, Drive, Twist};
+use crate::context::Context;
+use crate::ground::{self, Gate};
+use crate::leg::{Phase, Trial};
+use crate::limb::Leeway;
+use crate::math::{closing, ramp};
+use crate::sway::{Movement, Sway};
+use crate::{GaitSettings, Steering};
+
+/// How far ahead the gait allows for a gain in speed, in beats: about one swing.
+const ANTICIPATION: f32 = 0.9;
+/// The hardest braking that does not show as a jolt, in g.
+const HARDEST_BRAKING: f32 = 3.0;
+
+impl State {
+    pub(super) fn walk(&mut self, context: Context, settings: &GaitSettings, steering: &Steering, dt: f32) {
+        // The steering was chosen before the platform turned.
+        let turned = self.ride_platforms(context);
+        let facing = steering.facing.map(|facing| turned * facing);
+        let steering = &Steering { velocity: turned * steering.velocity, facing, ..*steering };
+        let forward = self.carriage.rotation * Vec3::Z;
+        let up = self.carriage.rotation * Vec3::Y;
+        let facing = steering.facing.filter(|&facing| {
+            steering.velocity != Vec3::ZERO
+                || facing.reject_from_normalized(up).normalize_or(forward).dot(forward) < 0.9999
+        });
+        let is_asked = steering.velocity != Vec3::ZERO || facing.is_some();
+        if self.asleep && !is_asked {
+            return;
+        }
+        let drive = self.drive(context, settings, &Steering { facing, ..*steering }, dt);
+        let wanted = carriage::intent(context, self.carriage, &self.ground, &drive, dt);
+        let effort = self.twist.effort(context).max(0.6 * wanted.effort(context));
+        // A body that is gathering speed already takes the steps that it is about to need.
+        let gain = (drive.asked - self.speed)
+            .clamp(0.0, ACCELERATION * settings.gravity * context.time(ANTICIPATION))
+            * self.throttle;
+        self.clock.advance(context, settings, (effort + gain, self.speed + gain), up.y, dt);
+        self.keep_time(context, wanted, dt);
+        self.plan_steps(context, &Plan { drive: Some(drive), wanted, is_asked });
+
+        let allowed = self.allowance(context, wanted);
+        let mut target = wanted.scaled(allowed);
+        if is_asked || self.speed > 0.0 {
+            let give = self.give_way(context);
+            target = Twist { linear: target.linear + give.linear, angular: target.angular + give.angular };
+        }
+
+        let twist = self.twist.eased(context, target, dt);
+        let sway = self.swayed(context, settings, twist, dt);
+        let braked =
+            1.0 - HARDEST_BRAKING * settings.gravity * dt / twist.effort(context).max(f32::MIN_POSITIVE);
+        let braked = braked.max(0.45);
+        let slow = if self.stalled > context.time(1.5) { Leeway::Stuck } else { Leeway::Braking };
+        let mut share = 0.0;
+        for (next, leeway) in
+            [(1.0, Leeway::Usual), (braked, Leeway::Usual), (braked, slow), (0.4 * braked, slow), (0.0, slow)]
+        {
+            share = next;
+            let (carriage, sway) =
+                (twist.scaled(share).moved(self.carriage, dt), self.sway.part_way(sway, share));
+            if self.try_frame(context, carriage * sway.offset(), dt, leeway, share == 0.0) {
+                (self.carriage, self.sway, self.twist) = (carriage, sway, twist.scaled(share));
+                break;
+            }
+        }
+        self.commit(dt);
+        self.throttle += (allowed * share - self.throttle) * closing(dt, context.time(0.4));
+        self.note_headway(context, is_asked, dt);
+        self.asleep = !is_asked && self.is_at_rest(context);
+        if self.asleep {
+            self.twist = Twist::default();
+        }
+    }
+
+    /// The game has put the body at `carriage`; the legs follow as they can.
+    pub(super) fn be_led(&mut self, context: Context, settings: &GaitSettings, carriage: Frame, dt: f32) {
+        self.ride_platforms(context);
+        let turn = carriage.rotation * self.carriage.rotation.conjugate();
+        let moved = Twist {
+            linear: carriage.position - self.carriage.position,
+            angular: turn.xyz() * (2.0 * turn.w.signum()),
+        };
+        let twist = moved.scaled(1.0 / dt);
+        let is_asked = twist.effort(context) > context.length(0.005) / context.time(1.0);
+        (self.speed, self.height, self.throttle, self.stalled) =
+            (twist.linear.length(), context.style.height, 1.0, 0.0);
+        self.clock.advance(
+            context,
+            settings,
+            (twist.effort(context), self.speed),
+            (carriage.rotation * Vec3::Y).y,
+            dt,
+        );
+        self.keep_time(context, twist, dt);
+        self.plan_steps(context, &Plan { drive: None, wanted: twist, is_asked });
+        self.sway = self.swayed(context, settings, twist, dt);
+        self.sag += (self.stride_crouch(context) - self.sag) * closing(dt, context.time(0.3));
+        let crouch = Frame::new(Vec3::NEG_Y * self.sag, glam::Quat::IDENTITY);
+        let shown = carriage * crouch * self.sway.offset();
+        if !self.try_frame(context, shown, dt, Leeway::Braking, false) {
+            self.let_go(context, shown, dt);
+        }
+        (self.carriage, self.twist, self.asleep) = (carriage, twist, false);
+        self.commit(dt);
+    }
+
+    /// Eases the steering, feels the ground, and settles the height to ride at.
+    fn drive(&mut self, context: Context, settings: &GaitSettings, steering: &Steering, dt: f32) -> Drive {
+        let body = context.body;
+        let asked = steering.velocity.length().min(self.clock.top_speed(context, settings));
+        let change = ACCELERATION * settings.gravity * dt;
+        if self.speed == 0.0 && asked > 0.0 {
+            self.clock.set_off();
+        }
+        self.speed = asked.clamp(self.speed - 1.5 * change, self.speed + change).max(0.0);
+        let direction = steering.velocity.try_normalize().unwrap_or(self.direction);
+        let (up, forward) = (self.carriage.rotation * Vec3::Y, self.carriage.rotation * Vec3::Z);
+        self.direction = direction.reject_from_normalized(up).try_normalize().unwrap_or(forward);
+
+        // Under a roof, the face above its opening is not a wall to climb.
+        let is_crawling = self.height < 0.95 * context.style.height;
+        let gate = Gate { expected: steering.ground.or(is_crawling.then_some(up)) };
+        let travel = if self.speed > 0.0 { self.direction } else { Vec3::ZERO };
+        self.ground = ground::feel(context, self.carriage, travel, gate);
+        let roofed = ground::height_under_roof(context, self.carriage, &self.ground, travel)
+            .unwrap_or(context.style.height);
+        let lag = if roofed < self.height { 0.5 } else { 2.0 };
+        self.height += (roofed - self.height) * closing(dt, context.time(lag));
+
+        let height = (self.height.min(context.style.height - self.stride_crouch(context)) - self.sag)
+            .max(body.least_height().min(self.height));
+        self.sag += (self.wanted_sag(context) - self.sag) * closing(dt, context.time(1.2));
+        let remaining = if asked > 0.0 {
+            steering.remaining.unwrap_or(f32::MAX)
+        } else {
+            0.3 * self.speed * context.time(1.0)
+        };
+        Drive {
+            direction: self.direction,
+            speed: self.speed,
+            asked,
+            facing: steering.facing,
+            remaining,
+            height,
+            gate,
+        }
+    }
+
+    /// How far upright legs sink to span the stance that they are taking.
+    fn stride_crouch(&self, context: Context) -> f32 {
+        let stance = self.clock.stance / context.body.longest_stance;
+        context.body.crouch_for_stance
+            * stance
+            * stance
+            * ramp(0.0, context.length(0.08), self.speed * context.time(1.0))
+    }
+
+    /// Over edges and rough ground the feet fall away from the body, so it rides lower.
+    fn wanted_sag(&self, context: Context) -> f32 {
+        let (mut below, mut count) = (0.0, 0.0);
+        for (leg, shape) in self
+            .legs
+            .iter()
+            .zip(&context.body.legs)
+            .filter(|(leg, shape)| shape.segment == 0 && leg.phase != Phase::Lost)
+        {
+            let foot = self.carriage.inverse_transform_point(leg.foothold.foot.position);
+            below += if leg.phase == Phase::Held {
+                self.height + context.length(0.3)
+            } else {
+                -foot.y * shape.sprawl
+            };
+            count += 1.0;
+        }
+        let fallen = below / f32::max(count, 1.0) - self.ground.distance.unwrap_or(self.height);
+        (0.7 * fallen).clamp(0.0, 0.35 * self.height)
+            + 0.2 * self.height * ramp(0.5, 3.0, self.stalled / context.time(1.0))
+    }
+
+    fn swayed(&self, context: Context, settings: &GaitSettings, twist: Twist, dt: f32) -> Sway {
+        let to_body = self.carriage.rotation.conjugate();
+        let movement = Movement {
+            acceleration: to_body * (twist.linear - self.twist.linear) / dt,
+            turning: to_body * twist.angular,
+            running: self.clock.running(),
+            crouch: self.stride_crouch(context),
+        };
+        self.sway.stepped(context, settings, &self.legs, &movement, dt)
+    }
+
+    /// Whether every leg can follow the lead to `lead`. As a `last_resort` one that cannot stays as it was.
+    fn try_frame(
+        &mut self,
+        context: Context,
+        lead: Frame,
+        dt: f32,
+        leeway: Leeway,
+        last_resort: bool,
+    ) -> bool {
+        let from = self.segments[0].position;
+        let step = lead.position - from;
+        if !last_resort
+            && context
+                .surface
+                .cast(from, lead.position + step.normalize_or_zero() * context.length(0.05))
+                .is_some()
+        {
+            return false;
+        }
+        if last_resort {
+            self.tried.copy_from_slice(&self.segments);
+        } else {
+            context.body.trunk.lay(lead, &self.trail, &mut self.tried);
+        }
+        for index in 0..self.legs.len() {
+            match self.legs[index].attempt(&self.trial(context, index, dt, leeway)) {
+                Some(moment) => self.legs[index].next = moment,
+                None if last_resort => self.legs[index].next = self.legs[index].now,
+                None => {
+                    self.legs[index].strained = true;
+                    return false;
+                }
+            }
+        }
+        true
+    }
+
+    /// Lifts each leg that cannot follow a body that will not wait, and carries it along.
+    fn let_go(&mut self, context: Context, lead: Frame, dt: f32) {
+        context.body.trunk.lay(lead, &self.trail, &mut self.tried);
+        for (index, shape) in context.body.legs.iter().enumerate() {
+            let attempt = self.legs[index].attempt(&self.trial(context, index, dt, Leeway::Stuck));
+            let leg = &mut self.legs[index];
+            leg.next = attempt.unwrap_or_else(|| {
+                if leg.phase != Phase::Lost {
+                    leg.enter(Phase::Held);
+                }
+                let mut carried = leg.now;
+                carried.limb.carry(self.tried[shape.segment] * self.segments[shape.segment].inverse());
+                carried
+            });
+        }
+    }
+
+    fn trial<'a>(&'a self, context: Context<'a>, index: usize, dt: f32, leeway: Leeway) -> Trial<'a> {
+        let shape = &context.body.legs[index];
+        // Legs are tried in order, so the earlier ones have already moved.
+        let limb =
+            |leg: usize| if leg < index { &self.legs[leg].next.limb } else { &self.legs[leg].now.limb };
+        let beside = shape.neighbours.map(|neighbour| neighbour.map(|neighbour| limb(neighbour.leg)));
+        Trial {
+            context,
+            shape,
+            before: self.segments[shape.segment],
+            segment: self.tried[shape.segment],
+            beside,
+            leeway,
+            dt,
+        }
+    }
+
+    fn commit(&mut self, dt: f32) {
+        self.segments.copy_from_slice(&self.tried);
+        self.trail.record(self.carriage);
+        self.legs.iter_mut().for_each(|leg| leg.commit(dt));
+    }
+}

@@ -1,0 +1,249 @@
+//! A walking body: its state, and what a game may ask of it.
+
+mod advance;
+mod headway;
+mod place;
+mod posture;
+mod range;
+mod steps;
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use legwork_posture::Posture;
+use legwork_skeleton::Frame;
+use legwork_surface::{Patch, Surface};
+
+use crate::carriage::Twist;
+use crate::clock::Clock;
+use crate::context::{Context, Style};
+use crate::ground::Ground;
+use crate::leg::{Leg, Phase};
+use crate::spine::Trail;
+use crate::sway::Sway;
+use crate::{Body, Gait, GaitError, GaitSettings, Place, Refusal, Steering};
+
+/// The longest step of the simulation, in beats. A longer frame is split.
+const LONGEST_STEP: f32 = 0.125;
+/// The most steps that one frame is split into; after a long hitch the walker loses time instead.
+const MOST_STEPS: f32 = 32.0;
+/// The level within these distances of the body is cached, and must be, in leg lengths beyond the feet.
+const PATCH_RADIUS: f32 = 1.25;
+const PATCH_NEEDED: f32 = 0.75;
+
+/// One foot in one frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FootState {
+    /// Whether it stands on the level.
+    pub planted: bool,
+    /// Whether it came down in the last step: the moment for a sound or a puff of dust.
+    pub landed: bool,
+    /// Its contact point.
+    pub position: Vec3,
+    /// The normal of the surface that it stands on or is going to.
+    pub normal: Vec3,
+}
+
+/// Everything about a walker that a step changes.
+#[derive(Clone, Debug)]
+struct State {
+    /// The leading segment, before sway.
+    carriage: Frame,
+    twist: Twist,
+    sway: Sway,
+    /// Each segment as shown, and as last tried.
+    segments: Vec<Frame>,
+    tried: Vec<Frame>,
+    trail: Trail,
+    legs: Vec<Leg>,
+    clock: Clock,
+    ground: Ground,
+    /// The wanted speed, eased, and the way it was last asked to go.
+    speed: f32,
+    direction: Vec3,
+    /// The height that a roof allows, and how much lower reach needs it.
+    height: f32,
+    sag: f32,
+    /// The share of its wanted movement that the legs lately allowed.
+    throttle: f32,
+    /// Where it last made headway, and how long ago.
+    headway: Frame,
+    stalled: f32,
+    /// Set once nothing moves any more, so that a standing body costs nothing and cannot tremble.
+    asleep: bool,
+}
+
+/// A body that walks on its own legs.
+///
+/// Its legs carry it: it slows or waits while a planted foot would run out of reach or a bone would
+/// touch the level.
+#[derive(Clone, Debug)]
+pub struct Walker {
+    body: Arc<Body>,
+    settings: GaitSettings,
+    style: Style,
+    state: State,
+    patch: Patch,
+    posture: Posture,
+}
+
+impl Walker {
+    /// Stands `body` at `place`. The seed decides its personality and its first step.
+    pub fn new(
+        body: Arc<Body>,
+        settings: &GaitSettings,
+        surface: &dyn Surface,
+        place: Place,
+        seed: u64,
+    ) -> Result<Self, GaitError> {
+        settings.check(&body)?;
+        settings.gait.check(&body)?;
+        let style = Style::new(&body, settings);
+        let state = State::new(&body, &style, Clock::new(&body, settings, seed));
+        let posture = Posture::rest(body.solver.rig());
+        let mut walker =
+            Self { body, settings: settings.clone(), style, state, patch: Patch::default(), posture };
+        walker.teleport(surface, place)?;
+        Ok(walker)
+    }
+
+    /// Stands it at `place` at once, at rest.
+    pub fn teleport(&mut self, surface: &dyn Surface, place: Place) -> Result<(), GaitError> {
+        let normal =
+            place.normal.try_normalize().filter(|_| place.point.is_finite()).ok_or(GaitError::BadPlace)?;
+        self.patch = Patch::default();
+        let context = Context { body: &self.body, style: &self.style, surface, patch: &self.patch };
+        self.state.stand_at(context, Place { normal, ..place });
+        self.write_posture();
+        Ok(())
+    }
+
+    /// Changes how it walks, with no jump.
+    pub fn set_settings(&mut self, settings: &GaitSettings) -> Result<(), GaitError> {
+        settings.check(&self.body)?;
+        settings.gait.check(&self.body)?;
+        self.style = Style::new(&self.body, settings);
+        self.settings.clone_from(settings);
+        Ok(())
+    }
+
+    /// How it walks.
+    pub fn settings(&self) -> &GaitSettings {
+        &self.settings
+    }
+
+    /// Folds a leg away for good, by its place among the rig's legs. Returns false, and keeps the
+    /// leg, if there is no such leg or fewer than two would be left.
+    pub fn lose_leg(&mut self, leg: usize) -> bool {
+        let others = self
+            .state
+            .legs
+            .iter()
+            .enumerate()
+            .filter(|&(index, other)| index != leg && other.phase != Phase::Lost)
+            .count();
+        let Some(leg) = self.state.legs.get_mut(leg).filter(|_| others >= 2) else { return false };
+        leg.enter(Phase::Lost);
+        self.state.asleep = false;
+        true
+    }
+
+    /// Walks for `dt` seconds, and returns the velocity that its legs allowed.
+    ///
+    /// # Errors
+    /// When it has been asked to move for a while and could not. It is then still in a sound pose.
+    pub fn step(&mut self, surface: &dyn Surface, steering: &Steering, dt: f32) -> Result<Vec3, Refusal> {
+        let steering = steering.finite();
+        self.run(surface, dt, |state, context, settings, dt, _| state.walk(context, settings, &steering, dt));
+        self.state
+            .refusal(Context { body: &self.body, style: &self.style, surface, patch: &self.patch })
+            .map_or(Ok(self.state.twist.linear), Err)
+    }
+
+    /// For a game that moves the body itself: puts the character's origin, on the ground between its
+    /// feet, at `root`, and lets the legs keep up. A foot that cannot is lifted, and never slides.
+    pub fn follow(&mut self, surface: &dyn Surface, root: Frame, dt: f32) {
+        if !(root.position.is_finite() && root.rotation.is_finite() && root.rotation.length_squared() > 0.0) {
+            return;
+        }
+        let lead = self.body.trunk.segments[0].origin.with_y(self.style.height);
+        let target =
+            Frame::new(root.position, root.rotation.normalize()) * Frame::new(lead, glam::Quat::IDENTITY);
+        self.run(surface, dt, |state, context, settings, dt, steps_left| {
+            state.be_led(context, settings, state.carriage.lerp(target, 1.0 / steps_left), dt);
+        });
+    }
+
+    fn run(
+        &mut self,
+        surface: &dyn Surface,
+        dt: f32,
+        mut step: impl FnMut(&mut State, Context, &GaitSettings, f32, f32),
+    ) {
+        self.state.legs.iter_mut().for_each(|leg| leg.just_landed = false);
+        if !(dt > 0.0 && dt.is_finite()) {
+            return;
+        }
+        let longest = LONGEST_STEP * self.style.beat;
+        let steps = (dt / longest).ceil().min(MOST_STEPS);
+        let radius = |beyond: f32| self.body.foot_radius + beyond * self.body.size;
+        for done in 0..steps as u32 {
+            let centre = self.state.carriage.position;
+            if !self.patch.covers(centre, radius(PATCH_NEEDED)) {
+                self.patch.refresh(surface, centre, radius(PATCH_RADIUS));
+            }
+            let context = Context {
+                body: &self.body,
+                style: &self.style,
+                surface: &self.patch.over(surface),
+                patch: &self.patch,
+            };
+            step(&mut self.state, context, &self.settings, (dt / steps).min(longest), steps - done as f32);
+        }
+        self.write_posture();
+    }
+
+    /// The body it walks on.
+    pub fn body(&self) -> &Arc<Body> {
+        &self.body
+    }
+
+    /// The character's origin in the level: where to put the model that [`Walker::posture`] poses.
+    pub fn root(&self) -> Frame {
+        let lead = self.body.trunk.segments[0].origin.with_y(self.style.height);
+        self.state.carriage * Frame::new(-lead, glam::Quat::IDENTITY)
+    }
+
+    /// The posture, in the space of [`Walker::root`].
+    pub fn posture(&self) -> &Posture {
+        &self.posture
+    }
+
+    /// The centre of its hips.
+    pub fn position(&self) -> Vec3 {
+        self.state.legs.iter().map(|leg| leg.now.limb.points()[0]).sum::<Vec3>()
+            / self.state.legs.len() as f32
+    }
+
+    /// The frame of the part that leads the way, without bob or sway. Its +Y is the walker's up and its
+    /// +Z the heading, so a velocity turned by it carries on over edges and up walls.
+    pub fn carriage(&self) -> Frame {
+        self.state.carriage
+    }
+
+    /// The gait it is using, which is never [`Gait::Auto`].
+    pub fn gait(&self) -> Gait {
+        self.state.clock.gait
+    }
+
+    /// Each foot, in the order of the rig's legs.
+    pub fn feet(&self) -> impl ExactSizeIterator<Item = FootState> + '_ {
+        self.state.legs.iter().map(|leg| FootState {
+            planted: leg.is_planted(),
+            landed: leg.just_landed,
+            position: leg.now.limb.foot.position,
+            normal: leg.foothold.normal,
+        })
+    }
+}

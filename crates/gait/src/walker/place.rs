@@ -1,0 +1,143 @@
+//! Putting a walker down, and carrying it with the ground that it stands on.
+
+use glam::{Quat, Vec3};
+use legwork_skeleton::Frame;
+
+use super::State;
+use crate::carriage::{self, Drive, Forecast, Twist};
+use crate::clock::Clock;
+use crate::context::{Context, Style};
+use crate::ground::{self, Gate, Ground};
+use crate::leg::{Leg, Phase};
+use crate::limb::Limb;
+use crate::math::upright;
+use crate::spine::Trail;
+use crate::sway::Sway;
+use crate::{Body, Place};
+
+/// The passes in which a body that is put down finds its height and tilt.
+const SETTLING_PASSES: usize = 12;
+
+impl State {
+    pub(super) fn new(body: &Body, style: &Style, clock: Clock) -> Self {
+        let segments = vec![Frame::IDENTITY; body.trunk.segments.len()];
+        Self {
+            carriage: Frame::IDENTITY,
+            twist: Twist::default(),
+            sway: Sway::default(),
+            tried: segments.clone(),
+            segments,
+            trail: Trail::default(),
+            legs: vec![Leg::default(); body.legs.len()],
+            clock,
+            ground: Ground::default(),
+            speed: 0.0,
+            direction: Vec3::ZERO,
+            height: style.height,
+            sag: 0.0,
+            throttle: 1.0,
+            headway: Frame::IDENTITY,
+            stalled: 0.0,
+            asleep: false,
+        }
+    }
+
+    pub(super) fn stand_at(&mut self, context: Context, place: Place) {
+        let lost: Vec<bool> = self.legs.iter().map(|leg| leg.phase == Phase::Lost).collect();
+        *self = Self::new(context.body, context.style, self.clock.clone());
+        let low = place.point + place.normal * context.length(0.02);
+        let roof = context.surface.cast(low, low + place.normal * (2.0 * self.height));
+        let height = roof.map_or(self.height, |roof| 0.45 * roof.distance);
+        let mut frame = Frame::new(place.point + place.normal * height, upright(place.normal, place.heading));
+        for _ in 0..SETTLING_PASSES {
+            frame = self.glide(context, frame, 0.0, Some(place.normal));
+        }
+        // The place is for the centre of the hips, and a long body's lead is well ahead of that.
+        let pace = context.length(0.08);
+        for _ in 0..(context.body.trunk.lead / pace).round() as usize {
+            frame = self.glide(context, frame, pace, None);
+        }
+        let mut trail = Trail::default();
+        trail.restart(&context.body.trunk, context.body.size, frame, |frame, spacing| {
+            self.glide(context, frame, -spacing, None)
+        });
+        self.glide(context, frame, 0.0, Some(frame.rotation * Vec3::Y));
+        (self.carriage, self.headway, self.trail) = (frame, frame, trail);
+        context.body.trunk.lay(frame, &self.trail, &mut self.segments);
+
+        for (index, shape) in context.body.legs.iter().enumerate() {
+            let (leg, segment) = (&mut self.legs[index], self.segments[shape.segment]);
+            leg.phase = if lost[index] { Phase::Lost } else { Phase::Held };
+            let foot = Frame::new(segment.transform_point(leg.tucked(context, shape)), segment.rotation);
+            leg.now.limb = Limb::solve(context, shape, segment, foot, 0.0);
+            leg.now.crowding = leg.now.limb.crowding(context, shape);
+        }
+        for index in (0..self.legs.len()).filter(|&index| !lost[index]) {
+            if let Some(step) = self.search(context, index, &Forecast::still(frame), 0.0, false) {
+                let leg = &mut self.legs[index];
+                (leg.foothold, leg.now.limb, leg.settled) = (step.foothold, step.landed, true);
+                leg.now.crowding = step.landed.crowding(context, &context.body.legs[index]);
+                leg.enter(Phase::Planted);
+            }
+        }
+        for leg in &mut self.legs {
+            leg.before = leg.now.limb;
+            leg.enter(leg.phase);
+        }
+    }
+
+    /// Moves a frame by `distance` along its heading and towards its place over the ground, with no legs.
+    fn glide(&mut self, context: Context, frame: Frame, distance: f32, expected: Option<Vec3>) -> Frame {
+        let forward = frame.rotation * Vec3::Z;
+        let gate = Gate { expected };
+        self.ground = ground::feel(context, frame, Vec3::ZERO, gate);
+        self.height =
+            ground::height_under_roof(context, frame, &self.ground, forward).unwrap_or(context.style.height);
+        let dt = context.time(0.5);
+        let drive = Drive {
+            direction: Vec3::ZERO,
+            speed: context.length(0.25) / dt,
+            asked: 0.0,
+            facing: None,
+            remaining: 0.0,
+            height: self.height,
+            gate,
+        };
+        let mut twist = carriage::intent(context, frame, &self.ground, &drive, dt);
+        let along = forward.reject_from_normalized(self.ground.normal).normalize_or_zero();
+        twist.linear = twist.linear.reject_from(along.normalize_or(forward)) + along * (distance / dt);
+        twist.moved(frame, dt)
+    }
+
+    /// Moves the feet with the parts that they stand on, and the body with its feet. Returns its turn.
+    pub(super) fn ride_platforms(&mut self, context: Context) -> Quat {
+        if self.legs.iter().all(|leg| leg.foothold.is_fixed()) {
+            return Quat::IDENTITY;
+        }
+        let (mut carried, mut planted, mut moves) = (self.carriage, 0.0, false);
+        for leg in &mut self.legs {
+            let moved = matches!(leg.phase, Phase::Planted | Phase::Swinging)
+                .then(|| leg.foothold.follow_part(context))
+                .flatten();
+            leg.swing.to = leg.foothold.foot;
+            moves |= moved.is_some();
+            if leg.is_planted() {
+                planted += 1.0;
+                carried =
+                    carried.lerp(moved.map_or(self.carriage, |moved| moved * self.carriage), 1.0 / planted);
+            }
+        }
+        if !moves {
+            return Quat::IDENTITY;
+        }
+        let by = carried * self.carriage.inverse();
+        let by = Frame::new(by.position, Quat::normalize(by.rotation));
+        (self.carriage, self.headway, self.asleep) = (carried, by * self.headway, false);
+        self.twist =
+            Twist { linear: by.rotation * self.twist.linear, angular: by.rotation * self.twist.angular };
+        self.trail.carry(by);
+        self.segments.iter_mut().for_each(|segment| *segment = by * *segment);
+        self.legs.iter_mut().for_each(|leg| leg.carry(by));
+        by.rotation
+    }
+}

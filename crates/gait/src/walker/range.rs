@@ -1,0 +1,114 @@
+//! What the legs' range asks of the clock and of the body.
+
+use glam::Vec3;
+use legwork_skeleton::Frame;
+
+use super::State;
+use crate::carriage::Twist;
+use crate::context::Context;
+use crate::leg::{Leg, Phase};
+use crate::math::{closing, ramp};
+
+/// The time in which the body gives way to a crowded or overstretched leg, in beats.
+const GIVE_LAG: f32 = 0.35;
+/// The body starts to brake when a foot has this much range left, in leg lengths.
+const BRAKING_TRAVEL: f32 = 0.08;
+/// The share of its speed that the body gives up while a leg is nearly touching something.
+const CARE: f32 = 0.5;
+
+impl State {
+    /// The share of the next `time` seconds of `wanted` for which a planted foot stays in its range.
+    fn lasts(&self, context: Context, leg: usize, wanted: Twist, time: f32) -> f32 {
+        let (shape, foot) = (&context.body.legs[leg], self.legs[leg].foothold.foot);
+        let segment = self.segments[shape.segment];
+        let ahead = if shape.segment == 0 {
+            wanted.moved(segment, time)
+        } else {
+            Frame::new(segment.transform_point(Vec3::Z * (wanted.linear.length() * time)), segment.rotation)
+        };
+        let later = shape.room(context, ahead, foot);
+        if later.iter().all(|&room| room >= 0.0) {
+            return 1.0;
+        }
+        let closing = shape
+            .room(context, segment, foot)
+            .into_iter()
+            .zip(later)
+            .filter(|&(now, then)| then < now.min(0.0));
+        closing.map(|(now, then)| now.max(0.0) / (now - then)).fold(1.0, f32::min)
+    }
+
+    /// The time within which a foot counts as about to run out of range.
+    fn soon(context: Context, wanted: Twist, dt: f32) -> f32 {
+        (context.length(BRAKING_TRAVEL) / wanted.effort(context).max(f32::MIN_POSITIVE))
+            .min(context.time(0.3))
+            .max(dt)
+    }
+
+    /// Marks the legs that are about to run out of range, and hurries the clock for any that would
+    /// before their turn.
+    pub(super) fn keep_time(&mut self, context: Context, wanted: Twist, dt: f32) {
+        let soon = Self::soon(context, wanted, 1.5 * dt);
+        let mut hurry: f32 = 1.0;
+        for leg in 0..self.legs.len() {
+            if self.legs[leg].is_planted() {
+                let time = self.clock.time_to_turn(leg) + soon;
+                let left = time * self.lasts(context, leg, wanted, time);
+                hurry = hurry.max((time - soon) / (left - soon).max(dt));
+                self.legs[leg].strained |= left < 1.3 * soon && self.lasts(context, leg, wanted, soon) < 1.0;
+            }
+        }
+        self.clock.hurry(hurry, closing(dt, context.time(0.25)));
+    }
+
+    /// The share of `wanted` that the legs allow: none goes out of range, the body slows while one is
+    /// hard up against something, and it stops once most have nowhere to step.
+    pub(super) fn allowance(&self, context: Context, wanted: Twist) -> f32 {
+        if 2 * self.legs.iter().filter(|leg| leg.found_nothing).count() > self.legs.len() {
+            return 0.0;
+        }
+        let soon = Self::soon(context, wanted, 0.0);
+        let allows = |(index, leg): (usize, &Leg)| {
+            let care = 1.0 - CARE * ramp(0.45, 0.8, leg.now.crowding.depth);
+            if leg.is_planted() && leg.strained {
+                care.min(self.lasts(context, index, wanted, soon))
+            } else {
+                care
+            }
+        };
+        self.legs.iter().enumerate().map(allows).fold(1.0, f32::min)
+    }
+
+    /// The movement that eases crowded hips, overstretched legs and a nose or rump against the level.
+    pub(super) fn give_way(&self, context: Context) -> Twist {
+        let mut give = Twist::default();
+        let arm = context.body.foot_radius.max(context.length(0.5));
+        let mut push_at = |point: Vec3, push: Vec3| {
+            give.linear += push;
+            give.angular += (point - self.carriage.position).cross(push) / (arm * arm);
+        };
+        for (leg, shape) in self.legs.iter().zip(&context.body.legs).filter(|(_, shape)| shape.segment == 0) {
+            let hip = leg.now.limb.points()[0];
+            push_at(hip, leg.now.crowding.hip_push);
+            if leg.is_planted() || (leg.phase == Phase::Swinging && leg.now.progress > 0.8) {
+                let line = self.segments[0].rotation * shape.line(self.segments[0], leg.foothold.foot);
+                let over = (line.length() - 0.97 * shape.reach.1).clamp(0.0, context.length(0.05));
+                push_at(hip, line.normalize_or_zero() * (over * (0.3 + 0.7 * shape.sprawl)));
+            }
+        }
+        for &(centre, radius) in &context.body.bumpers {
+            let centre = self.carriage.transform_point(centre);
+            if let Some(hit) = context.surface.nearest(centre, radius) {
+                let away = (centre - hit.point).normalize_or(hit.normal);
+                // Once through a face it would be pushed further in.
+                if away.dot(self.carriage.position - hit.point) > 0.0 {
+                    push_at(centre, away * (radius - hit.distance));
+                }
+            }
+        }
+        let give = give.scaled(1.0 / context.time(GIVE_LAG));
+        give.scaled(
+            (context.length(0.2) / context.time(1.0) / give.effort(context).max(f32::MIN_POSITIVE)).min(1.0),
+        )
+    }
+}

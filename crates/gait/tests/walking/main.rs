@@ -1,0 +1,6 @@
+//! A walker on surfaces that the tests own, with no nav.
+
+mod driving;
+mod patterns;
+mod support;
+mod yard;

@@ -1,0 +1,89 @@
+//! FABRIK and CCD.
+
+use glam::Vec3;
+use legwork_lanes::{Lane, Mask, Rotation, Vector};
+
+use super::{Bone, Recipe, TOLERANCE, aim, planar, span, total_length};
+use crate::{Method, buffer};
+
+/// The reach, in chain lengths, that a chain is folded to before the first pass: enough to show every
+/// joint which way to go.
+const SEED_REACH: f32 = 0.8;
+
+/// The most that one pass shortens a chain by, in chain lengths. Sent straight to a goal deep inside the
+/// chain, both methods find very different shapes for goals that are close together.
+const STEP: f32 = 0.08;
+
+/// The share of its ideal turn that CCD gives a joint, so that the last one does not do all the work.
+const CCD_DAMPING: f32 = 0.5;
+
+/// Bends `bones` to end `distance` along X. Returns where they do end.
+///
+/// Both methods stall on a straight chain and crawl near one. So they start from the planar solver's first
+/// guess, which carries the rest pose's pole, and that solver takes up what their last pass leaves.
+#[inline(always)]
+pub(super) fn bend<L: Lane>(recipe: &Recipe, bones: &mut [Bone<L>], distance: L) -> L {
+    let length = total_length(bones);
+    let distance = distance.min(length);
+    planar::bend(bones, distance.max(span(bones).x.min(length * SEED_REACH)), 1);
+    for _ in 0..recipe.iterations.max(1) {
+        // Only the distance counts: turning the whole chain, at the end, takes up the rest.
+        let end = span(bones);
+        let misses = (end.length() - distance).abs().greater(length * TOLERANCE);
+        if !misses.any() {
+            break;
+        }
+        let goal =
+            end.normalize_or(Vector::splat(length, Vec3::X)) * distance.max(end.length() - length * STEP);
+        if recipe.method == Method::Fabrik {
+            fabrik_pass(bones, goal, misses);
+        } else {
+            ccd_pass(bones, goal, misses);
+        }
+    }
+    let reached = aim(bones);
+    let misses = (reached - distance).abs().greater(length * TOLERANCE);
+    if !misses.any() {
+        return reached;
+    }
+    buffer!(finished = [bones[0]; bones.len()]);
+    finished.copy_from_slice(bones);
+    let closer = planar::bend(finished, distance, recipe.iterations);
+    for (bone, finished) in bones.iter_mut().zip(finished) {
+        bone.direction = Vector::select(misses, finished.direction, bone.direction);
+    }
+    L::select(misses, closer, reached)
+}
+
+#[inline(always)]
+fn fabrik_pass<L: Lane>(bones: &mut [Bone<L>], goal: Vector<L>, moves: L::Mask) {
+    let (mut start, mut end) = (span(bones), goal);
+    for bone in bones[1..].iter_mut().rev() {
+        start = start - bone.span();
+        bone.note = end;
+        end = end - (end - start).normalize_or(bone.direction) * bone.length;
+    }
+    bones[0].note = end;
+    let mut start = Vector::splat(goal.x, Vec3::ZERO);
+    for bone in bones {
+        let direction = (bone.note - start).normalize_or(bone.direction);
+        bone.direction = Vector::select(moves & bone.length.above(0.0), direction, bone.direction);
+        start = start + bone.span();
+    }
+}
+
+#[inline(always)]
+fn ccd_pass<L: Lane>(bones: &mut [Bone<L>], goal: Vector<L>, moves: L::Mask) {
+    let (along, normal) = (Vector::splat(goal.x, Vec3::X), Vector::splat(goal.x, Vec3::Z));
+    let mut pivot = span(bones);
+    for joint in (0..bones.len()).rev() {
+        pivot = pivot - bones[joint].span();
+        let to_goal = (goal - pivot).normalize_or(along);
+        let turn = Rotation::from_arc(span(&bones[joint..]).normalize_or(to_goal), to_goal, normal);
+        let turn = Rotation::identity(goal.x).lerp(turn, goal.x.splat(CCD_DAMPING));
+        for bone in &mut bones[joint..] {
+            let direction = turn.rotate(bone.direction).normalize_or(along);
+            bone.direction = Vector::select(moves, direction, bone.direction);
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! A rest shape, put into chain space once.
+
+use glam::Vec3;
+use legwork_lanes::Vector;
+
+use super::{Axes, Bone, Recipe, bend, total_length};
+use crate::buffer;
+
+/// A bone shorter than this, in chain lengths, has a direction that is only rounding.
+const NO_LENGTH: f32 = 1e-5;
+
+/// How many distances the search for the range of reach tries.
+const RANGE_SAMPLES: u32 = 64;
+
+/// The direction of each bone between `points`. One of no length takes a neighbour's, and so turns with it.
+pub fn bone_directions(points: &[Vec3]) -> Vec<Vec3> {
+    let spans: Vec<Vec3> = points.windows(2).map(|ends| ends[1] - ends[0]).collect();
+    let least = spans.iter().map(|span| span.length()).sum::<f32>() * NO_LENGTH;
+    let direction = |bone: usize| {
+        let mut outwards_then_inwards = spans[bone..].iter().chain(spans[..bone].iter().rev());
+        outwards_then_inwards
+            .find(|span| span.length() > least)
+            .map_or(Vec3::Y, |span| span.normalize_or(Vec3::Y))
+    };
+    (0..spans.len()).map(direction).collect()
+}
+
+/// One or more bones at rest, and how to bend them.
+#[derive(Clone, Debug)]
+pub struct RestShape {
+    pub recipe: Recipe,
+    axes: Axes<f32>,
+    bones: Vec<Bone<f32>>,
+}
+
+impl RestShape {
+    /// The shape through two or more `points`.
+    pub fn new(points: &[Vec3], normal: Vec3, recipe: Recipe) -> Self {
+        let axes = Axes::new((points[points.len() - 1] - points[0]).into(), normal.into());
+        let bone = |(ends, direction): (&[Vec3], Vec3)| {
+            Bone::along(axes.inward(direction.into()), ends[0].distance(ends[1]))
+        };
+        Self { recipe, axes, bones: points.windows(2).zip(bone_directions(points)).map(bone).collect() }
+    }
+
+    pub fn axes(&self) -> Axes<f32> {
+        self.axes
+    }
+
+    /// In chain space.
+    pub fn bones(&self) -> &[Bone<f32>] {
+        &self.bones
+    }
+
+    pub fn length(&self) -> f32 {
+        total_length(&self.bones)
+    }
+
+    /// Overwrites `points` with offsets from the first, for a finite `reach`. Returns the goal's distance
+    /// less the distance reached, and the bend normal.
+    pub fn place(&self, reach: Vec3, normal: Vec3, points: &mut [Vec3]) -> (f32, Vec3) {
+        let aimed = Axes::aimed(self.axes, reach.into(), normal.into());
+        let distance = Vector::from(reach).length();
+        buffer!(bones = [self.bones[0]; self.bones.len()]);
+        bones.copy_from_slice(&self.bones);
+        let reached = bend(&self.recipe, bones, distance);
+        let mut end = Vector::from(Vec3::ZERO);
+        points[0] = Vec3::ZERO;
+        for (point, bone) in points[1..].iter_mut().zip(bones) {
+            end = end + bone.span();
+            *point = aimed.outward(end).into();
+        }
+        (distance - reached, aimed.normal.into())
+    }
+
+    /// The least and greatest distance it reaches.
+    pub fn reach_range(&self) -> (f32, f32) {
+        let mut points = vec![Vec3::ZERO; self.bones.len() + 1];
+        let reached = |sample: u32| {
+            let distance = self.length() * sample as f32 / RANGE_SAMPLES as f32;
+            distance - self.place(Vec3::X * distance, Vec3::Z, &mut points).0
+        };
+        (0..=RANGE_SAMPLES).map(reached).fold((f32::MAX, 0.0), |(low, high), at| (low.min(at), high.max(at)))
+    }
+}

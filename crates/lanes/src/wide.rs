@@ -1,0 +1,233 @@
+//! The SIMD form of a lane, and the choice of instruction set at run time.
+
+use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, f32x8, mask32x8};
+
+use crate::{Lane, Mask};
+
+/// The most lanes any level has. Pad arrays to a multiple of it.
+pub const WIDEST: usize = 8;
+
+/// Work written once for every width.
+pub trait Kernel {
+    /// What it yields.
+    type Output;
+
+    /// Does the work. `zero` is there to make other values from. Mark it `#[inline(always)]`.
+    fn run<L: Lane>(self, zero: L) -> Self::Output;
+}
+
+/// Which instructions run a kernel. All give the same bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    /// Plain `f32`.
+    Scalar,
+    /// What every processor of the architecture has: SSE2 or NEON.
+    Baseline,
+    /// AVX2 where the processor has it, and otherwise the baseline.
+    Best,
+}
+
+impl Level {
+    /// Every level, for tests that compare them.
+    pub const ALL: [Self; 3] = [Self::Scalar, Self::Baseline, Self::Best];
+
+    /// Runs `kernel` at this level.
+    #[inline]
+    pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
+        // Two instruction sets and no more: each one is another copy of every kernel to compile.
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        {
+            let found = fearless_simd::Level::new();
+            if let (Self::Best, Some(simd)) = (self, found.as_avx2()) {
+                return run_wide(simd, kernel);
+            }
+            if let (Self::Best | Self::Baseline, Some(simd)) = (self, found.as_sse2()) {
+                return run_wide(simd, kernel);
+            }
+        }
+        #[cfg(target_arch = "aarch64")]
+        if let (Self::Best | Self::Baseline, Some(simd)) = (self, fearless_simd::Level::new().as_neon()) {
+            return run_wide(simd, kernel);
+        }
+        kernel.run(0.0)
+    }
+}
+
+/// Runs `kernel` at [`Level::Best`].
+#[inline]
+pub fn dispatch<K: Kernel>(kernel: K) -> K::Output {
+    Level::Best.run(kernel)
+}
+
+#[inline]
+fn run_wide<S: Simd, K: Kernel>(simd: S, kernel: K) -> K::Output {
+    simd.vectorize(
+        #[inline(always)]
+        || kernel.run(Wide(f32x8::splat(simd, 0.0))),
+    )
+}
+
+#[derive(Clone, Copy)]
+struct Wide<S: Simd>(f32x8<S>);
+
+#[derive(Clone, Copy)]
+struct WideMask<S: Simd>(mask32x8<S>);
+
+macro_rules! forward {
+    ($type:ident, $operator:ident, $method:ident) => {
+        impl<S: Simd> $operator for $type<S> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(self.0.$method(other.0))
+            }
+        }
+    };
+    ($operator:ident, $method:ident) => {
+        forward!(Wide, $operator, $method);
+
+        impl<S: Simd> $operator<f32> for Wide<S> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: f32) -> Self {
+                self.$method(self.splat(other))
+            }
+        }
+    };
+}
+
+forward!(Add, add);
+forward!(Sub, sub);
+forward!(Mul, mul);
+forward!(Div, div);
+forward!(WideMask, BitAnd, bitand);
+forward!(WideMask, BitOr, bitor);
+
+impl<S: Simd> Neg for Wide<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self(-self.0)
+    }
+}
+
+impl<S: Simd> Not for WideMask<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        Self(!self.0)
+    }
+}
+
+impl<S: Simd> Mask for WideMask<S> {
+    #[inline(always)]
+    fn any(self) -> bool {
+        self.0.any_true()
+    }
+
+    #[inline(always)]
+    fn bits(self) -> u32 {
+        self.0.to_bitmask() as u32
+    }
+}
+
+#[inline(always)]
+fn transpose<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> [f32x4<S>; 4] {
+    let (ac_low, ac_high) = a.interleave(c);
+    let (bd_low, bd_high) = b.interleave(d);
+    let (x, y) = ac_low.interleave(bd_low);
+    let (z, w) = ac_high.interleave(bd_high);
+    [x, y, z, w]
+}
+
+impl<S: Simd> Lane for Wide<S> {
+    const WIDTH: usize = WIDEST;
+    type Mask = WideMask<S>;
+
+    #[inline(always)]
+    fn splat(self, value: f32) -> Self {
+        Self(f32x8::splat(self.0.simd, value))
+    }
+
+    #[inline(always)]
+    fn load(self, values: &[f32]) -> Self {
+        Self(f32x8::from_slice(self.0.simd, &values[..WIDEST]))
+    }
+
+    #[inline(always)]
+    fn store(self, values: &mut [f32]) {
+        self.0.store_slice(&mut values[..WIDEST]);
+    }
+
+    #[inline(always)]
+    fn gather(self, value: impl Fn(usize) -> f32) -> Self {
+        self.load(&[value(0), value(1), value(2), value(3), value(4), value(5), value(6), value(7)])
+    }
+
+    #[inline(always)]
+    fn gather4(self, row: impl Fn(usize) -> [f32; 4]) -> [Self; 4] {
+        macro_rules! rows {
+            ($($lane:literal)*) => { [$(f32x4::load_array(self.0.simd, row($lane))),*] };
+        }
+        let (low, high) = (transpose(rows!(0 1 2 3)), transpose(rows!(4 5 6 7)));
+        [
+            Self(low[0].combine(high[0])),
+            Self(low[1].combine(high[1])),
+            Self(low[2].combine(high[2])),
+            Self(low[3].combine(high[3])),
+        ]
+    }
+
+    #[inline(always)]
+    fn scatter4([x, y, z, w]: [Self; 4], mut row: impl FnMut(usize, [f32; 4])) {
+        let (x, y, z, w) = (x.0.split(), y.0.split(), z.0.split(), w.0.split());
+        let [a, b, c, d] = transpose([x.0, y.0, z.0, w.0]);
+        let [e, f, g, h] = transpose([x.1, y.1, z.1, w.1]);
+        let rows: [[f32; 4]; WIDEST] = [*a, *b, *c, *d, *e, *f, *g, *h];
+        for (lane, values) in rows.into_iter().enumerate() {
+            row(lane, values);
+        }
+    }
+
+    #[inline(always)]
+    fn lane(self, index: usize) -> f32 {
+        self.0[index]
+    }
+
+    #[inline(always)]
+    fn enable<R>(self, work: impl FnOnce() -> R) -> R {
+        self.0.simd.vectorize(work)
+    }
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        Self(self.0.sqrt())
+    }
+
+    #[inline(always)]
+    fn abs(self) -> Self {
+        Self(self.0.abs())
+    }
+
+    #[inline(always)]
+    fn less(self, other: Self) -> WideMask<S> {
+        WideMask(self.0.simd_lt(other.0))
+    }
+
+    #[inline(always)]
+    fn at_most(self, other: Self) -> WideMask<S> {
+        WideMask(self.0.simd_le(other.0))
+    }
+
+    #[inline(always)]
+    fn select(mask: WideMask<S>, yes: Self, no: Self) -> Self {
+        Self(mask.0.select(yes.0, no.0))
+    }
+}

@@ -1,0 +1,93 @@
+//! What a surface looks like, in glTF's metallic-roughness terms.
+
+use std::sync::Arc;
+
+/// An encoded picture, kept byte for byte.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Image {
+    /// Such as `image/png`.
+    pub mime_type: String,
+    /// The file's contents.
+    pub bytes: Arc<[u8]>,
+}
+
+/// An image and how it is sampled.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Texture {
+    /// Its index among the model's images.
+    pub image: usize,
+    /// glTF's wrap modes for u and v.
+    pub wrap: [u32; 2],
+    /// Whether it is magnified without smoothing.
+    pub nearest: bool,
+}
+
+impl Texture {
+    /// A smooth texture that repeats.
+    pub fn new(image: usize) -> Self {
+        const REPEAT: u32 = 10497;
+        Self { image, wrap: [REPEAT; 2], nearest: false }
+    }
+}
+
+/// What a material's alpha does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum AlphaMode {
+    /// Nothing.
+    Opaque,
+    /// Cuts out whatever is below this value.
+    Mask(f32),
+    /// Blends with what is behind.
+    Blend,
+}
+
+/// The look of a primitive. Colours are linear.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Material {
+    /// May be empty.
+    pub name: String,
+    /// Red, green, blue and alpha.
+    pub colour: [f32; 4],
+    /// From 0 to 1.
+    pub metallic: f32,
+    /// From 0 to 1.
+    pub roughness: f32,
+    /// The light it gives off.
+    pub emissive: [f32; 3],
+    /// What the alpha of `colour` does.
+    pub alpha: AlphaMode,
+    /// Whether back faces are drawn.
+    pub double_sided: bool,
+    /// Multiplies `colour`.
+    pub colour_texture: Option<Texture>,
+    /// Multiplies `roughness` by green and `metallic` by blue.
+    pub metallic_roughness_texture: Option<Texture>,
+    /// In tangent space.
+    pub normal_texture: Option<Texture>,
+    /// Darkens ambient light.
+    pub occlusion_texture: Option<Texture>,
+    /// Multiplies `emissive`.
+    pub emissive_texture: Option<Texture>,
+}
+
+impl Material {
+    /// A matt, opaque material of one colour.
+    pub fn plain(name: impl Into<String>, [red, green, blue]: [f32; 3]) -> Self {
+        Self {
+            name: name.into(),
+            colour: [red, green, blue, 1.0],
+            metallic: 0.0,
+            roughness: 0.8,
+            emissive: [0.0; 3],
+            alpha: AlphaMode::Opaque,
+            double_sided: false,
+            colour_texture: None,
+            metallic_roughness_texture: None,
+            normal_texture: None,
+            occlusion_texture: None,
+            emissive_texture: None,
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! A motion fitted to one rig, as flat arrays of frames.
+
+use glam::{Quat, Vec3, Vec4};
+use legwork_posture::{Goal, Posture};
+use legwork_skeleton::Frame;
+
+use crate::math::beside;
+
+/// What happens past either end of a motion.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Wrap {
+    /// The first or last frame stays.
+    Hold,
+    /// It starts again from where it got to. The last frame stands for the next cycle's first.
+    Loop,
+}
+
+/// A motion bound to a rig by [`Replay::bind`]. It keeps no playing state, so actors share one.
+///
+/// Times are in seconds, as `f64` so that a loop stays smooth after days.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Replay {
+    rate: f64,
+    start: Frame,
+    travel: Vec<Frame>,
+    pelvis: Vec<Frame>,
+    goals: Rows<Goal>,
+    turns: Rows<Quat>,
+    slides: Rows<Vec3>,
+    riders: Rows<Frame>,
+    shapes: Rows<f32>,
+    /// The blend shapes of the rig that it drives.
+    pub(crate) driven_shapes: Vec<usize>,
+}
+
+/// The same number of values for each frame.
+#[derive(Clone, Debug, PartialEq)]
+struct Rows<T> {
+    width: usize,
+    values: Vec<T>,
+}
+
+impl<T: Copy> Rows<T> {
+    fn new() -> Self {
+        Self { width: 0, values: Vec::new() }
+    }
+
+    /// Adds a frame. `follow` adjusts each value to the one before it in time.
+    fn push(&mut self, row: &[T], follow: impl Fn(T, T) -> T) {
+        self.width = row.len();
+        for &value in row {
+            let before = self.values.len().checked_sub(self.width).map(|index| self.values[index]);
+            self.values.push(before.map_or(value, |before| follow(value, before)));
+        }
+    }
+
+    #[inline]
+    fn sample(&self, at: Between, into: &mut Vec<T>, mix: impl Fn(&T, &T) -> T) {
+        let row = |frame: usize| &self.values[frame * self.width..][..self.width];
+        into.clear();
+        into.extend(row(at.from).iter().zip(row(at.to)).map(|(from, to)| mix(from, to)));
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Between {
+    cycle: i64,
+    from: usize,
+    to: usize,
+    share: f32,
+}
+
+/// Falls short of unit length. Keys were put on the same side when they were stored, so this needs no test
+/// of sign.
+#[inline]
+fn chord(from: Quat, to: Quat, share: f32) -> Quat {
+    Quat::from_vec4(Vec4::from(from).lerp(to.into(), share))
+}
+
+#[inline]
+fn mix_frames(from: &Frame, to: &Frame, share: f32) -> Frame {
+    Frame::new(from.position.lerp(to.position, share), chord(from.rotation, to.rotation, share).normalize())
+}
+
+impl Replay {
+    pub(crate) fn empty(rate: f32, start: Frame) -> Self {
+        let (goals, turns, slides, riders) = (Rows::new(), Rows::new(), Rows::new(), Rows::new());
+        Self {
+            rate: rate.into(),
+            start,
+            travel: Vec::new(),
+            pelvis: Vec::new(),
+            goals,
+            turns,
+            slides,
+            riders,
+            shapes: Rows::new(),
+            driven_shapes: Vec::new(),
+        }
+    }
+
+    pub(crate) fn push(&mut self, travel: Frame, posture: &Posture) {
+        let follow =
+            |frame: Frame, last: Frame| Frame::new(frame.position, beside(frame.rotation, last.rotation));
+        self.travel.push(self.travel.last().map_or(travel, |&last| follow(travel, last)));
+        self.pelvis.push(self.pelvis.last().map_or(posture.pelvis, |&last| follow(posture.pelvis, last)));
+        self.goals.push(&posture.goals, |mut goal, last| {
+            goal.end = beside(goal.end, last.end);
+            goal
+        });
+        self.turns.push(&posture.turns, beside);
+        self.slides.push(&posture.slides, |slide, _| slide);
+        self.riders.push(&posture.riders, follow);
+        self.shapes.push(&posture.shape_weights, |weight, _| weight);
+    }
+
+    /// The time of the last frame, which is also the length of a cycle.
+    pub fn duration(&self) -> f64 {
+        (self.pelvis.len() - 1) as f64 / self.rate
+    }
+
+    /// Where on its own floor the clip began, at this rig's size. An actor placed here retraces it.
+    pub fn start(&self) -> Frame {
+        self.start
+    }
+
+    /// Writes the posture at `time`, in the space of an actor that [travels](Self::travel). It
+    /// allocates nothing once `posture` has held one of this replay's.
+    pub fn sample(&self, time: f64, wrap: Wrap, posture: &mut Posture) {
+        let at = self.locate(time, wrap);
+        let share = at.share;
+        posture.pelvis = mix_frames(&self.pelvis[at.from], &self.pelvis[at.to], share);
+        self.turns.sample(at, &mut posture.turns, |&from, &to| chord(from, to, share));
+        self.slides.sample(at, &mut posture.slides, |from, &to| from.lerp(to, share));
+        self.riders.sample(at, &mut posture.riders, |from, to| {
+            Frame::new(from.position.lerp(to.position, share), chord(from.rotation, to.rotation, share))
+        });
+        self.shapes.sample(at, &mut posture.shape_weights, |from, to| from + (to - from) * share);
+        self.goals.sample(at, &mut posture.goals, |from, to| {
+            let mut goal = *from;
+            goal.reach = from.reach.lerp(to.reach, share);
+            let normal = from.bend_normal.lerp(to.bend_normal, share);
+            if normal.length_squared().is_normal() {
+                goal.bend_normal = normal;
+            }
+            goal.end = chord(from.end, to.end, share);
+            goal.stretch += (to.stretch - from.stretch) * share;
+            goal.contact += (to.contact - from.contact) * share;
+            goal.shift = from.shift.lerp(to.shift, share);
+            goal
+        });
+        posture.normalize();
+    }
+
+    /// One of the weights that [`sample`](Self::sample) writes.
+    pub(crate) fn shape_weight(&self, time: f64, wrap: Wrap, shape: usize) -> f32 {
+        let at = self.locate(time, wrap);
+        let [from, to] = [at.from, at.to].map(|frame| self.shapes.values[frame * self.shapes.width + shape]);
+        from + (to - from) * at.share
+    }
+
+    /// Where an actor is at time `to`, as seen from where it was at time `from`: multiply its root by
+    /// this. Steps add up to the same travel however time is cut.
+    pub fn travel(&self, from: f64, to: f64, wrap: Wrap) -> Frame {
+        let (from, to) = (self.locate(from, wrap), self.locate(to, wrap));
+        let within = |at: Between| mix_frames(&self.travel[at.from], &self.travel[at.to], at.share);
+        let cycles = to.cycle.saturating_sub(from.cycle);
+        let cycle = self.travel[self.travel.len() - 1];
+        let (mut whole, mut power) = (Frame::IDENTITY, if cycles < 0 { cycle.inverse() } else { cycle });
+        let mut left = cycles.unsigned_abs();
+        while left > 0 {
+            if left % 2 == 1 {
+                whole = whole * power;
+            }
+            power = power * power;
+            power.rotation = power.rotation.normalize();
+            left /= 2;
+        }
+        let back = within(from).inverse();
+        let step = if cycles == 0 { back } else { back * whole } * within(to);
+        Frame::new(step.position, step.rotation.normalize())
+    }
+
+    fn locate(&self, time: f64, wrap: Wrap) -> Between {
+        let last = self.pelvis.len() - 1;
+        let frames = if (time * self.rate).is_finite() { time * self.rate } else { 0.0 };
+        let cycle = if wrap == Wrap::Loop && last > 0 { (frames / last as f64).floor() } else { 0.0 };
+        let frame = (frames - cycle * last as f64).clamp(0.0, last as f64);
+        let from = frame as usize;
+        Between { cycle: cycle as i64, from, to: (from + 1).min(last), share: (frame - from as f64) as f32 }
+    }
+}

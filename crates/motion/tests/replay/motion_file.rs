@@ -1,0 +1,66 @@
+//! The motion file survives a round trip, and nothing in it can cause a panic.
+
+use legwork_motion::*;
+use legwork_posture::Solver;
+
+use crate::bodies::*;
+
+/// Written by version 1 from [`short_walk`]. It is never written again: later builds must still read it.
+const SAMPLE: &[u8] = include_bytes!("../walk.motion");
+/// The signature, the version and the checksum.
+const HEADER: usize = 8 + 4 + 32;
+
+fn short_walk() -> Motion {
+    let face =
+        Motion::from_keys("format = 1\nshape = [{ name = 'smile', keys = [{ time = 0, weight = 1 }] }]");
+    convert(&PLAIN.rig(), &walk(&PLAIN.rig(), 0.05)).with_shapes_of(&face.unwrap())
+}
+
+#[test]
+fn a_motion_reads_back_exactly() {
+    let motion = convert(&PLAIN.rig(), &walk(&PLAIN.rig(), 1.0));
+    let bytes = motion.to_bytes();
+    assert!(Motion::is_motion_file(&bytes));
+    assert_eq!(Motion::from_bytes(&bytes), Ok(motion));
+}
+
+#[test]
+fn the_sample_of_version_one_still_plays() {
+    let rig = Build { droop: 40.0, thigh: 0.3, ..PLAIN }.rig();
+    let [stored, fresh] = [Motion::from_bytes(SAMPLE).unwrap(), short_walk()]
+        .map(|motion| played(&bind(&motion, &rig), &rig, 0.04));
+    assert!(stored.frames.iter().zip(&fresh.frames).all(|(a, b)| a.position.distance(b.position) < 1e-2));
+}
+
+#[test]
+fn other_files_other_versions_and_damage_are_told_apart() {
+    let changed = |at: usize| {
+        let mut bytes = SAMPLE.to_vec();
+        bytes[at] ^= 2;
+        Motion::from_bytes(&bytes).unwrap_err()
+    };
+    assert_eq!(changed(0), MotionFileError::NotAMotion);
+    assert_eq!(changed(8), MotionFileError::Version(3));
+    assert_eq!(changed(SAMPLE.len() / 2), MotionFileError::Damaged);
+    assert!((8..SAMPLE.len()).all(|end| Motion::from_bytes(&SAMPLE[..end]) == Err(MotionFileError::Damaged)));
+}
+
+#[test]
+fn whatever_passes_a_correct_checksum_is_refused_or_plays() {
+    let rig = Build { hock: true, leg_pairs: 2, ..PLAIN }.rig();
+    let (solver, mut refused) = (Solver::new(&rig), 0);
+    for (at, value) in (HEADER..SAMPLE.len()).flat_map(|at| [0, 1, 0x7f, 0xff].map(|value| (at, value))) {
+        let mut bytes = SAMPLE.to_vec();
+        bytes[at] = value;
+        let checksum = blake3::hash(&bytes[HEADER..]);
+        bytes[HEADER - 32..HEADER].copy_from_slice(checksum.as_bytes());
+        match Motion::from_bytes(&bytes) {
+            Ok(motion) => {
+                let replay = Replay::bind(&motion, &solver, &Mapping::mirrored(&motion, &rig)).unwrap();
+                assert!(replay.travel(0.0, 0.04, Wrap::Hold).position.is_finite(), "byte {at}");
+            }
+            Err(fault) => refused += usize::from(matches!(fault, MotionFileError::Invalid(_))),
+        }
+    }
+    assert!(refused > 1000, "{refused}");
+}

@@ -1,0 +1,171 @@
+//! A* over air cells, and the few straight lines that replace its chain.
+
+use std::{cmp::Reverse, collections::BinaryHeap};
+
+use glam::Vec3;
+use legwork_surface::{Level, Surface};
+
+use super::{Airspace, ROOMY, SAFE, place::Perch};
+
+/// Estimates are inflated by this: steps between cubes zigzag, and pulling takes out what haste leaves in.
+const HASTE: f32 = 1.3;
+/// The extra cost of a metre at the bare clearance, so that a wide way round beats a squeeze.
+const SQUEEZE_COST: f32 = 2.0;
+/// A line may keep this share of the room of those it replaces, or none would pass a curved wall.
+const GIVE: f32 = 0.95;
+/// Pulls from alternate ends; each moves the corners that the one before left.
+const PULLS: usize = 4;
+/// The most points that one line is cut into for a pull.
+const MOST_CUTS: f32 = 16.0;
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Visit {
+    /// The rest is stale unless this is the search's own.
+    stamp: u32,
+    cost: f32,
+    from: u32,
+    /// Where the way comes in. Costs run from entry to entry, since a large cell's centre is far off any way.
+    entry: Vec3,
+    is_closed: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Scratch {
+    stamp: u32,
+    visits: Vec<Visit>,
+    open: BinaryHeap<Reverse<(u32, u32)>>,
+    line: Vec<Vec3>,
+    /// Points of `line`, each with the room along the way from the one before.
+    cuts: Vec<(Vec3, f32)>,
+}
+
+impl Airspace {
+    /// The corners of a way between two places of one region, both included.
+    pub(super) fn route<'a>(
+        &self,
+        level: &Level,
+        start: Perch,
+        goal: Perch,
+        scratch: &'a mut Scratch,
+    ) -> &'a [Vec3] {
+        scratch.line.clear();
+        let room = self.room_along(level, start.point, start.point);
+        let room = room.min(self.room_along(level, goal.point, goal.point));
+        if self.keeps(level, start.point, goal.point, room) {
+            scratch.line.extend([start.point, goal.point]);
+        } else {
+            self.search(start, goal, scratch);
+            for _ in 0..PULLS {
+                self.pull(level, scratch);
+                scratch.line.reverse();
+            }
+            self.drop_corners(level, &mut scratch.line);
+        }
+        &scratch.line
+    }
+
+    fn search(&self, start: Perch, goal: Perch, scratch: &mut Scratch) {
+        if scratch.stamp == u32::MAX {
+            *scratch = Scratch::default();
+        }
+        scratch.stamp += 1;
+        let Scratch { stamp, visits, open, line, .. } = scratch;
+        let (stamp, cell) = (*stamp, |index: u32| &self.tree.cells[index as usize]);
+        visits.resize(visits.len().max(self.cell_count()), Visit::default());
+        let entry = cell(start.cell).nearest(start.point);
+        visits[start.cell as usize] = Visit { stamp, cost: 0.0, from: start.cell, entry, is_closed: false };
+        open.clear();
+        open.push(Reverse((0, start.cell)));
+        while let Some(Reverse((_, from))) = open.pop().filter(|next| next.0.1 != goal.cell) {
+            if std::mem::replace(&mut visits[from as usize].is_closed, true) {
+                continue;
+            }
+            let here = visits[from as usize];
+            let (heading, left) = (goal.point - here.entry).normalize_and_length();
+            for &to in self.neighbours_of(from) {
+                // Into an open cell, it crosses as near to the line to the goal as the shared face allows.
+                let gap = cell(to).nearest(here.entry).distance(here.entry);
+                let [exit, entry] = cell(from).crossing(cell(to), here.entry + heading * gap.min(left));
+                let squeeze = (ROOMY - cell(to).room / self.clearance) / (ROOMY - 1.0);
+                let step = exit.distance(entry) * (1.0 + SQUEEZE_COST * squeeze.max(0.0));
+                let (cost, visit) = (here.cost + here.entry.distance(exit) + step, &mut visits[to as usize]);
+                if visit.stamp != stamp || (!visit.is_closed && cost < visit.cost) {
+                    *visit = Visit { stamp, cost, from, entry, is_closed: false };
+                    open.push(Reverse(((cost + HASTE * entry.distance(goal.point)).to_bits(), to)));
+                }
+            }
+        }
+        line.extend([goal.point, cell(goal.cell).nearest(goal.point)]);
+        let mut at = goal.cell;
+        while at != start.cell {
+            let Visit { entry, from, .. } = visits[at as usize];
+            line.extend([entry, cell(from).nearest(entry)]);
+            at = from;
+        }
+        line.extend([entry, start.point]);
+        line.reverse();
+    }
+
+    /// Replaces runs of the line by straight ones that keep about as much room.
+    fn pull(&self, level: &Level, Scratch { line, cuts, .. }: &mut Scratch) {
+        cuts.clear();
+        cuts.push((line[0], 0.0));
+        for pair in line.windows(2) {
+            let count = (2.0 * pair[0].distance(pair[1]) / self.tree.unit).ceil().min(MOST_CUTS) as u8;
+            for cut in 1..=count {
+                let share = f32::from(cut) / f32::from(count);
+                let point = if cut == count { pair[1] } else { pair[0].lerp(pair[1], share) };
+                cuts.push((point, self.room_along(level, cuts[cuts.len() - 1].0, point)));
+            }
+        }
+        line.truncate(1);
+        let mut from = 0;
+        while from + 1 < cuts.len() {
+            let (mut to, mut room) = (from + 1, cuts[from + 1].1);
+            while let Some(&(next, next_room)) = cuts.get(to + 1)
+                && self.keeps(level, cuts[from].0, next, room.min(next_room))
+            {
+                (to, room) = (to + 1, room.min(next_room));
+            }
+            line.push(cuts[to].0);
+            from = to;
+        }
+    }
+
+    /// Pulling leaves clusters of small corners. Two that one can stand for make a wider, faster turn.
+    fn drop_corners(&self, level: &Level, line: &mut Vec<Vec3>) {
+        let mut index = 0;
+        while let Some(&[before, first, second, after]) = line.get(index..index + 4) {
+            let (arriving, leaving) =
+                ((first - before).normalize_or_zero(), (after - second).normalize_or_zero());
+            let (between, cosine) = (second - first, arriving.dot(leaving));
+            // Where the lines before and after the pair pass nearest to each other.
+            let beyond = (between.dot(arriving) - cosine * between.dot(leaving)) / (1.0 - cosine * cosine);
+            let corner = first + arriving * beyond.max(0.0).min(between.length());
+            let room = [[before, first], [first, second], [second, after]]
+                .map(|[from, to]| self.room_along(level, from, to))
+                .into_iter()
+                .fold(f32::MAX, f32::min);
+            let is_cluster = between.length() < 0.5 * before.distance(first).max(second.distance(after));
+            if is_cluster
+                && self.tree.bounds.is_none_or(|(low, high)| corner.clamp(low, high) == corner)
+                && self.keeps(level, before, corner, room)
+                && self.keeps(level, corner, after, room)
+            {
+                line[index + 1] = corner;
+                line.remove(index + 2);
+            } else {
+                index += 1;
+            }
+        }
+    }
+
+    fn room_along(&self, level: &Level, from: Vec3, to: Vec3) -> f32 {
+        let roomy = ROOMY * self.clearance;
+        level.nearest_to_segment(from, to, roomy).map_or(roomy, |hit| hit.distance)
+    }
+
+    fn keeps(&self, level: &Level, from: Vec3, to: Vec3, room: f32) -> bool {
+        level.nearest_to_segment(from, to, (GIVE * room).max(SAFE * self.clearance)).is_none()
+    }
+}

@@ -1,0 +1,185 @@
+//! From a point in space to a place on the level, and the cell that stands over it.
+
+use std::num::NonZero;
+
+use glam::Vec3;
+use legwork_surface::{Level, Surface};
+
+use crate::{
+    Agent, NavVolume,
+    stance::{LIFT, Stance},
+    ways::Ways,
+};
+
+/// Cells that the kd-tree proposes: the nearest few on each face of a corner, on both sides.
+const PROPOSED: NonZero<usize> = NonZero::new(24).unwrap();
+/// Cells tried when none stands over the nearest point, before all are.
+const PROPOSED_FURTHER: NonZero<usize> = NonZero::new(256).unwrap();
+/// Heights: a point further than this from a face says which side of it is meant.
+const CLEARLY_OFF: f32 = 0.4;
+/// A cell is on a side of a face if their normals have a cosine above this.
+const SAME_SIDE: f32 = 0.3;
+/// A region of fewer cells is a pocket, to be passed over for a neighbour that leads somewhere.
+const POCKET: u32 = 8;
+
+/// A point on the level, with the side of it that a walker stands on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Spot {
+    /// On the surface.
+    pub point: Vec3,
+    /// Of unit length, away from the surface.
+    pub normal: Vec3,
+}
+
+impl Spot {
+    /// A spot from its parts. As a [`Place`] it may be rough: a walker's position and up will do.
+    pub fn new(point: Vec3, normal: Vec3) -> Self {
+        Self { point, normal }
+    }
+}
+
+/// Where a path starts or ends, made from a `Vec3` or a [`Spot`]. A bare point stands for the nearest
+/// point of the level. A spot also says which way is up, which tells a slot's floor from its roof.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Place {
+    pub(crate) point: Vec3,
+    up: Option<Vec3>,
+}
+
+impl From<Vec3> for Place {
+    fn from(point: Vec3) -> Self {
+        Self { point, up: None }
+    }
+}
+
+impl From<Spot> for Place {
+    fn from(spot: Spot) -> Self {
+        Self { point: spot.point, up: spot.normal.try_normalize() }
+    }
+}
+
+/// A spot, and a cell from which it can be seen.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Berth {
+    pub spot: Spot,
+    pub cell: u32,
+    /// Whether the spot is the place asked for, or as good as; if not, the agent cannot stand there.
+    pub is_as_asked: bool,
+}
+
+impl NavVolume {
+    /// The nearest point of the level, on the side that is open to a walker. Where the agent cannot
+    /// stand there, the nearest cell on which it can. `None` if there is none, or the input is not valid.
+    pub fn snap(&self, level: &Level, agent: &Agent, place: impl Into<Place>) -> Option<Spot> {
+        let [best, _] = self.berths(level, &*self.ways_for(agent)?, place.into(), None);
+        best.map(|berth| berth.spot)
+    }
+
+    pub(crate) fn berth_at(&self, cell: u32, is_as_asked: bool) -> Berth {
+        Berth { spot: Spot::new(self.cell(cell).surface(), self.cell(cell).outward()), cell, is_as_asked }
+    }
+
+    /// The likelier side of a place, and the other if that could be meant as well. Cells of the region
+    /// `home` are preferred.
+    pub(crate) fn berths(
+        &self,
+        level: &Level,
+        ways: &Ways,
+        place: Place,
+        home: Option<u32>,
+    ) -> [Option<Berth>; 2] {
+        let Some(touch) = self.touch(level, place) else { return [None; 2] };
+        let near: Vec<u32> = self.cells_near(touch.surface, PROPOSED).collect();
+        let side = |normal| {
+            let spot = Spot::new(touch.surface, normal);
+            let cell = level.grips(touch.part).then(|| self.cell_over(level, ways, &near, spot, home))??;
+            Some(Berth { spot, cell, is_as_asked: true })
+        };
+        let is_solid = |berth: &Berth| {
+            ways.region_of(berth.cell).is_some_and(|region| ways.regions[region as usize].is_solid())
+        };
+        let facing = side(touch.up);
+        let is_side_given = place.up.is_some() || touch.radius > CLEARLY_OFF * self.height;
+        if facing.is_some_and(|berth| place.up.is_some() || (is_side_given && !is_solid(&berth))) {
+            return [facing, None];
+        }
+        // Behind a face there is usually the inside of something. It will do only for want of a front.
+        let behind = if place.up.is_some() { None } else { side(-touch.up) };
+        let rank = |berth: &Berth| {
+            let region = ways.region_of(berth.cell);
+            let size = region.map_or(0, |region| ways.regions[region as usize].cells);
+            (region == home, !is_solid(berth), berth.spot.normal.y > SAME_SIDE, size)
+        };
+        match (facing, behind) {
+            (Some(a), Some(b)) if rank(&b) > rank(&a) => [behind, facing],
+            (Some(_), Some(_)) => [facing, behind],
+            (Some(only), None) | (None, Some(only))
+                if !is_solid(&only) || ways.region_of(only.cell) == home =>
+            {
+                [Some(only), None]
+            }
+            _ => [self.nearest_berth(ways, touch.surface, home).or(facing).or(behind), None],
+        }
+    }
+
+    /// The point of the level that a place stands for.
+    fn touch(&self, level: &Level, place: Place) -> Option<Stance> {
+        let probe = place.point + place.up.unwrap_or(Vec3::ZERO) * (LIFT * self.height);
+        let hit = level.nearest(probe, f32::INFINITY)?;
+        let nearest = Stance::touching(&hit, probe);
+        let Some(up) = place.up.filter(|&up| !nearest.is_underfoot(up)) else {
+            let is_off = nearest.radius > CLEARLY_OFF * self.height;
+            return Some(Stance { up: if is_off { nearest.up } else { hit.normal }, ..nearest });
+        };
+        let ground = level.cast(probe, probe - up * (2.0 * self.height + nearest.radius));
+        Some(ground.map_or(nearest, |hit| Stance {
+            surface: hit.point,
+            up: hit.normal,
+            radius: hit.distance,
+            part: hit.part,
+        }))
+    }
+
+    /// The best of the proposed cells that the level confirms: nothing lies between it and the spot.
+    fn cell_over(
+        &self,
+        level: &Level,
+        ways: &Ways,
+        near: &[u32],
+        spot: Spot,
+        home: Option<u32>,
+    ) -> Option<u32> {
+        let mut ranked = [(f32::INFINITY, 0); PROPOSED.get()];
+        for (slot, &index) in ranked.iter_mut().zip(near) {
+            let (cell, Some(region)) = (self.cell(index), ways.region_of(index)) else { continue };
+            let (apart, cosine) = (cell.surface().distance(spot.point), cell.outward().dot(spot.normal));
+            if cosine > SAME_SIDE && apart < self.berth_reach() {
+                let is_astray =
+                    home.map_or(ways.regions[region as usize].cells < POCKET, |home| home != region);
+                *slot = (apart + self.spacing * (1.0 - cosine + 4.0 * f32::from(is_astray)), index);
+            }
+        }
+        ranked.sort_unstable_by_key(|&(rank, cell)| (rank.to_bits(), cell));
+        let lifted = spot.point + spot.normal * (LIFT * self.height);
+        let mut cells = ranked.iter().take_while(|(rank, _)| rank.is_finite()).map(|&(_, cell)| cell);
+        cells.find(|&cell| level.cast(self.cell(cell).position, lifted).is_none())
+    }
+
+    /// The furthest that a point of open surface lies from a cell's: into a corner, from a lattice's far side.
+    fn berth_reach(&self) -> f32 {
+        1.5 * self.height + self.spacing
+    }
+
+    /// The nearest usable cell that is not inside a solid.
+    fn nearest_berth(&self, ways: &Ways, point: Vec3, home: Option<u32>) -> Option<Berth> {
+        let rank = |cell: u32| {
+            let region = ways.region_of(cell)?;
+            let is_open = Some(region) == home || !ways.regions[region as usize].is_solid();
+            is_open.then(|| (self.cell(cell).surface().distance(point).to_bits(), cell))
+        };
+        let nearby = self.cells_near(point, PROPOSED_FURTHER).filter_map(rank).min();
+        let (apart, cell) = nearby.or_else(|| (0..self.cells.len() as u32).filter_map(rank).min())?;
+        Some(self.berth_at(cell, f32::from_bits(apart) < self.spacing))
+    }
+}

@@ -1,0 +1,151 @@
+//! Random places: where a crowd starts, and where a wanderer goes next.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, BinaryHeap};
+
+use fastrand::Rng;
+use glam::{Quat, Vec3};
+use legwork_surface::{Level, Surface};
+
+use crate::{Agent, NavVolume, Place, Spot, locate::Berth, stance::Stance, ways::Ways};
+
+/// A cell that costs up to this many times its part is roomy and flat enough to stop on.
+const COMFORTABLE: f32 = 2.0;
+/// The shortest stroll, as a share of the radius, so that a wanderer gets somewhere between turns.
+const SHORTEST_STROLL: f32 = 0.3;
+/// How much a stroll shuns a dear cell, as the cosine it gives up to avoid one of twice the cost.
+const SHYNESS: f32 = 0.15;
+/// Bounds the work of one stroll, however large the radius.
+const MOST_STEPS: usize = 1024;
+
+impl NavVolume {
+    /// `count` spots spread evenly by area over the surface that is within `radius` of `around` on foot.
+    /// Corners and tight places are left out while there is room elsewhere. Empty if
+    /// the agent can stand nowhere.
+    pub fn scatter(
+        &self,
+        level: &Level,
+        agent: &Agent,
+        around: impl Into<Place>,
+        radius: f32,
+        seed: u64,
+        count: usize,
+    ) -> Vec<Spot> {
+        let Some(ways) = self.ways_for(agent) else { return Vec::new() };
+        let [Some(home), _] = self.berths(level, &ways, around.into(), None) else { return Vec::new() };
+        let mut cells = self.cells_within(&ways, &home, radius);
+        if cells.is_empty() {
+            return vec![home.spot; count];
+        }
+        if cells.iter().filter(|&&cell| self.is_comfortable(&ways, cell)).count()
+            >= count.min(cells.len().div_ceil(2))
+        {
+            cells.retain(|&cell| self.is_comfortable(&ways, cell));
+        }
+        let mut random = Rng::with_seed(seed);
+        let spot = |index: usize| {
+            // A shuffle as it goes: no cell is used twice until all have been used.
+            let slot = index % cells.len();
+            let other = random.u32(slot as u32..cells.len() as u32);
+            cells.swap(slot, other as usize);
+            let spot = self.spot_in(level, cells[slot], &mut random);
+            if spot.point.distance(home.spot.point) <= radius {
+                spot
+            } else {
+                self.berth_at(cells[slot], true).spot
+            }
+        };
+        (0..count).map(spot).collect()
+    }
+
+    /// One spot within `radius` of `around`, on foot as well as through the air: the end of a stroll
+    /// in a direction that `random` decides. `None` if there is nowhere else to go.
+    pub fn pick(
+        &self,
+        level: &Level,
+        agent: &Agent,
+        around: impl Into<Place>,
+        radius: f32,
+        random: u64,
+    ) -> Option<Spot> {
+        let ways = self.ways_for(agent)?;
+        let [home, _] = self.berths(level, &ways, around.into(), None);
+        let (home, mut random) = (home?, Rng::with_seed(random));
+        let mut left = radius * (SHORTEST_STROLL + (1.0 - SHORTEST_STROLL) * random.f32().sqrt());
+        let (mut at, mut best) = (home.cell, None);
+        let mut heading = tangent(self.cell(at).normal, &mut random);
+        for _ in 0..MOST_STEPS {
+            let here = self.cell(at);
+            let appeal = |(to, _): (u32, f32)| {
+                let ahead = (ways.stop(to).position - here.position).normalize_or_zero().dot(heading);
+                (ahead - SHYNESS * (ways.stop(to).cost / ways.stop(at).cost - 1.0).max(0.0), to)
+            };
+            let Some((appeal, to)) = ways.steps(self, at).map(appeal).max_by(|a, b| a.0.total_cmp(&b.0))
+            else {
+                break;
+            };
+            let there = self.cell(to);
+            left -= here.position.distance(there.position).max(0.5 * self.spacing);
+            if appeal <= 0.0 {
+                heading = tangent(here.normal, &mut random);
+            } else if there.surface().distance(home.spot.point) <= radius {
+                (at, heading) = (
+                    to,
+                    Quat::from_rotation_arc(
+                        here.normal.normalize_or(Vec3::Y),
+                        there.normal.normalize_or(Vec3::Y),
+                    ) * heading,
+                );
+                let is_no_worse = self.is_comfortable(&ways, to)
+                    || best.is_none_or(|best| !self.is_comfortable(&ways, best));
+                best = if is_no_worse && to != home.cell { Some(to) } else { best };
+            }
+            if left <= 0.0 {
+                break;
+            }
+        }
+        best.map(|cell| self.berth_at(cell, true).spot)
+    }
+
+    /// The cells that a walk of at most `radius` reaches, in ascending order.
+    fn cells_within(&self, ways: &Ways, home: &Berth, radius: f32) -> Vec<u32> {
+        let surface = |cell: u32| self.cell(cell).surface();
+        // Each entry holds the bits of a distance on foot, which order as the distance does.
+        let mut open =
+            BinaryHeap::from([Reverse((home.spot.point.distance(surface(home.cell)).to_bits(), home.cell))]);
+        let mut reached = BTreeSet::new();
+        while let Some(Reverse((walked, from))) = open.pop() {
+            let walked = f32::from_bits(walked);
+            if walked <= radius && reached.insert(from) {
+                for (to, _) in ways.steps(self, from).filter(|(to, _)| !reached.contains(to)) {
+                    // Round an edge the body travels further than the feet, and across a corner less far.
+                    let step = surface(from).distance(surface(to));
+                    let step = step.max(self.cell(from).position.distance(self.cell(to).position));
+                    open.push(Reverse(((walked + step).to_bits(), to)));
+                }
+            }
+        }
+        reached.into_iter().collect()
+    }
+
+    fn is_comfortable(&self, ways: &Ways, cell: u32) -> bool {
+        ways.stop(cell).cost <= COMFORTABLE * self.cell(cell).cost
+    }
+
+    /// A point of the surface somewhere under a cell's empty ball, so that a crowd does not stand in rows.
+    fn spot_in(&self, level: &Level, index: u32, random: &mut Rng) -> Spot {
+        let cell = self.cell(index);
+        let aside =
+            tangent(cell.outward(), random) * (0.5 * cell.clearance.min(self.spacing) * random.f32().sqrt());
+        Stance::below(level, cell.position + aside, cell.outward(), cell.clearance)
+            .filter(|stance| stance.up.dot(cell.outward()) > 0.95 && level.grips(stance.part))
+            .map_or(self.berth_at(index, true).spot, |stance| Spot::new(stance.surface, stance.up))
+    }
+}
+
+/// A random direction square to `normal`.
+fn tangent(normal: Vec3, random: &mut Rng) -> Vec3 {
+    let (across, along) = normal.normalize_or(Vec3::Y).any_orthonormal_pair();
+    let (sin, cos) = libm::sincosf(std::f32::consts::TAU * random.f32());
+    across * cos + along * sin
+}

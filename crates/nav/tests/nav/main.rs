@@ -1,0 +1,8 @@
+//! The volume as a user meets it.
+
+mod bakes;
+mod courses;
+mod flights;
+mod paths;
+mod places;
+mod world;

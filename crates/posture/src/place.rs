@@ -1,0 +1,293 @@
+//! The solver itself, written once over lanes: one actor in each.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::{Quat, Vec3};
+use legwork_ik::buffer;
+use legwork_ik::kernel::{Axes, Bone, Recipe, bend, span};
+use legwork_lanes::{Lane, Mask, Rotation, Vector, atan2};
+use legwork_skeleton::Frame;
+
+use crate::plan::{BonePlan, ChainPlan, Mount, Plan, RiderPlan, Roll};
+use crate::{Goal, Posture};
+
+/// The most twist, either way, that roll bones follow: 230 degrees. No limb goes further, so more than
+/// this is a small twist written with the other sign of its quaternion.
+const GREATEST_TWIST: f32 = 230.0 / 180.0 * PI;
+
+/// A rigid frame per lane.
+#[derive(Clone, Copy)]
+pub(crate) struct Placed<L> {
+    pub position: Vector<L>,
+    pub rotation: Rotation<L>,
+}
+
+impl<L: Lane> Placed<L> {
+    #[inline(always)]
+    pub fn gather(zero: L, frame: impl Fn(usize) -> Frame) -> Self {
+        Self {
+            position: Vector::gather(zero, |lane| frame(lane).position),
+            rotation: Rotation::gather(zero, |lane| frame(lane).rotation),
+        }
+    }
+}
+
+impl From<Placed<f32>> for Frame {
+    #[inline(always)]
+    fn from(placed: Placed<f32>) -> Self {
+        Self::new(placed.position.into(), placed.rotation.into())
+    }
+}
+
+/// Where solved joints go.
+pub(crate) trait Frames<L> {
+    fn get(&self, zero: L, joint: usize) -> Placed<L>;
+    fn set(&mut self, joint: usize, placed: Placed<L>);
+}
+
+impl Frames<f32> for [Frame] {
+    #[inline(always)]
+    fn get(&self, zero: f32, joint: usize) -> Placed<f32> {
+        Placed::gather(zero, |_| self[joint])
+    }
+
+    #[inline(always)]
+    fn set(&mut self, joint: usize, placed: Placed<f32>) {
+        self[joint] = placed.into();
+    }
+}
+
+/// One chain's part of a posture.
+#[derive(Clone, Copy)]
+pub(crate) struct ChainInput<'a> {
+    pub goal: &'a Goal,
+    pub turns: &'a [Quat],
+    /// Empty, or one per bone.
+    pub slides: &'a [Vec3],
+}
+
+/// The actors being solved, one per lane.
+pub(crate) struct Actors<'a, L, const WIDTH: usize> {
+    plan: &'a Plan,
+    postures: [&'a Posture; WIDTH],
+    zero: L,
+    body: Placed<L>,
+}
+
+impl<'a, L: Lane, const WIDTH: usize> Actors<'a, L, WIDTH> {
+    /// Takes the first of `postures`, as many as there are lanes.
+    #[inline(always)]
+    pub fn new(plan: &'a Plan, zero: L, postures: [&'a Posture; WIDTH]) -> Self {
+        Self { plan, postures, zero, body: Placed::gather(zero, |lane| postures[lane].pelvis) }
+    }
+
+    #[inline(always)]
+    pub fn place_all(&self, frames: &mut (impl Frames<L> + ?Sized)) {
+        let end = Rotation::gather(self.zero, |lane| self.postures[lane].goals[0].end).normalize();
+        frames.set(self.plan.pelvis, Placed { rotation: self.body.rotation * end, ..self.body });
+        for chain in &self.plan.chains[1..] {
+            let root = self.root(chain, frames);
+            self.place_chain(chain, root, frames);
+        }
+        let moves_riders = self.postures.iter().any(|posture| !posture.riders.is_empty());
+        for (index, rider) in self.plan.riders.iter().enumerate() {
+            let mut placed = self.carry(rider, frames);
+            if moves_riders {
+                let own = |lane: usize| self.postures[lane].riders.get(index);
+                let is_moved = self.zero.gather(|lane| own(lane).map_or(0.0, |_| 1.0)).above(0.0);
+                let own = Placed::gather(self.zero, |lane| own(lane).copied().unwrap_or_default());
+                let position = placed.position + placed.rotation.rotate(own.position);
+                placed.position = Vector::select(is_moved, position, placed.position);
+                placed.rotation = Rotation::select(is_moved, placed.rotation * own.rotation, placed.rotation);
+            }
+            frames.set(rider.joint, placed);
+        }
+    }
+
+    /// Where a chain's first point is before its shift. Its carrier must have been placed.
+    #[inline(always)]
+    pub fn mounted(&self, chain: &ChainPlan, frames: &(impl Frames<L> + ?Sized)) -> Vector<L> {
+        let carrier = match chain.mount.carrier {
+            Some(joint) => frames.get(self.zero, joint),
+            None => self.body,
+        };
+        carrier.position + carrier.rotation.rotate(self.offset(&chain.mount))
+    }
+
+    /// Where a chain's first point is. Its carrier must have been placed.
+    #[inline(always)]
+    pub fn root(&self, chain: &ChainPlan, frames: &(impl Frames<L> + ?Sized)) -> Vector<L> {
+        let mounted = self.mounted(chain, frames);
+        let shift = Vector::gather(self.zero, |lane| self.postures[lane].goals[chain.index].shift);
+        Vector::select(shift.length_squared().finite(), mounted + self.body.rotation.rotate(shift), mounted)
+    }
+
+    #[inline(always)]
+    pub fn place_chain(&self, chain: &ChainPlan, root: Vector<L>, frames: &mut (impl Frames<L> + ?Sized)) {
+        let input = |posture: &'a Posture| ChainInput {
+            goal: &posture.goals[chain.index],
+            turns: &posture.turns[chain.turns.clone()],
+            slides: posture.slides.get(chain.turns.clone()).unwrap_or_default(),
+        };
+        let inputs = self.postures.map(input);
+        let mut walk = Walk { body: self.body.rotation, position: root, frames };
+        Shape::new(chain, self.zero, inputs).visit(&mut walk);
+        if let Some(joint) = chain.end_joint {
+            let end = Rotation::gather(self.zero, |lane| inputs[lane].goal.end).normalize();
+            walk.frames.set(joint, Placed { position: walk.position, rotation: walk.body * end });
+        }
+    }
+
+    /// Where a rider is before its own movement.
+    #[inline(always)]
+    pub fn carry(&self, rider: &RiderPlan, frames: &(impl Frames<L> + ?Sized)) -> Placed<L> {
+        let offset = self.offset(&rider.mount);
+        let Some(carrier) = rider.mount.carrier else {
+            return Placed { position: offset, rotation: Rotation::identity(self.zero) };
+        };
+        let Placed { position, mut rotation } = frames.get(self.zero, carrier);
+        if let Some(roll) = &rider.roll {
+            rotation = rotation * self.roll(roll, frames);
+        }
+        Placed { position: position + rotation.rotate(offset), rotation }
+    }
+
+    #[inline(always)]
+    fn roll(&self, roll: &Roll, frames: &(impl Frames<L> + ?Sized)) -> Rotation<L> {
+        let (inner, outer) = (frames.get(self.zero, roll.inner), frames.get(self.zero, roll.outer));
+        let between = inner.rotation.conjugate() * outer.rotation;
+        let axis = Vector::splat(self.zero, roll.axis);
+        let twist = atan2(between.xyz.dot(axis), between.w) * 2.0;
+        let twist = L::select(twist.above(GREATEST_TWIST), twist - TAU, twist);
+        let twist = L::select(twist.below(-GREATEST_TWIST), twist + TAU, twist);
+        Rotation::from_axis_angle(axis, twist * roll.weight)
+    }
+
+    #[inline(always)]
+    fn offset(&self, mount: &Mount) -> Vector<L> {
+        let offset = Vector::splat(self.zero, mount.offset);
+        let Some((chain, growth)) = mount.growth else { return offset };
+        let stretch = self.zero.gather(|lane| self.postures[lane].goals[chain].stretch);
+        offset + Vector::splat(self.zero, growth) * extra_length(&self.plan.chains[chain], stretch)
+    }
+}
+
+/// How much longer than at rest a chain is, in chain lengths.
+#[inline(always)]
+pub(crate) fn extra_length<L: Lane>(chain: &ChainPlan, stretch: L) -> L {
+    L::select(stretch.finite(), stretch.floored(chain.least_stretch) - 1.0, stretch.splat(0.0))
+}
+
+/// Takes a chain's bones in order.
+pub(crate) trait Visitor<L> {
+    /// `span` runs along the bone before its turn, which is in body space.
+    fn bone(&mut self, joint: usize, turn: Rotation<L>, span: Vector<L>);
+}
+
+/// Lays bones end to end in the actor's space.
+struct Walk<'a, L, F: ?Sized> {
+    body: Rotation<L>,
+    position: Vector<L>,
+    frames: &'a mut F,
+}
+
+impl<L: Lane, F: Frames<L> + ?Sized> Visitor<L> for Walk<'_, L, F> {
+    #[inline(always)]
+    fn bone(&mut self, joint: usize, turn: Rotation<L>, span: Vector<L>) {
+        let rotation = self.body * turn;
+        self.frames.set(joint, Placed { position: self.position, rotation });
+        self.position = self.position + rotation.rotate(span);
+    }
+}
+
+/// One chain of every actor, in body space.
+pub(crate) struct Shape<'a, L, const WIDTH: usize> {
+    chain: &'a ChainPlan,
+    inputs: [ChainInput<'a>; WIDTH],
+    zero: L,
+    extra: L,
+    has_slides: bool,
+}
+
+impl<'a, L: Lane, const WIDTH: usize> Shape<'a, L, WIDTH> {
+    #[inline(always)]
+    pub fn new(chain: &'a ChainPlan, zero: L, inputs: [ChainInput<'a>; WIDTH]) -> Self {
+        let extra = extra_length(chain, zero.gather(|lane| inputs[lane].goal.stretch));
+        Self { chain, inputs, zero, extra, has_slides: inputs.iter().any(|input| !input.slides.is_empty()) }
+    }
+
+    /// Hands over each bone, turned and bent towards the goal as far as its weight says.
+    #[inline(always)]
+    pub fn visit(&self, visitor: &mut impl Visitor<L>) {
+        let weight = self.zero.gather(|lane| self.inputs[lane].goal.weight);
+        let recipe = self.chain.rest.as_ref().map(|rest| &rest.recipe);
+        let recipe = if weight.above(0.0).any() { recipe } else { None };
+        buffer!(solved = [Rotation::identity(self.zero); recipe.map_or(0, |_| self.chain.bones.len())]);
+        if let Some(recipe) = recipe {
+            self.reach(recipe, weight, solved);
+        }
+        for (index, bone) in self.chain.bones.iter().enumerate() {
+            let turn = if let Some(&turn) = solved.get(index) { turn } else { self.turn(index) };
+            visitor.bone(bone.joint, turn, self.span(index, bone));
+        }
+    }
+
+    /// Overwrites `turns` with the shape as it reaches for the goal.
+    #[inline(never)]
+    fn reach(&self, recipe: &Recipe, weight: L, turns: &mut [Rotation<L>]) {
+        weight.enable(
+            #[inline(always)]
+            || self.reach_inline(recipe, weight, turns),
+        );
+    }
+
+    #[inline(always)]
+    fn reach_inline(&self, recipe: &Recipe, weight: L, turns: &mut [Rotation<L>]) {
+        let (zero, plans) = (self.zero, &self.chain.bones);
+        let along = Vector::splat(zero, Vec3::X);
+        buffer!(bones = [Bone::along(along, zero); plans.len()]);
+        buffer!(before = [along; plans.len()]);
+        for (index, (bone, plan)) in bones.iter_mut().zip(plans).enumerate() {
+            *bone = Bone::new(self.span(index, plan), Vector::splat(zero, plan.direction));
+            turns[index] = self.turn(index);
+            bone.direction = turns[index].rotate(bone.direction);
+        }
+        let own = Axes::new(span(bones), turns[0].rotate(Vector::splat(zero, self.chain.bend_normal)));
+        for (bone, before) in bones.iter_mut().zip(&mut *before) {
+            bone.direction = own.inward(bone.direction);
+            *before = bone.direction;
+        }
+
+        let reach = Vector::gather(zero, |lane| self.inputs[lane].goal.reach);
+        let aimed = Axes::aimed(own, reach, Vector::gather(zero, |lane| self.inputs[lane].goal.bend_normal));
+        let distance = reach.length() * self.chain.length;
+        let reaches = weight.above(0.0) & distance.finite();
+        // Lanes that keep their shape are given a goal it meets already, so that they prolong no search.
+        let distance = L::select(reaches, distance, span(bones).x);
+        bend(recipe, bones, distance);
+
+        let whole = own.turn_to(aimed);
+        let weight = weight.within(0.0, 1.0);
+        for ((turn, before), bone) in turns.iter_mut().zip(before).zip(bones) {
+            let solved = turn.lerp(aimed.arc(*before, bone.direction) * whole * *turn, weight);
+            *turn = Rotation::select(reaches, solved, *turn);
+        }
+    }
+
+    #[inline(always)]
+    fn turn(&self, index: usize) -> Rotation<L> {
+        Rotation::gather(self.zero, |lane| self.inputs[lane].turns[index])
+    }
+
+    #[inline(always)]
+    fn span(&self, index: usize, bone: &BonePlan) -> Vector<L> {
+        let span = Vector::splat(self.zero, bone.span) + Vector::splat(self.zero, bone.growth) * self.extra;
+        if !self.has_slides {
+            return span;
+        }
+        // Adding negative zero changes no bit, so an actor without slides cannot tell that others have them.
+        span + Vector::gather(self.zero, |lane| {
+            self.inputs[lane].slides.get(index).copied().unwrap_or(-Vec3::ZERO)
+        })
+    }
+}

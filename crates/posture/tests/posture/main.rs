@@ -1,0 +1,7 @@
+//! The solver, its inverse and blending, on one body that has every kind of joint.
+
+mod batch;
+mod blend;
+mod body;
+mod capture;
+mod solve;

@@ -1,0 +1,103 @@
+//! The level's triangles, in small clusters so that a view or a ray visits few of them.
+
+use glam::Vec3;
+
+use crate::view::View;
+
+/// Triangles in a cluster: few enough to cull well, enough to make the test of its ball worth while.
+const CLUSTER: usize = 48;
+
+pub(crate) type Triangle = [Vec3; 3];
+
+/// A ball round a run of triangles, and how many nodes after it lie inside it.
+struct Node {
+    centre: Vec3,
+    radius: f32,
+    triangles: std::ops::Range<usize>,
+    descendants: usize,
+}
+
+pub(crate) struct Level {
+    pub triangles: Vec<Triangle>,
+    nodes: Vec<Node>,
+}
+
+pub(crate) fn normal_of([a, b, c]: Triangle) -> Vec3 {
+    (b - a).cross(c - a).normalize_or_zero()
+}
+
+pub(crate) fn bounds_of(points: impl IntoIterator<Item = Vec3>) -> [Vec3; 2] {
+    points
+        .into_iter()
+        .fold([Vec3::INFINITY, Vec3::NEG_INFINITY], |[min, max], point| [min.min(point), max.max(point)])
+}
+
+impl Level {
+    /// Triangles with no area, or that are not finite, cannot be seen and are left out.
+    pub fn new(triangles: impl IntoIterator<Item = Triangle>) -> Self {
+        let triangles: Vec<Triangle> =
+            triangles.into_iter().filter(|&corners| normal_of(corners) != Vec3::ZERO).collect();
+        let mut level = Self { triangles, nodes: Vec::new() };
+        if !level.triangles.is_empty() {
+            level.split(0..level.triangles.len());
+        }
+        level
+    }
+
+    fn split(&mut self, range: std::ops::Range<usize>) {
+        let (index, triangles) = (self.nodes.len(), &mut self.triangles[range.clone()]);
+        let [min, max] = bounds_of(triangles.as_flattened().iter().copied());
+        let (centre, radius) = (min.midpoint(max), min.distance(max) / 2.0);
+        self.nodes.push(Node { centre, radius, triangles: range.clone(), descendants: 0 });
+        if range.len() > CLUSTER {
+            let (axis, half) = ((max - min).max_position(), range.len() / 2);
+            let place = |[a, b, c]: &Triangle| a[axis] + b[axis] + c[axis];
+            triangles.select_nth_unstable_by(half, |a, b| place(a).total_cmp(&place(b)));
+            self.split(range.start..range.start + half);
+            self.split(range.start + half..range.end);
+            self.nodes[index].descendants = self.nodes.len() - index - 1;
+        }
+    }
+
+    /// The triangles of every cluster whose ball, given as centre and radius, `matters`.
+    fn within(&self, matters: impl Fn(Vec3, f32) -> bool) -> impl Iterator<Item = usize> {
+        let mut next = 0;
+        let clusters = std::iter::from_fn(move || {
+            loop {
+                let node = self.nodes.get(next)?;
+                let is_wanted = matters(node.centre, node.radius);
+                next += 1 + if is_wanted { 0 } else { node.descendants };
+                if is_wanted && node.descendants == 0 {
+                    return Some(node.triangles.clone());
+                }
+            }
+        });
+        clusters.flatten()
+    }
+
+    /// The triangles that may be in the picture.
+    pub fn in_view(&self, view: &View) -> impl Iterator<Item = usize> {
+        self.within(|centre, radius| view.sees(centre, radius))
+    }
+
+    /// The triangles that lie between two points.
+    pub fn between(&self, from: Vec3, to: Vec3) -> impl Iterator<Item = usize> {
+        let way = to - from;
+        let passes = move |centre: Vec3, radius: f32| {
+            let share = ((centre - from).dot(way) / way.length_squared()).clamp(0.0, 1.0);
+            centre.distance_squared(from + way * share) <= radius * radius
+        };
+        self.within(passes).filter(move |&index| {
+            let [a, b, c] = self.triangles[index];
+            let (across, offset) = (way.cross(c - a), from - a);
+            let (scale, lift) = (1.0 / (b - a).dot(across), offset.cross(b - a));
+            let (u, v, t) = (offset.dot(across) * scale, way.dot(lift) * scale, (c - a).dot(lift) * scale);
+            u >= 0.0 && v >= 0.0 && u + v <= 1.0 && (0.0..1.0).contains(&t)
+        })
+    }
+
+    /// How many of `points` cannot be seen from `eye`.
+    pub fn count_hidden(&self, points: &[Vec3], eye: Vec3) -> usize {
+        points.iter().filter(|&&point| self.between(point, eye).next().is_some()).count()
+    }
+}

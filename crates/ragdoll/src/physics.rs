@@ -1,0 +1,194 @@
+//! The world that ragdolls share.
+
+use std::fmt;
+use std::sync::Arc;
+
+use glam::Vec3;
+use legwork_skeleton::{Frame, Pose};
+use legwork_surface::Surface;
+use rapier3d::dynamics::FrictionModel;
+use rapier3d::prelude::{PhysicsWorld, SpringCoefficients};
+
+use crate::contacts::Contacts;
+use crate::doll::Doll;
+use crate::guide::blend;
+use crate::joint::EARTH;
+use crate::scenery::Scenery;
+use crate::{BodyParts, Physicalize, Placed};
+
+/// Steps per second for a body of 1 m. A smaller body falls its own length sooner, and takes more.
+const STEP_RATE: f32 = 240.0;
+/// Bounds the cost of a tiny body, in steps per second.
+const FASTEST_STEP_RATE: f32 = 4000.0;
+/// The solver's own substeps in each step, by the speed that they serve up to, in metres per second for a
+/// body of 1 m. An impact needs many to keep joints together, and a slump few.
+const SUBSTEPS: [(f32, usize); 3] = [(2.0, 6), (4.0, 12), (f32::INFINITY, 24)];
+/// In body sizes: contacts are found at least this far ahead.
+const LEAST_LOOK_AHEAD: f32 = 0.02;
+/// In steps of the fastest point: how far ahead they are found at speed. A struck limb whips round
+/// faster than anything moved before.
+const LOOK_AHEAD: f32 = 3.0;
+/// In radians per second, for a body of 1 m: the fastest that a broken limit is mended.
+const MENDING: f32 = 60.0;
+/// The spring in a contact with the level: its frequency as a share of the step rate, and its damping ratio.
+/// It is stiff enough for a horse on one hoof. Between two parts it is half that.
+const CONTACT_SPRING: (f32, f32) = (0.5, 5.0);
+
+/// Names one ragdoll of a [`Physics`]. Once that is removed, calls with its name do nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RagdollId(usize);
+
+/// Ragdolls that collide with a level and with each other. Equal calls in equal order give equal bits.
+pub struct Physics {
+    world: PhysicsWorld,
+    dolls: Vec<Option<Doll>>,
+    scenery: Scenery,
+    /// The size that the level's triangles are split by: that of the first ragdoll.
+    grain: Option<f32>,
+}
+
+impl Physics {
+    /// An empty world. `gravity` is in metres per second squared.
+    pub fn new(gravity: Vec3) -> Self {
+        let mut world = PhysicsWorld { gravity, ..PhysicsWorld::default() };
+        let settings = &mut world.integration_parameters;
+        // The simpler model has one point of friction for a whole contact, about which a long part pivots.
+        settings.friction_model = FrictionModel::Coulomb;
+        // Sweeps stop one body at a time, which tears joints apart. Looking ahead does their job.
+        settings.max_ccd_substeps = 0;
+        Self { world, dolls: Vec::new(), scenery: Scenery::default(), grain: None }
+    }
+
+    /// Makes an actor a ragdoll. `shown` are its last two frames, `seconds` apart: it starts exactly in
+    /// the second, at the velocity between them.
+    ///
+    /// # Panics
+    /// If a pose is not of the body's skeleton.
+    pub fn add(
+        &mut self,
+        body: Arc<BodyParts>,
+        order: &Physicalize,
+        shown: [Placed; 2],
+        seconds: f32,
+    ) -> RagdollId {
+        let joints = body.rig.skeleton().len();
+        assert!(shown.iter().all(|it| it.pose.frames.len() == joints), "a pose is of another skeleton");
+        let index = self.dolls.len();
+        self.dolls.push(Some(Doll::new(&mut self.world, index, body, order, shown, seconds)));
+        RagdollId(index)
+    }
+
+    /// Takes a ragdoll out of the world.
+    pub fn remove(&mut self, id: RagdollId) {
+        if let Some(doll) = self.dolls.get_mut(id.0).and_then(Option::take) {
+            doll.remove(&mut self.world);
+        }
+    }
+
+    /// Gives a ragdoll its animation for the end of the next [`step`](Self::step). One that is wholly
+    /// limp needs none.
+    pub fn animate(&mut self, id: RagdollId, animated: Placed) {
+        if let Some(Some(doll)) = self.dolls.get_mut(id.0) {
+            doll.guide.animated.iter_mut().zip(animated.frames()).for_each(|(old, new)| *old = new);
+        }
+    }
+
+    /// Starts to blend a ragdoll back into its animation. It rises by its muscles, so it still collides.
+    pub fn recover(&mut self, id: RagdollId, seconds: f32) {
+        if let Some(Some(doll)) = self.dolls.get_mut(id.0) {
+            let fallen = (0..doll.guide.taken.len()).map(|joint| doll.frame(&self.world, joint)).collect();
+            doll.guide.recover(fallen, seconds);
+        }
+    }
+
+    /// Whether a recovery is over, so that the ragdoll shows only its animation and can be removed.
+    pub fn has_recovered(&self, id: RagdollId) -> bool {
+        self.doll(id).is_some_and(|doll| doll.guide.progress() == Some(1.0))
+    }
+
+    /// Whether a ragdoll has stopped. It then costs next to nothing until something disturbs it.
+    pub fn is_at_rest(&self, id: RagdollId) -> bool {
+        self.doll(id).is_some_and(|doll| doll.is_asleep(&self.world))
+    }
+
+    /// Advances every ragdoll by one frame. `level` is the same on every call, does not move, and lists its
+    /// triangles through [`Surface::triangles_near`].
+    pub fn step(&mut self, level: &(dyn Surface + Sync), seconds: f32) {
+        let smallest = self.dolls.iter().flatten().map(Doll::size).reduce(f32::min);
+        let Some(size) = smallest.filter(|_| seconds > 0.0 && seconds.is_finite()) else { return };
+        for doll in self.dolls.iter_mut().flatten() {
+            doll.guide.advance(&doll.body, seconds);
+        }
+        let tempo = ((self.world.gravity.length() / EARTH).max(1.0) / size.min(1.0)).sqrt();
+        let rate = (STEP_RATE * tempo).min(FASTEST_STEP_RATE);
+        // A hair less, so that rounding does not add a step.
+        let steps = (seconds * rate * 0.999).ceil().max(1.0);
+        let settings = &mut self.world.integration_parameters;
+        settings.dt = seconds / steps;
+        settings.normalized_max_corrective_velocity = MENDING * tempo;
+        settings.contact_softness = SpringCoefficients::new(rate * CONTACT_SPRING.0 / 2.0, CONTACT_SPRING.1);
+        settings.static_contact_softness = SpringCoefficients::new(rate * CONTACT_SPRING.0, CONTACT_SPRING.1);
+        let easing = if self.world.gravity == Vec3::ZERO { 0.0 } else { settings.dt };
+
+        for step in 1..=steps as usize {
+            for doll in self.dolls.iter_mut().flatten() {
+                doll.steer(&mut self.world, step as f32 / steps, seconds);
+            }
+            self.look_ahead(level, size);
+            self.world.step_with_events(&Contacts { dolls: &self.dolls, level, easing }, &());
+            self.dolls.iter_mut().flatten().for_each(|doll| doll.finish_step(&mut self.world, level));
+        }
+    }
+
+    /// Fetches the level round each ragdoll, and fits the next step to the speeds that there are.
+    fn look_ahead(&mut self, level: &dyn Surface, size: f32) {
+        let (mut furthest, mut fastest) = (LEAST_LOOK_AHEAD * size, 0.0f32);
+        for doll in self.dolls.iter_mut().flatten() {
+            let (centre, radius, speed) = doll.extent(&self.world);
+            let ahead = LOOK_AHEAD * speed * self.world.integration_parameters.dt;
+            (furthest, fastest) = (furthest.max(ahead), fastest.max(speed / doll.size().sqrt()));
+            let needed = radius + ahead + LEAST_LOOK_AHEAD * doll.size();
+            if centre.distance(doll.fetched.0) + needed > doll.fetched.1 {
+                doll.fetched = (centre, 1.5 * needed);
+                let grain = *self.grain.get_or_insert(radius);
+                self.scenery.fetch(&mut self.world, level, centre, doll.fetched.1, grain);
+            }
+        }
+        let settings = &mut self.world.integration_parameters;
+        settings.normalized_prediction_distance = furthest;
+        settings.num_solver_iterations =
+            SUBSTEPS.iter().find(|row| fastest <= row.0).unwrap_or(&SUBSTEPS[0]).1;
+    }
+
+    /// Overwrites the joints of `pose` that the ragdoll has taken, in the space of `root`. The others are
+    /// left as they are.
+    pub fn write(&self, id: RagdollId, root: Frame, pose: &mut Pose) {
+        let Some(doll) = self.doll(id) else { return };
+        let (guide, back) = (&doll.guide, root.inverse());
+        let simulated = |joint: usize| doll.frame(&self.world, joint);
+        let mut faded = Vec::new();
+        if guide.fade() > 0.0 {
+            let from: Vec<Frame> = (0..guide.taken.len()).map(simulated).collect();
+            faded.clone_from(&from);
+            blend(&doll.body, &guide.taken, [&from, &guide.animated], guide.fade(), &mut faded);
+        }
+        for (joint, (frame, _)) in pose.frames.iter_mut().zip(&guide.taken).enumerate().filter(|it| *it.1.1) {
+            *frame = back * faded.get(joint).copied().unwrap_or_else(|| simulated(joint));
+        }
+    }
+
+    /// Whether a ragdoll has taken a joint from the animation.
+    pub fn has_taken(&self, id: RagdollId, joint: usize) -> bool {
+        self.doll(id).is_some_and(|doll| doll.guide.taken.get(joint) == Some(&true))
+    }
+
+    fn doll(&self, id: RagdollId) -> Option<&Doll> {
+        self.dolls.get(id.0)?.as_ref()
+    }
+}
+
+impl fmt::Debug for Physics {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Physics").field("ragdolls", &self.dolls.iter().flatten().count()).finish()
+    }
+}

@@ -1,0 +1,5 @@
+//! Ragdolls of built bodies and of real characters.
+
+mod driving;
+mod drops;
+mod stage;

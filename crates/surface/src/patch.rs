@@ -1,0 +1,275 @@
+//! The triangles around one actor.
+
+use glam::{Affine3A, Vec3};
+
+use crate::{
+    Hit, Part, Surface,
+    face::Face,
+    query::{Best, rounding},
+};
+
+/// The most faces kept, which holds a patch to about 3 KB. At most 64: each is one bit of a mask.
+const CAPACITY: usize = 48;
+/// Slices of the ball along each axis. With more, the tables would outweigh the faces they reject.
+const SLICES: usize = 16;
+
+/// Faces within this share of the radius of one plane are one ground: well over what rounding leaves.
+const FLATNESS: f32 = 1e-5;
+/// A face this far to the side, as a share of the height, is further than any tie-break can make up.
+const TIES: f32 = 0.03;
+
+/// A cache of the triangles within a ball. Queries through [`over`](Self::over) give the surface's own
+/// answers: those that leave the ball, and all of them if the ball held too many triangles, go to it.
+#[derive(Clone, Debug)]
+pub struct Patch {
+    centre: Vec3,
+    /// Negative until the first refresh.
+    radius: f32,
+    /// Whether `faces` holds everything in the ball.
+    complete: bool,
+    slices_per_metre: f32,
+    faces: Vec<Face>,
+    /// By axis and slice, a bit for each face that starts in or before that slice...
+    started: [[u64; SLICES]; 3],
+    /// ...and for each that ends in or after it. Six look-ups test a box against every face at once.
+    unended: [[u64; SLICES]; 3],
+    /// The plane of the face nearest to the centre, facing it...
+    ground: Plane,
+    /// ...and a bit for each face that rises above that. Most queries stay above the ground, and most
+    /// ground is open, so this is often all that need be looked at.
+    risen: u64,
+}
+
+/// The plane that a [`Patch`] stands over.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Plane {
+    point: Vec3,
+    normal: Vec3,
+}
+
+impl Plane {
+    /// How far `point` is above it, in metres.
+    #[inline]
+    pub fn height(&self, point: Vec3) -> f32 {
+        self.normal.dot(point - self.point)
+    }
+}
+
+impl Default for Patch {
+    fn default() -> Self {
+        Self {
+            centre: Vec3::ZERO,
+            radius: -1.0,
+            complete: false,
+            slices_per_metre: 0.0,
+            faces: Vec::new(),
+            started: [[0; SLICES]; 3],
+            unended: [[0; SLICES]; 3],
+            ground: Plane::default(),
+            risen: 0,
+        }
+    }
+}
+
+impl Patch {
+    /// Gathers the triangles within `radius` of `centre`. Only the first call allocates.
+    pub fn refresh(&mut self, surface: &dyn Surface, centre: Vec3, radius: f32) {
+        (self.centre, self.radius) = (centre, radius);
+        self.slices_per_metre = SLICES as f32 / (2.0 * radius);
+        self.faces.clear();
+        self.faces.reserve_exact(CAPACITY);
+        let reach = radius + rounding(centre.abs() + radius);
+        let mut fits = true;
+        let listed = surface.triangles_near(centre, reach, &mut |corners, part| {
+            if fits
+                && let Some(face) = Face::new(corners, part)
+                && face.height(centre).abs() <= reach
+                && face.nearest(centre).distance_squared(centre) <= reach * reach
+            {
+                fits = self.faces.len() < CAPACITY;
+                self.faces.extend(fits.then_some(face));
+            }
+        });
+        self.complete = listed && fits;
+        if self.complete {
+            self.index_faces();
+            self.find_ground();
+        }
+    }
+
+    /// Whether the last refresh took in this ball, so that another would gain nothing.
+    #[inline]
+    pub fn covers(&self, centre: Vec3, radius: f32) -> bool {
+        let slack = self.radius - radius;
+        slack >= 0.0 && self.centre.distance_squared(centre) <= slack * slack
+    }
+
+    /// The surface this patch was refreshed from, answered from the patch where it can be.
+    pub fn over<'a>(&'a self, surface: &'a dyn Surface) -> impl Surface + Copy + 'a {
+        Patched { patch: self, surface }
+    }
+
+    /// A plane that nothing rises above within the box from `min` to `max`, if that is plain at a glance.
+    #[inline]
+    pub fn open_ground(&self, min: Vec3, max: Vec3) -> Option<Plane> {
+        let furthest = (min - self.centre).abs().max((max - self.centre).abs());
+        let is_inside = self.complete && furthest.length_squared() <= self.radius * self.radius;
+        (is_inside && (self.risen == 0 || self.risen & self.in_box(min, max) == 0)).then_some(self.ground)
+    }
+
+    fn find_ground(&mut self) {
+        let gaps =
+            self.faces.iter().map(|face| (face, face.nearest(self.centre).distance_squared(self.centre)));
+        self.ground =
+            gaps.min_by(|a, b| a.1.total_cmp(&b.1)).map_or_else(Plane::default, |(face, _)| Plane {
+                point: self.centre - face.normal * face.height(self.centre),
+                normal: face.normal * face.height(self.centre).signum(),
+            });
+        let rises =
+            |face: &Face| face.corners.iter().any(|&corner| self.ground.height(corner) > self.flatness());
+        self.risen = self.faces.iter().enumerate().map(|(index, face)| u64::from(rises(face)) << index).sum();
+    }
+
+    /// How far above the ground's plane a face may be and still count as part of it.
+    #[inline]
+    fn flatness(&self) -> f32 {
+        rounding(self.centre) + FLATNESS * self.radius
+    }
+
+    /// The faces that may come within `margin` of the segment, judged by its height alone.
+    #[inline]
+    fn at_height(&self, a: Vec3, b: Vec3, margin: f32) -> u64 {
+        let least = self.ground.height(a).min(self.ground.height(b));
+        if least > margin + 2.0 * self.flatness() { self.risen } else { u64::MAX }
+    }
+
+    /// The faces whose boxes may meet this one.
+    #[inline]
+    fn in_box(&self, min: Vec3, max: Vec3) -> u64 {
+        let (first, last) = (self.slices(min), self.slices(max));
+        let on_axis = |axis: usize| self.started[axis][last[axis]] & self.unended[axis][first[axis]];
+        on_axis(0) & on_axis(1) & on_axis(2)
+    }
+
+    /// Those of `faces` whose boxes may come within `margin` of the segment's.
+    #[inline]
+    fn near(&self, faces: u64, a: Vec3, b: Vec3, margin: f32) -> u64 {
+        let margin = margin + rounding(a);
+        if faces == 0 { 0 } else { faces & self.in_box(a.min(b) - margin, a.max(b) + margin) }
+    }
+
+    /// The nearest point, trying the ground straight under `point` first: only a risen face can beat that.
+    fn nearest(&self, point: Vec3, within: f32) -> Option<Hit> {
+        let mut best = Best::within(within);
+        let height = self.ground.height(point);
+        let under = point - self.ground.normal * height;
+        // Wide enough for every face that could tie with the one straight below.
+        let tried = self.near(!self.risen, under, under, TIES * height.abs());
+        self.each(tried, |face| best.nearest(face, point));
+        let is_below = height > 0.0
+            && best
+                .hit
+                .is_some_and(|hit| hit.point.distance_squared(under) <= self.flatness() * self.flatness());
+        let rest = self.near(if is_below { self.risen } else { !tried }, point, point, best.limit);
+        self.each(rest, |face| best.nearest(face, point));
+        best.hit
+    }
+
+    fn index_faces(&mut self) {
+        (self.started, self.unended) = ([[0; SLICES]; 3], [[0; SLICES]; 3]);
+        for (index, face) in self.faces.iter().enumerate() {
+            let (min, max) = face.bounds();
+            let (first, last) = (self.slices(min), self.slices(max));
+            for axis in 0..3 {
+                self.started[axis][first[axis]] |= 1 << index;
+                self.unended[axis][last[axis]] |= 1 << index;
+            }
+        }
+        for axis in 0..3 {
+            for slice in 1..SLICES {
+                self.started[axis][slice] |= self.started[axis][slice - 1];
+                self.unended[axis][SLICES - 1 - slice] |= self.unended[axis][SLICES - slice];
+            }
+        }
+    }
+
+    #[inline]
+    fn slices(&self, point: Vec3) -> [usize; 3] {
+        let scaled = (point - self.centre) * self.slices_per_metre + SLICES as f32 / 2.0;
+        let slice = |at: f32| usize::from(at as u8).min(SLICES - 1);
+        [slice(scaled.x), slice(scaled.y), slice(scaled.z)]
+    }
+
+    #[inline]
+    fn each(&self, mut faces: u64, mut visit: impl FnMut(&Face)) {
+        while faces != 0 {
+            visit(&self.faces[faces.trailing_zeros() as usize]);
+            faces &= faces - 1;
+        }
+    }
+
+    /// Whether every face within `margin` of the segment is here.
+    #[inline]
+    fn holds(&self, a: Vec3, b: Vec3, margin: f32) -> bool {
+        self.complete && self.covers(a, margin) && self.covers(b, margin)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Patched<'a> {
+    patch: &'a Patch,
+    surface: &'a dyn Surface,
+}
+
+impl Surface for Patched<'_> {
+    fn cast(&self, from: Vec3, to: Vec3) -> Option<Hit> {
+        let patch = self.patch;
+        if patch.holds(from, from, 0.0) {
+            let faces = patch.near(patch.at_height(from, to, 0.0), from, to, 0.0);
+            let length = if faces == 0 { 0.0 } else { from.distance(to) };
+            let mut best = Best::within(length);
+            patch.each(faces, |face| best.cast(face, from, to, length));
+            // A long cast that is stopped inside the ball never sees what lies outside it.
+            if patch.covers(best.hit.map_or(to, |hit| hit.point), 0.0) {
+                return best.hit;
+            }
+        }
+        self.surface.cast(from, to)
+    }
+
+    fn nearest(&self, point: Vec3, within: f32) -> Option<Hit> {
+        let patch = self.patch;
+        if patch.holds(point, point, 0.0) {
+            let is_out_of_range = patch.at_height(point, point, within) == 0;
+            let hit = if is_out_of_range { None } else { patch.nearest(point, within) };
+            if patch.covers(point, hit.map_or(within, |hit| Best::within(hit.distance).limit)) {
+                return hit;
+            }
+        }
+        self.surface.nearest(point, within)
+    }
+
+    fn nearest_to_segment(&self, a: Vec3, b: Vec3, within: f32) -> Option<Hit> {
+        let patch = self.patch;
+        if !patch.holds(a, b, within) {
+            return self.surface.nearest_to_segment(a, b, within);
+        }
+        let mut best = Best::within(within);
+        patch.each(patch.near(patch.at_height(a, b, within), a, b, within), |face| {
+            best.nearest_to_segment(face, a, b)
+        });
+        best.hit
+    }
+
+    fn grips(&self, part: Part) -> bool {
+        self.surface.grips(part)
+    }
+
+    fn placement(&self, part: Part) -> Option<Affine3A> {
+        self.surface.placement(part)
+    }
+
+    fn triangles_near(&self, centre: Vec3, radius: f32, visit: &mut dyn FnMut([Vec3; 3], Part)) -> bool {
+        self.surface.triangles_near(centre, radius, visit)
+    }
+}

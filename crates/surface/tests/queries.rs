@@ -1,0 +1,143 @@
+//! Levels and patches against brute force, and on awkward input.
+#![cfg(feature = "level")]
+
+use glam::{DVec3, Vec3};
+use legwork_surface::{Level, LevelBuilder, LevelError, PartSettings, Patch, Surface};
+use parry3d::{query::PointQuery, shape::Triangle};
+use proptest::prelude::*;
+
+fn level_of(triangles: &[[Vec3; 3]]) -> Level {
+    let mut builder = LevelBuilder::new();
+    for corners in triangles {
+        builder.add_mesh(&corners.map(|corner| corner.as_dvec3()), &[[0, 1, 2]], PartSettings::default());
+    }
+    builder.build().unwrap()
+}
+
+fn cube(centre: DVec3) -> Level {
+    let mut builder = LevelBuilder::new();
+    builder.add_box(centre, DVec3::splat(2.0), PartSettings::default());
+    builder.build().unwrap()
+}
+
+fn point(reach: f32) -> impl Strategy<Value = Vec3> {
+    prop::array::uniform3(-reach..reach).prop_map(Vec3::from)
+}
+
+fn soup(most: usize) -> impl Strategy<Value = Vec<[Vec3; 3]>> {
+    let triangle = (point(2.0), point(1.5), point(1.5)).prop_map(|(a, b, c)| [a, a + b, a + c]);
+    prop::collection::vec(triangle, 1..most)
+}
+
+fn distance_by_parry(triangles: &[[Vec3; 3]], point: Vec3) -> f32 {
+    let distance = |&[a, b, c]: &[Vec3; 3]| Triangle::new(a, b, c).distance_to_local_point(point, true);
+    triangles.iter().map(distance).fold(f32::MAX, f32::min)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 300, failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn nearest_agrees_with_brute_force(triangles in soup(20), asked in point(3.0)) {
+        let hit = level_of(&triangles).nearest(asked, f32::INFINITY).unwrap();
+        prop_assert!((hit.distance - distance_by_parry(&triangles, asked)).abs() < 1e-3);
+        prop_assert!(hit.normal.dot(asked - hit.point) > -1e-5);
+    }
+
+    #[test]
+    fn nearest_to_segment_agrees_with_dense_samples(triangles in soup(8), a in point(3.0), b in point(3.0)) {
+        let hit = level_of(&triangles).nearest_to_segment(a, b, 20.0).unwrap();
+        let sampled = (0..=400).map(|step| distance_by_parry(&triangles, a.lerp(b, step as f32 / 400.0)));
+        let excess = sampled.fold(f32::MAX, f32::min) - hit.distance;
+        prop_assert!((-1e-3..=a.distance(b) / 800.0 + 1e-3).contains(&excess), "{excess}");
+    }
+
+    /// The larger soups overflow the patch, and the longer queries leave its ball.
+    #[test]
+    fn a_patch_gives_its_levels_answers(triangles in soup(90), a in point(1.5), reach in point(1.0), within in 0.0..1.0_f32) {
+        let (level, b, mut patch) = (level_of(&triangles), a + reach, Patch::default());
+        patch.refresh(&level, Vec3::ZERO, 2.5);
+        let near = patch.over(&level);
+        prop_assert_eq!(near.cast(a, b), level.cast(a, b));
+        prop_assert_eq!(near.nearest(a, within), level.nearest(a, within));
+        prop_assert_eq!(near.nearest_to_segment(a, b, within), level.nearest_to_segment(a, b, within));
+    }
+
+    #[test]
+    fn a_patch_over_flat_faces_answers_as_its_level_does(centre in point(1.6), a in point(0.7), b in point(0.7), within in 0.0..1.0_f32) {
+        let (level, mut patch) = (cube(DVec3::ZERO), Patch::default());
+        patch.refresh(&level, centre, 2.0);
+        let (near, a, b) = (patch.over(&level), centre + a, centre + b);
+        prop_assert_eq!(near.cast(a, b), level.cast(a, b));
+        prop_assert_eq!(near.nearest(a, within), level.nearest(a, within));
+        prop_assert_eq!(near.nearest_to_segment(a, b, within), level.nearest_to_segment(a, b, within));
+        if let Some(ground) = patch.open_ground(a.min(b), a.max(b)) {
+            prop_assert!(level.cast(a, b).is_none_or(|hit| ground.height(hit.point) < 1e-4));
+        }
+    }
+
+    #[test]
+    fn no_cast_slips_between_faces(offset in point(50.0), from in point(0.9), share in 0.0..1.0_f32) {
+        let level = cube(offset.as_dvec3());
+        for ([a, b, _], _) in level.triangles() {
+            for through in [a, a.lerp(b, share)] {
+                prop_assert!(level.cast(offset + from, (offset + from).lerp(through, 1.5)).is_some());
+            }
+        }
+    }
+}
+
+#[test]
+fn at_an_edge_the_normal_is_of_the_face_looked_at() {
+    let level = cube(DVec3::ZERO);
+    assert_eq!(level.nearest(Vec3::new(1.1, 2.0, 0.3), 9.0).unwrap().normal, Vec3::Y);
+    assert_eq!(level.nearest(Vec3::new(2.0, 1.1, 0.3), 9.0).unwrap().normal, Vec3::X);
+    assert_eq!(level.cast(Vec3::ZERO, 3.0 * Vec3::Y).unwrap().normal, Vec3::NEG_Y);
+}
+
+#[test]
+fn triangles_with_no_area_are_left_out() {
+    let level = level_of(&[[Vec3::ONE; 3], [Vec3::ZERO, Vec3::X, 2.0 * Vec3::X]]);
+    assert_eq!((level.triangles().len(), level.bounds()), (0, None));
+    assert_eq!(level.nearest(Vec3::ZERO, f32::INFINITY), None);
+    assert_eq!(level.cast(Vec3::Y, Vec3::NEG_Y), None);
+}
+
+#[test]
+fn queries_that_are_no_numbers_or_no_length_are_harmless() {
+    let (level, mut patch) = (cube(DVec3::ZERO), Patch::default());
+    patch.refresh(&level, Vec3::ZERO, 4.0);
+    for surface in [&level as &dyn Surface, &patch.over(&level)] {
+        assert_eq!(surface.cast(Vec3::ZERO, Vec3::NAN), None);
+        assert_eq!(surface.cast(Vec3::Y, Vec3::Y), None);
+        assert_eq!(surface.nearest(Vec3::NAN, 1.0), None);
+        assert_eq!(surface.nearest_to_segment(Vec3::NAN, Vec3::Y, 1.0), None);
+        assert_eq!(surface.nearest_to_segment(1.5 * Vec3::Y, 1.5 * Vec3::Y, 1.0).unwrap().distance, 0.5);
+    }
+}
+
+#[test]
+fn a_far_level_keeps_its_own_origin() {
+    let centre = DVec3::new(1e5 + 0.001, 0.0, -1e5);
+    let level = cube(centre);
+    let hit = level.cast(5.0 * Vec3::X, Vec3::ZERO).unwrap();
+    assert!((level.origin() + hit.point.as_dvec3()).distance(centre + DVec3::X) < 1e-5);
+    assert_eq!(cube(DVec3::splat(20.0)).origin(), DVec3::ZERO);
+}
+
+#[test]
+fn bad_meshes_are_refused_with_the_place() {
+    let error = |vertices: &[DVec3], cost: f32| {
+        let (mut builder, mut settings) = (LevelBuilder::new(), PartSettings::default());
+        settings.cost = cost;
+        builder.add_mesh(vertices, &[[0, 1, 2]], settings);
+        builder.build().unwrap_err()
+    };
+    assert_eq!(
+        error(&DVec3::AXES[..2], 1.0),
+        LevelError::MissingVertex { part: 0, triangle: 0, vertex: 2, vertices: 2 }
+    );
+    assert_eq!(error(&[DVec3::X, DVec3::NAN, DVec3::Z], 1.0), LevelError::NotFinite { part: 0, vertex: 1 });
+    assert_eq!(error(&[DVec3::X, DVec3::Y, DVec3::MAX], 1.0), LevelError::TooFar { part: 0 });
+    assert_eq!(error(&DVec3::AXES, 0.0), LevelError::BadCost { part: 0, cost: 0.0 });
+}

@@ -1,0 +1,101 @@
+//! The scenes under some paths, and the snapshots there that have none.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use legwork_scene::Source;
+
+use crate::error::{Error, Result};
+use crate::inputs::Inputs;
+use crate::snapshot::HEADER;
+
+const SNAPSHOTS: &str = "snapshots";
+const EXTENSION: &str = "snap";
+/// Folders that hold other tools' files by the thousand. Hidden ones are passed over too.
+const PASSED_OVER: [&str; 2] = ["target", "node_modules"];
+
+#[derive(Default)]
+pub(super) struct Found {
+    pub scenes: Vec<PathBuf>,
+    pub orphans: Vec<PathBuf>,
+}
+
+pub(super) fn snapshot_of(scene: &Path) -> PathBuf {
+    scene.with_file_name(SNAPSHOTS).join(scene.with_extension(EXTENSION).file_name().unwrap_or_default())
+}
+
+pub(super) fn find(paths: &[PathBuf]) -> Result<Found> {
+    let mut found = Found::default();
+    for path in paths {
+        let before = found.scenes.len() + found.orphans.len();
+        if path.is_dir() {
+            found.search(path)?
+        } else {
+            found.scenes.push(path.clone())
+        }
+        if found.scenes.len() + found.orphans.len() == before {
+            let help = "a scene is a .toml file with a `duration`, an [[actor]] or a [[level]]";
+            return Err(Error::in_file(path, "there is no scene in this folder").with_help(help));
+        }
+    }
+    for list in [&mut found.scenes, &mut found.orphans] {
+        let mut seen = BTreeSet::new();
+        // By its folder, since a scene that is a link has a snapshot of its own.
+        let real = |path: &Path| {
+            (
+                fs::canonicalize(Path::new(".").join(path.with_file_name(""))).ok(),
+                path.file_name().map(Into::<PathBuf>::into),
+            )
+        };
+        list.retain(|path| seen.insert(real(path)));
+    }
+    Ok(found)
+}
+
+impl Found {
+    fn search(&mut self, folder: &Path) -> Result<()> {
+        let (entries, first) = (entries_of(folder)?, self.scenes.len());
+        self.scenes
+            .extend(entries.iter().filter(|path| has_extension(path, "toml") && is_scene(path)).cloned());
+        if folder.join(SNAPSHOTS).is_dir() {
+            let claimed: BTreeSet<_> = self.scenes[first..].iter().map(|scene| snapshot_of(scene)).collect();
+            let is_orphan =
+                |path: &PathBuf| !claimed.contains(path) && has_extension(path, EXTENSION) && is_ours(path);
+            self.orphans.extend(entries_of(&folder.join(SNAPSHOTS))?.into_iter().filter(is_orphan));
+        }
+        let is_searched = |path: &&PathBuf| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            // A link to a folder could lead in a circle.
+            path.is_dir() && !path.is_symlink() && !name.starts_with('.') && !PASSED_OVER.contains(&&*name)
+        };
+        entries.iter().filter(is_searched).try_for_each(|inner| self.search(inner))
+    }
+}
+
+fn entries_of(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut entries: Vec<PathBuf> = entries.map_err(|cause| Error::in_file(folder, cause))?;
+    entries.sort();
+    Ok(entries)
+}
+
+fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted)) && path.is_file()
+}
+
+/// Rigs, mappings, keyed motions and included files are TOML too. One that cannot be read counts, so
+/// that its fault is shown.
+fn is_scene(path: &Path) -> bool {
+    let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    let has_keys = || Inputs::default().text(path).map_or(true, |text| Source::new(path, &text).is_scene());
+    !is_hidden && (snapshot_of(path).exists() || has_keys())
+}
+
+/// Other tools keep `snapshots/*.snap` too, and theirs are never touched.
+fn is_ours(path: &Path) -> bool {
+    let mut start = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(HEADER.len() as u64 + 3).read_to_end(&mut start));
+    read.is_ok() && String::from_utf8_lossy(&start).trim_start_matches('\u{FEFF}').starts_with(HEADER)
+}

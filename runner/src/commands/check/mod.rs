@@ -1,0 +1,148 @@
+//! `legwork check`.
+
+mod find;
+mod judge;
+mod junit;
+mod message;
+mod picture;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use rayon::prelude::*;
+
+use crate::error::{Error, Result};
+use crate::inputs::Inputs;
+use crate::{console, outputs};
+
+/// The exit code when a snapshot differs, is missing or is orphaned, or an `expect` is not met.
+const FAILED: u8 = 1;
+
+/// Compare each scene's poses with snapshots/NAME.snap beside it, and test what it expects
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Scenes, or folders to search for them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Accept the poses as they are now, and remove the snapshots that have no scene
+    #[arg(long)]
+    update: bool,
+    /// Fail if any bit of any frame has changed, even within the tolerances
+    #[arg(long)]
+    exact: bool,
+    /// Write the results to this file too, as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// The folder for pictures of what has changed
+    #[arg(long, value_name = "DIR", default_value = "out/check")]
+    out: PathBuf,
+    /// How many threads to use [default: one per core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Grade {
+    Passed,
+    Updated,
+    Removed,
+    Failed,
+    Missing,
+    Orphaned,
+}
+
+/// What became of one scene, or of one snapshot that has none.
+struct Verdict {
+    grade: Grade,
+    /// A few words for the line that names the file.
+    summary: String,
+    details: Vec<String>,
+}
+
+struct Case {
+    path: PathBuf,
+    verdict: Result<Verdict>,
+    took: Duration,
+}
+
+impl Grade {
+    fn is_failure(self) -> bool {
+        self >= Self::Failed
+    }
+
+    fn word(self) -> &'static str {
+        ["ok", "updated", "removed", "FAILED", "MISSING", "ORPHANED"][self as usize]
+    }
+}
+
+pub(crate) fn execute(arguments: &Arguments) -> Result<ExitCode> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from)).build();
+    let pool = pool.map_err(|fault| Error::new(format_args!("cannot start the threads: {fault}")))?;
+    let inputs = Inputs::default();
+    let found = find::find(&arguments.paths)?;
+    arguments.junit.iter().try_for_each(|path| outputs::check(path, &inputs))?;
+
+    let style = ProgressStyle::with_template("scene {pos}/{len} {wide_bar} {elapsed}");
+    let bar = ProgressBar::new(found.scenes.len() as u64)
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let judge = |(scene, picture): (&PathBuf, PathBuf)| {
+        let started = Instant::now();
+        let verdict = judge::judge(scene, &arguments.out.join(picture), arguments, &inputs);
+        bar.inc(1);
+        Case { path: scene.clone(), verdict, took: started.elapsed() }
+    };
+    let scenes = found.scenes.par_iter().zip(picture::names(&found.scenes)).with_max_len(1);
+    let mut cases: Vec<Case> = console::under(&bar, || pool.install(|| scenes.map(judge).collect()));
+    let orphan =
+        |path: PathBuf| Case { verdict: orphan(&path, arguments.update), path, took: Duration::ZERO };
+    cases.extend(found.orphans.into_iter().map(orphan));
+
+    show(&cases);
+    if let Some(path) = &arguments.junit {
+        outputs::write(path, junit::xml(&cases).as_bytes(), &inputs)?;
+    }
+    let has_failure = cases.iter().flat_map(|case| &case.verdict).any(|verdict| verdict.grade.is_failure());
+    Ok(match cases.iter().find_map(|case| case.verdict.as_ref().err()) {
+        Some(error) => error.exit_code(),
+        None if has_failure => ExitCode::from(FAILED),
+        None => ExitCode::SUCCESS,
+    })
+}
+
+fn orphan(path: &Path, update: bool) -> Result<Verdict> {
+    let summary = "its scene is gone".to_owned();
+    if update {
+        fs::remove_file(path)
+            .map_err(|cause| Error::in_file(path, format_args!("cannot remove it: {cause}")))?;
+        return Ok(Verdict { grade: Grade::Removed, summary, details: Vec::new() });
+    }
+    let details = vec!["help: rename it if the scene was renamed; otherwise --update removes it".into()];
+    Ok(Verdict { grade: Grade::Orphaned, summary, details })
+}
+
+/// In the order of the paths, whichever finished first.
+fn show(cases: &[Case]) {
+    let mut counts = BTreeMap::<Option<Grade>, usize>::new();
+    for Case { path, verdict, .. } in cases {
+        *counts.entry(verdict.as_ref().ok().map(|verdict| verdict.grade)).or_default() += 1;
+        match verdict {
+            Ok(Verdict { grade, summary, details }) => {
+                let colon = if summary.is_empty() { "" } else { ": " };
+                console::result(format_args!("{:8} {}{colon}{summary}", grade.word(), path.display()));
+                details.iter().for_each(|line| console::result(format_args!("    {line}")));
+            }
+            Err(error) => {
+                console::result(format_args!("{:8} {}", "ERROR", path.display()));
+                console::note(error.render(console::is_coloured()));
+            }
+        }
+    }
+    let count = |(grade, count): (&Option<Grade>, _)| {
+        format!("{count} {}", grade.map_or("in error", Grade::word).to_lowercase())
+    };
+    console::result(counts.iter().map(count).collect::<Vec<_>>().join(", "));
+}

@@ -1,0 +1,60 @@
+//! The options that `convert` and `retarget` share: how a clip is read, and which part is kept.
+
+use std::path::PathBuf;
+
+use glam::Vec3;
+
+use super::rig::axis;
+use crate::load::MotionOptions;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "The clip")]
+pub(super) struct ClipArguments {
+    /// Keep only these seconds, as in 1.5..4, 2.. or ..3
+    #[arg(long, value_name = "FROM..TO", value_parser = span)]
+    trim: Option<[Option<f64>; 2]>,
+    /// Keep only the stretch that repeats best, and close its seam
+    #[arg(long)]
+    cycle: bool,
+    /// Whether to drop the first frame [default: only if it is an inserted T-pose]
+    #[arg(long, value_name = "BOOL")]
+    drop_first_frame: Option<bool>,
+    /// A rig file for the clip's own skeleton
+    #[arg(long, value_name = "FILE")]
+    clip_rig: Option<PathBuf>,
+    /// The clip's up axis, such as y or z
+    #[arg(long, value_name = "AXIS", value_parser = axis, allow_hyphen_values = true)]
+    clip_up: Option<Vec3>,
+    /// The axis the clip's skeleton faces along at rest, such as z or -y
+    #[arg(long, value_name = "AXIS", value_parser = axis, allow_hyphen_values = true)]
+    clip_forward: Option<Vec3>,
+    /// Metres in one of the clip's units
+    #[arg(long, value_name = "METRES")]
+    clip_unit: Option<f32>,
+}
+
+impl ClipArguments {
+    pub fn options(&self) -> MotionOptions {
+        let (rig, trim) = (self.clip_rig.clone(), self.trim.unwrap_or_default());
+        let mut options = MotionOptions { rig, trim, cycle: self.cycle, ..MotionOptions::default() };
+        options.drop_first_frame = self.drop_first_frame;
+        let hints = &mut options.hints;
+        (hints.up, hints.forward, hints.unit) = (self.clip_up, self.clip_forward, self.clip_unit);
+        options
+    }
+}
+
+fn span(text: &str) -> Result<[Option<f64>; 2], &'static str> {
+    const EXPECTED: &str = "expected seconds from the start, as in 1.5..4, 2.. or ..3";
+    let time = |text: &str| match text.trim() {
+        "" => Ok(None),
+        text => {
+            text.parse().ok().filter(|time: &f64| (0.0..f64::MAX).contains(time)).map(Some).ok_or(EXPECTED)
+        }
+    };
+    let (from, to) = text.split_once("..").filter(|(_, to)| !to.starts_with('.')).ok_or(EXPECTED)?;
+    match [time(from)?, time(to)?] {
+        [Some(from), Some(to)] if from > to => Err("it ends before it starts"),
+        span => Ok(span),
+    }
+}

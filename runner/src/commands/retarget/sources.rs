@@ -1,0 +1,84 @@
+//! The files that the command line names, with folders opened.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+use crate::load::MOTION_EXTENSION;
+
+/// What is taken from a folder. TOML is not, since rig and mapping files lie beside clips.
+const EXTENSIONS: [&str; 6] = ["bvh", "fbx", "glb", "gltf", "vrm", MOTION_EXTENSION];
+
+pub(super) struct Source {
+    pub path: PathBuf,
+    /// Its path below the folder it was found in, with no extension. No two are the same.
+    pub name: PathBuf,
+}
+
+/// Every clip, a folder's in the order of their names. Folders are searched all the way down, but for
+/// hidden entries, links to folders and whatever is among `spared`.
+pub(super) fn gather(paths: &[PathBuf], spared: [&Path; 2]) -> Result<Vec<Source>> {
+    let spared: Vec<PathBuf> = spared.iter().filter_map(|path| fs::canonicalize(path).ok()).collect();
+    let is_spared = |path: &Path| fs::canonicalize(path).is_ok_and(|path| spared.contains(&path));
+    let mut sources = Vec::new();
+    for path in paths {
+        if !path.is_dir() {
+            sources.push(Source { path: path.clone(), name: path.file_stem().unwrap_or_default().into() });
+        } else if is_spared(path) {
+            let cause = "the results would be mixed with the clips in it";
+            return Err(Error::in_file(path, cause).with_help("choose another folder with --out"));
+        } else {
+            let before = sources.len();
+            search(path, Path::new(""), &is_spared, &mut sources)?;
+            if sources.len() == before {
+                let help = format!("their names end in .{}", EXTENSIONS.join(", ."));
+                return Err(Error::in_file(path, "it holds no clips").with_help(help));
+            }
+        }
+    }
+    tell_apart(&mut sources)?;
+    Ok(sources)
+}
+
+fn search(
+    folder: &Path,
+    below: &Path,
+    is_spared: &dyn Fn(&Path) -> bool,
+    found: &mut Vec<Source>,
+) -> Result<()> {
+    let entries = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+    let mut entries = entries.map_err(|cause| Error::in_file(folder, cause))?;
+    entries.sort_by_key(fs::DirEntry::file_name);
+    for entry in entries {
+        let (path, name) = (entry.path(), below.join(entry.file_name()));
+        let extension = path.extension().unwrap_or_default();
+        if entry.file_name().as_encoded_bytes().starts_with(b".") || is_spared(&path) {
+            continue;
+        } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            search(&path, &name, is_spared, found)?;
+        } else if EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) {
+            found.push(Source { path, name: name.with_extension("") });
+        }
+    }
+    Ok(())
+}
+
+/// walk.bvh and walk.fbx become walk_bvh and walk_fbx. Case is ignored, as many disks ignore it.
+fn tell_apart(sources: &mut [Source]) -> Result<()> {
+    let key = |source: &Source| source.name.to_string_lossy().to_lowercase();
+    let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+    sources.iter().for_each(|source| *counts.entry(key(source)).or_default() += 1);
+    let mut taken = BTreeMap::new();
+    for source in sources {
+        if counts[&key(source)] > 1 {
+            source.name.as_mut_os_string().push("_");
+            source.name.as_mut_os_string().push(source.path.extension().unwrap_or_default());
+        }
+        if let Some(other) = taken.insert(key(source), source.path.clone()) {
+            let cause = format!("its result would have the same name as that of {}", other.display());
+            return Err(Error::in_file(&source.path, cause).with_help("name the folder that holds both"));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,153 @@
+//! Why a command stopped, and the exit code that says so.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use legwork_scene::{Diagnostic, Source, Span};
+
+/// The exit code for input that cannot be used, and for an output that cannot be written.
+const BAD_INPUT: u8 = 2;
+
+/// After this many errors the rest of the work is not tried.
+const MOST_GATHERED: usize = 20;
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A failure that the user can mend.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Error {
+    #[error("{cause}")]
+    Plain { cause: String, help: Option<String>, file: Option<PathBuf> },
+    /// In a file that is not the scene.
+    #[error("{faults}")]
+    Text { faults: legwork_scene::Error, file: PathBuf },
+    #[error(transparent)]
+    Scene(#[from] legwork_scene::Error),
+}
+
+impl Error {
+    /// An error whose cause already names the file or the option at fault.
+    pub fn new(cause: impl Display) -> Self {
+        Self::Plain { cause: cause.to_string(), help: None, file: None }
+    }
+
+    /// An error in the file at `path`.
+    pub fn in_file(path: &Path, cause: impl Display) -> Self {
+        Self::Plain { cause: format!("{}: {cause}", path.display()), help: None, file: Some(path.into()) }
+    }
+
+    /// Faults in `text`, which was read from `path`: each a line, a column, and a cause that may end in
+    /// a semicolon and its fix.
+    pub fn in_text(
+        path: &Path,
+        text: &str,
+        faults: impl IntoIterator<Item = (usize, usize, String)>,
+    ) -> Self {
+        let source = Source::new(path, text);
+        let is_typeset = |line: usize| {
+            text.lines()
+                .nth(line.saturating_sub(1))
+                .is_some_and(|line| line.contains(['\u{A0}', '“', '”', '‘', '’']))
+        };
+        let faults = faults.into_iter().map(|(line, column, message)| {
+            let span = source.token_at(line, column);
+            match message.rsplit_once("; ") {
+                Some((cause, help)) => Diagnostic::new(&span, cause).with_help(help),
+                None if is_typeset(line) => Diagnostic::new(&span, message)
+                    .with_help("this line has a no-break space or a curly quote; use plain ones"),
+                None => Diagnostic::new(&span, message),
+            }
+        });
+        Self::Text { faults: faults.collect(), file: path.into() }
+    }
+
+    /// A fault in the mapping file or keyed motion whose `text` was read from `path`.
+    pub fn in_motion_text(path: &Path, text: &str, fault: legwork_motion::TextError) -> Self {
+        Self::in_text(path, text, [(fault.line, fault.column, fault.message)])
+    }
+
+    /// Whether it was made as an error in the file at `path`.
+    pub fn is_in(&self, path: &Path) -> bool {
+        matches!(self, Self::Plain { file: Some(file), .. } | Self::Text { file, .. } if file == path)
+    }
+
+    /// Adds the likely fix.
+    pub fn with_help(self, help: impl Display) -> Self {
+        match self {
+            Self::Plain { cause, file, .. } => Self::Plain { cause, help: Some(help.to_string()), file },
+            located => located,
+        }
+    }
+
+    /// Adds the one of `names` that `name` is likely a slip for, or else lists them.
+    pub fn with_choices<'a>(self, name: &str, names: impl IntoIterator<Item = &'a str>) -> Self {
+        self.with_help(legwork_scene::suggestion(name, names))
+    }
+
+    /// Points at the place in a scene that led to this error, unless it points there already.
+    pub fn at(self, span: &Span) -> Self {
+        let faults = match self {
+            Self::Plain { cause, help, .. } => {
+                vec![help.into_iter().fold(Diagnostic::new(span, cause), Diagnostic::with_help)]
+            }
+            Self::Text { faults, .. } => {
+                let mut faults = faults.diagnostics().iter().cloned();
+                faults.next().map(|first| first.with_origin(span)).into_iter().chain(faults).collect()
+            }
+            Self::Scene(_) => return self,
+        };
+        Self::Scene(faults.into_iter().collect())
+    }
+
+    /// Both errors as one, so that a scene's faults show together.
+    pub fn and(self, other: Self) -> Self {
+        match (&self, &other) {
+            (Self::Scene(first), Self::Scene(second)) => {
+                Self::Scene(first.diagnostics().iter().chain(second.diagnostics()).cloned().collect())
+            }
+            _ => self,
+        }
+    }
+
+    pub fn exit_code(&self) -> ExitCode {
+        ExitCode::from(BAD_INPUT)
+    }
+
+    /// The whole message, as standard error shows it.
+    pub fn render(&self, coloured: bool) -> String {
+        match self {
+            Self::Plain { cause, help: None, .. } => format!("error: {cause}"),
+            Self::Plain { cause, help: Some(help), .. } => format!("error: {cause}\n  = help: {help}"),
+            Self::Scene(faults) | Self::Text { faults, .. } if coloured => faults.coloured(),
+            Self::Scene(faults) | Self::Text { faults, .. } => faults.to_string(),
+        }
+    }
+}
+
+impl From<legwork_formats::Error> for Error {
+    fn from(error: legwork_formats::Error) -> Self {
+        Self::new(error)
+    }
+}
+
+/// Both values, or the errors of both as one.
+pub(crate) fn both<T, U>(first: Result<T>, second: Result<U>) -> Result<(T, U)> {
+    match (first, second) {
+        (Err(first), Err(second)) => Err(first.and(second)),
+        (first, second) => Ok((first?, second?)),
+    }
+}
+
+/// Every value, or every error as one.
+pub(crate) fn all<T>(results: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
+    let (mut values, mut errors) = (Vec::new(), Vec::new());
+    for result in results {
+        match result {
+            Ok(value) => values.push(value),
+            Err(error) if errors.len() < MOST_GATHERED => errors.push(error),
+            Err(_) => break,
+        }
+    }
+    errors.into_iter().reduce(Error::and).map_or(Ok(values), Err)
+}

@@ -1,0 +1,48 @@
+//! The three files of a run.
+
+mod glb;
+mod preview;
+mod report;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+pub(crate) use glb::{Reel, check_glb_size, check_size, glb_of, scene_glb};
+pub(crate) use preview::{check_film_size, preview_png, take};
+pub(crate) use report::report_json;
+
+use crate::console;
+use crate::error::Result;
+use crate::load::Assets;
+use crate::simulate::{Keep, Member, Simulation};
+
+const GLB: &str = "scene.glb";
+const PREVIEW: &str = "preview.png";
+pub(crate) const REPORT: &str = "report.json";
+pub(crate) const NAMES: [&str; 3] = [GLB, PREVIEW, REPORT];
+
+/// The files of a finished run, in the order to write them: all three, or the report if no poses were kept.
+pub(crate) fn files(
+    assets: &Assets,
+    simulation: &Simulation<'_>,
+    keep: Keep,
+    out: &Path,
+) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+    let (members, mut files) = (simulation.members(), Vec::new());
+    if keep == Keep::Poses {
+        let both = || rayon::join(|| scene_glb(assets, members), || preview_png(assets, members));
+        let (glb, preview) = console::busy("exporting", both);
+        files.extend([(out.join(GLB), glb?), (out.join(PREVIEW), preview)]);
+    }
+    // Last, so that whoever sees a new report finds the other files new too.
+    files.push((out.join(REPORT), report_json(&assets.scene, simulation)?));
+    Ok(files)
+}
+
+/// Such as `3 arrived, 1 blocked`.
+pub(crate) fn tally(members: &[Member<'_>]) -> String {
+    let mut counts = BTreeMap::<&str, usize>::new();
+    members.iter().for_each(|member| *counts.entry(member.outcome().status).or_default() += 1);
+    let counts: Vec<_> = counts.iter().map(|(status, count)| format!("{count} {status}")).collect();
+    if counts.is_empty() { "no actors".into() } else { counts.join(", ") }
+}

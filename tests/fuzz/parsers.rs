@@ -1,0 +1,159 @@
+//! Each of legwork's parsers with a sound sample, for the fuzz targets and the seeded mutation tests alike.
+//!
+//! Whatever a parser accepts is then used, since the promise is no panic from file to pose.
+
+use std::io;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use glam::{DVec3, Quat, Vec3};
+use legwork_autorig::{BodyPlan, Character, build_body};
+use legwork_formats::{Files, GlbWriter, load_geometry, load_model};
+use legwork_motion::{Mapping, MappingFile, Motion, Replay, Wrap};
+use legwork_nav::{Agent, BakeSettings, NavVolume};
+use legwork_posture::{Posture, Solver};
+use legwork_scene::{Scene, Source};
+use legwork_skeleton::{Pose, Rig, RigFile, RigSetup};
+use legwork_surface::{Level, LevelBuilder, PartSettings};
+
+pub struct Parser {
+    pub name: &'static str,
+    pub sample: fn() -> Vec<u8>,
+    /// Whether the bytes were accepted.
+    pub feed: fn(&[u8]) -> bool,
+}
+
+pub const BVH: Parser = Parser {
+    name: "bvh",
+    sample: || include_bytes!("samples/arm.bvh").into(),
+    feed: |bytes| model("a.bvh", bytes),
+};
+pub const OBJ: Parser = Parser {
+    name: "obj",
+    sample: || include_bytes!("samples/step.obj").into(),
+    feed: |bytes| model("a.obj", bytes),
+};
+pub const GLTF: Parser = Parser { name: "gltf", sample: glb_sample, feed: |bytes| model("a.glb", bytes) };
+pub const SCENE: Parser =
+    Parser { name: "scene", sample: || include_bytes!("samples/scene.toml").into(), feed: scene };
+pub const RIG: Parser = Parser { name: "rig", sample: rig_sample, feed: rig };
+pub const MAPPING: Parser =
+    Parser { name: "mapping", sample: || include_bytes!("samples/mapping.toml").into(), feed: mapping };
+pub const KEYS: Parser = Parser { name: "keys", sample: || KEYED.into(), feed: keys };
+pub const MOTION: Parser = Parser { name: "motion", sample: || WAVE.to_bytes(), feed: motion };
+pub const NAV: Parser = Parser { name: "nav", sample: nav_sample, feed: nav };
+
+const KEYED: &str = include_str!("samples/keys.toml");
+/// The signature and version of a motion file, which its checksum follows.
+const MOTION_HEADER: usize = 12;
+const CHECKSUM: usize = blake3::OUT_LEN;
+
+static PERSON: LazyLock<Character> = LazyLock::new(|| {
+    let mut plan = BodyPlan::default();
+    (plan.legs, plan.arms, plan.roll_bones) = (2, 2, true);
+    build_body(&plan).unwrap()
+});
+static SOLVER: LazyLock<Solver> = LazyLock::new(|| Solver::new(&PERSON.rig));
+static WAVE: LazyLock<Motion> = LazyLock::new(|| Motion::from_keys(KEYED).unwrap());
+static CUBE: LazyLock<Level> = LazyLock::new(|| {
+    let mut builder = LevelBuilder::new();
+    builder.add_box(DVec3::ZERO, DVec3::splat(0.5), PartSettings::default());
+    builder.build().unwrap()
+});
+
+/// Every file has the same bytes, so a model's material library and buffers are fuzzed with it.
+struct Everywhere<'a>(&'a [u8]);
+
+impl Files for Everywhere<'_> {
+    fn read(&self, _: &Path) -> io::Result<Vec<u8>> {
+        Ok(self.0.to_vec())
+    }
+}
+
+fn model(name: &str, bytes: &[u8]) -> bool {
+    _ = load_geometry(name, &Everywhere(bytes));
+    let Ok(loaded) = load_model(name, &Everywhere(bytes)) else { return false };
+    let (model, mut glb) = (loaded.value, GlbWriter::new());
+    model.posed(model.skeleton.rest_matrices());
+    let nodes = glb.add_model(&model, None);
+    for clip in &model.clips {
+        clip.sample(&model.skeleton, clip.duration / 2.0, &mut Vec::new());
+        glb.add_clip(&clip.name, clip, &nodes);
+    }
+    _ = glb.finish();
+    true
+}
+
+fn glb_sample() -> Vec<u8> {
+    let mut glb = GlbWriter::new();
+    for (name, parser) in [("a.bvh", BVH), ("a.obj", OBJ)] {
+        let model = load_model(name, &Everywhere(&(parser.sample)())).unwrap().value;
+        let nodes = glb.add_model(&model, None);
+        model.clips.iter().for_each(|clip| glb.add_clip(&clip.name, clip, &nodes));
+    }
+    glb.finish().unwrap()
+}
+
+/// What follows the first `#---` is every file that the scene includes.
+fn scene(bytes: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(bytes);
+    let (own, included) = text.split_once("#---").unwrap_or((&text, ""));
+    let scene = Scene::parse_with(&Source::new("scene.toml", own), |_| Ok(included.to_owned()));
+    scene.inspect_err(|error| assert!(error.to_string().starts_with("error"))).is_ok()
+}
+
+fn rig_sample() -> Vec<u8> {
+    RigFile::describe(&PERSON.rig, RigSetup::default(), Quat::IDENTITY, 1.0).unwrap().text().into()
+}
+
+fn rig(bytes: &[u8]) -> bool {
+    let file = RigFile::parse(&String::from_utf8_lossy(bytes));
+    let rig = file.and_then(|file| file.to_rig(PERSON.rig.skeleton(), Quat::IDENTITY, 1.0));
+    rig.map(|rig| play(&WAVE, &Solver::new(&rig), &Mapping::automatic(&WAVE, &rig))).is_ok()
+}
+
+fn mapping(bytes: &[u8]) -> bool {
+    let file = MappingFile::parse(&String::from_utf8_lossy(bytes));
+    file.and_then(|file| file.resolve(&WAVE, &PERSON.rig))
+        .map(|mapping| play(&WAVE, &SOLVER, &mapping))
+        .is_ok()
+}
+
+fn keys(bytes: &[u8]) -> bool {
+    let motion = Motion::from_keys(&String::from_utf8_lossy(bytes));
+    motion.map(|motion| play(&motion, &SOLVER, &Mapping::automatic(&motion, &PERSON.rig))).is_ok()
+}
+
+/// The checksum is put right, or nothing would get past it.
+fn motion(bytes: &[u8]) -> bool {
+    let mut bytes = bytes.to_vec();
+    if let Some((head, body)) = bytes.split_at_mut_checked(MOTION_HEADER + CHECKSUM) {
+        head[MOTION_HEADER..].copy_from_slice(blake3::hash(body).as_bytes());
+    }
+    let motion = Motion::from_bytes(&bytes);
+    motion.map(|motion| play(&motion, &SOLVER, &Mapping::automatic(&motion, &PERSON.rig))).is_ok()
+}
+
+fn play(motion: &Motion, solver: &Solver, mapping: &Mapping) {
+    let (rig, mut pose): (&Rig, _) = (solver.rig(), Pose::default());
+    if let Ok(replay) = Replay::bind(motion, solver, mapping) {
+        let mut posture = Posture::rest(rig);
+        replay.sample(replay.duration() * 0.6, Wrap::Loop, &mut posture);
+        solver.solve(&posture, &mut pose);
+    }
+}
+
+fn nav_sample() -> Vec<u8> {
+    NavVolume::bake(&CUBE, &BakeSettings::for_leg_length(1.0)).unwrap().to_bytes()
+}
+
+/// The checksum is put right here too.
+fn nav(bytes: &[u8]) -> bool {
+    let mut bytes = bytes.to_vec();
+    if let Some((body, checksum)) = bytes.split_last_chunk_mut::<CHECKSUM>() {
+        *checksum = blake3::hash(body).into();
+    }
+    let (agent, mut search, mut path) = (Agent::for_leg_length(1.0), Default::default(), Default::default());
+    let plan = |nav: NavVolume| nav.plan(&CUBE, &agent, Vec3::Y, Vec3::NEG_Y, &[], &mut search, &mut path);
+    NavVolume::from_bytes(&bytes).map(plan).is_ok()
+}

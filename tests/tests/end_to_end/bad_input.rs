@@ -1,0 +1,97 @@
+//! Bad input gets exit code 2 and a message with file, line and cause, and nothing is written.
+
+use crate::support::{Desk, WALK, edited};
+
+const BUILD: &str = "build = { legs = 6, bones = 3, leg_length = 1.0 }";
+const BOX: &str = "box = [6, 0.2, 6]";
+
+#[track_caller]
+fn refused(desk: &Desk, phrases: &[&str]) {
+    desk.refuses(&["run", "scene.toml"], phrases);
+    assert_eq!(desk.list("out"), [""; 0]);
+}
+
+#[test]
+fn a_missing_scene_is_named() {
+    refused(&Desk::new(), &["scene.toml", "no such file"]);
+}
+
+#[test]
+fn a_misspelt_key_gets_its_line_and_the_likely_fix() {
+    let desk = Desk::with(&edited(WALK, "speed", "sped"));
+    refused(&desk, &["scene.toml:15:", "unknown key `sped`", "did you mean `speed`?"]);
+}
+
+#[test]
+fn a_missing_mesh_and_a_missing_model_point_at_their_lines_together() {
+    let desk = Desk::with(&edited(&edited(WALK, BOX, "mesh = \"cave.obj\""), BUILD, "model = \"bug.glb\""));
+    desk.write("Cave.OBJ", "");
+    refused(&desk, &["scene.toml:5:", "cave.obj", "did you mean `Cave.OBJ`?", "scene.toml:9:", "bug.glb"]);
+}
+
+#[test]
+fn a_broken_mesh_points_at_the_line_that_names_it() {
+    let desk = Desk::with(&edited(WALK, BOX, "mesh = \"cave.obj\""));
+    desk.write("cave.obj", "v 0 0 0\nv 1 0 0\nf 1 2 9\n");
+    refused(&desk, &["scene.toml:5:", "cave.obj"]);
+}
+
+#[test]
+fn a_broken_model_points_at_the_line_that_names_it() {
+    let desk = Desk::with(&edited(WALK, BUILD, "model = \"bug.glb\""));
+    desk.write("bug.glb", b"glTF\x02\0\0\0\xff\xff");
+    refused(&desk, &["scene.toml:9:", "bug.glb"]);
+}
+
+#[test]
+fn a_broken_rig_file_points_at_its_own_line_and_at_the_line_that_names_it() {
+    let desk = Desk::with(&edited(WALK, BUILD, "model = \"bug.glb\"\nrig = \"bug.toml\""));
+    desk.write("bug.toml", "\n\nformat = = 1");
+    refused(&desk, &["scene.toml:10:", "bug.toml:3:"]);
+}
+
+#[test]
+fn a_character_scaled_past_the_limits_is_refused() {
+    let desk = Desk::with(&edited(WALK, BUILD, &format!("{BUILD}\nscale = 100000")));
+    refused(&desk, &["scene.toml:10:", "0.001 to 1000 m"]);
+}
+
+#[test]
+fn offsets_must_match_the_legs() {
+    let desk = Desk::with(&format!("{WALK}gait = {{ offsets = [0, 0.5] }}"));
+    refused(&desk, &["scene.toml:16:", "2 offsets", "6 legs"]);
+}
+
+#[test]
+fn a_gait_for_four_legs_is_refused_on_six() {
+    let desk = Desk::with(&format!("{WALK}gait = {{ pattern = 'gallop' }}"));
+    refused(&desk, &["scene.toml:16:", "6 legs"]);
+}
+
+#[test]
+fn a_level_with_no_grip_has_nowhere_to_start() {
+    refused(
+        &Desk::with(&edited(WALK, BOX, &format!("{BOX}\ngrip = false"))),
+        &["scene.toml:13:", "worker", "stand"],
+    );
+}
+
+#[test]
+fn a_nav_volume_with_too_many_cells_points_at_the_spacing() {
+    refused(&Desk::with(&format!("{WALK}[nav]\nspacing = 0.0001")), &["scene.toml:17:", "spacing"]);
+}
+
+#[test]
+fn a_run_too_large_to_export_is_refused_before_any_baking() {
+    let desk = Desk::with(&format!("{}count = 50000", edited(WALK, "duration = 5", "duration = 600")));
+    refused(&desk, &["a GLB of", "limit", "--only report"]);
+    assert_eq!(desk.list("cache"), [""; 0]);
+}
+
+#[test]
+fn bad_options_are_refused() {
+    let desk = Desk::with(WALK);
+    desk.refuses(&["run", "scene.toml", "--threads", "0"], &["--threads"]);
+    desk.refuses(&["run", "scene.toml", "--only", "glb"], &["report"]);
+    desk.refuses(&["run", "scene.toml", "--out", "scene.toml"], &["scene.toml is not a folder"]);
+}
