@@ -1,15 +1,4 @@
-//! The `legwork` command line, as a library.
-//!
-//! This package only wires the `legwork-*` crates together: it reads files, steps actors on all cores
-//! and writes the results. To embed the engine in a game, take `legwork-actor` or the single crates
-//! under it.
-//!
-//! ```
-//! use std::process::ExitCode;
-//!
-//! let code = legwork::run_command_line(["legwork", "run", "no-such-scene.toml"]);
-//! assert_eq!(code, ExitCode::from(2));
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod commands;
 mod console;

@@ -1,29 +1,4 @@
-//! The pose cache: every joint of every actor of a crowd, frame after frame.
-//!
-//! A [`Writer`] and a [`Reader`] each hold one frame, however long the shot. All frames are of one size, so a
-//! reader can also [seek](Reader::seek). The crate opens no files.
-//!
-//! ```
-//! use glam::{DVec3, Quat, Vec3};
-//! use legwork_cache::{Actor, Header, Reader, Writer};
-//! use legwork_skeleton::{Frame, Joint, Pose, Skeleton, Transform};
-//!
-//! let skeleton = Skeleton::new(vec![Joint::new("pelvis", None, Transform::IDENTITY)])?;
-//! let pose = Pose::rest(&skeleton);
-//! let header = Header::new(30.0, 2, DVec3::ZERO, vec![skeleton], vec![Actor::new("ant", 0)]);
-//! let mut writer = Writer::new(Vec::new(), &header)?;
-//! writer.write_frame([None])?;
-//! writer.write_frame([Some((Frame::new(Vec3::X, Quat::IDENTITY), &pose))])?;
-//! let bytes = writer.finish()?;
-//!
-//! let mut reader = Reader::new(&bytes[..])?;
-//! let (mut pose, mut places) = (Pose::default(), Vec::new());
-//! while reader.next_frame()? {
-//!     places.push(reader.actor(0, &mut pose).map(|root| root.position));
-//! }
-//! assert_eq!(places, [None, Some(Vec3::X)]);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod header;
 mod read;
