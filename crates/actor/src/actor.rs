@@ -5,14 +5,14 @@ use std::sync::Arc;
 use glam::Vec3;
 use legwork_gait::{Body, FootState, GaitError, GaitSettings, Place, Walker};
 use legwork_motion::Playhead;
-use legwork_nav::{Spot, Waypoint};
+use legwork_nav::{Agent, Spot, Waypoint};
 use legwork_posture::Posture;
 use legwork_skeleton::Frame;
 
 use crate::manners::Manners;
 use crate::overlay::{Overlay, Playing};
 use crate::pilot::{Pilot, spot_of};
-use crate::{Crowd, Errand, Facing, LimbGoal, Report, Routine, Scratch, Status, World, agent_for};
+use crate::{Crowd, Errand, Facing, LimbGoal, NowhereToStand, Report, Routine, Scratch, Status, World};
 
 /// A character on an errand.
 #[derive(Clone, Debug)]
@@ -20,6 +20,8 @@ pub struct Actor {
     walker: Walker,
     pilot: Pilot,
     manners: Manners,
+    /// That of its gait's settings, for an errand that sets none.
+    max_slope: Option<f32>,
     /// That of the searches in its last step.
     work: u64,
     overlay: Option<Box<Overlay>>,
@@ -28,9 +30,20 @@ pub struct Actor {
 }
 
 impl Actor {
+    /// What the nav volume needs to know of a body on an errand, to find it a [`Spot`] to start from.
+    pub fn agent(body: &Body, errand: &Errand) -> Agent {
+        let mut agent = Agent::for_leg_length(body.leg_length());
+        agent.preferred = body.ride_height();
+        agent.least = body.least_height();
+        agent.greatest = agent.greatest.max(body.ride_height() * 1.2);
+        agent.width = body.width().max(0.6 * body.leg_length());
+        agent.max_slope = errand.max_slope;
+        agent
+    }
+
     /// Stands a body at `spot`, facing the way it will set off. The seed decides its personality and
     /// where it wanders.
-    pub fn walker(
+    pub fn new(
         body: Arc<Body>,
         gait: &GaitSettings,
         errand: Errand,
@@ -39,9 +52,9 @@ impl Actor {
         world: &World,
         scratch: &mut Scratch,
     ) -> Result<Self, GaitError> {
-        let mut gait = gait.clone();
-        gait.max_slope = errand.max_slope.or(gait.max_slope);
-        let agent = agent_for(&body, &errand);
+        let (max_slope, mut gait) = (gait.max_slope, gait.clone());
+        gait.max_slope = errand.max_slope.or(max_slope);
+        let agent = Self::agent(&body, &errand);
         let mut pilot = Pilot::new(errand, agent, seed);
         pilot.plan(world, spot, scratch);
         let heading = pilot.first_heading(spot.point, body.leg_length()).unwrap_or(Vec3::Z);
@@ -52,7 +65,25 @@ impl Actor {
             // It is the lead that follows the path, and that stands well ahead of the spot.
             pilot.plan(world, spot_of(&walker), scratch);
         }
-        Ok(Self { manners: Manners::new(&walker, seed), work: 0, overlay: None, time: 0.0, walker, pilot })
+        let manners = Manners::new(&walker, seed);
+        Ok(Self { walker, pilot, manners, max_slope, work: 0, overlay: None, time: 0.0 })
+    }
+
+    /// Sends it on another errand from where it is, without breaking its stride. The times of a
+    /// [timed](Errand::timed) errand count from now.
+    ///
+    /// # Errors
+    /// If the errand's `max_slope` is out of range. It then keeps to the old one.
+    pub fn send(&mut self, errand: Errand, world: &World, scratch: &mut Scratch) -> Result<(), GaitError> {
+        let mut gait = self.walker.settings().clone();
+        gait.max_slope = errand.max_slope.or(self.max_slope);
+        if gait != *self.walker.settings() {
+            self.walker.set_settings(&gait)?;
+        }
+        let agent = Self::agent(self.walker.body(), &errand);
+        self.pilot = self.pilot.successor(errand, agent);
+        self.pilot.plan(world, spot_of(&self.walker), scratch);
+        Ok(())
     }
 
     /// Runs on by `dt` seconds, alone in the world.
@@ -99,8 +130,8 @@ impl Actor {
         }
     }
 
-    /// From the next step, plays a routine on whatever [bears no weight](crate::bears_weight), in place of
-    /// any other. Loops that travel by steps keep time with its legs, and die down when those stand.
+    /// From the next step, plays a routine, in place of any other, on whatever neither is a leg nor carries
+    /// one. Loops that travel by steps keep time with its legs, and die down when those stand.
     /// `phase` is as for a [`Player`](crate::Player). The playhead is for changing weights.
     ///
     /// # Panics
@@ -127,16 +158,20 @@ impl Actor {
         self.overlay.get_or_insert_with(|| Box::new(Overlay::new(&self.walker)))
     }
 
-    /// Stands it on the nearest surface to `point`, from where it goes on with its errand. Returns false, and
-    /// changes nothing, if it has nowhere to stand.
-    pub fn teleport(&mut self, world: &World, point: Vec3, heading: Vec3, scratch: &mut Scratch) -> bool {
-        let agent = agent_for(self.walker.body(), self.pilot.errand_mut());
-        let Some(spot) = world.nav.snap(world.level, &agent, point) else { return false };
-        let stands = self.walker.teleport(world.level, Place::new(spot.point, spot.normal, heading)).is_ok();
-        if stands {
-            self.pilot.plan(world, spot_of(&self.walker), scratch);
-        }
-        stands
+    /// Stands it on the nearest surface to `point`, from where it goes on with its errand.
+    pub fn teleport(
+        &mut self,
+        world: &World,
+        point: Vec3,
+        heading: Vec3,
+        scratch: &mut Scratch,
+    ) -> Result<(), NowhereToStand> {
+        let agent = Self::agent(self.walker.body(), self.pilot.errand_mut());
+        let spot = world.nav.snap(world.level, &agent, point).ok_or(NowhereToStand)?;
+        let place = Place::new(spot.point, spot.normal, heading);
+        self.walker.teleport(world.level, place).map_err(|_| NowhereToStand)?;
+        self.pilot.plan(world, spot_of(&self.walker), scratch);
+        Ok(())
     }
 
     /// Changes the speed of its errand, in metres a second.
@@ -147,6 +182,11 @@ impl Actor {
     /// Changes which way it faces.
     pub fn set_facing(&mut self, facing: Facing) {
         self.pilot.errand_mut().facing = facing;
+    }
+
+    /// Its legs.
+    pub fn walker(&self) -> &Walker {
+        &self.walker
     }
 
     /// Its legs, to change their gait or take one away.

@@ -59,8 +59,15 @@ impl Crowd {
     }
 
     /// Where everyone was.
+    #[doc(hidden)]
     pub fn neighbours(&self) -> &Neighbourhood {
         &self.neighbours
+    }
+}
+
+impl Default for Crowd {
+    fn default() -> Self {
+        Self::new(Self::USUAL_BUDGET)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use legwork_gait::{Body, Refusal};
+use legwork_gait::Refusal;
 use legwork_nav::{Agent, Beacon, Spot};
 
 use crate::{Facing, Quarry};
@@ -65,6 +65,10 @@ impl Errand {
         self.beacons = self.goals.iter().take(MOST_SHARED).map(beacon).collect();
     }
 
+    pub(crate) fn needs_a_gait(&self) -> bool {
+        self.quarry.is_some() || !self.times.is_empty() || !self.guide.is_empty()
+    }
+
     /// The same for errands that end in one place, and 0 for one that does not end.
     pub(crate) fn party(&self) -> u64 {
         let mix = |sum: u64, value: f32| (sum ^ u64::from(value.to_bits())).wrapping_mul(0x0100_0000_01B3);
@@ -104,21 +108,16 @@ pub enum Blockage {
     /// A chaser is as near to its quarry as it can get. It goes on when that moves.
     #[error("its quarry is out of reach")]
     OutOfReach,
-    /// The errand is not one that a [`Traveller`](crate::Traveller) [can run](crate::Traveller::can_run).
-    #[error("an actor on the steps of a clip cannot chase, keep to times or follow a guide")]
+    /// A [`Traveller`](crate::Traveller) or a [`Flier`](crate::Flier) only visits goals or wanders.
+    #[error("only an actor with a gait can chase, keep to times or follow a guide")]
     Unsuited,
     /// A wanderer found no goal that it can reach.
     #[error("there is nowhere to wander to")]
     NowhereToGo,
 }
 
-/// What planning needs to know of a body on an errand.
-pub fn agent_for(body: &Body, errand: &Errand) -> Agent {
-    let mut agent = Agent::for_leg_length(body.leg_length());
-    agent.preferred = body.ride_height();
-    agent.least = body.least_height();
-    agent.greatest = agent.greatest.max(body.ride_height() * 1.2);
-    agent.width = body.width().max(0.6 * body.leg_length());
-    agent.max_slope = errand.max_slope;
-    agent
-}
+/// An actor was not moved, because it can stand nowhere near the point that it was given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("there is nowhere to stand")]
+#[non_exhaustive]
+pub struct NowhereToStand;

@@ -17,12 +17,13 @@ mod world;
 
 pub use actor::Actor;
 pub use crowd::{Crowd, Outline, Report};
-pub use errand::{Blockage, Errand, Status, agent_for};
+pub use errand::{Blockage, Errand, NowhereToStand, Status};
 pub use facing::Facing;
 pub use flier::{Airframe, Flier, FlightError, FlightSettings};
 pub use goal::LimbGoal;
 pub use legwork_crowd::Presence;
 pub use legwork_gait::{FootState, Steering};
+#[doc(hidden)]
 pub use overlay::bears_weight;
 pub use player::{Player, Routine};
 pub use quarry::Quarry;

@@ -87,6 +87,11 @@ impl Pilot {
         }
     }
 
+    /// The pilot of its next errand.
+    pub fn successor(&mut self, errand: Errand, agent: Agent) -> Self {
+        Self::new(errand, agent, self.random.u64(..))
+    }
+
     pub fn path(&self) -> &[Waypoint] {
         self.path.points()
     }
@@ -190,7 +195,7 @@ impl Pilot {
         if self.exclusions.len() >= MOST_SETBACKS {
             self.exclusions.remove(0);
         }
-        self.exclusions.push(Exclusion { centre: refusal.place, radius: SHUNNED * size });
+        self.exclusions.push(Exclusion::new(refusal.place, SHUNNED * size));
         self.plan(world, spot_of(walker), scratch);
         if self.status != Status::Moving && self.setbacks <= 2 {
             // It may be the only way, and the feet will fall differently at a second try.

@@ -23,6 +23,7 @@ const STEP_HEIGHT: f32 = 0.6;
 const CLIMB_DISTANCE: f32 = 0.2;
 
 /// What any number of [`Player`]s share: a mix, and the corrections made to it.
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Routine {
     /// What is played.
@@ -44,7 +45,7 @@ impl Routine {
 ///
 /// It follows the height of the ground and fits its feet to it. It passes through
 /// walls, and keeps its height where the ground ends.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Player {
     routine: Arc<Routine>,
     playhead: Playhead,

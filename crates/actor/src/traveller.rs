@@ -12,7 +12,7 @@ use legwork_skeleton::Frame;
 
 use company::Company;
 
-use crate::{Blockage, Errand, Player, Routine, Scratch, Status, World};
+use crate::{Blockage, Errand, NowhereToStand, Player, Routine, Scratch, Status, World};
 
 /// In radians: the steepest ground that clips are walked on, for the body stays upright.
 const STEEPEST: f32 = std::f32::consts::FRAC_PI_4;
@@ -26,7 +26,7 @@ const MOST_PICKS: usize = 6;
 
 /// A [`Player`] that finds its own way, with its clips' stride matched to its speed and its feet on
 /// slopes and stairs. It stays upright, and so off walls, and faces the way its clips go.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Traveller {
     player: Player,
     errand: Errand,
@@ -41,7 +41,7 @@ pub struct Traveller {
 }
 
 impl Traveller {
-    /// What planning needs to know of a routine's body on an errand.
+    /// As [`Actor::agent`](crate::Actor::agent), for a routine's body.
     pub fn agent(routine: &Routine, errand: &Errand) -> Agent {
         let size = routine.mix.solver().rig().leg_length().unwrap_or(1.0);
         let mut agent = Agent::for_leg_length(size);
@@ -50,18 +50,14 @@ impl Traveller {
         agent
     }
 
-    /// Whether an errand only visits goals or wanders. On any other it stands, blocked.
-    pub fn can_run(errand: &Errand) -> bool {
-        errand.quarry.is_none() && errand.times.is_empty() && errand.guide.is_empty()
-    }
-
     /// Stands it at `spot`, facing the way it will set off. The seed decides where it wanders, and
     /// `phase` is as for a [`Player`]. It gets nowhere unless its mix [walks](legwork_motion::Mix::walks).
     pub fn new(
         routine: Arc<Routine>,
         errand: Errand,
         spot: Spot,
-        (seed, phase): (u64, f64),
+        seed: u64,
+        phase: f64,
         world: &World,
         scratch: &mut Scratch,
     ) -> Self {
@@ -94,14 +90,19 @@ impl Traveller {
         self.plan(world, scratch);
     }
 
-    /// Stands it on the nearest ground to `point`, from where it goes on with its errand. Returns false, and
-    /// changes nothing, if it has nowhere to stand.
-    pub fn teleport(&mut self, world: &World, point: Vec3, heading: Vec3, scratch: &mut Scratch) -> bool {
-        let Some(spot) = world.nav.snap(world.level, &self.agent, point) else { return false };
+    /// Stands it on the nearest ground to `point`, from where it goes on with its errand.
+    pub fn teleport(
+        &mut self,
+        world: &World,
+        point: Vec3,
+        heading: Vec3,
+        scratch: &mut Scratch,
+    ) -> Result<(), NowhereToStand> {
+        let spot = world.nav.snap(world.level, &self.agent, point).ok_or(NowhereToStand)?;
         self.player
             .teleport(Frame::new(spot.point, Quat::from_rotation_y(libm::atan2f(heading.x, heading.z))));
         self.plan(world, scratch);
-        true
+        Ok(())
     }
 
     /// Its root, posture and feet.
@@ -131,11 +132,11 @@ impl Traveller {
         let floor = legwork_surface::Surface::cast(world.level, root + rise, root - rise);
         let from = Spot::new(floor.map_or(root, |hit| hit.point), Vec3::Y);
         let Self { agent, path, random, .. } = self;
-        let mut leads_to = |goal: legwork_nav::Place| {
+        let mut leads_to = |goal: legwork_nav::Location| {
             world.nav.plan(world.level, agent, from, goal, &[], &mut scratch.search, path)
                 == Outcome::Complete
         };
-        self.status = if !Self::can_run(&self.errand) {
+        self.status = if self.errand.needs_a_gait() {
             Status::Blocked(Blockage::Unsuited)
         } else if let Some(radius) = self.errand.wander {
             let mut picks = (0..MOST_PICKS)

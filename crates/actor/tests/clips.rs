@@ -99,7 +99,7 @@ fn a_traveller_can_be_sent_back() {
     let ((level, nav), routine, mut scratch) = (yard(), walk_on(2), Scratch::default());
     let (world, errand) = (World::new(&level, &nav), Errand::visit(vec![Vec3::X * 2.0], 1.0));
     let start = nav.snap(&level, &Traveller::agent(&routine, &errand), Vec3::Y * 0.1).unwrap();
-    let mut traveller = Traveller::new(routine, errand, start, (1, 0.0), &world, &mut scratch);
+    let mut traveller = Traveller::new(routine, errand, start, 1, 0.0, &world, &mut scratch);
     for goal in [Vec3::X * 2.0, Vec3::X * -1.0] {
         traveller.send(Errand::visit(vec![goal], 1.0), &world, &mut scratch);
         (0..420).for_each(|_| traveller.step(&world, DT, &mut scratch));
@@ -115,8 +115,8 @@ fn a_walker_plays_above_its_legs_and_holds_a_moving_point() {
     let (world, errand) = (World::new(&level, &nav), Errand::visit(vec![Vec3::Z * 3.0], 0.8));
     let (solver, gait) = (routine.mix.solver(), GaitSettings::default());
     let body = Arc::new(Body::new(solver.clone()).unwrap());
-    let start = nav.snap(&level, &agent_for(&body, &errand), Vec3::Y * 0.1).unwrap();
-    let mut actor = Actor::walker(body, &gait, errand, start, 1, &world, &mut scratch).unwrap();
+    let start = nav.snap(&level, &Actor::agent(&body, &errand), Vec3::Y * 0.1).unwrap();
+    let mut actor = Actor::new(body, &gait, errand, start, 1, &world, &mut scratch).unwrap();
     actor.play(routine.clone(), 0.0);
     let arm = solver.rig().nodes().iter().position(|node| node.name == "left_arm").unwrap();
     actor.goals_mut().extend(LimbGoal::reach(solver.rig(), arm, Vec3::ZERO));

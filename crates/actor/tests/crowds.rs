@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3, vec3};
-use legwork_actor::{Actor, Crowd, Errand, Quarry, Report, Scratch, Status, World, agent_for};
+use legwork_actor::{Actor, Crowd, Errand, Quarry, Report, Scratch, Status, World};
 use legwork_gait::{Body, GaitSettings};
 use legwork_nav::{BakeSettings, NavVolume, Spot};
 use legwork_posture::Solver;
@@ -47,7 +47,7 @@ impl Stage {
             level,
             body: Arc::new(Body::new(Arc::new(solver)).unwrap()),
             actors: Vec::new(),
-            crowd: Crowd::new(Crowd::USUAL_BUDGET),
+            crowd: Crowd::default(),
             scratch: Scratch::default(),
             frames: 0,
             overlaps: 0,
@@ -55,11 +55,11 @@ impl Stage {
     }
 
     fn add(&mut self, at: Vec3, errand: &Errand) {
-        let spot = self.nav.snap(&self.level, &agent_for(&self.body, errand), at).unwrap();
+        let spot = self.nav.snap(&self.level, &Actor::agent(&self.body, errand), at).unwrap();
         let (world, seed) = (World::new(&self.level, &self.nav), self.actors.len() as u64);
         let (body, gait) = (self.body.clone(), GaitSettings::default());
         self.actors
-            .push(Actor::walker(body, &gait, errand.clone(), spot, seed, &world, &mut self.scratch).unwrap());
+            .push(Actor::new(body, &gait, errand.clone(), spot, seed, &world, &mut self.scratch).unwrap());
     }
 
     /// In rows of five, 0.9 m apart.
@@ -139,7 +139,7 @@ fn a_ring_changes_sides_on_a_floor_a_wall_and_a_ceiling() {
 fn a_crowd_queues_through_a_door_and_gathers_round_its_goal() {
     let (mut stage, goal) = (doorway(0.3), Vec3::Z * 5.0);
     let mut errand = Errand::visit(vec![goal], 0.7);
-    errand.share_searches(agent_for(&stage.body, &errand));
+    errand.share_searches(Actor::agent(&stage.body, &errand));
     stage.add_block(Vec3::Z * -2.0, 25, &errand);
     assert!(stage.finish(100.0) < 0.01);
     let furthest = stage.actors.iter().map(|actor| actor.root().position.distance(goal)).fold(0.0, f32::max);
@@ -199,7 +199,8 @@ fn chasers_ring_one_who_keeps_to_its_times() {
     ];
     let route = Errand::timed(stops);
     stage.add(stops[0].0, &route);
-    let quarry = Arc::new(Quarry::new(Spot::new(stops[0].0, Vec3::Y), agent_for(&stage.body, &route), 1.5));
+    let quarry =
+        Arc::new(Quarry::new(Spot::new(stops[0].0, Vec3::Y), Actor::agent(&stage.body, &route), 1.5));
     stage.add_block(Vec3::Z * 4.0, 10, &Errand::chase(quarry.clone(), 1.0));
     for frame in 1..=900_u16 {
         quarry.move_to(Spot::new(stage.actors[0].root().position, Vec3::Y), Some(&stage.crowd));
@@ -218,4 +219,19 @@ fn chasers_ring_one_who_keeps_to_its_times() {
     let bearing = |actor: &Actor| (actor.root().position - stage.actors[0].root().position).normalize();
     let lopsided = stage.actors[1..].iter().map(bearing).sum::<Vec3>().length() / 10.0;
     assert!(lopsided < 0.5 && stage.overlaps < stage.frames / 100, "{lopsided}");
+}
+
+#[test]
+fn a_walker_takes_a_new_errand_on_the_way_and_after_it_has_arrived() {
+    let mut stage = Stage::new(&[FLOOR]);
+    stage.add(Vec3::ZERO, &Errand::visit(vec![Vec3::Z * 6.0], 0.7));
+    (0..60).for_each(|_| stage.step());
+    for goal in [Vec3::X * 2.0, Vec3::Z * -1.0] {
+        let (world, actor) = (World::new(&stage.level, &stage.nav), &mut stage.actors[0]);
+        let root = actor.root();
+        actor.send(Errand::visit(vec![goal], 0.7), &world, &mut stage.scratch).unwrap();
+        assert_eq!((actor.status(), actor.root()), (Status::Moving, root));
+        stage.finish(15.0);
+        assert!(stage.actors[0].root().position.distance(goal) < 0.3 * LEG);
+    }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3, vec3};
-use legwork_actor::{Airframe, Blockage, Errand, Flier, FlightError, FlightSettings, Scratch, Status};
+use legwork_actor::{Airframe, Blockage, Errand, Flier, FlightError, FlightSettings, Scratch, Status, World};
 use legwork_nav::{BakeSettings, NavVolume};
 use legwork_posture::Solver;
 use legwork_skeleton::{Joint, LimbKind, Node, NodeKind, Pose, Rig, RigDraft, Skeleton, Transform};
@@ -36,7 +36,7 @@ fn bird() -> Solver {
     Solver::new(&Rig::new(Skeleton::new(joints).unwrap(), draft).unwrap())
 }
 
-fn launch(errand: Errand, clearance: f32) -> (Level, Result<Flier, FlightError>) {
+fn launch(errand: Errand, clearance: f32) -> (Level, NavVolume, Result<Flier, FlightError>) {
     let mut builder = LevelBuilder::new();
     for (centre, size) in
         [(Vec3::Y * 4.0, [24.0, 8.0, 24.0]), (Vec3::Y * 4.0, [5.0, 8.0, 5.0]), (VAULT, [4.0; 3])]
@@ -44,21 +44,21 @@ fn launch(errand: Errand, clearance: f32) -> (Level, Result<Flier, FlightError>)
         builder.add_box(centre.as_dvec3(), DVec3::from(size), PartSettings::default());
     }
     let level = builder.build().unwrap();
-    let air =
-        NavVolume::bake(&level, &BakeSettings::for_leg_length(1.5)).unwrap().airspace(&level, clearance);
-    let (frame, settings) = (Arc::new(Airframe::new(&bird())), FlightSettings::default());
+    let nav = NavVolume::bake(&level, &BakeSettings::for_leg_length(1.5)).unwrap();
+    let (frame, mut settings) = (Arc::new(Airframe::new(&bird())), FlightSettings::default());
+    settings.clearance = Some(clearance);
     let flier =
-        Flier::new(frame, &settings, errand, START, 1, (&level, air.unwrap()), &mut Scratch::default());
-    (level, flier)
+        Flier::new(frame, &settings, errand, START, 1, &World::new(&level, &nav), &mut Scratch::default());
+    (level, nav, flier)
 }
 
 /// The flier after each step, checked for clearance, speed and acceleration.
 fn fly(errand: Errand, seconds: f32, fps: f32) -> Vec<Flier> {
-    let (speed, (level, flier)) = (errand.speed, launch(errand, 0.8));
+    let (speed, (level, nav, flier)) = (errand.speed, launch(errand, 0.8));
     let (mut frames, mut scratch) = (vec![flier.unwrap()], Scratch::default());
     while frames.len() as f32 <= seconds * fps {
         let mut flier = frames[frames.len() - 1].clone();
-        flier.step(&level, fps.recip(), &mut scratch);
+        flier.step(&World::new(&level, &nav), fps.recip(), &mut scratch);
         assert_eq!(level.nearest(flier.position(), 0.8), None);
         assert!(flier.velocity().length() <= 1.001 * speed && flier.root().rotation.is_normalized());
         frames.push(flier);
@@ -139,6 +139,14 @@ fn wings_beat_together_and_the_leg_is_tucked_at_speed() {
 
 #[test]
 fn no_room_and_no_speed_are_refused() {
-    assert_eq!(launch(Errand::wander(5.0, 1.0), 6.0).1.unwrap_err(), FlightError::NoRoom(6.0));
-    assert_eq!(launch(Errand::wander(5.0, f32::NAN), 1.0).1.unwrap_err(), FlightError::NotPositive("speed"));
+    assert_eq!(launch(Errand::wander(5.0, 1.0), 6.0).2.unwrap_err(), FlightError::NoRoom(6.0));
+    assert_eq!(launch(Errand::wander(5.0, f32::NAN), 1.0).2.unwrap_err(), FlightError::NotPositive("speed"));
+}
+
+#[test]
+fn an_errand_with_a_guide_leaves_it_blocked_where_it_started() {
+    let mut errand = Errand::visit(vec![vec3(5.0, 3.0, -9.0)], 3.0);
+    errand.guide.push(legwork_nav::Spot::new(Vec3::X * 9.0, Vec3::Y));
+    let last = fly(errand, 0.5, 30.0).pop().unwrap();
+    assert_eq!((last.status(), last.position()), (Status::Blocked(Blockage::Unsuited), START));
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec3, EulerRot, Vec3};
-use legwork_actor::{Actor, Errand, Scratch, Status, World, agent_for};
+use legwork_actor::{Actor, Errand, Scratch, Status, World};
 use legwork_autorig::{BodyPlan, build_body};
 use legwork_gait::{Body, GaitSettings};
 use legwork_nav::{BakeSettings, NavVolume};
@@ -83,9 +83,9 @@ proptest! {
         let body = Arc::new(Body::new(solver.clone()).unwrap());
         let mut errand = Errand::visit(vec![goal.into()], speed);
         errand.max_slope = matches!(legs, 2 | 4).then_some(0.8);
-        let start = nav.snap(&level, &agent_for(&body, &errand), Vec3::Z * -5.5).unwrap();
+        let start = nav.snap(&level, &Actor::agent(&body, &errand), Vec3::Z * -5.5).unwrap();
         let (world, mut scratch, mut pose) = (World::new(&level, &nav), Scratch::default(), Pose::default());
-        let mut actor = Actor::walker(body, &GaitSettings::default(), errand, start, seed, &world, &mut scratch).unwrap();
+        let mut actor = Actor::new(body, &GaitSettings::default(), errand, start, seed, &world, &mut scratch).unwrap();
 
         let mut before = legs_of(&actor, &solver, &mut pose);
         let mut planted_at: Vec<Option<Vec3>> = vec![None; legs];

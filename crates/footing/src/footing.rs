@@ -68,7 +68,7 @@ impl Pins {
 }
 
 /// The feet of one rig. It keeps no history.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Footing {
     pub(crate) solver: Arc<Solver>,
     pub(crate) feet: Vec<Foot>,

@@ -97,6 +97,12 @@ pub enum GaitError {
     /// A place is not finite or has no normal.
     #[error("the place to stand on is not finite, or its normal has no direction")]
     BadPlace,
+    /// Holds the index that was asked for.
+    #[error("the body has no leg {0}")]
+    NoSuchLeg(usize),
+    /// Only two legs are left.
+    #[error("a walker keeps at least 2 legs")]
+    NoLegToSpare,
 }
 
 impl GaitSettings {

@@ -15,6 +15,6 @@ pub use agent::Agent;
 pub use air::{AirError, Airspace, Flight, Stretch};
 pub use bake::{BakeError, BakeSettings};
 pub use bytes::ReadError;
-pub use locate::{Place, Spot};
+pub use locate::{Location, Spot};
 pub use plan::{Beacon, Exclusion, Outcome, Path, Search, Waypoint};
 pub use volume::{Cell, NavVolume};

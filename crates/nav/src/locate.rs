@@ -33,7 +33,7 @@ pub struct Spot {
 }
 
 impl Spot {
-    /// A spot from its parts. As a [`Place`] it may be rough: a walker's position and up will do.
+    /// A spot from its parts. As a [`Location`] it may be rough: a walker's position and up will do.
     pub fn new(point: Vec3, normal: Vec3) -> Self {
         Self { point, normal }
     }
@@ -42,18 +42,18 @@ impl Spot {
 /// Where a path starts or ends, made from a `Vec3` or a [`Spot`]. A bare point stands for the nearest
 /// point of the level. A spot also says which way is up, which tells a slot's floor from its roof.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Place {
+pub struct Location {
     pub(crate) point: Vec3,
     up: Option<Vec3>,
 }
 
-impl From<Vec3> for Place {
+impl From<Vec3> for Location {
     fn from(point: Vec3) -> Self {
         Self { point, up: None }
     }
 }
 
-impl From<Spot> for Place {
+impl From<Spot> for Location {
     fn from(spot: Spot) -> Self {
         Self { point: spot.point, up: spot.normal.try_normalize() }
     }
@@ -71,7 +71,7 @@ pub(crate) struct Berth {
 impl NavVolume {
     /// The nearest point of the level, on the side that is open to a walker. Where the agent cannot
     /// stand there, the nearest cell on which it can. `None` if there is none, or the input is not valid.
-    pub fn snap(&self, level: &Level, agent: &Agent, place: impl Into<Place>) -> Option<Spot> {
+    pub fn snap(&self, level: &Level, agent: &Agent, place: impl Into<Location>) -> Option<Spot> {
         let [best, _] = self.berths(level, &*self.ways_for(agent)?, place.into(), None);
         best.map(|berth| berth.spot)
     }
@@ -86,7 +86,7 @@ impl NavVolume {
         &self,
         level: &Level,
         ways: &Ways,
-        place: Place,
+        place: Location,
         home: Option<u32>,
     ) -> [Option<Berth>; 2] {
         let Some(touch) = self.touch(level, place) else { return [None; 2] };
@@ -124,7 +124,7 @@ impl NavVolume {
     }
 
     /// The point of the level that a place stands for.
-    fn touch(&self, level: &Level, place: Place) -> Option<Stance> {
+    fn touch(&self, level: &Level, place: Location) -> Option<Stance> {
         let probe = place.point + place.up.unwrap_or(Vec3::ZERO) * (LIFT * self.height);
         let hit = level.nearest(probe, f32::INFINITY)?;
         let nearest = Stance::touching(&hit, probe);

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use glam::{Quat, Vec3};
 use legwork_surface::{Level, Surface};
 
-use crate::{Agent, NavVolume, Place, Spot, locate::Berth, stance::Stance, ways::Ways};
+use crate::{Agent, Location, NavVolume, Spot, locate::Berth, stance::Stance, ways::Ways};
 
 /// A cell that costs up to this many times its part is roomy and flat enough to stop on.
 const COMFORTABLE: f32 = 2.0;
@@ -26,7 +26,7 @@ impl NavVolume {
         &self,
         level: &Level,
         agent: &Agent,
-        around: impl Into<Place>,
+        around: impl Into<Location>,
         radius: f32,
         seed: u64,
         count: usize,
@@ -64,7 +64,7 @@ impl NavVolume {
         &self,
         level: &Level,
         agent: &Agent,
-        around: impl Into<Place>,
+        around: impl Into<Location>,
         radius: f32,
         random: u64,
     ) -> Option<Spot> {

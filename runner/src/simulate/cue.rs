@@ -62,7 +62,7 @@ impl Cues {
             if let Some(keys) = &cue.gait {
                 change_gait(&mut understudy, keys).map_err(|fault| refusal(&fault, keys, &change.span))?;
             }
-            if cue.lost_leg.is_some_and(|leg| !understudy.walker_mut().lose_leg(leg)) {
+            if cue.lost_leg.is_some_and(|leg| understudy.walker_mut().lose_leg(leg).is_err()) {
                 let place = change.lose_leg.as_ref().map_or(&change.span, |name| &name.span);
                 let help = "a walker keeps at least two";
                 return Err(Error::new("it has no more legs to spare").with_help(help).at(place));
@@ -82,7 +82,8 @@ impl Cue {
             actor.set_facing(facing);
         }
         if let Some(leg) = self.lost_leg {
-            actor.walker_mut().lose_leg(leg);
+            // A ragdoll may have taken other legs since the rehearsal. This one then stays.
+            _ = actor.walker_mut().lose_leg(leg);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use legwork_actor::{Airframe, Errand, Flier, FlightSettings, Scratch};
+use legwork_actor::{Airframe, Errand, Flier, FlightSettings, Scratch, World};
 use legwork_scene as scene;
 use legwork_surface::Level;
 
@@ -22,7 +22,7 @@ const WING_ROOM: f32 = 3.0;
 /// A flier, with where it flies and what is in store for it.
 pub(crate) struct Flying<'a> {
     pub flier: Flier,
-    level: &'a Level,
+    world: World<'a>,
     cues: Cues,
 }
 
@@ -32,7 +32,7 @@ impl Flying<'_> {
         for speed in self.cues.due(tick.time).iter().filter_map(|cue| cue.speed) {
             self.flier.set_speed(speed * pace);
         }
-        self.flier.step(self.level, tick.length, scratch);
+        self.flier.step(&self.world, tick.length, scratch);
     }
 }
 
@@ -56,6 +56,7 @@ pub(super) fn troupe<'a>(
 
     let mut settings = FlightSettings::default();
     (settings.gravity, settings.agility) = (pacing_gravity(assets) as f32, fly.agility as f32);
+    settings.clearance = Some(clearance);
     let cruise = (CRUISING_FROUDE * settings.gravity * frame.radius()).sqrt();
     let speed = fly.speed.map_or(cruise, |speed| speed as f32);
     let errand = match fly.wander {
@@ -76,9 +77,9 @@ pub(super) fn troupe<'a>(
         let start =
             spread.and_then(|spread| air.pick(level, centre, spread, seed_for(assets, "spread", name)));
         let (seed, scratch) = (seed_for(assets, "actor", name), &mut benches.mine().stepping);
-        let (start, world) = (start.unwrap_or(centre), (level, air.clone()));
-        let flier = Flier::new(frame, &settings, errand, start, seed, world, scratch)
+        let (start, world) = (start.unwrap_or(centre), World::new(level, &bakes.of(entry).volume));
+        let flier = Flier::new(frame, &settings, errand, start, seed, &world, scratch)
             .map_err(|fault| Error::new(fault).with_help("move `at`, or lower `clearance`").at(culprit))?;
-        Ok(Performer::Flier(Box::new(Flying { flier, level, cues: cues.at_pace(*pace) })))
+        Ok(Performer::Flier(Box::new(Flying { flier, world, cues: cues.at_pace(*pace) })))
     })
 }

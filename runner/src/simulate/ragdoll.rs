@@ -171,7 +171,8 @@ impl Ragdoll {
             && self.recovery.is_none()
         {
             for leg in (0..rig.legs().len()).filter(|&leg| has_leg(physics, id, rig, leg)) {
-                walking.actor.walker_mut().lose_leg(leg);
+                // The gait keeps its last two legs, limp or not.
+                _ = walking.actor.walker_mut().lose_leg(leg);
             }
         }
     }

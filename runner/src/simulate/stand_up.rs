@@ -11,14 +11,15 @@ use super::Performer;
 const DEEPEST_GROUND: f32 = 1000.0;
 
 impl Performer<'_> {
-    /// Moves it to where its `pelvis` lies. A flier stays, and so rises to where it fell from.
+    /// Moves it to where its `pelvis` lies. A flier stays, as does one with nowhere to stand, and so rises to
+    /// where it fell from.
     pub(super) fn stand_up(&mut self, pelvis: Frame, leg_length: f32, scratch: &mut Scratch) {
         // From its belly it gets up towards its head, and from its back towards its feet.
         let (forward, up) = (pelvis.rotation * Vec3::Z, pelvis.rotation * Vec3::Y);
         let heading = (forward - up * forward.y).with_y(0.0).normalize_or(Vec3::Z);
         match self {
             Self::Walker(walking) => {
-                walking.actor.teleport(&walking.world, pelvis.position, heading, scratch);
+                _ = walking.actor.teleport(&walking.world, pelvis.position, heading, scratch);
             }
             Self::Player(player, level) => {
                 let depth = Vec3::NEG_Y * DEEPEST_GROUND * leg_length;
@@ -31,7 +32,7 @@ impl Performer<'_> {
                 }
             }
             Self::Traveller(travelling) => {
-                travelling.traveller.teleport(&travelling.world, pelvis.position, heading, scratch);
+                _ = travelling.traveller.teleport(&travelling.world, pelvis.position, heading, scratch);
             }
             Self::Flier(_) => {}
         }

@@ -60,7 +60,7 @@ pub(super) fn troupe<'a>(
         let pacer = entry.walk.as_ref().filter(|walk| walk.speed.is_none()).map(|_| routine.clone());
         errand.speed *= part.pace;
         let (seed, scratch) = (seed_for(assets, "actor", &part.name), &mut benches.mine().stepping);
-        let traveller = Traveller::new(routine.clone(), errand, spot, (seed, phase), &world, scratch);
+        let traveller = Traveller::new(routine.clone(), errand, spot, seed, phase, &world, scratch);
         Ok(Performer::Traveller(Box::new(Travelling {
             traveller,
             world,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use legwork_actor::{Actor, Errand, Quarry, Scratch, World, agent_for};
+use legwork_actor::{Actor, Errand, Quarry, Scratch, World};
 use legwork_gait::GaitSettings;
 use legwork_nav::{Agent, Spot};
 use legwork_scene as scene;
@@ -62,7 +62,7 @@ pub(super) fn troupe<'a>(
 ) -> Result<Vec<Performer<'a>>> {
     let (role, nav) = (assets.role_of(entry), &bakes.of(entry).volume);
     let (mut errand, cues) = (errand(entry, assets)?, Cues::of(entry, role)?);
-    let (world, agent) = (World::new(&assets.level, nav), agent_for(role.body(), &errand));
+    let (world, agent) = (World::new(&assets.level, nav), Actor::agent(role.body(), &errand));
     let quarry = entry.walk.as_ref().and_then(|walk| quarry(walk, role, agent, assets));
     if let Some(quarry) = &quarry {
         let usual = errand;
@@ -81,7 +81,7 @@ pub(super) fn troupe<'a>(
         let (mut errand, gait) = (errand.clone(), gait_of(entry, part, assets));
         errand.speed *= part.pace;
         errand.guide = guide.as_ref().map_or(Vec::new(), |guide| guide.lane(lane));
-        let actor = Actor::walker(part.role.body().clone(), &gait, errand, spot, seed, &world, scratch)
+        let actor = Actor::new(part.role.body().clone(), &gait, errand, spot, seed, &world, scratch)
             .map_err(|fault| refusal(&fault, &entry.gait, &entry.name.span))?;
         if part.slot == 0 {
             cues.rehearse(entry, actor.clone())?;

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use glam::{Affine3A, Quat, Vec2, Vec3};
-use legwork_actor::{Actor, Crowd, Errand, Player, Report, Routine, World, agent_for};
+use legwork_actor::{Actor, Crowd, Errand, Player, Report, Routine, World};
 use legwork_autorig::{BodyPlan, build_body};
 use legwork_footing::Ground;
 use legwork_gait::{Body, GaitSettings};
@@ -69,9 +69,9 @@ impl<'a> Walkers<'a> {
         let (gait, mut scratch) = (GaitSettings::default(), legwork_actor::Scratch::default());
         let mut actors = Vec::with_capacity(count);
         for (spot, seed) in
-            nav.scatter(level, &agent_for(body, &errand), centre, radius, 1, count).into_iter().zip(1..)
+            nav.scatter(level, &Actor::agent(body, &errand), centre, radius, 1, count).into_iter().zip(1..)
         {
-            actors.push(Actor::walker(
+            actors.push(Actor::new(
                 body.clone(),
                 &gait,
                 errand.clone(),
@@ -84,7 +84,7 @@ impl<'a> Walkers<'a> {
         if actors.len() < count {
             return Err("the walkers have nowhere to stand".into());
         }
-        let (reports, crowd) = (actors.iter().map(Actor::report).collect(), Crowd::new(Crowd::USUAL_BUDGET));
+        let (reports, crowd) = (actors.iter().map(Actor::report).collect(), Crowd::default());
         Ok(Self { world, solver: body.solver().clone(), actors, reports, crowd })
     }
 

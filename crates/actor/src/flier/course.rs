@@ -48,6 +48,7 @@ impl Course {
         random: fastrand::Rng,
     ) -> Self {
         Self {
+            ending: errand.needs_a_gait().then_some(Status::Blocked(Blockage::Unsuited)),
             errand,
             flight: Flight::starting_at(home),
             position: home,
@@ -59,7 +60,6 @@ impl Course {
             home,
             random,
             goal: 0,
-            ending: None,
             flown: 0.0,
         }
     }

@@ -7,16 +7,15 @@ mod course;
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
-use legwork_nav::{Airspace, Flight};
+use legwork_nav::{AirError, Flight};
 use legwork_posture::Posture;
 use legwork_skeleton::Frame;
-use legwork_surface::Level;
 
 pub use airframe::Airframe;
 use attitude::Attitude;
 use course::Course;
 
-use crate::{Errand, Scratch, Status};
+use crate::{Errand, Scratch, Status, World};
 
 /// How a body flies.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,16 +25,19 @@ pub struct FlightSettings {
     pub gravity: f32,
     /// The most that it accelerates in any direction, in g.
     pub agility: f32,
+    /// The least distance from its centre to the level, in metres. By default its [`Airframe::radius`]. The air
+    /// is divided once for each clearance, so give fliers of about one size the same.
+    pub clearance: Option<f32>,
 }
 
 impl Default for FlightSettings {
     fn default() -> Self {
-        Self { gravity: 9.81, agility: 0.7 }
+        Self { gravity: 9.81, agility: 0.7, clearance: None }
     }
 }
 
 /// Why a body cannot fly as asked.
-#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum FlightError {
     /// Holds the name of the setting.
@@ -44,18 +46,21 @@ pub enum FlightError {
     /// Holds the clearance, in metres.
     #[error("there is no air near the start that is {0:.2} m from every surface")]
     NoRoom(f32),
+    /// The clearance does not suit the level.
+    #[error(transparent)]
+    Air(#[from] AirError),
 }
 
 /// A character on an errand through the air.
 ///
-/// Its centre never leaves its planned [`Flight`], so it keeps the airspace's clearance at any speed and
+/// Its centre never leaves its planned [`Flight`], so it keeps its clearance at any speed and
 /// time step. It slows for turns that its agility cannot take, and hovers when it has arrived or is blocked.
 ///
 /// ```
 /// use std::sync::Arc;
 ///
 /// use glam::{DVec3, Vec3};
-/// use legwork_actor::{Airframe, Errand, Flier, Scratch, Status};
+/// use legwork_actor::{Airframe, Errand, Flier, Scratch, Status, World};
 /// use legwork_nav::{BakeSettings, NavVolume};
 /// use legwork_surface::{LevelBuilder, PartSettings};
 ///
@@ -64,13 +69,14 @@ pub enum FlightError {
 /// let level = level.build()?;
 /// let beetle = legwork_autorig::build_body(&Default::default())?;
 /// let frame = Arc::new(Airframe::new(&legwork_posture::Solver::new(&beetle.rig)));
-/// let air = NavVolume::bake(&level, &BakeSettings::default())?.airspace(&level, frame.radius())?;
+/// let nav = NavVolume::bake(&level, &BakeSettings::default())?;
+/// let world = World::new(&level, &nav);
 ///
 /// let (errand, start) = (Errand::visit(vec![Vec3::Z * 6.0], 3.0), Vec3::Z * -6.0);
 /// let mut scratch = Scratch::default();
-/// let mut flier = Flier::new(frame, &Default::default(), errand, start, 1, (&level, air), &mut scratch)?;
+/// let mut flier = Flier::new(frame, &Default::default(), errand, start, 1, &world, &mut scratch)?;
 /// for _ in 0..600 {
-///     flier.step(&level, 1.0 / 60.0, &mut scratch);
+///     flier.step(&world, 1.0 / 60.0, &mut scratch);
 /// }
 /// assert_eq!(flier.status(), Status::Arrived);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
@@ -84,24 +90,25 @@ pub struct Flier {
 }
 
 impl Flier {
-    /// Puts a body in the air [nearest](Airspace::snap) `start`, facing the way it will set off. The airspace
-    /// must be the level's. A wanderer keeps within its radius of the start; the seed decides where it goes,
-    /// and when its wings beat.
+    /// Puts a body in the air nearest `start`, facing the way it will set off. A wanderer keeps within its
+    /// radius of the start; the seed decides where it goes, and when its wings beat.
     pub fn new(
         frame: Arc<Airframe>,
         settings: &FlightSettings,
         errand: Errand,
         start: Vec3,
         seed: u64,
-        (level, air): (&Level, Arc<Airspace>),
+        world: &World,
         scratch: &mut Scratch,
     ) -> Result<Self, FlightError> {
-        let FlightSettings { gravity, agility } = *settings;
+        let FlightSettings { gravity, agility, clearance } = *settings;
         for (name, value) in [("gravity", gravity), ("agility", agility), ("speed", errand.speed)] {
             if !(value > 0.0 && value.is_finite()) {
                 return Err(FlightError::NotPositive(name));
             }
         }
+        let level = world.level;
+        let air = world.nav.airspace(level, clearance.unwrap_or(frame.radius()))?;
         let start = air.snap(level, start).ok_or(FlightError::NoRoom(air.clearance()))?;
         let mut random = fastrand::Rng::with_seed(seed);
         let mut course = Course::new(air, errand, start, agility * gravity, random.fork());
@@ -112,13 +119,13 @@ impl Flier {
         Ok(Self { frame, course, attitude, posture })
     }
 
-    /// Runs on by `dt` seconds, over the level that it was made in.
-    pub fn step(&mut self, level: &Level, dt: f32, scratch: &mut Scratch) {
+    /// Runs on by `dt` seconds, in the world that it was made in.
+    pub fn step(&mut self, world: &World, dt: f32, scratch: &mut Scratch) {
         if !(dt > 0.0 && dt.is_finite()) {
             return;
         }
         let before = self.velocity();
-        self.course.plan_ahead(level, dt, scratch);
+        self.course.plan_ahead(world.level, dt, scratch);
         self.course.advance(self.attitude.readiness(self.course.heading), dt);
         self.attitude.follow(self.course.heading, self.course.speed, (self.velocity() - before) / dt, dt);
         self.frame.pose(&self.attitude, &mut self.posture);

@@ -10,7 +10,7 @@ use crate::{Crowd, Outline, Player, Report, Scratch, Status, World};
 /// Clips are taken to be paced for Earth's gravity, in metres a second squared.
 const GRAVITY: f32 = 9.81;
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(super) struct Company {
     outline: Outline,
     avoider: Avoider,

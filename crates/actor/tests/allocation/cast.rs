@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
-use legwork_actor::{Actor, Errand, Routine, Scratch, World, agent_for};
+use legwork_actor::{Actor, Errand, Routine, Scratch, World};
 use legwork_autorig::{BodyPlan, Hints, build_body, find_rig};
 use legwork_clearance::Clearance;
 use legwork_gait::{Body, GaitSettings};
@@ -38,9 +38,8 @@ pub fn spiders(
     let solver = Arc::new(Solver::new(&build_body(&plan).unwrap().rig));
     let (body, errand) = (Arc::new(Body::new(solver.clone()).unwrap()), Errand::wander(5.0, 0.7));
     let (world, gait) = (World::new(level, nav), GaitSettings::default());
-    let spots = nav.scatter(level, &agent_for(&body, &errand), Vec3::Y * 0.1, 5.0, 1, count);
-    let spider =
-        |(spot, seed)| Actor::walker(body.clone(), &gait, errand.clone(), spot, seed, &world, scratch);
+    let spots = nav.scatter(level, &Actor::agent(&body, &errand), Vec3::Y * 0.1, 5.0, 1, count);
+    let spider = |(spot, seed)| Actor::new(body.clone(), &gait, errand.clone(), spot, seed, &world, scratch);
     (solver, spots.into_iter().zip(1..).map(spider).map(Result::unwrap).collect())
 }
 

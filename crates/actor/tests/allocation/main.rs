@@ -18,7 +18,7 @@ fn walkers_in_a_crowd_allocate_only_when_they_search() {
     const COUNT: usize = 12;
     let (yard, mut scratch) = (cast::yard(), Scratch::default());
     let (solver, mut actors) = cast::spiders(&yard, COUNT, &mut scratch);
-    let (world, mut crowd) = (World::new(&yard.0, &yard.1), Crowd::new(Crowd::USUAL_BUDGET));
+    let (world, mut crowd) = (World::new(&yard.0, &yard.1), Crowd::default());
     let mut reports: Vec<_> = actors.iter().map(Actor::report).collect();
     let (mut solving, mut poses) = (legwork_posture::Scratch::default(), vec![Pose::default(); COUNT]);
     let mut searches = 0;

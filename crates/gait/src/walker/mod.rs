@@ -133,9 +133,11 @@ impl Walker {
         &self.settings
     }
 
-    /// Folds a leg away for good, by its place among the rig's legs. Returns false, and keeps the
-    /// leg, if there is no such leg or fewer than two would be left.
-    pub fn lose_leg(&mut self, leg: usize) -> bool {
+    /// Folds a leg away for good, by its place among the rig's legs.
+    ///
+    /// # Errors
+    /// If there is no such leg, or fewer than two would be left. Nothing then changes.
+    pub fn lose_leg(&mut self, leg: usize) -> Result<(), GaitError> {
         let others = self
             .state
             .legs
@@ -143,10 +145,13 @@ impl Walker {
             .enumerate()
             .filter(|&(index, other)| index != leg && other.phase != Phase::Lost)
             .count();
-        let Some(leg) = self.state.legs.get_mut(leg).filter(|_| others >= 2) else { return false };
+        let leg = self.state.legs.get_mut(leg).ok_or(GaitError::NoSuchLeg(leg))?;
+        if others < 2 {
+            return Err(GaitError::NoLegToSpare);
+        }
         leg.enter(Phase::Lost);
         self.state.asleep = false;
-        true
+        Ok(())
     }
 
     /// Walks for `dt` seconds, and returns the velocity that its legs allowed.

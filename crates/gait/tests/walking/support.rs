@@ -70,7 +70,7 @@ fn the_rest_adapt_to_a_lost_leg() {
         let deck = Deck::new();
         let mut walk = Walk::new(body(legs, 3), &GaitSettings::default(), &deck);
         walk.go_ahead(&deck, 2.0, 0.6);
-        assert!(walk.walker.lose_leg(1) && !walk.walker.lose_leg(legs));
+        assert!(walk.walker.lose_leg(1).is_ok() && walk.walker.lose_leg(legs).is_err());
         walk.go_ahead(&deck, 6.0, 0.6);
         assert!(
             walk.feet[150..].iter().all(|feet| !feet[1].planted && feet[1].position.y > 0.1),

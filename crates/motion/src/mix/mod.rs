@@ -43,7 +43,7 @@ pub enum MixError {
 /// covers what lies beneath it: wholly, once it has faded in, if its weights add up to 1 or more.
 /// Loops that travel by steps share one clock, counted in strides, so their footfalls stay together
 /// through any blend or fade.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Mix {
     solver: Arc<Solver>,
     layers: Vec<Layer>,

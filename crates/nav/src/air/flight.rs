@@ -95,11 +95,13 @@ impl Flight {
     }
 
     /// The length from its start that extending it leaves unchanged.
+    #[doc(hidden)]
     pub fn firm_length(&self) -> f32 {
         self.length() - self.loose
     }
 
     /// Forgets its first stretch, unless that is the only one, and returns the length of it.
+    #[doc(hidden)]
     pub fn drop_first(&mut self) -> Option<f32> {
         (self.stretches.len() > 1).then(|| self.stretches.remove(0).length)
     }

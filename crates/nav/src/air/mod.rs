@@ -161,7 +161,7 @@ impl Airspace {
     }
 
     /// Plans on from the end of `flight` to the air [nearest](Self::snap) `to`, and rounds the turn between
-    /// the two. What lies within the flight's [firm length](Flight::firm_length) stays as it was.
+    /// the two. The rest of the flight stays as it was.
     ///
     /// Unless the outcome is `Complete` the flight is unchanged: `Partial` means that the goal cannot be
     /// reached, and `NoWay` that the flight does not end in this airspace.

@@ -10,7 +10,7 @@ use legwork_surface::Level;
 use super::{Exclusion, Outcome, Path, Planner, Search};
 use crate::locate::Berth;
 use crate::ways::{NONE, Ways};
-use crate::{Agent, NavVolume, Place};
+use crate::{Agent, Location, NavVolume};
 
 /// A goal, with the cheapest way to it from every cell that anyone has asked from.
 ///
@@ -30,7 +30,7 @@ struct Mark {
 }
 
 struct Flood {
-    place: Place,
+    place: Location,
     /// The key of the volume that is flooded, and where the goal lies in it; `None` until it is asked.
     source: Option<([u8; 32], [Option<Berth>; 2])>,
     stamp: u32,
@@ -41,13 +41,13 @@ struct Flood {
 
 impl Beacon {
     /// A goal for agents of about this size.
-    pub fn new(agent: Agent, place: impl Into<Place>) -> Self {
+    pub fn new(agent: Agent, place: impl Into<Location>) -> Self {
         let (place, marks, open) = (place.into(), Vec::new(), BinaryHeap::new());
         Self { agent, flood: Mutex::new(Flood { place, source: None, stamp: 0, marks, open }) }
     }
 
     /// Moves the goal. The next plan searches afresh, in the same memory.
-    pub fn move_to(&self, place: impl Into<Place>) {
+    pub fn move_to(&self, place: impl Into<Location>) {
         let mut flood = self.lock();
         (flood.place, flood.source) = (place.into(), None);
     }
@@ -129,7 +129,7 @@ impl NavVolume {
         &self,
         level: &Level,
         agent: &Agent,
-        from: impl Into<Place>,
+        from: impl Into<Location>,
         beacon: &Beacon,
         avoid: &[Exclusion],
         search: &mut Search,

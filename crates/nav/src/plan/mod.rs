@@ -13,7 +13,7 @@ use legwork_surface::Level;
 pub use beacon::Beacon;
 pub use path::{Path, Waypoint};
 
-use crate::{Agent, NavVolume, Place, locate::Berth, ways::Ways};
+use crate::{Agent, Location, NavVolume, locate::Berth, ways::Ways};
 
 /// The work of snapping a plan's ends, and of refining one cell of its way, in cells visited.
 const PLAN_WORK: u64 = 200;
@@ -22,11 +22,19 @@ const CELL_WORK: u64 = 20;
 /// A ball that one plan keeps the body's centre out of, such as where a walker found no foothold.
 /// A path that starts inside one may leave it.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Exclusion {
     /// Its centre.
     pub centre: Vec3,
     /// Its radius, in metres.
     pub radius: f32,
+}
+
+impl Exclusion {
+    /// A ball from its parts.
+    pub fn new(centre: Vec3, radius: f32) -> Self {
+        Self { centre, radius }
+    }
 }
 
 /// How a plan came out.
@@ -94,8 +102,8 @@ impl NavVolume {
         &self,
         level: &Level,
         agent: &Agent,
-        from: impl Into<Place>,
-        to: impl Into<Place>,
+        from: impl Into<Location>,
+        to: impl Into<Location>,
         avoid: &[Exclusion],
         search: &mut Search,
         path: &mut Path,
@@ -112,7 +120,7 @@ impl NavVolume {
 }
 
 impl Planner<'_> {
-    fn plan(&self, from: Place, to: Place, search: &mut Search, path: &mut Path) -> Outcome {
+    fn plan(&self, from: Location, to: Location, search: &mut Search, path: &mut Path) -> Outcome {
         let Self { nav, level, ways, .. } = *self;
         let [Some(start), _] = nav.berths(level, ways, from, None) else { return Outcome::NoWay };
         let home = ways.region_of(start.cell);

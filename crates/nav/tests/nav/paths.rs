@@ -162,13 +162,12 @@ fn side_walls_are_given_room_and_corners_crossed_squarely() {
 fn exclusions_are_avoided_left_or_given_up_on() {
     let world = World::new(blocks(&[([0.0, -0.1, 0.0], [30.0, 0.2, 30.0])]), 1.0);
     for radius in [1.0, 9.0] {
-        let (outcome, path) =
-            world.plan(2.0 * SOUTH, 2.0 * NORTH, &[Exclusion { centre: Vec3::ZERO, radius }]);
+        let (outcome, path) = world.plan(2.0 * SOUTH, 2.0 * NORTH, &[Exclusion::new(Vec3::ZERO, radius)]);
         assert_eq!(outcome, Outcome::Complete);
         assert!(-most(&path, |at| -at.length()) > radius - 0.3);
     }
-    assert_eq!(world.plan(SOUTH, NORTH, &[Exclusion { centre: SOUTH, radius: 2.0 }]).0, Outcome::Complete);
-    assert_eq!(world.plan(SOUTH, NORTH, &[Exclusion { centre: NORTH, radius: 2.0 }]).0, Outcome::Partial);
+    assert_eq!(world.plan(SOUTH, NORTH, &[Exclusion::new(SOUTH, 2.0)]).0, Outcome::Complete);
+    assert_eq!(world.plan(SOUTH, NORTH, &[Exclusion::new(NORTH, 2.0)]).0, Outcome::Partial);
 }
 
 #[test]
@@ -282,6 +281,6 @@ fn a_beacon_gives_all_their_ways_for_less_work_whoever_asks_first() {
     assert!(forwards.work() == backwards.work() && forwards.work() < alone.work());
 
     let centre = paths[0].points()[paths[0].points().len() / 2].position;
-    let detour = ask(&beacon, &starts[0], &[Exclusion { centre, radius: 1.0 }], &mut alone);
+    let detour = ask(&beacon, &starts[0], &[Exclusion::new(centre, 1.0)], &mut alone);
     assert!(detour.points().iter().all(|point| point.position.distance(centre) > 0.7));
 }

@@ -1,7 +1,7 @@
 //! A level with its bake, and the checks that every path must pass.
 
 use glam::{DVec3, Vec3};
-use legwork_nav::{Agent, BakeSettings, Exclusion, NavVolume, Outcome, Path, Place, Search};
+use legwork_nav::{Agent, BakeSettings, Exclusion, Location, NavVolume, Outcome, Path, Search};
 use legwork_surface::{Level, LevelBuilder, PartSettings, Surface};
 
 /// A box's centre and size.
@@ -30,7 +30,12 @@ impl World {
         Self { level, nav, agent: Agent::for_leg_length(leg_length) }
     }
 
-    pub fn plan(&self, from: impl Into<Place>, to: impl Into<Place>, avoid: &[Exclusion]) -> (Outcome, Path) {
+    pub fn plan(
+        &self,
+        from: impl Into<Location>,
+        to: impl Into<Location>,
+        avoid: &[Exclusion],
+    ) -> (Outcome, Path) {
         let mut path = Path::default();
         let outcome =
             self.nav.plan(&self.level, &self.agent, from, to, avoid, &mut Search::default(), &mut path);
