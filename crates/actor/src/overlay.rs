@@ -70,13 +70,7 @@ impl Overlay {
     }
 
     pub fn step(&mut self, walker: &Walker, time: f64, dt: f32, scratch: &mut Scratch) {
-        let gait = walker.posture();
-        self.posture.pelvis = gait.pelvis;
-        self.posture.goals.clone_from(&gait.goals);
-        self.posture.turns.clone_from(&gait.turns);
-        self.posture.slides.clone_from(&gait.slides);
-        self.posture.riders.clone_from(&gait.riders);
-        self.posture.shape_weights.clone_from(&gait.shape_weights);
+        self.posture.clone_from(walker.posture());
         if let Some(playing) = &mut self.playing {
             playing.step(walker, dt, scratch, &mut self.posture);
         }

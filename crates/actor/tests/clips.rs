@@ -118,7 +118,7 @@ fn a_walker_plays_above_its_legs_and_holds_a_moving_point() {
     let start = nav.snap(&level, &Actor::agent(&body, &errand), Vec3::Y * 0.1).unwrap();
     let mut actor = Actor::new(body, &gait, errand, start, 1, &world, &mut scratch).unwrap();
     actor.play(routine.clone(), 0.0);
-    let arm = solver.rig().nodes().iter().position(|node| node.name == "left_arm").unwrap();
+    let arm = solver.rig().node_named("left_arm").unwrap();
     actor.goals_mut().extend(LimbGoal::reach(solver.rig(), arm, Vec3::ZERO));
     for _ in 0..120 {
         let target = place(&routine, actor.root(), actor.posture(), "head") + Vec3::new(0.3, -0.2, 0.3);

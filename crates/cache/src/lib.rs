@@ -9,7 +9,7 @@ pub use read::Reader;
 pub use write::Writer;
 
 /// The version of the format that is written, and the only one that is read.
-pub const VERSION: u32 = 1;
+const VERSION: u32 = 1;
 
 const MAGIC: [u8; 8] = *b"LEGWKPOS";
 /// An actor's part of a frame before its joints: whether it is there, its root, and the unit of its positions.

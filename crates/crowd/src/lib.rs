@@ -10,4 +10,5 @@ pub use avoider::{Advice, Avoider, Terrain, Wish};
 pub use follower::{Aim, Along, Follower};
 pub use neighbourhood::Neighbourhood;
 pub use presence::Presence;
+#[doc(hidden)]
 pub use rota::Rota;

@@ -38,6 +38,15 @@ pub enum Ground<'a> {
     Surface(&'a dyn Surface),
 }
 
+impl std::fmt::Debug for Ground<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Flat => out.write_str("Flat"),
+            Self::Surface(_) => out.debug_tuple("Surface").finish_non_exhaustive(),
+        }
+    }
+}
+
 /// What pinning remembers of one actor.
 #[derive(Clone, Debug, Default)]
 pub struct Pins {

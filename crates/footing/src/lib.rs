@@ -9,4 +9,5 @@ mod steps;
 mod swing;
 
 pub use footing::{Footing, Ground, Pins};
+#[doc(hidden)]
 pub use steps::{Course, Future, Steps};

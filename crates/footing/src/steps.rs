@@ -112,6 +112,7 @@ impl Footing {
     ///
     /// It sets the height of `root`, which must be upright, and moves it a little along stairs. A leg's
     /// contact is 1 afterwards exactly while its foot is planted.
+    #[doc(hidden)]
     pub fn stride(
         &self,
         steps: &mut Steps,

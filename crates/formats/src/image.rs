@@ -2,6 +2,8 @@
 
 use std::io::Cursor;
 
+use legwork_model::TextureWrap;
+
 use crate::error::{Result, fail};
 
 /// The type of a picture with a sound header, by its bytes: files often state the wrong one.
@@ -29,4 +31,13 @@ fn has_jpeg_frame(mut segments: &[u8]) -> bool {
         segments = rest;
     }
     false
+}
+
+/// glTF's number for a way of wrapping.
+pub(crate) fn wrap_code(wrap: TextureWrap) -> u32 {
+    match wrap {
+        TextureWrap::Repeat => 10497,
+        TextureWrap::Clamp => 33071,
+        TextureWrap::Mirror => 33648,
+    }
 }

@@ -136,8 +136,7 @@ impl<'a> Source<'a> {
 
     /// The picture in `bytes`, or a warning if there are none or a GLB file could not hold them.
     pub fn image(&self, name: impl Display, bytes: Result<Vec<u8>>) -> Option<Image> {
-        let image = bytes
-            .and_then(|bytes| Ok(Image { mime_type: image::mime_type(&bytes)?.into(), bytes: bytes.into() }));
+        let image = bytes.and_then(|bytes| Ok(Image::new(image::mime_type(&bytes)?, bytes)));
         image.map_err(|error| self.warn(format_args!("{name} is left out: {error}"))).ok()
     }
 

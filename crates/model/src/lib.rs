@@ -6,8 +6,9 @@ mod model;
 mod patch;
 mod skinning;
 
-pub use material::{AlphaMode, Image, Material, Texture};
+pub use material::{AlphaMode, Image, Material, Texture, TextureWrap};
 pub use mesh::{Influences, Mesh, Primitive, ShapeOffsets};
 pub use model::{Instance, Model, Skin};
+#[doc(hidden)]
 pub use patch::{SkinPatch, skin_patches};
 pub use skinning::PosedPrimitive;

@@ -4,11 +4,19 @@ use std::sync::Arc;
 
 /// An encoded picture, kept byte for byte.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Image {
     /// Such as `image/png`.
     pub mime_type: String,
     /// The file's contents.
     pub bytes: Arc<[u8]>,
+}
+
+impl Image {
+    /// An image from its parts.
+    pub fn new(mime_type: impl Into<String>, bytes: impl Into<Arc<[u8]>>) -> Self {
+        Self { mime_type: mime_type.into(), bytes: bytes.into() }
+    }
 }
 
 /// An image and how it is sampled.
@@ -17,8 +25,8 @@ pub struct Image {
 pub struct Texture {
     /// Its index among the model's images.
     pub image: usize,
-    /// glTF's wrap modes for u and v.
-    pub wrap: [u32; 2],
+    /// Along u and along v.
+    pub wrap: [TextureWrap; 2],
     /// Whether it is magnified without smoothing.
     pub nearest: bool,
 }
@@ -26,9 +34,19 @@ pub struct Texture {
 impl Texture {
     /// A smooth texture that repeats.
     pub fn new(image: usize) -> Self {
-        const REPEAT: u32 = 10497;
-        Self { image, wrap: [REPEAT; 2], nearest: false }
+        Self { image, wrap: [TextureWrap::Repeat; 2], nearest: false }
     }
+}
+
+/// What a texture shows beyond the edge of its image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TextureWrap {
+    /// The image again.
+    Repeat,
+    /// Its edge.
+    Clamp,
+    /// Its mirror image.
+    Mirror,
 }
 
 /// What a material's alpha does.

@@ -13,11 +13,19 @@ pub struct Influences {
 
 /// How one blend shape moves each vertex of a primitive.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct ShapeOffsets {
     /// One per vertex.
     pub positions: Vec<Vec3>,
     /// One per vertex, or none.
     pub normals: Vec<Vec3>,
+}
+
+impl ShapeOffsets {
+    /// Offsets from their parts.
+    pub fn new(positions: Vec<Vec3>, normals: Vec<Vec3>) -> Self {
+        Self { positions, normals }
+    }
 }
 
 /// Triangles of one material. Each list of vertex data is empty or as long as `positions`.

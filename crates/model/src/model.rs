@@ -9,11 +9,19 @@ use crate::{Image, Material, Mesh};
 
 /// The joints that a skinned mesh is bound to.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Skin {
     /// Indices into the skeleton.
     pub joints: Vec<usize>,
     /// One per joint: from bind space into that joint's space. The bind pose need not be the rest pose.
     pub inverse_binds: Vec<Affine3A>,
+}
+
+impl Skin {
+    /// A skin from its parts.
+    pub fn new(joints: Vec<usize>, inverse_binds: Vec<Affine3A>) -> Self {
+        Self { joints, inverse_binds }
+    }
 }
 
 /// A mesh placed on a joint.

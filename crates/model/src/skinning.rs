@@ -20,6 +20,9 @@ pub struct PosedPrimitive<'a> {
 
 impl PosedPrimitive<'_> {
     /// The skeleton's joints that move a vertex, with their weights. A rigid mesh has one.
+    ///
+    /// # Panics
+    /// If `model` is not the one that was posed.
     pub fn movers<'a>(&'a self, model: &'a Model, vertex: usize) -> impl Iterator<Item = (usize, f32)> + 'a {
         let skinned = self.instance.skin.zip(self.primitive.influences.get(vertex));
         let bound = skinned.into_iter().flat_map(move |(skin, influences)| {
@@ -41,6 +44,9 @@ impl Model {
     }
 
     /// As [`Model::posed`], with the weight of each instance's blend shapes given by `weight`.
+    ///
+    /// # Panics
+    /// As [`Model::posed`].
     pub fn posed_with_shapes(
         &self,
         matrices: &[Affine3A],

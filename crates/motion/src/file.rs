@@ -1,13 +1,14 @@
 //! The motion file: a signature, a version, a checksum, and then the motion in postcard's encoding.
 //!
-//! The encoding follows the fields of [`Motion`] and all it holds, so a change to them is a new version.
+//! The encoding follows the fields of `Layout` and all it holds, so a change to them is a new version.
 
 use glam::{Quat, Vec3};
 use legwork_skeleton::{Frame, NodeKind};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::channel::{FootTrack, Key, Track};
-use crate::{Channel, Motion};
+use crate::motion::LooseTrack;
+use crate::{Channel, Finding, Motion, ShapeChannel};
 
 const SIGNATURE: &[u8; 8] = b"LWMOTION";
 const VERSION: u32 = 1;
@@ -36,16 +37,28 @@ pub enum MotionFileError {
     Invalid(String),
 }
 
+/// The fields of a motion as they are stored. Private, so that no caller can read one without its checks.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Motion", rename = "Motion")]
+struct Layout {
+    name: String,
+    rate: f32,
+    start: Frame,
+    travel: Vec<Frame>,
+    hips: Vec<Frame>,
+    rest_hips: Vec3,
+    channels: Vec<Channel>,
+    loose: Vec<LooseTrack>,
+    shapes: Vec<ShapeChannel>,
+    findings: Vec<Finding>,
+    keyed: bool,
+}
+
 impl Motion {
     /// The motion file. Equal motions give equal bytes.
     pub fn to_bytes(&self) -> Vec<u8> {
         let body = postcard::to_stdvec(self).expect("every list in a motion has a known length");
         [SIGNATURE, &VERSION.to_le_bytes()[..], blake3::hash(&body).as_bytes(), &body].concat()
-    }
-
-    /// Whether `bytes` begin as a motion file does, of whatever version.
-    pub fn is_motion_file(bytes: &[u8]) -> bool {
-        bytes.starts_with(SIGNATURE)
     }
 
     /// Reads a motion file, and checks everything that binding relies on.
@@ -62,7 +75,7 @@ impl Motion {
         // Not through the trait, whose message about a broken rule postcard would drop.
         let mut reader = postcard::Deserializer::from_bytes(body);
         let motion =
-            Self::deserialize(&mut reader).ok().filter(|_| reader.finalize().is_ok_and(<[u8]>::is_empty));
+            Layout::deserialize(&mut reader).ok().filter(|_| reader.finalize().is_ok_and(<[u8]>::is_empty));
         let motion = motion.ok_or_else(|| MotionFileError::Invalid("it cannot be decoded".to_owned()))?;
         motion.validate().map_err(MotionFileError::Invalid)?;
         Ok(motion)
@@ -98,14 +111,14 @@ impl Motion {
 
 impl Serialize for Motion {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Self::serialize(self, serializer)
+        Layout::serialize(self, serializer)
     }
 }
 
 /// A motion from any format passes the checks that a motion file does.
 impl<'de> Deserialize<'de> for Motion {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let motion = Self::deserialize(deserializer)?;
+        let motion = Layout::deserialize(deserializer)?;
         motion.validate().map_err(serde::de::Error::custom)?;
         Ok(motion)
     }

@@ -11,7 +11,6 @@ use crate::Channel;
 ///
 /// Its distances are in the source's hip-to-ankle lengths, so a clip's unit does not matter.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(remote = "Self"))]
 pub struct Motion {
     pub(crate) name: String,
     pub(crate) rate: f32,

@@ -37,6 +37,9 @@ impl Posture {
     ///
     /// Goals blend whatever their weight, so keep a weightless goal in step with its shape, as
     /// [`capture`](Self::capture) does.
+    ///
+    /// # Panics
+    /// If `other` has fewer bones.
     pub fn blend(&mut self, other: &Self, share: f32) {
         if share > 0.0 {
             let chord_of_frames = |from: Frame, to: Frame, share| {
@@ -57,6 +60,9 @@ impl Posture {
 
     /// As [`blend`](Self::blend), with a share for each of the rig's chains. The pelvis frame goes
     /// with chain 0, and a rider with the chain that carries it. Blend shapes are left as they are.
+    ///
+    /// # Panics
+    /// If either posture is not of `rig`.
     pub fn blend_chains(&mut self, rig: &Rig, other: &Self, share_of: impl Fn(usize) -> f32) {
         for (index, chain) in rig.chains().iter().enumerate() {
             let share = share_of(index);

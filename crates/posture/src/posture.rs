@@ -46,7 +46,7 @@ impl Goal {
 /// *Body space* turns with the pelvis and has the axes of character space at rest. Turns are from
 /// the rest pose and in body space, not relative to a parent: a bone whose turn is `q` points along
 /// `pelvis.rotation * q * its rest direction`, whatever the bones before it do.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Posture {
     /// The pelvis joint's position in the actor's space, and its turn from rest.
@@ -65,6 +65,26 @@ pub struct Posture {
     pub riders: Vec<Frame>,
     /// Empty, or one per [`Rig::shapes`]: how far that blend shape's weight is from its rest.
     pub shape_weights: Vec<f32>,
+}
+
+/// `clone_from` reuses the memory that a posture already has.
+impl Clone for Posture {
+    fn clone(&self) -> Self {
+        let (pelvis, goals, turns, slides, riders, shape_weights) = Default::default();
+        let mut copy = Self { pelvis, goals, turns, slides, riders, shape_weights };
+        copy.clone_from(self);
+        copy
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        let Self { pelvis, goals, turns, slides, riders, shape_weights } = source;
+        self.pelvis = *pelvis;
+        self.goals.clone_from(goals);
+        self.turns.clone_from(turns);
+        self.slides.clone_from(slides);
+        self.riders.clone_from(riders);
+        self.shape_weights.clone_from(shape_weights);
+    }
 }
 
 impl Posture {

@@ -69,9 +69,9 @@ impl Solver {
     pub fn solve_batch<'a>(
         &self,
         scratch: &mut Scratch,
-        jobs: impl Iterator<Item = (&'a Posture, &'a mut Pose)>,
+        jobs: impl IntoIterator<Item = (&'a Posture, &'a mut Pose)>,
     ) {
-        self.solve_batch_at(Level::Best, scratch, jobs);
+        self.solve_batch_at(Level::Best, scratch, jobs.into_iter());
     }
 
     /// [`solve_batch`](Self::solve_batch) with chosen instructions, for tests and benchmarks.

@@ -67,6 +67,7 @@ pub enum Camera {
         from: Vec3,
     },
     /// Stands where it is put, and cuts away what would hide one actor.
+    #[doc(hidden)]
     Aimed {
         /// The actor.
         take: usize,

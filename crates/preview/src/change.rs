@@ -36,6 +36,7 @@ impl<'a> Change<'a> {
 
 impl Studio {
     /// A row for each change: the old skeleton over the new body from two sides, and the joint up close.
+    #[doc(hidden)]
     pub fn changes(&mut self, changes: &[Change]) -> Picture {
         let ([width, height], row) = (PANEL.map(|side| side + GUTTER), PANEL[1] + GUTTER + CAPTION);
         let mut page = Picture::filled(3 * width + GUTTER, (changes.len() * row).max(height), PAPER);

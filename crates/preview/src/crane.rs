@@ -38,6 +38,7 @@ impl Studio {
     ///
     /// The horizon stays level. The camera looks down on an actor on a floor and up at one on a
     /// ceiling, and eases from each to the next.
+    #[doc(hidden)]
     pub fn crane(
         &self,
         takes: &[Take],

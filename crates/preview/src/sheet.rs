@@ -37,16 +37,6 @@ impl Default for SheetSettings {
     }
 }
 
-/// [`Studio::contact_sheet`] in a level that is drawn only once.
-pub fn contact_sheet(
-    level: impl IntoIterator<Item = [Vec3; 3]>,
-    takes: &[Take],
-    fps: f32,
-    settings: &SheetSettings,
-) -> Picture {
-    Studio::new(level).contact_sheet(takes, fps, settings)
-}
-
 /// Panels, laid out in bands from the top.
 struct Page {
     width: usize,

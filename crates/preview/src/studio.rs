@@ -35,6 +35,12 @@ pub struct Studio {
     textures: Textures,
 }
 
+impl std::fmt::Debug for Studio {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Studio").finish_non_exhaustive()
+    }
+}
+
 impl Studio {
     /// A studio for a level's triangles, wound either way. With none it has an endless floor at y = 0.
     pub fn new(triangles: impl IntoIterator<Item = [Vec3; 3]>) -> Self {
@@ -53,6 +59,7 @@ impl Studio {
     }
 
     /// A filmstrip in which each frame has a shot of its own. All are drawn at the size of the first.
+    #[doc(hidden)]
     pub fn storyboard(&mut self, takes: &[Take], frames: &[(usize, Shot)], fps: f32) -> Picture {
         let size = frames.first().map_or(Shot::default().size, |(_, shot)| shot.pixels());
         let [width, height] = size.map(|side| side + GUTTER);

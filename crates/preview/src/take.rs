@@ -68,6 +68,12 @@ pub struct Take<'a> {
     source: Box<dyn Fn(usize) -> Moment + Sync + 'a>,
 }
 
+impl std::fmt::Debug for Take<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Take").field("name", &self.name).field("look", &self.look).finish_non_exhaustive()
+    }
+}
+
 impl<'a> Take<'a> {
     /// A take of `frames` frames, at least one. `moment` is called for any of them, in any order.
     pub fn new(

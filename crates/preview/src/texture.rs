@@ -4,7 +4,7 @@ use std::io::Cursor;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
-use legwork_model::{Image, Texture};
+use legwork_model::{Image, Texture, TextureWrap};
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
@@ -16,8 +16,6 @@ use crate::theme::{to_linear, to_srgb};
 const LARGEST: usize = 512;
 /// The most memory an image may decode to, in bytes.
 const MOST_BYTES: usize = 256 << 20;
-const CLAMP: u32 = 33071;
-const MIRROR: u32 = 33648;
 
 /// Linear colours.
 pub(crate) struct Texels {
@@ -95,9 +93,9 @@ impl Texels {
         let index = |axis: usize, step: i64| {
             let (texel, count) = (i64::from(corner[axis] as i32) + step, self.size[axis] as i64);
             (match texture.wrap[axis] {
-                CLAMP => texel.clamp(0, count - 1),
-                MIRROR => texel.rem_euclid(2 * count).min((-1 - texel).rem_euclid(2 * count)),
-                _ => texel.rem_euclid(count),
+                TextureWrap::Clamp => texel.clamp(0, count - 1),
+                TextureWrap::Mirror => texel.rem_euclid(2 * count).min((-1 - texel).rem_euclid(2 * count)),
+                TextureWrap::Repeat => texel.rem_euclid(count),
             }) as usize
         };
         let row = |step: i64| {

@@ -138,8 +138,7 @@ fn textures_and_blend_shapes_show_and_a_broken_image_is_plain() {
     encoder.write_header().unwrap().write_image_data(&[255, 0, 0, 0, 255, 0]).unwrap();
     let mut flag = Primitive::new(vec![Vec3::NEG_X, Vec3::X, Vec3::Y], vec![[0, 1, 2]]);
     (flag.uvs, flag.material) = (vec![Vec2::ZERO, Vec2::X, Vec2::splat(0.5)], Some(0));
-    flag.shapes
-        .push(ShapeOffsets { positions: vec![Vec3::ZERO, Vec3::ZERO, Vec3::Y * -0.5], normals: Vec::new() });
+    flag.shapes.push(ShapeOffsets::new(vec![Vec3::ZERO, Vec3::ZERO, Vec3::Y * -0.5], Vec::new()));
     let mut body = spider();
     body.model = Model::new(body.model.skeleton.clone());
     body.model.meshes.push(Mesh::new("flag", vec![flag]).into());
@@ -151,7 +150,7 @@ fn textures_and_blend_shapes_show_and_a_broken_image_is_plain() {
     body.rig = Rig::new(body.model.skeleton.clone(), draft).unwrap();
 
     let mut red_and_green = |bytes: &[u8], weight: f32| {
-        body.model.images = vec![Image { mime_type: "image/png".into(), bytes: bytes.into() }];
+        body.model.images = vec![Image::new("image/png", bytes)];
         let mut moment = Moment::new(Frame::IDENTITY, Pose::default());
         moment.pose.shape_weights.push(weight);
         let take = Take::new("flag", &body.model, &body.rig, 1, move |_| moment.clone());

@@ -10,6 +10,6 @@ mod physics;
 mod scenery;
 mod settle;
 
-pub use order::{Physicalize, Placed};
+pub use order::{Physicalize, Placed, RagdollError};
 pub use parts::{BodyParts, Part};
 pub use physics::{Physics, RagdollId};

@@ -1,10 +1,11 @@
 //! What a caller asks of a ragdoll.
 
 use glam::Vec3;
-use legwork_skeleton::{Frame, Pose};
+use legwork_skeleton::{Frame, Pose, Rig};
 
 /// An actor on one frame of its animation.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Placed<'a> {
     /// From the pose's space to the level's.
     pub root: Frame,
@@ -21,6 +22,10 @@ impl<'a> Placed<'a> {
     /// Every joint in the level's space.
     pub(crate) fn frames(self) -> impl Iterator<Item = Frame> + 'a {
         self.pose.frames.iter().map(move |&frame| normalized(self.root * frame))
+    }
+
+    pub(crate) fn is_finite(self) -> bool {
+        self.frames().all(|frame| frame.position.is_finite() && frame.rotation.is_finite())
     }
 }
 
@@ -48,7 +53,45 @@ pub struct Physicalize {
 
 impl Physicalize {
     /// Whether the ragdoll pays any heed to its animation.
+    #[doc(hidden)]
     pub fn is_driven(&self) -> bool {
         self.strength > 0.0 || self.hold > 0.0
     }
+
+    pub(crate) fn check(&self, rig: &Rig, shown: [Placed; 2]) -> Result<(), RagdollError> {
+        if shown.iter().any(|it| it.pose.frames.len() != rig.skeleton().len()) {
+            return Err(RagdollError::OtherSkeleton);
+        }
+        if !shown.into_iter().all(Placed::is_finite) {
+            return Err(RagdollError::NotFinite);
+        }
+        if let Some(&node) = self.nodes.iter().chain(&self.struck).find(|&&node| node >= rig.nodes().len()) {
+            return Err(RagdollError::NoSuchNode(node));
+        }
+        let is_share = |value: f32| (0.0..=1.0).contains(&value);
+        let settings = [
+            ("impulse", self.impulse.length_squared().is_finite()),
+            ("strength", is_share(self.strength)),
+            ("hold", is_share(self.hold)),
+        ];
+        settings.iter().find(|(_, fits)| !fits).map_or(Ok(()), |(name, _)| Err(RagdollError::Setting(name)))
+    }
+}
+
+/// Why an actor cannot become a ragdoll.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RagdollError {
+    /// A pose has too few joints, or too many.
+    #[error("the pose is not of the body's skeleton")]
+    OtherSkeleton,
+    /// A pose or its root holds a NaN or an infinity, or a rotation of no length.
+    #[error("the pose is not finite")]
+    NotFinite,
+    /// Holds an index from `nodes` or `struck`.
+    #[error("the rig has no node {0}")]
+    NoSuchNode(usize),
+    /// Holds the name of the field of [`Physicalize`].
+    #[error("`{0}` is out of range: an impulse must be finite, and strength and hold from 0 to 1")]
+    Setting(&'static str),
 }

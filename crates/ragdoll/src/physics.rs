@@ -14,12 +14,14 @@ use crate::doll::Doll;
 use crate::guide::blend;
 use crate::joint::EARTH;
 use crate::scenery::Scenery;
-use crate::{BodyParts, Physicalize, Placed};
+use crate::{BodyParts, Physicalize, Placed, RagdollError};
 
 /// Steps per second for a body of 1 m. A smaller body falls its own length sooner, and takes more.
 const STEP_RATE: f32 = 240.0;
 /// Bounds the cost of a tiny body, in steps per second.
 const FASTEST_STEP_RATE: f32 = 4000.0;
+/// In seconds. A game that was paused for an hour must not be simulated for an hour.
+const LONGEST_FRAME: f32 = 1.0;
 /// The solver's own substeps in each step, by the speed that they serve up to, in metres per second for a
 /// body of 1 m. An impact needs many to keep joints together, and a slump few.
 const SUBSTEPS: [(f32, usize); 3] = [(2.0, 6), (4.0, 12), (f32::INFINITY, 24)];
@@ -48,8 +50,9 @@ pub struct Physics {
 }
 
 impl Physics {
-    /// An empty world. `gravity` is in metres per second squared.
+    /// An empty world. `gravity` is in metres per second squared; one that is not finite counts as none.
     pub fn new(gravity: Vec3) -> Self {
+        let gravity = if gravity.length_squared().is_finite() { gravity } else { Vec3::ZERO };
         let mut world = PhysicsWorld { gravity, ..PhysicsWorld::default() };
         let settings = &mut world.integration_parameters;
         // The simpler model has one point of friction for a whole contact, about which a long part pivots.
@@ -62,20 +65,19 @@ impl Physics {
     /// Makes an actor a ragdoll. `shown` are its last two frames, `seconds` apart: it starts exactly in
     /// the second, at the velocity between them.
     ///
-    /// # Panics
-    /// If a pose is not of the body's skeleton.
+    /// # Errors
+    /// A pose or an order that does not fit the body. The world is then as it was.
     pub fn add(
         &mut self,
         body: Arc<BodyParts>,
         order: &Physicalize,
         shown: [Placed; 2],
         seconds: f32,
-    ) -> RagdollId {
-        let joints = body.rig.skeleton().len();
-        assert!(shown.iter().all(|it| it.pose.frames.len() == joints), "a pose is of another skeleton");
+    ) -> Result<RagdollId, RagdollError> {
+        order.check(&body.rig, shown)?;
         let index = self.dolls.len();
         self.dolls.push(Some(Doll::new(&mut self.world, index, body, order, shown, seconds)));
-        RagdollId(index)
+        Ok(RagdollId(index))
     }
 
     /// Takes a ragdoll out of the world.
@@ -86,9 +88,11 @@ impl Physics {
     }
 
     /// Gives a ragdoll its animation for the end of the next [`step`](Self::step). One that is wholly
-    /// limp needs none.
+    /// limp needs none. One that is not finite is ignored.
     pub fn animate(&mut self, id: RagdollId, animated: Placed) {
-        if let Some(Some(doll)) = self.dolls.get_mut(id.0) {
+        if let Some(Some(doll)) = self.dolls.get_mut(id.0)
+            && animated.is_finite()
+        {
             doll.guide.animated.iter_mut().zip(animated.frames()).for_each(|(old, new)| *old = new);
         }
     }
@@ -97,7 +101,7 @@ impl Physics {
     pub fn recover(&mut self, id: RagdollId, seconds: f32) {
         if let Some(Some(doll)) = self.dolls.get_mut(id.0) {
             let fallen = (0..doll.guide.taken.len()).map(|joint| doll.frame(&self.world, joint)).collect();
-            doll.guide.recover(fallen, seconds);
+            doll.guide.recover(fallen, seconds.max(0.0));
         }
     }
 
@@ -111,20 +115,21 @@ impl Physics {
         self.doll(id).is_some_and(|doll| doll.is_asleep(&self.world))
     }
 
-    /// Advances every ragdoll by one frame. `level` is the same on every call, does not move, and lists its
-    /// triangles through [`Surface::triangles_near`].
-    pub fn step(&mut self, level: &(dyn Surface + Sync), seconds: f32) {
+    /// Advances every ragdoll by `dt` seconds, at most 1. `level` is the same on every call, does not move, and
+    /// lists its triangles through [`Surface::triangles_near`]; ragdolls fall through one that does not.
+    pub fn step(&mut self, level: &(dyn Surface + Sync), dt: f32) {
         let smallest = self.dolls.iter().flatten().map(Doll::size).reduce(f32::min);
-        let Some(size) = smallest.filter(|_| seconds > 0.0 && seconds.is_finite()) else { return };
+        let Some(size) = smallest.filter(|_| dt > 0.0 && dt.is_finite()) else { return };
+        let dt = dt.min(LONGEST_FRAME);
         for doll in self.dolls.iter_mut().flatten() {
-            doll.guide.advance(&doll.body, seconds);
+            doll.guide.advance(&doll.body, dt);
         }
         let tempo = ((self.world.gravity.length() / EARTH).max(1.0) / size.min(1.0)).sqrt();
         let rate = (STEP_RATE * tempo).min(FASTEST_STEP_RATE);
         // A hair less, so that rounding does not add a step.
-        let steps = (seconds * rate * 0.999).ceil().max(1.0);
+        let steps = (dt * rate * 0.999).ceil().max(1.0);
         let settings = &mut self.world.integration_parameters;
-        settings.dt = seconds / steps;
+        settings.dt = dt / steps;
         settings.normalized_max_corrective_velocity = MENDING * tempo;
         settings.contact_softness = SpringCoefficients::new(rate * CONTACT_SPRING.0 / 2.0, CONTACT_SPRING.1);
         settings.static_contact_softness = SpringCoefficients::new(rate * CONTACT_SPRING.0, CONTACT_SPRING.1);
@@ -132,7 +137,7 @@ impl Physics {
 
         for step in 1..=steps as usize {
             for doll in self.dolls.iter_mut().flatten() {
-                doll.steer(&mut self.world, step as f32 / steps, seconds);
+                doll.steer(&mut self.world, step as f32 / steps, dt);
             }
             self.look_ahead(level, size);
             self.world.step_with_events(&Contacts { dolls: &self.dolls, level, easing }, &());

@@ -18,11 +18,20 @@ pub enum Interpolation {
     Cubic,
 }
 
-/// A value that a [`Curve`] can hold.
-pub trait Keyable: Copy {
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for f32 {}
+    impl Sealed for glam::Vec3 {}
+    impl Sealed for glam::Quat {}
+}
+
+/// A value that a [`Curve`] can hold. It cannot be implemented outside this crate.
+pub trait Keyable: Copy + sealed::Sealed {
     /// Part of the way to `other`.
+    #[doc(hidden)]
     fn between(self, other: Self, share: f32) -> Self;
     /// The sum of four weighted values.
+    #[doc(hidden)]
     fn weighted(terms: [(Self, f32); 4]) -> Self;
 }
 

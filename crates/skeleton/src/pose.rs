@@ -8,13 +8,26 @@ use crate::{Frame, Skeleton, Transform};
 ///
 /// Each rotation is the turn *from the rest pose*, so a resting joint has none, whatever axes, scale
 /// or mirroring its file gave it. Those stay in the skeleton as a constant offset.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Pose {
     /// One per joint of the skeleton.
     pub frames: Vec<Frame>,
     /// Empty, or one per [`Rig::shapes`](crate::Rig::shapes): how far its weight is from its rest.
     pub shape_weights: Vec<f32>,
+}
+
+/// `clone_from` reuses the memory that a pose already has.
+impl Clone for Pose {
+    fn clone(&self) -> Self {
+        Self { frames: self.frames.clone(), shape_weights: self.shape_weights.clone() }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        let Self { frames, shape_weights } = source;
+        self.frames.clone_from(frames);
+        self.shape_weights.clone_from(shape_weights);
+    }
 }
 
 impl Pose {
@@ -36,6 +49,9 @@ impl Pose {
     }
 
     /// One joint's model-space matrix, as skinning needs it.
+    ///
+    /// # Panics
+    /// If the pose or the skeleton has no such joint.
     pub fn matrix(&self, skeleton: &Skeleton, joint: usize) -> Affine3A {
         let frame = self.frames[joint];
         Affine3A {
@@ -45,6 +61,9 @@ impl Pose {
     }
 
     /// Each joint's transform in its parent's space, as a file stores it. Scales stay at rest.
+    ///
+    /// # Panics
+    /// If the pose has fewer joints than the skeleton.
     pub fn to_locals(&self, skeleton: &Skeleton) -> Vec<Transform> {
         let mut locals = Vec::with_capacity(skeleton.len());
         // Built from the locals already written, so that a parent with an uneven scale, which no

@@ -84,6 +84,9 @@ impl Skeleton {
     }
 
     /// A joint's parent, grandparent and so on.
+    ///
+    /// # Panics
+    /// If there is no such joint.
     pub fn ancestors(&self, joint: usize) -> impl Iterator<Item = usize> + '_ {
         std::iter::successors(self.joints[joint].parent, |&above| self.joints[above].parent)
     }
@@ -94,6 +97,9 @@ impl Skeleton {
     }
 
     /// Where a joint rests in model space.
+    ///
+    /// # Panics
+    /// If there is no such joint.
     pub fn rest_position(&self, joint: usize) -> Vec3 {
         self.rest_matrices[joint].translation.into()
     }

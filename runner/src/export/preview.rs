@@ -1,7 +1,7 @@
 //! preview.png: a contact sheet of the run.
 
 use legwork_autorig::Character;
-use legwork_preview::{SheetSettings, Take, contact_sheet};
+use legwork_preview::{SheetSettings, Studio, Take};
 
 use crate::error::{Error, Result};
 use crate::load::Assets;
@@ -18,7 +18,7 @@ pub(crate) fn preview_png(assets: &Assets, members: &[Member<'_>]) -> Vec<u8> {
     let level = assets.level.triangles().map(|(corners, _)| corners);
     let mut settings = SheetSettings::default();
     settings.most_rows = MOST_ROWS;
-    contact_sheet(level, &takes, assets.scene.fps as f32, &settings).to_png()
+    Studio::new(level).contact_sheet(&takes, assets.scene.fps as f32, &settings).to_png()
 }
 
 pub(crate) fn take<'a>(member: &'a Member<'_>) -> Take<'a> {

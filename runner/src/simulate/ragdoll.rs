@@ -161,7 +161,8 @@ impl Ragdoll {
     fn switch_on(&mut self, physics: &mut Physics, performer: &mut Performer<'_>, time_step: f32) {
         let before = if self.start == 0 { &self.now } else { &self.before };
         let shown = [before, &self.now].map(|(root, pose)| Placed::new(*root, pose));
-        let (id, rig) = (physics.add(self.parts.clone(), &self.order, shown, time_step), self.parts.rig());
+        let added = physics.add(self.parts.clone(), &self.order, shown, time_step);
+        let (id, rig) = (added.expect("the scene's keys were checked against the rig"), self.parts.rig());
         (self.id, self.is_down) = (Some(id), physics.has_taken(id, rig.pelvis()));
         (self.last_outcome, self.animated_pelvis) = (Some(performer.outcome()), self.pelvis().position);
         // A walker learns to do without a leg that is limp for good.

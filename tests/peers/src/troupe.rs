@@ -71,15 +71,7 @@ impl<'a> Walkers<'a> {
         for (spot, seed) in
             nav.scatter(level, &Actor::agent(body, &errand), centre, radius, 1, count).into_iter().zip(1..)
         {
-            actors.push(Actor::new(
-                body.clone(),
-                &gait,
-                errand.clone(),
-                spot,
-                seed,
-                &world,
-                &mut scratch,
-            )?);
+            actors.push(Actor::new(body.clone(), &gait, errand.clone(), spot, seed, &world, &mut scratch)?);
         }
         if actors.len() < count {
             return Err("the walkers have nowhere to stand".into());

@@ -34,12 +34,12 @@ fn faced_desk() -> Desk {
         (["Angry", "Surprised", "Sad"].map(String::from).into(), vec![0.0; 3]);
     for part in &mut mesh.primitives {
         let swollen = part.positions.iter().map(|point| point * Vec3::new(0.5, 0.0, 0.5)).collect();
-        part.shapes = vec![ShapeOffsets { positions: swollen, normals: Vec::new() }; 3];
+        part.shapes = vec![ShapeOffsets::new(swollen, Vec::new()); 3];
         (part.uvs, part.material) = (vec![Vec2::splat(0.5); part.positions.len()], Some(0));
     }
     let mut bytes = Vec::new();
     png::Encoder::new(&mut bytes, 1, 1).write_header().unwrap().write_image_data(&[200]).unwrap();
-    model.images.push(Image { mime_type: "image/png".into(), bytes: bytes.into() });
+    model.images.push(Image::new("image/png", bytes));
     model.materials[0].colour_texture = Some(Texture::new(0));
     let mut glb = GlbWriter::new();
     glb.add_model(&model, None);

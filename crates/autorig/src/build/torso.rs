@@ -107,7 +107,7 @@ fn arm(shop: &mut Workshop, chest: Mount, index: usize, collar: Vec3, size: f32,
         for (part, weight) in [("forearm_roll_a", 1.0 / 3.0), ("forearm_roll_b", 2.0 / 3.0)] {
             let at = elbow.lerp(wrist, weight);
             let joint = shop.joint(name(part), Some(forearm), at);
-            node.extension.rolls.push(RollBone { joint, bone: forearm, weight });
+            node.extension.rolls.push(RollBone::new(joint, forearm, weight));
             joints.push(joint);
             points.push(at);
         }

@@ -135,7 +135,7 @@ impl<'a> Workshop<'a> {
         let mut model = Model::new(skeleton.clone());
         model.is_bone[holder] = false;
         let inverse_binds = skeleton.rest_matrices()[..bones].iter().map(|rest| rest.inverse()).collect();
-        model.skins.push(Skin { joints: (0..bones).collect(), inverse_binds });
+        model.skins.push(Skin::new((0..bones).collect(), inverse_binds));
         self.draft.trunk = self.skin.trunk;
 
         let is_soft = matches!(self.plan.form(), Form::Dog | Form::Bird | Form::Humanoid);

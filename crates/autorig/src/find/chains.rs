@@ -92,11 +92,7 @@ impl Evidence<'_> {
                 let weight = if bone == 0 { share.clamp(0.0, 1.0) - 1.0 } else { share.clamp(0.0, 1.0) };
                 let doubles = inside.contains(&joint) && !(0.01..0.99).contains(&share);
                 if weight.is_finite() && !doubles {
-                    chain.rolls.push(RollBone {
-                        joint,
-                        bone: from,
-                        weight: (weight * 100.0).round() / 100.0,
-                    });
+                    chain.rolls.push(RollBone::new(joint, from, (weight * 100.0).round() / 100.0));
                 }
             }
         }

@@ -103,7 +103,7 @@ impl Evidence<'_> {
             let claw = (hip + 1..path.len()).find(|&index| remaining(index) < SHORTEST_FOOT * length);
             let claw = claw.filter(|_| body.has_skin).unwrap_or(path.len());
             let kept = (claw..path.len()).find(|&index| body.detached[path[index]]).unwrap_or(path.len());
-            follower = path.get(kept).map(|&joint| Follower { joint, leader: path[claw - 1] });
+            follower = path.get(kept).map(|&joint| Follower::new(joint, path[claw - 1]));
             node.extension = Chain::new(path[hip..kept].to_vec());
             node.extension.excluded = path[claw..kept].to_vec();
             let contact = if body.has_skin { self.point(path[claw - 1], end, length) } else { end };

@@ -124,7 +124,7 @@ impl Sketch {
             }
         }
         let inverse_binds = self.joints.iter().map(|joint| Affine3A::from_translation(-joint.2)).collect();
-        model.skins.push(Skin { joints: (0..self.joints.len()).collect(), inverse_binds });
+        model.skins.push(Skin::new((0..self.joints.len()).collect(), inverse_binds));
         model.meshes.push(Mesh::new("skin", vec![primitive]).into());
         model.instances.push(Instance::new(0, 0, Some(0)));
         model

@@ -2,13 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use legwork_model::{AlphaMode, Material, Model, Texture};
+use legwork_model::{AlphaMode, Material, Model, Texture, TextureWrap};
 
 use crate::error::Result;
 use crate::source::Source;
-
-/// glTF's wrap mode that holds the edge.
-const CLAMP: u32 = 33071;
 
 pub(super) fn read(scene: &ufbx::Scene, model: &mut Model, source: &Source) {
     let mut images: BTreeMap<u32, Option<usize>> = BTreeMap::new();
@@ -21,7 +18,7 @@ pub(super) fn read(scene: &ufbx::Scene, model: &mut Model, source: &Source) {
         });
         let mut texture = Texture::new(image?);
         for (wrap, mode) in texture.wrap.iter_mut().zip([given.wrap_u, given.wrap_v]) {
-            *wrap = if mode == ufbx::WrapMode::Clamp { CLAMP } else { *wrap };
+            *wrap = if mode == ufbx::WrapMode::Clamp { TextureWrap::Clamp } else { *wrap };
         }
         Some(texture)
     };

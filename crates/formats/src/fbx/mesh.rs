@@ -68,7 +68,7 @@ fn skin(
         return Ok(None);
     };
     let Ok(spare) = u16::try_from(deformer.clusters.len()) else { fail!("its skin has too many joints") };
-    let mut skin = Skin { joints: Vec::new(), inverse_binds: Vec::new() };
+    let mut skin = Skin::new(Vec::new(), Vec::new());
     for cluster in &deformer.clusters {
         let bind = affine(&cluster.geometry_to_bone).as_affine3a();
         if !bind.is_finite() {
@@ -113,7 +113,7 @@ fn mesh(given: &ufbx::Mesh, materials: &[usize], influences: &[Influences], sour
         primitive.influences = points.iter().filter_map(|&point| influences.get(point)).copied().collect();
         for offsets in &offsets {
             let positions = points.iter().map(|&point| offsets[point]).collect();
-            primitive.shapes.push(ShapeOffsets { positions, normals: Vec::new() });
+            primitive.shapes.push(ShapeOffsets::new(positions, Vec::new()));
         }
         mesh.primitives.push(primitive);
     }

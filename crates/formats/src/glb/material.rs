@@ -9,13 +9,10 @@ use serde_json::{Value, json};
 use super::buffer::Buffer;
 use super::list;
 use crate::error::{Result, entry};
-use crate::image::mime_type;
+use crate::image::{mime_type, wrap_code};
 
 const NEAREST: u32 = 9728;
 const LINEAR: u32 = 9729;
-const REPEAT: u32 = 10497;
-const CLAMP: u32 = 33071;
-const MIRROR: u32 = 33648;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Used {
@@ -93,7 +90,7 @@ impl Materials {
                 .push(json!({ "bufferView": buffer.view(bytes.iter().copied(), None), "mimeType": kind }));
             self.image_bytes.push(bytes.clone());
         }
-        let [u, v] = texture.wrap.map(|mode| if mode == CLAMP || mode == MIRROR { mode } else { REPEAT });
+        let [u, v] = texture.wrap.map(wrap_code);
         let filter = if texture.nearest { NEAREST } else { LINEAR };
         let sampler = self.samplers.add(json!({ "magFilter": filter, "wrapS": u, "wrapT": v }));
         Ok(self.textures.add(json!({ "source": image, "sampler": sampler })))

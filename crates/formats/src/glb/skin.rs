@@ -40,7 +40,7 @@ pub(super) fn of_bare_bones(model: &Model) -> Option<Skin> {
         let inverse = model.skeleton.rest_matrices()[joint].inverse();
         if inverse.is_finite() { inverse } else { Affine3A::IDENTITY }
     };
-    (!joints.is_empty()).then(|| Skin { inverse_binds: joints.iter().map(unbind).collect(), joints })
+    (!joints.is_empty()).then(|| Skin::new(joints.clone(), joints.iter().map(unbind).collect()))
 }
 
 pub(super) fn needs_common_root(model: &Model) -> bool {

@@ -1,12 +1,13 @@
 //! Materials and their images. A fault in a texture costs only looks, so it is a warning.
 
 use glam::{Affine2, Vec2};
-use legwork_model::{AlphaMode, Material, Model, Texture};
+use legwork_model::{AlphaMode, Material, Model, Texture, TextureWrap};
 
 use super::accessor::Data;
 use super::container;
 use super::schema::{self, TextureUse};
 use crate::error::{Result, entry, fail};
+use crate::image::wrap_code;
 
 const NEAREST: u32 = 9728;
 
@@ -106,7 +107,12 @@ fn texture(
     let Some(mut texture) = entry(images, image, "image")?.map(Texture::new) else { return Ok(None) };
     if let Some(sampler) = given.sampler {
         let sampler = entry(&data.document.samplers, sampler, "sampler")?;
-        texture.wrap = [sampler.wrap_s.unwrap_or(texture.wrap[0]), sampler.wrap_t.unwrap_or(texture.wrap[1])];
+        texture.wrap = [sampler.wrap_s, sampler.wrap_t].map(|code| {
+            let known = [TextureWrap::Clamp, TextureWrap::Mirror]
+                .into_iter()
+                .find(|&wrap| Some(wrap_code(wrap)) == code);
+            known.unwrap_or(TextureWrap::Repeat)
+        });
         texture.nearest = sampler.mag_filter == Some(NEAREST);
     }
     Ok(Some(texture))

@@ -64,7 +64,7 @@ fn read_primitive(
             data.source.reserve(count.max(4), size_of::<Vec3>())?;
             positions = vec![Vec3::ZERO; count];
         }
-        primitive.shapes.push(ShapeOffsets { positions, normals: vectors(target("NORMAL"))? });
+        primitive.shapes.push(ShapeOffsets::new(positions, vectors(target("NORMAL"))?));
     }
     if data.source.whole {
         primitive.normals = vectors(given.attributes.get("NORMAL"))?;

@@ -93,7 +93,8 @@ fn label(kind: &str, index: usize, name: &Option<String>) -> String {
 fn read_skin(skin: &schema::Skin, nodes: &Nodes, data: &Data) -> Result<Skin> {
     let joints = skin.joints.iter().map(|&node| nodes.joint(node)).collect::<Result<Vec<_>>>()?;
     let Some(accessor) = skin.inverse_bind_matrices else {
-        return Ok(Skin { inverse_binds: vec![Affine3A::IDENTITY; joints.len()], joints });
+        let inverse_binds = vec![Affine3A::IDENTITY; joints.len()];
+        return Ok(Skin::new(joints, inverse_binds));
     };
     let matrices = data.floats::<16>(accessor)?;
     if matrices.len() < joints.len() {
@@ -104,7 +105,7 @@ fn read_skin(skin: &schema::Skin, nodes: &Nodes, data: &Data) -> Result<Skin> {
     if let Some(slot) = inverse_binds.iter().position(|bind| !bind.is_finite()) {
         fail!("inverse bind matrix {slot} is not finite");
     }
-    Ok(Skin { joints, inverse_binds })
+    Ok(Skin::new(joints, inverse_binds))
 }
 
 /// The number of joints that a mesh needs its skin to have; 0 if it is rigid.

@@ -1,7 +1,7 @@
 //! Accessors, weights and materials.
 
 use glam::{Vec2, Vec3};
-use legwork_model::{AlphaMode, Influences};
+use legwork_model::{AlphaMode, Influences, TextureWrap};
 use serde_json::json;
 
 use crate::support::*;
@@ -137,7 +137,7 @@ fn a_material_keeps_its_texture_and_its_transform_goes_into_the_coordinates() {
     let model = gltf.clean();
     let (material, texture) = (&model.materials[0], model.materials[0].colour_texture.as_ref().unwrap());
     assert_eq!((material.colour, material.alpha), ([0.5, 0.25, 1.0, 1.0], AlphaMode::Mask(0.5)));
-    assert_eq!((texture.wrap, texture.nearest), ([33071, 10497], true));
+    assert_eq!((texture.wrap, texture.nearest), ([TextureWrap::Clamp, TextureWrap::Repeat], true));
     assert_eq!(model.meshes[0].primitives[0].uvs[0], Vec2::splat(2.0));
 }
 

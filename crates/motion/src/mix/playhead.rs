@@ -53,12 +53,14 @@ impl Playhead {
 
     /// Takes those loops from all of their movement, at 1, to standing in their mean posture, at 0.
     /// Their travel and their contacts stay as they are.
+    #[doc(hidden)]
     pub fn set_vigour(&mut self, vigour: f32) {
         self.vigour = if vigour.is_finite() { vigour.clamp(0.0, 1.0) } else { 1.0 };
     }
 
     /// Keeps every layer as strong as it now is, for good. For a copy that is played ahead to see how the
     /// present movement goes on.
+    #[doc(hidden)]
     pub fn hold_fades(&mut self) {
         self.is_fading = false;
     }

@@ -178,7 +178,7 @@ pub fn moments() -> impl Iterator<Item = f32> {
 }
 
 pub fn node(rig: &Rig, name: &str) -> usize {
-    rig.nodes().iter().position(|node| node.name == name).unwrap()
+    rig.node_named(name).unwrap()
 }
 
 pub fn place(rig: &Rig, pose: &Pose, name: &str) -> Vec3 {

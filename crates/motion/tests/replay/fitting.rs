@@ -146,7 +146,7 @@ fn rest_relative_arms_add_the_movement_to_their_own_rest() {
         keyed(&source, 1.0, |time, locals| locals[joint(&source, "left_arm00")].rotation = raise(time));
     let motion = convert(&source, &clip);
     let mut mapping = Mapping::automatic(&motion, &target);
-    let node = target.nodes().iter().position(|node| node.name == "left_arm0").unwrap();
+    let node = target.node_named("left_arm0").unwrap();
     mapping.set(Link::new(node, motion.channel_id("left_arm0").unwrap(), Mode::RestRelative));
     let replay = Replay::bind(&motion, &Solver::new(&target), &mapping).unwrap();
     let arm = |time| between(&target, &played(&replay, &target, time), "left_arm00", "left_arm02");

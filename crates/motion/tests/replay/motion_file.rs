@@ -20,7 +20,7 @@ fn short_walk() -> Motion {
 fn a_motion_reads_back_exactly() {
     let motion = convert(&PLAIN.rig(), &walk(&PLAIN.rig(), 1.0));
     let bytes = motion.to_bytes();
-    assert!(Motion::is_motion_file(&bytes));
+    assert!(bytes.starts_with(b"LWMOTION"));
     assert_eq!(Motion::from_bytes(&bytes), Ok(motion));
 }
 

@@ -81,7 +81,7 @@ fn roll_bones_inside_and_beside_a_forearm_take_their_shares_of_a_twist_past_half
         let forearm = joints[wrist].rest.translation;
         let arm = &mut draft.nodes[node(&plain, "left_arm0")].extension;
         for (name, weight) in [("inside", 0.5), ("beside", 0.25)] {
-            arm.rolls.push(RollBone { joint: joints.len(), bone: elbow, weight });
+            arm.rolls.push(RollBone::new(joints.len(), elbow, weight));
             joints.push(Joint::new(name, Some(elbow), Transform::from_translation(forearm * weight)));
         }
         arm.joints.insert(2, first);

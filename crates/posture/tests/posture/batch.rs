@@ -19,7 +19,7 @@ fn bits(pose: &Pose) -> Vec<u32> {
 fn every_level_and_any_batch_mates_give_the_bits_of_a_lone_solve() {
     let (mut dice, mut scratch) = (Dice::new(3), Scratch::default());
     for kind in [SolverKind::Planar, SolverKind::Fabrik, SolverKind::Ccd] {
-        for limits in [vec![], vec![JointLimit { joint: joint("stifle"), least: 0.2, greatest: 1.2 }]] {
+        for limits in [vec![], vec![JointLimit::new(joint("stifle"), 0.2, 1.2)]] {
             let rig = rig_with("hind_hip", |leg| (leg.solver, leg.limits) = (Some(kind), limits));
             let solver = Solver::new(&rig);
             let mut postures: Vec<Posture> = (0..61).map(|_| dice.posture(&rig)).collect();

@@ -68,10 +68,10 @@ pub fn rig_with(first: &str, edit: impl FnOnce(&mut Chain)) -> Rig {
     draft.nodes[arm].auxiliary = Chain::new(vec![joint("clavicle")]);
     draft.nodes[arm].extension.excluded = vec![joint("forearm_roll")];
     draft.nodes[arm].extension.rolls = vec![
-        RollBone { joint: joint("forearm_roll"), bone: joint("elbow"), weight: 0.5 },
-        RollBone { joint: joint("shoulder_roll"), bone: joint("shoulder"), weight: -0.75 },
+        RollBone::new(joint("forearm_roll"), joint("elbow"), 0.5),
+        RollBone::new(joint("shoulder_roll"), joint("shoulder"), -0.75),
     ];
-    draft.followers.push(Follower { joint: joint("loose_foot"), leader: joint("ankle") });
+    draft.followers.push(Follower::new(joint("loose_foot"), joint("ankle")));
     edit(&mut draft.nodes.iter_mut().find(|node| node.name == first).unwrap().extension);
     Rig::new(Skeleton::new(JOINTS.iter().map(to_joint).collect()).unwrap(), draft).unwrap()
 }

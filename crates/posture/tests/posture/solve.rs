@@ -84,9 +84,7 @@ fn a_chain_has_its_own_solver_iterations_and_limits() {
     let [planar, fabrik, ccd] = [None, Some(SolverKind::Fabrik), Some(SolverKind::Ccd)].map(hock);
     assert!(planar.distance(fabrik) > 0.01 && fabrik.distance(ccd) > 0.01);
 
-    let stiff = rig_with("hip", |leg| {
-        leg.limits = vec![JointLimit { joint: joint("knee"), least: 0.0, greatest: 0.5 }]
-    });
+    let stiff = rig_with("hip", |leg| leg.limits = vec![JointLimit::new(joint("knee"), 0.0, 0.5)]);
     let pose = pose_with(&stiff, "hip", reaching(Vec3::NEG_Y * 0.3));
     let bend = (at(&pose, "knee") - at(&pose, "hip")).angle_between(at(&pose, "ankle") - at(&pose, "knee"));
     assert!((bend - 0.5).abs() < 1e-3);

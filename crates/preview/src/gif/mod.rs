@@ -30,6 +30,12 @@ pub struct Gif {
     clock: (f64, f64),
 }
 
+impl std::fmt::Debug for Gif {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Gif").finish_non_exhaustive()
+    }
+}
+
 impl Gif {
     /// A GIF of the size of `first`, in colours chosen from it and from `others`, which are a few frames
     /// from all over the animation. It has no frame yet.

@@ -101,6 +101,7 @@ impl BodyParts {
     }
 
     /// How far a part's joint is outside its limits in `pose`, in radians; zero within them.
+    #[doc(hidden)]
     pub fn beyond_limits(&self, part: &Part, pose: &Pose) -> f32 {
         let Some(parent) = part.parent else { return 0.0 };
         let [above, own] = [self.parts[parent].joint, part.joint].map(|joint| pose.frames[joint].rotation);

@@ -1,7 +1,7 @@
 //! Ragdolls that still heed their animation.
 
 use glam::{Quat, Vec3};
-use legwork_ragdoll::{Physicalize, Physics, Placed};
+use legwork_ragdoll::{Physicalize, Physics, Placed, RagdollError};
 use legwork_skeleton::{Frame, Pose};
 
 use crate::stage::*;
@@ -26,7 +26,7 @@ fn play(body: &Body, order: &Physicalize, frames: usize, recover_at: usize) -> V
     let (level, mut physics) = (floor(), Physics::new(GRAVITY));
     let start = [waving(body, 0), waving(body, 1)];
     let shown = start.each_ref().map(|pose| Placed::new(Frame::IDENTITY, pose));
-    let id = physics.add(body.parts.clone(), order, shown, FRAME);
+    let id = physics.add(body.parts.clone(), order, shown, FRAME).unwrap();
     let step = |frame| {
         if frame == recover_at {
             physics.recover(id, 1.0);
@@ -104,4 +104,35 @@ fn a_blow_moves_the_struck_part_most() {
         pose.frames[joint].position.x - rest.frames[joint].position.x
     });
     assert!(head > 0.15 && foot < head / 3.0, "{head} and {foot}");
+}
+
+#[test]
+fn an_order_or_a_pose_that_does_not_fit_is_refused() {
+    let (body, mut physics) = (Body::built(4, 0, 1.0), Physics::new(GRAVITY));
+    let rest = body.rest();
+    let mut fault = |root: Frame, pose: &Pose, edit: fn(&mut Physicalize)| {
+        let mut order = Physicalize::default();
+        edit(&mut order);
+        physics.add(body.parts.clone(), &order, [Placed::new(root, pose); 2], FRAME).unwrap_err()
+    };
+    assert_eq!(fault(lifted(1.0), &Pose::default(), |_| ()), RagdollError::OtherSkeleton);
+    assert_eq!(fault(lifted(f32::NAN), &rest, |_| ()), RagdollError::NotFinite);
+    assert_eq!(fault(lifted(1.0), &rest, |order| order.nodes.push(999)), RagdollError::NoSuchNode(999));
+    assert_eq!(
+        fault(lifted(1.0), &rest, |order| order.impulse = Vec3::NAN),
+        RagdollError::Setting("impulse")
+    );
+    assert_eq!(fault(lifted(1.0), &rest, |order| order.hold = 2.0), RagdollError::Setting("hold"));
+}
+
+#[test]
+fn an_hour_in_one_step_and_an_animation_that_is_not_finite_do_no_harm() {
+    let (body, mut physics) = (Body::built(4, 0, 1.0), Physics::new(GRAVITY));
+    let (mut order, mut pose) = (Physicalize::default(), body.rest());
+    order.strength = 0.5;
+    let id = body.add(&mut physics, lifted(100.0), &order);
+    physics.animate(id, Placed::new(lifted(f32::NAN), &pose));
+    physics.step(&floor(), 3600.0);
+    physics.write(id, Frame::IDENTITY, &mut pose);
+    assert!(pose.frames[body.character.rig.pelvis()].position.y > 90.0, "it falls for one second");
 }

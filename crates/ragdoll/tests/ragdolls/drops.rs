@@ -174,7 +174,7 @@ fn it_keeps_its_velocity_and_slides_over_a_seam_without_tripping() {
     let (level, mut physics, rest) = (floor(), Physics::new(GRAVITY), body.rest());
     let shown =
         [-5.0 - 4.0 * FRAME, -5.0].map(|z| Placed::new(Frame::new(Vec3::Z * z, Quat::IDENTITY), &rest));
-    let id = physics.add(body.parts.clone(), &Physicalize::default(), shown, FRAME);
+    let id = physics.add(body.parts.clone(), &Physicalize::default(), shown, FRAME).unwrap();
     (0..150).for_each(|_| physics.step(&level, FRAME));
     let travel = body.pelvis(&body.pose(&physics, id)) - body.pelvis(&rest);
     assert!(travel.with_y(0.0).distance(Vec3::Z * 5.0) < 0.1, "{travel}");
@@ -198,7 +198,8 @@ fn switching_on_in_a_tangle_without_gravity_moves_nothing() {
 
     let (level, mut physics) = (floor(), Physics::new(Vec3::ZERO));
     let shown = [Placed::new(Frame::IDENTITY, &tangle); 2];
-    let ids = [(); 2].map(|()| physics.add(body.parts.clone(), &Physicalize::default(), shown, FRAME));
+    let ids =
+        [(); 2].map(|()| physics.add(body.parts.clone(), &Physicalize::default(), shown, FRAME).unwrap());
     let mut last = body.pose(&physics, ids[0]);
     assert!(gap(&last, &tangle) < 1e-5);
     for frame in 0..30 {

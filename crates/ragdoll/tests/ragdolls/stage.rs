@@ -50,12 +50,12 @@ impl Body {
     }
 
     pub fn node(&self, name: &str) -> usize {
-        self.character.rig.nodes().iter().position(|node| node.name == name).unwrap()
+        self.character.rig.node_named(name).unwrap()
     }
 
     /// Adds it at rest.
     pub fn add(&self, physics: &mut Physics, root: Frame, order: &Physicalize) -> RagdollId {
-        physics.add(self.parts.clone(), order, [Placed::new(root, &self.rest()); 2], FRAME)
+        physics.add(self.parts.clone(), order, [Placed::new(root, &self.rest()); 2], FRAME).unwrap()
     }
 
     /// In the level's space.

@@ -163,6 +163,7 @@ pub enum SolverKind {
 /// The range of the angle between the two bones that meet at a joint. Zero is straight, and a turn
 /// about the bend normal is positive.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct JointLimit {
     /// A joint of the chain, other than its first.
     pub joint: usize,
@@ -172,8 +173,16 @@ pub struct JointLimit {
     pub greatest: f32,
 }
 
+impl JointLimit {
+    /// A limit from its parts.
+    pub fn new(joint: usize, least: f32, greatest: f32) -> Self {
+        Self { joint, least, greatest }
+    }
+}
+
 /// A joint, excluded from the chain or beside it, that takes part of the twist at the end of a bone.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct RollBone {
     /// The joint that rolls.
     pub joint: usize,
@@ -182,6 +191,13 @@ pub struct RollBone {
     /// Its share, from 0 to 1, of the twist of the next joint against that bone. A negative share
     /// undoes that much of the bone's own twist instead, as an upper arm's roll bone does.
     pub weight: f32,
+}
+
+impl RollBone {
+    /// A roll bone from its parts.
+    pub fn new(joint: usize, bone: usize, weight: f32) -> Self {
+        Self { joint, bone, weight }
+    }
 }
 
 /// Which bones of a chain change length. A bone is named by the joint it starts at.
@@ -221,9 +237,17 @@ impl Foot {
 
 /// A joint in no chain that moves rigidly with a chain's joint instead of with its own parent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Follower {
     /// The joint that is carried.
     pub joint: usize,
     /// The joint that carries it.
     pub leader: usize,
+}
+
+impl Follower {
+    /// A follower from its parts.
+    pub fn new(joint: usize, leader: usize) -> Self {
+        Self { joint, leader }
+    }
 }

@@ -99,6 +99,11 @@ impl Rig {
         &self.draft.nodes
     }
 
+    /// The index of the node of that name.
+    pub fn node_named(&self, name: &str) -> Option<usize> {
+        self.nodes().iter().position(|node| node.name == name)
+    }
+
     /// Every chain that has joints, each after the one that carries it. The pelvis is first.
     pub fn chains(&self) -> &[RigChain] {
         &self.chains
@@ -110,6 +115,9 @@ impl Rig {
     }
 
     /// The settings that a chain was made from.
+    ///
+    /// # Panics
+    /// If the chain is of another rig, with more nodes.
     pub fn settings(&self, chain: &RigChain) -> &Chain {
         self.draft.nodes[chain.node].chain(chain.part)
     }

@@ -53,6 +53,7 @@ pub struct RigSetup {
 
 impl RigSetup {
     /// The direction that a name such as `z`, `+z` or `-Z` stands for.
+    #[doc(hidden)]
     pub fn parse_axis(name: &str) -> Option<Vec3> {
         let name = name.to_lowercase();
         AXES.iter()
@@ -61,6 +62,7 @@ impl RigSetup {
     }
 
     /// A name such as `+z`, or three numbers for a direction along no axis.
+    #[doc(hidden)]
     pub fn axis_name(direction: Vec3) -> String {
         let axis = AXES.iter().find(|axis| axis.1 == direction);
         axis.map_or_else(|| format!("{:?}", direction.to_array()), |axis| axis.0.to_owned())
@@ -92,7 +94,7 @@ pub struct RigFileError {
 /// A rig as an author edits it.
 ///
 /// Its points are offsets from joints, along the model's own axes and in its own units, so they stay
-/// on the body when [`RigSetup`] changes. The `turn` and `scale` that its methods take lead from
+/// on the body when [`RigSetup`] changes. The `turn` and `scale` that [`RigFile::to_rig`] takes lead from
 /// those axes and units to character space.
 #[derive(Clone, Debug, PartialEq)]
 pub struct RigFile {
@@ -109,6 +111,7 @@ impl RigFile {
     }
 
     /// The file for `rig`. Distances are rounded to about a hundred-thousandth of the body's size.
+    #[doc(hidden)]
     pub fn describe(rig: &Rig, setup: RigSetup, turn: Quat, scale: f32) -> Result<Self, RigFileError> {
         Self::parse(&write::write(rig, &setup, turn, scale))
     }
@@ -124,6 +127,7 @@ impl RigFile {
     }
 
     /// Whether it holds a rig, and not only a setup.
+    #[doc(hidden)]
     pub fn has_nodes(&self) -> bool {
         !self.document.node.is_empty()
     }
@@ -134,6 +138,7 @@ impl RigFile {
     }
 
     /// `rig` with this file's body parts. A file with no nodes can give them to a rig that was found.
+    #[doc(hidden)]
     pub fn give_parts(&self, rig: &Rig, turn: Quat, scale: f32) -> Result<Rig, RigFileError> {
         read::Reader { file: self, skeleton: rig.skeleton(), turn, scale }.finish(rig.draft().clone())
     }

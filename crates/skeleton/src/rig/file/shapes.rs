@@ -18,6 +18,7 @@ pub(super) struct Group {
 
 impl RigFile {
     /// A model's own `groups`, under the names that the file gives them and their shapes.
+    #[doc(hidden)]
     pub fn name_shapes(
         &self,
         skeleton: &Skeleton,
