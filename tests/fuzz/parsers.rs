@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 
 use glam::{DVec3, Quat, Vec3};
 use legwork_autorig::{BodyPlan, Character, build_body};
+use legwork_cache::Reader;
 use legwork_formats::{Files, GlbWriter, load_geometry, load_model};
 use legwork_motion::{Mapping, MappingFile, Motion, Replay, Wrap};
 use legwork_nav::{Agent, BakeSettings, NavVolume};
@@ -42,10 +43,17 @@ pub const MAPPING: Parser =
 pub const KEYS: Parser = Parser { name: "keys", sample: || KEYED.into(), feed: keys };
 pub const MOTION: Parser = Parser { name: "motion", sample: || WAVE.to_bytes(), feed: motion };
 pub const NAV: Parser = Parser { name: "nav", sample: nav_sample, feed: nav };
+pub const CACHE: Parser = Parser {
+    name: "cache",
+    sample: || include_bytes!("../../crates/cache/tests/sample.poses").into(),
+    feed: cache,
+};
 
 const KEYED: &str = include_str!("samples/keys.toml");
 /// The signature and version of a motion file, which its checksum follows.
 const MOTION_HEADER: usize = 12;
+/// The signature, version and header length of a pose cache, which its header follows.
+const CACHE_OPENING: usize = 16;
 const CHECKSUM: usize = blake3::OUT_LEN;
 
 static PERSON: LazyLock<Character> = LazyLock::new(|| {
@@ -156,4 +164,35 @@ fn nav(bytes: &[u8]) -> bool {
     let (agent, mut search, mut path) = (Agent::for_leg_length(1.0), Default::default(), Default::default());
     let plan = |nav: NavVolume| nav.plan(&CUBE, &agent, Vec3::Y, Vec3::NEG_Y, &[], &mut search, &mut path);
     NavVolume::from_bytes(&bytes).map(plan).is_ok()
+}
+
+/// So are the checksums of the header and of every frame.
+fn cache(bytes: &[u8]) -> bool {
+    let mut bytes = bytes.to_vec();
+    let Some(opening) = bytes.first_chunk::<CACHE_OPENING>() else { return false };
+    let length = u32::from_le_bytes(*opening.last_chunk().unwrap()) as usize;
+    let start = (CACHE_OPENING + length + size_of::<u32>()).min(bytes.len());
+    seal(&mut bytes[CACHE_OPENING..start]);
+    let Ok(frames) = Reader::new(&bytes[..]).map(|reader| reader.header().frames) else { return false };
+    let stride = (bytes.len() - start) / frames.max(1) as usize;
+    bytes[start..].chunks_mut(stride.max(1)).for_each(seal);
+    play_cache(&bytes).is_ok()
+}
+
+/// Ends a block of a pose cache with the checksum of the rest of it.
+fn seal(block: &mut [u8]) {
+    if let Some((body, checksum)) = block.split_last_chunk_mut() {
+        *checksum = crc32fast::hash(body).to_le_bytes();
+    }
+}
+
+fn play_cache(bytes: &[u8]) -> Result<(), legwork_cache::Error> {
+    let (mut reader, mut pose) = (Reader::new(io::Cursor::new(bytes))?, Pose::default());
+    let last = reader.header().frames.saturating_sub(1);
+    _ = reader.seek(last);
+    reader.seek(0)?;
+    while reader.next_frame()? {
+        (0..=reader.header().actors.len()).for_each(|actor| _ = reader.actor(actor, &mut pose));
+    }
+    Ok(())
 }

@@ -73,6 +73,6 @@ fn mapping_files_and_keyed_motions() {
 }
 
 #[test]
-fn motion_and_nav_files() {
-    [MOTION, NAV].into_iter().for_each(survives);
+fn motion_nav_and_cache_files() {
+    [MOTION, NAV, CACHE].into_iter().for_each(survives);
 }
