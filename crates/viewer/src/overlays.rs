@@ -79,7 +79,7 @@ pub(crate) fn marks(viewer: &Viewer, skinless: &[usize]) -> Marks {
         bones(actor, frame, |chain, points| marks.among.polyline(points, 2.5, ink(chain)));
     }
     let is_marked = |&(index, _): &(usize, _)| show.actors.len() <= MOST_MARKED || index == viewer.chosen;
-    for (_, actor) in show.actors.iter().enumerate().filter(is_marked) {
+    for (_, actor) in show.present(frame).filter(is_marked) {
         if let Some(former) = viewer.former.as_ref().filter(|_| is_on(Switch::Former))
             && let Some(before) = former.actors.iter().find(|before| before.name == actor.name)
         {

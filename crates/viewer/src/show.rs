@@ -29,12 +29,14 @@ pub struct Moment {
     pub plan: Vec<Vec3>,
     /// What it is doing, such as `moving`, if that changed in this frame.
     pub note: Option<String>,
+    /// False until the actor appears, and it is not drawn till then.
+    pub is_there: bool,
 }
 
 impl Moment {
     /// A moment with no foot planted and nothing new planned.
     pub fn new(root: Frame, pose: Pose) -> Self {
-        Self { root, pose, planted: Vec::new(), plan: Vec::new(), note: None }
+        Self { root, pose, planted: Vec::new(), plan: Vec::new(), note: None, is_there: true }
     }
 
     pub(crate) fn joint(&self, joint: usize) -> Frame {
@@ -186,6 +188,11 @@ impl Show {
             self.actors.iter_mut().zip(moments).for_each(|(actor, moment)| actor.push(moment));
             self.made += 1;
         }
+    }
+
+    /// The actors that have appeared by `frame`, each with its place among all.
+    pub(crate) fn present(&self, frame: usize) -> impl Iterator<Item = (usize, &Actor)> {
+        self.actors.iter().enumerate().filter(move |(_, actor)| actor.at(frame).is_there)
     }
 
     pub(crate) fn duration(&self) -> f64 {

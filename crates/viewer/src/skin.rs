@@ -36,7 +36,7 @@ impl<'a> Skins<'a> {
         let gap = |index: usize| {
             if index == viewer.chosen { 0.0 } else { show.actors[index].pelvis(frame).distance(target) }
         };
-        let mut nearest_first: Vec<_> = (0..show.actors.len()).map(|index| (gap(index), index)).collect();
+        let mut nearest_first: Vec<_> = show.present(frame).map(|(index, _)| (gap(index), index)).collect();
         nearest_first.sort_by(|a, b| a.0.total_cmp(&b.0));
         for (_, index) in nearest_first {
             let before = skins.vertices.len();

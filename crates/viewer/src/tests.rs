@@ -12,6 +12,9 @@ use crate::overlays::{Switch, Switches, marks};
 use crate::skin::Skins;
 use crate::{Actor, Feed, Moment, Reel, Show, Viewer};
 
+/// Actors from this place on appear only at frame 60.
+const LATE: usize = 2;
+
 struct Held(Character);
 
 impl AsRef<Character> for Held {
@@ -47,6 +50,7 @@ impl Glide {
                 let mut moment =
                     Moment::new(Frame::new(at, Quat::IDENTITY), Pose::rest(self.body.0.rig.skeleton()));
                 moment.planted = vec![frame % 10 < 6];
+                moment.is_there = place < LATE || frame >= 60;
                 moment
             };
             self.reel.push((0..self.count).map(moment).collect());
@@ -162,4 +166,17 @@ fn each_overlay_draws_finite_marks_near_its_actor_and_nothing_when_off() {
         );
         assert!(entries.iter().all(|entry| Vec3::from_slice(entry).distance(pelvis) < 3.0), "{switch:?}");
     }
+}
+
+#[test]
+fn an_actor_is_not_drawn_before_it_appears() {
+    let drawn = |time, names: &[&str]| {
+        let (mut viewer, _feed) = paused_at(time, names);
+        viewer.switches.flip(Switch::Skeleton);
+        let skins = Skins::of(&viewer);
+        [skins.vertices.len(), marks(&viewer, &skins.left_out).over.0.len()]
+    };
+    let (early, all) = (["ant", "bee"], ["ant", "bee", "fly"]);
+    assert_eq!(drawn(1.0, &all), drawn(1.0, &early));
+    assert_eq!(drawn(2.0, &all), drawn(2.0, &early).map(|count| count / 2 * 3));
 }

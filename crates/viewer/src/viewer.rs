@@ -176,7 +176,7 @@ impl Viewer {
             let miss = way.reject_from_normalized(ray).length() / actor.radius;
             (way.dot(ray) > 0.0 && miss < 1.0).then_some((index, miss))
         };
-        let hits = self.show().into_iter().flat_map(|show| show.actors.iter().enumerate()).filter_map(miss);
+        let hits = self.show().into_iter().flat_map(|show| show.present(frame)).filter_map(miss);
         self.chosen = hits.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(self.chosen, |(index, _)| index);
     }
 

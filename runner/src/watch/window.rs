@@ -77,6 +77,7 @@ impl Sent {
             |stances: &Vec<[usize; 2]>| stances.last().is_some_and(|[_, last]| last + 1 == film.roots.len());
         moment.planted = member.record.stances.iter().map(is_planted).collect();
         moment.plan = film.path.get(self.path_points..).unwrap_or_default().to_vec();
+        moment.is_there = film.absent < film.roots.len();
         moment.note = (note != self.note).then(|| note.clone());
         *self = Self { path_points: film.path.len(), note };
         Some(moment)
