@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 /// A place in a text file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Location {
     /// Counted from 1.
     pub line: usize,

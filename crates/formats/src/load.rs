@@ -12,6 +12,7 @@ use crate::{Files, bvh, fbx, gltf, obj};
 
 /// What a file held, and what had to be repaired or left out.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Loaded<T> {
     /// The contents.
     pub value: T,
@@ -21,6 +22,7 @@ pub struct Loaded<T> {
 
 /// Every triangle of a file in one list, exact enough for a level far from the origin.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Geometry {
     /// In the file's world space.
     pub vertices: Vec<DVec3>,

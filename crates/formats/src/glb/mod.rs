@@ -7,6 +7,7 @@ mod mesh;
 mod skin;
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use glam::{Quat, Vec3};
 use legwork_model::{Instance, Model};
@@ -56,6 +57,13 @@ struct Node {
     /// Those of its mesh, at rest.
     #[serde(skip)]
     shape_weights: Vec<f32>,
+}
+
+impl fmt::Debug for GlbWriter {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let mut fields = out.debug_struct("GlbWriter");
+        fields.field("nodes", &self.nodes.len()).field("fault", &self.fault).finish_non_exhaustive()
+    }
 }
 
 impl GlbWriter {
@@ -113,16 +121,17 @@ impl GlbWriter {
     }
 
     /// Moves one node in the animation of that name. The track's own `joint` is ignored.
-    pub fn add_motion(&mut self, animation: &str, node: usize, track: &JointTrack) {
+    pub fn add_track(&mut self, animation: &str, node: usize, track: &JointTrack) {
         let index = self.animation_named(animation);
         let added = self.animations[index].add_track(node, track, &self.nodes, &mut self.buffer);
         self.keep(added.map_err(|error| error.within(format!("animation `{animation}`"))));
     }
 
-    /// Sets the `extras` of the animation of that name: data for a game, best given as a struct or a map.
-    pub fn set_extras(&mut self, animation: &str, extras: &impl Serialize) {
+    /// Sets the `extras` of the animation of that name: data for a game, as the text of a JSON object.
+    pub fn set_extras(&mut self, animation: &str, json: &str) {
         let index = self.animation_named(animation);
-        let set = serde_json::to_value(extras).map(|extras| self.animations[index].extras = extras);
+        let set =
+            serde_json::from_str(json).map(|extras| self.animations[index].extras = Value::Object(extras));
         self.keep(set.map_err(|error| Error::new(error).within(format!("animation `{animation}`"))));
     }
 

@@ -1,5 +1,4 @@
 use glam::{Quat, Vec3};
-use legwork_formats::Location;
 
 use crate::support::*;
 
@@ -72,6 +71,9 @@ fn position_channels_replace_the_offset_on_any_joint() {
         moving(&one_frame("Xposition Yposition Zposition", "1 0 0", "1.5 0 0"), "a", 0.0),
         [1.5, 0.0, 0.0],
     );
+    let child = "ROOT a { JOINT b { OFFSET 1 0 0 CHANNELS 3 Xposition Yposition Zposition } }";
+    let model = clean("a.bvh", format!("HIERARCHY {child} MOTION Frames: 1 Frame Time: 1\n1.5 0 0"));
+    assert_near(moving(&model, "b", 0.0), [1.5, 0.0, 0.0]);
     let model = clean("a.bvh", CLEAN.replace("1 Xrotation", "1 Yposition"));
     assert_near(moving(&model, "rig:Left Leg", 0.5), [0.0, 0.0, 0.5]);
 }
@@ -141,7 +143,7 @@ fn faults_are_located_and_never_shift_columns() {
         ("}\nMOTION", "MOTION", 15, 1, "`Hips` is never closed"),
     ] {
         let error = load("a.bvh", CLEAN.replace(from, to)).unwrap_err();
-        assert_eq!(error.location(), Some(Location { line, column }), "{error}");
+        assert_eq!(error.location().map(|at| (at.line, at.column)), Some((line, column)), "{error}");
         assert_says(error.cause(), cause);
     }
 }

@@ -1,19 +1,48 @@
 //! Real files from many exporters.
 
-use std::fs;
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use glam::Vec3;
-use legwork_formats::{Disk, load_geometry, load_model, write_bvh};
+use legwork_formats::{Disk, Files, load_geometry, load_model, write_bvh};
 use legwork_model::Model;
 
 use crate::damage::{mutated, survive};
 use crate::support::*;
 
+/// Every file of the data, at any depth.
+fn all_files() -> Vec<PathBuf> {
+    let mut open =
+        vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data").canonicalize().unwrap()];
+    let mut paths = Vec::new();
+    while let Some(path) = open.pop() {
+        match fs::read_dir(&path) {
+            Ok(entries) => open.extend(entries.map(|entry| entry.unwrap().path())),
+            Err(_) => paths.push(path),
+        }
+    }
+    paths
+}
+
+/// The disk, with a note of what was read.
+#[derive(Default)]
+struct Noted(RefCell<BTreeSet<PathBuf>>);
+
+impl Files for Noted {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.0.borrow_mut().extend(path.canonicalize());
+        Disk.read(path)
+    }
+}
+
+fn is_draco(path: &Path) -> bool {
+    path.file_name().unwrap().to_string_lossy().to_lowercase().contains("draco")
+}
+
 fn files(extensions: &[&str]) -> Vec<PathBuf> {
-    let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data");
-    let folders = fs::read_dir(data).unwrap().filter_map(|folder| fs::read_dir(folder.unwrap().path()).ok());
-    let mut paths: Vec<PathBuf> = folders.flatten().map(|file| file.unwrap().path()).collect();
+    let mut paths = all_files();
     paths.retain(|path| {
         extensions.iter().any(|wanted| path.extension().is_some_and(|found| found == *wanted))
     });
@@ -41,15 +70,11 @@ fn joints_at(model: &Model, clip: usize, time: f32, of: &Model) -> Vec<Vec3> {
 #[test]
 #[ignore = "needs ../shared"]
 fn every_file_loads_and_survives_being_written() {
+    let disk = Noted::default();
     for path in files(&["bvh", "fbx", "glb", "gltf", "obj"]) {
-        let model = match load_model(&path, &Disk) {
+        let model = match load_model(&path, &disk) {
             Ok(loaded) => loaded.value,
-            Err(error)
-                if error.cause().contains("Draco")
-                    && path.to_string_lossy().to_lowercase().contains("draco") =>
-            {
-                continue;
-            }
+            Err(error) if error.cause().contains("Draco") && is_draco(&path) => continue,
             Err(error) => panic!("{error}"),
         };
         assert_eq!(load_geometry(&path, &Disk).is_ok(), !model.instances.is_empty(), "{}", path.display());
@@ -65,6 +90,10 @@ fn every_file_loads_and_survives_being_written() {
             assert_same_points(&joints_at(&bvh, 0, time, &model), &joints, &path);
         }
     }
+    // So a file of a new kind, or a buffer that no model reads, cannot go untested.
+    let (mut unread, notes) = (all_files(), files(&["md", "tsv"]));
+    unread.retain(|path| !disk.0.borrow().contains(path) && !notes.contains(path) && !is_draco(path));
+    assert!(unread.is_empty(), "{unread:?}");
 }
 
 /// three.js shares no code with this crate. Vertices are matched one to one, at rest and within each clip.

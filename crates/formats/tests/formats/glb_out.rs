@@ -48,7 +48,7 @@ fn copies_of_a_model_share_their_data_and_one_animation() {
         let nodes = glb.add_model(model, Some(group));
         glb.add_clip("scene", &model.clips[0], &nodes);
         let translation = Curve::new([0.0, 1.0].into(), vec![Vec3::ZERO, Vec3::X], Interpolation::Linear);
-        glb.add_motion("scene", group, &JointTrack { translation, ..JointTrack::default() });
+        glb.add_track("scene", group, &JointTrack { translation, ..JointTrack::default() });
     }
     let glb = glb.finish().unwrap();
     let (json, _) = opened(&glb);
@@ -148,4 +148,36 @@ fn what_no_file_could_hold_is_an_error() {
     assert_says(broken(|model| model.clips[0].tracks[0].joint = 9), "there is no joint 9");
     let nan = broken(|model| model.clips[0].tracks[0].rotation.as_mut().unwrap().values_mut()[1] = Quat::NAN);
     assert_says(nan, "the rotation of `hip`: the key at 1 s is no rotation");
+}
+
+#[test]
+#[ignore = "needs the validator from `npm ci --prefix tests`"]
+fn the_validator_passes_key_times_equal_as_f32_and_rounded_weights() {
+    let mut model = creature().clean();
+    let times = [0.0, 1000.0, 1000.000_01_f64].map(|time| time as f32);
+    let keys = [0.0, 1.0, 2.0].map(Quat::from_rotation_x).into();
+    model.clips[0].tracks[0].rotation = Some(Curve::new(times.into(), keys, Interpolation::Linear).unwrap());
+    let rounded = Influences { joints: [0, 1, 0, 0], weights: [0.33, 0.66, 0.0, 0.0] };
+    first_primitive(&mut model).influences.fill(rounded);
+    assert_eq!(times[1], times[2]);
+
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("a.glb");
+    std::fs::write(&file, to_glb(&model).unwrap()).unwrap();
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/validate.cjs");
+    let output = std::process::Command::new("node").arg(script).arg(file).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
+
+#[test]
+fn extras_are_a_json_object_or_an_error() {
+    let written = |extras: &str| {
+        let (model, mut glb) = (creature().clean(), GlbWriter::new());
+        let nodes = glb.add_model(&model, None);
+        glb.add_clip("walk", &model.clips[0], &nodes);
+        glb.set_extras("walk", extras);
+        glb.finish().map(|glb| opened(&glb).0["animations"][0]["extras"].clone())
+    };
+    assert_eq!(written(r#"{ "speed": 1.5 }"#), Ok(json!({ "speed": 1.5 })));
+    assert_says(written("1.5").unwrap_err(), "animation `walk`");
 }

@@ -42,7 +42,7 @@ fn a_concave_polygon_is_covered_exactly_from_whichever_corner_it_starts() {
     let points = "v 0 0 0\nv 2 0 0\nv 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\nf";
     for start in 0..6 {
         let face: String = (0..6).map(|corner| format!(" {}", (start + corner) % 6 + 1)).collect();
-        let Geometry { vertices, triangles } = level(&format!("{points}{face}")).unwrap();
+        let Geometry { vertices, triangles, .. } = level(&format!("{points}{face}")).unwrap();
         let corners = triangles.iter().map(|corners| corners.map(|corner| vertices[corner as usize]));
         assert_eq!(corners.map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum::<f64>(), 3.0);
     }

@@ -81,10 +81,10 @@ impl Writer<'_> {
                 ));
             }
             glb.add_clip(&name, clip, &nodes);
-            glb.set_extras(&name, extras);
+            glb.set_extras(&name, &extras.to_string());
             root.zip(carrier.as_ref())
                 .into_iter()
-                .for_each(|(root, track)| glb.add_motion(&name, root, track));
+                .for_each(|(root, track)| glb.add_track(&name, root, track));
         }
         glb.finish()
     }
