@@ -62,9 +62,10 @@ impl Error {
         Self::Text { faults: faults.collect(), file: path.into() }
     }
 
-    /// A fault in the mapping file or keyed motion whose `text` was read from `path`.
+    /// The faults in the mapping file or keyed motion whose `text` was read from `path`.
     pub fn in_motion_text(path: &Path, text: &str, fault: legwork_motion::TextError) -> Self {
-        Self::in_text(path, text, [(fault.line, fault.column, fault.message)])
+        let faults = [&fault].into_iter().chain(&fault.others);
+        Self::in_text(path, text, faults.map(|fault| (fault.line, fault.column, fault.message.clone())))
     }
 
     /// Whether it was made as an error in the file at `path`.

@@ -26,7 +26,7 @@ pub enum MotionFileError {
     NotAMotion,
     /// Holds the version of a file that this build cannot read.
     #[error(
-        "it is a motion file of version {0}, but only version {VERSION} can be read; convert its clip again"
+        "it is a motion file of version {0}, but only version {VERSION} can be read; use a newer legwork, or convert its clip again"
     )]
     Version(u32),
     /// The checksum does not match.

@@ -1,16 +1,19 @@
 //! What the TOML files share: a version, checked numbers, and faults with their lines.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use glam::{EulerRot, Quat, Vec3};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
+use toml::de::{DeTable, DeValue, ValueDeserializer};
 
 /// The version of both formats that this crate reads and writes.
 pub(crate) const FORMAT: u32 = 1;
 /// How alike two names must be, from 0 to 1, for one to be offered as the fix of the other.
 const LIKELY_TYPO: f64 = 0.5;
+/// The most faults that one error holds: a screenful.
+const MOST_FAULTS: usize = 10;
 /// In degrees: two whole turns either way.
 pub(crate) const ANGLES: RangeInclusive<f32> = -720.0..=720.0;
 
@@ -25,6 +28,52 @@ pub struct TextError {
     pub column: usize,
     /// The cause, and after a semicolon the likely fix if there is one.
     pub message: String,
+    /// Further faults that were found with this one.
+    pub others: Vec<TextError>,
+}
+
+impl TextError {
+    fn and(mut self, mut next: Self) -> Self {
+        let later = std::mem::take(&mut next.others);
+        self.others.extend([next].into_iter().chain(later));
+        self.others.truncate(MOST_FAULTS - 1);
+        self
+    }
+}
+
+/// Both values, or the faults of both.
+pub(crate) fn both<T, U>(
+    first: Result<T, TextError>,
+    second: Result<U, TextError>,
+) -> Result<(T, U), TextError> {
+    match (first, second) {
+        (Err(first), Err(second)) => Err(first.and(second)),
+        (first, second) => Ok((first?, second?)),
+    }
+}
+
+/// Every value, or the first [`MOST_FAULTS`] faults.
+pub(crate) fn all<T>(results: impl IntoIterator<Item = Result<T, TextError>>) -> Result<Vec<T>, TextError> {
+    let mut values = Vec::new();
+    let faults = results.into_iter().filter_map(|result| result.map(|value| values.push(value)).err());
+    let fault = faults.take(MOST_FAULTS).reduce(TextError::and);
+    fault.map_or(Ok(values), Err)
+}
+
+/// Takes out the key that is written at `bytes`, or whose value holds them. False if there is none.
+fn remove(value: &mut DeValue<'_>, bytes: &Range<usize>) -> bool {
+    match value {
+        DeValue::Array(items) => items.iter_mut().any(|item| remove(item.get_mut(), bytes)),
+        DeValue::Table(table) => {
+            if table.iter_mut().any(|(_, inner)| remove(inner.get_mut(), bytes)) {
+                return true;
+            }
+            let found =
+                table.iter().find(|(key, inner)| key.span() == *bytes || inner.span().contains(&bytes.start));
+            found.map(|(key, _)| key.clone()).and_then(|key| table.remove(&key)).is_some()
+        }
+        _ => false,
+    }
 }
 
 /// What a document's spans point into.
@@ -57,20 +106,45 @@ impl Text {
         match toml::from_str::<Version>(&text.0).map_err(located)?.format {
             None => return Err(text.fault_at(0, format!("{what} starts with `format = {FORMAT}`"))),
             Some(format) if *format.get_ref() != FORMAT => {
-                let message =
-                    format!("this is {what} of format {format}, but only format {FORMAT} can be read");
+                let message = format!(
+                    "this is {what} of format {format}, but only format {FORMAT} can be read; use a newer legwork"
+                );
                 return Err(text.fault(&format, message));
             }
             Some(_) => {}
         }
-        let document = toml::from_str(&text.0).map_err(located)?;
-        Ok((text, document))
+        // Serde stops at its first fault, so each faulty key is taken out and the rest read again.
+        let top = DeTable::parse(&text.0).map_err(located)?;
+        let mut top = Spanned::new(top.span(), DeValue::Table(top.into_inner()));
+        let mut faults = Vec::new();
+        while faults.len() < MOST_FAULTS {
+            let error = match T::deserialize(ValueDeserializer::from(top.clone())) {
+                Ok(document) if faults.is_empty() => return Ok((text.clone(), document)),
+                Ok(_) => break,
+                Err(error) => error,
+            };
+            // A missing key may be one that was misspelt or taken out.
+            let is_missing = error.message().starts_with("missing");
+            let goes_on = !is_missing && error.span().is_some_and(|bytes| remove(top.get_mut(), &bytes));
+            faults.extend((!is_missing || faults.is_empty()).then(|| located(error)));
+            if !goes_on {
+                break;
+            }
+        }
+        faults.sort_by_key(|fault| (fault.line, fault.column));
+        let first = faults.remove(0);
+        Err(TextError { others: faults, ..first })
     }
 
     pub fn fault_at(&self, byte: usize, message: impl Into<String>) -> TextError {
         let before = &self.0[..self.0.floor_char_boundary(byte)];
         let column = 1 + before.chars().rev().take_while(|&letter| letter != '\n').count();
-        TextError { line: 1 + before.matches('\n').count(), column, message: message.into() }
+        TextError {
+            line: 1 + before.matches('\n').count(),
+            column,
+            message: message.into(),
+            others: Vec::new(),
+        }
     }
 
     pub fn fault<T>(&self, at: &Spanned<T>, message: impl Into<String>) -> TextError {

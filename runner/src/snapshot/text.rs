@@ -136,9 +136,9 @@ impl Snapshot {
 fn version(line: &str) -> Result<(), String> {
     match line.strip_prefix(HEADER).and_then(|version| version.trim().parse::<u32>().ok()) {
         Some(FORMAT) => Ok(()),
-        Some(other) => {
-            Err(format!("this is a snapshot of format {other}, but only format {FORMAT} can be read"))
-        }
+        Some(other) => Err(format!(
+            "this is a snapshot of format {other}, but only format {FORMAT} can be read; use a newer legwork"
+        )),
         None => Err(format!("a snapshot starts with `{HEADER} {FORMAT}`")),
     }
 }

@@ -12,7 +12,7 @@ use toml::Spanned;
 use crate::Motion;
 use crate::bind::FARTHEST_OFFSET;
 use crate::channel::STANDING;
-use crate::text::{ANGLES, Text, TextError, Triple, choices, turn_of};
+use crate::text::{ANGLES, Text, TextError, Triple, all, both, choices, turn_of};
 use curve::Curve;
 
 /// In frames a second: fine enough that a quick wave shows no corners.
@@ -99,26 +99,32 @@ impl Motion {
     /// ```
     pub fn from_keys(text: &str) -> Result<Self, TextError> {
         let (text, document): (_, Document) = Text::parse(text, "a keyed motion")?;
-        let mut parts: Vec<(&str, (NodeKind, Side, usize), Goals)> = Vec::new();
-        for written in &document.channel {
-            let (name, limb) = (written.name.get_ref(), limb_named(&text, &written.name)?);
-            if parts.iter().any(|part| part.1 == limb) {
+        let mut keyed = Vec::new();
+        let parts = all(document.channel.iter().map(|written| {
+            let (name, limb) = (written.name.get_ref().as_str(), limb_named(&text, &written.name)?);
+            if keyed.contains(&limb) {
                 return Err(text.fault(&written.name, format!("`{name}` is keyed twice")));
             }
-            parts.push((name, limb, goals(&text, written, limb.0)?));
-        }
+            keyed.push(limb);
+            Ok((name, limb, goals(&text, written, limb.0)?))
+        }));
+        let wanted_rate = text.number("rate", &document.rate, 1.0..=1000.0);
+        let (wanted_rate, (mut parts, weights)) =
+            both(wanted_rate, both(parts, shapes::curves(&text, &document.shape)))?;
         let times = document.channel.iter().flat_map(|channel| &channel.keys).map(|key| &key.time);
         let times = times.chain(document.shape.iter().flat_map(shapes::WrittenShape::times));
-        let weights = shapes::curves(&text, &document.shape)?;
         let Some(last) = times.max_by(|a, b| a.get_ref().total_cmp(b.get_ref())) else {
             return Err(text.fault_at(0, "a keyed motion needs a [[channel]] or a [[shape]]"));
         };
         let duration = text.number("duration", &document.duration, *last.get_ref()..=*TIMES.end())?;
         let duration = duration.unwrap_or(*last.get_ref());
-        let wanted_rate = text.number("rate", &document.rate, 1.0..=1000.0)?.unwrap_or(DEFAULT_RATE);
+        let wanted_rate = wanted_rate.unwrap_or(DEFAULT_RATE);
         let steps = (duration * wanted_rate).round() as usize;
-        if steps * (parts.len() + weights.len()) > MOST_CHANNEL_FRAMES {
-            return Err(text.fault(last, format!("{steps} frames are too many; lower the `rate`")));
+        let count = parts.len() + weights.len();
+        if steps * count > MOST_CHANNEL_FRAMES {
+            let cause =
+                format!("{count} channels times {steps} frames are over the limit of {MOST_CHANNEL_FRAMES}");
+            return Err(text.fault(last, format!("{cause}; lower the `rate`")));
         }
         // The last key must fall on a frame, or a loop would not close.
         let rate = if steps > 0 { steps as f32 / duration } else { wanted_rate };
@@ -176,7 +182,7 @@ fn goals(text: &Text, written: &WrittenChannel, kind: NodeKind) -> Result<Goals,
         _ => &["rotate", "stretch"],
     };
     let (mut goals, mut before) = (Goals::default(), None);
-    for key in &written.keys {
+    all(written.keys.iter().map(|key| {
         let time = text.number("time", &Some(key.time.clone()), TIMES)?.unwrap_or(0.0);
         if before.replace(time).is_some_and(|before| time <= before) {
             return Err(text.fault(&key.time, "each key's `time` must be later than the one before"));
@@ -210,7 +216,8 @@ fn goals(text: &Text, written: &WrittenChannel, kind: NodeKind) -> Result<Goals,
             }
         }
         goals.weight.push(time, if rests { Vec3::ZERO } else { Vec3::ONE });
-    }
+        Ok(())
+    }))?;
     if written.keys.is_empty() {
         return Err(text.fault(&written.name, format!("`{name}` has no keys")));
     }

@@ -8,7 +8,7 @@ use super::TIMES;
 use super::curve::Curve;
 use crate::ShapeChannel;
 use crate::shapes::WEIGHTS;
-use crate::text::{Text, TextError};
+use crate::text::{Text, TextError, all};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -49,7 +49,7 @@ pub(super) fn curves(text: &Text, written: &[WrittenShape]) -> Result<Vec<Curve>
         }
         if curve.is_empty() { Err(text.fault(name, format!("`{name}` has no keys"))) } else { Ok(curve) }
     };
-    written.iter().enumerate().map(curve).collect()
+    all(written.iter().enumerate().map(curve))
 }
 
 pub(super) fn channels(written: &[WrittenShape], curves: &[Curve], times: &[f32]) -> Vec<ShapeChannel> {

@@ -9,7 +9,7 @@ use super::automatic::Pairing;
 use super::{Link, Mapping, Mode, STRIDES, shape_file};
 use crate::Motion;
 use crate::bind::FARTHEST_OFFSET;
-use crate::text::{ANGLES, FORMAT, Text, TextError, Triple, choices, degrees_of, turn_of};
+use crate::text::{ANGLES, FORMAT, Text, TextError, Triple, all, both, choices, degrees_of, turn_of};
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -51,14 +51,12 @@ impl MappingFile {
     pub fn parse(text: &str) -> Result<Self, TextError> {
         let (text, document) = Text::parse(text, "a mapping file")?;
         let file = Self { text, document };
-        file.text.number("stride", &file.document.stride, STRIDES)?;
-        for written in &file.document.link {
-            file.limb_names(written)?;
-            file.edited(Link::new(0, 0, Mode::Absolute), written)?;
-        }
-        for written in &file.document.shape {
-            written.gain(&file.text)?;
-        }
+        let (text, document) = (&file.text, &file.document);
+        let link =
+            |written| both(file.limb_names(written), file.edited(Link::new(0, 0, Mode::Absolute), written));
+        let (links, shapes) =
+            (document.link.iter().map(link), document.shape.iter().map(|shape| shape.gain(text)));
+        both(text.number("stride", &document.stride, STRIDES), both(all(links), all(shapes)))?;
         Ok(file)
     }
 
@@ -78,25 +76,28 @@ impl MappingFile {
             }
             Ok(node)
         };
-        for name in &document.rest {
+        let rests = all(document.rest.iter().map(|name| {
             let node = node_named(name.get_ref(), name.span().start)?;
             if rig.nodes()[node].kind == NodeKind::Pelvis && mapping.link(node).is_some() {
                 return Err(text.fault(name, "the pelvis carries the body, and cannot be left at rest"));
             }
             mapping.remove(node);
-        }
-        for written in &document.link {
-            let channel =
-                written.channel.as_ref().map(|channel| self.channel(channel, motion)).transpose()?;
-            for name in self.limb_names(written)? {
-                let node = node_named(name, written.limb.span().start)?;
+            Ok(())
+        }));
+        let links = all(document.link.iter().map(|written| {
+            let names = self.limb_names(written)?;
+            let nodes = all(names.iter().map(|name| node_named(name, written.limb.span().start)));
+            let channel = written.channel.as_ref().map(|channel| self.channel(channel, motion)).transpose();
+            let (nodes, channel) = both(nodes, channel)?;
+            all(names.into_iter().zip(nodes).map(|(name, node)| {
                 let link = channel.map(|channel| pairing.link(node, channel)).or(mapping.link(node));
                 let idle =
                     || text.fault(&written.limb, format!("nothing drives `{name}`; give it a `channel`"));
                 mapping.set(self.edited(link.ok_or_else(idle)?, written)?);
-            }
-        }
-        shape_file::apply(text, &document.shape, motion, rig, &mut mapping)?;
+                Ok(())
+            }))
+        }));
+        both(both(rests, links), shape_file::apply(text, &document.shape, motion, rig, &mut mapping))?;
         mapping.links.sort_by_key(|link| link.node);
         Ok(mapping)
     }
@@ -127,13 +128,22 @@ impl MappingFile {
 
     fn edited(&self, link: Link, written: &WrittenLink) -> Result<Link, TextError> {
         let text = &self.text;
+        let numbers = both(
+            text.number("phase", &written.phase, -1.0..=1.0),
+            text.number("swivel", &written.swivel, ANGLES),
+        );
+        let triples = both(
+            text.triple("offset", &written.offset, FARTHEST_OFFSET),
+            text.triple("rotate", &written.rotate, *ANGLES.end()),
+        );
+        let ((phase, swivel), (offset, rotate)) = both(numbers, triples)?;
         Ok(Link {
             mode: written.mode.unwrap_or(link.mode),
             mirror: written.mirror.unwrap_or(link.mirror),
-            phase: text.number("phase", &written.phase, -1.0..=1.0)?.unwrap_or(link.phase),
-            offset: text.triple("offset", &written.offset, FARTHEST_OFFSET)?.unwrap_or(link.offset),
-            rotate: text.triple("rotate", &written.rotate, *ANGLES.end())?.map_or(link.rotate, turn_of),
-            swivel: text.number("swivel", &written.swivel, ANGLES)?.map_or(link.swivel, f32::to_radians),
+            phase: phase.unwrap_or(link.phase),
+            offset: offset.unwrap_or(link.offset),
+            rotate: rotate.map_or(link.rotate, turn_of),
+            swivel: swivel.map_or(link.swivel, f32::to_radians),
             ..link
         })
     }

@@ -7,7 +7,7 @@ use toml::{Spanned, Value};
 use super::{Mapping, ShapeLink};
 use crate::Motion;
 use crate::shapes::WEIGHTS;
-use crate::text::{Text, TextError, choices};
+use crate::text::{Text, TextError, all, both, choices};
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -59,9 +59,9 @@ pub(super) fn apply(
     mapping: &mut Mapping,
 ) -> Result<(), TextError> {
     let (mut named, mut links) = (Vec::new(), Vec::new());
-    for entry in written {
-        let gain = entry.gain(text)?;
-        for shape in entry.targets(text, rig)? {
+    let checked = all(written.iter().map(|entry| both(entry.gain(text), entry.targets(text, rig))))?;
+    for (entry, (gain, targets)) in written.iter().zip(checked) {
+        for shape in targets {
             let channel = match &entry.from {
                 Some(from) => motion.shapes.iter().position(|channel| {
                     channel.name == *from.get_ref()

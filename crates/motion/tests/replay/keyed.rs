@@ -113,3 +113,10 @@ fn each_fault_has_its_line_and_its_likely_fix() {
     }
     assert!(Motion::from_keys("format = 1").unwrap_err().message.contains("[[channel]]"));
 }
+
+#[test]
+fn too_many_frames_are_refused_with_the_limit() {
+    let text = "format = 1\nrate = 1000\n[[channel]]\nname = 'head'\nkeys = [{ time = 3600 }]";
+    let fault = Motion::from_keys(text).unwrap_err();
+    assert!(fault.message.contains("3600000 frames are over the limit of 2000000"), "{fault}");
+}

@@ -52,8 +52,9 @@ pub(super) fn parse(text: &str) -> Result<RigFile, RigFileError> {
     match toml::from_str::<schema::Version>(text).map_err(located)?.format {
         None => return Err(fault(text, 0, format!("a rig file starts with `format = {FORMAT}`"))),
         Some(format) if *format.get_ref() != FORMAT => {
-            let message =
-                format!("this is a rig file of format {format}, but only format {FORMAT} can be read");
+            let message = format!(
+                "this is a rig file of format {format}, but only format {FORMAT} can be read; use a newer legwork"
+            );
             return Err(fault(text, format.span().start, message));
         }
         Some(_) => {}
