@@ -9,7 +9,7 @@ use std::sync::Arc;
 use annotate_snippets::{Annotation, AnnotationKind, Level, Renderer, Snippet};
 
 /// How many diagnostics are shown in full; more would scroll the first, and likeliest, out of sight.
-const MOST_SHOWN: usize = 20;
+const MOST_SHOWN: usize = 10;
 
 /// The text of a scene and the path it came from. It is cheap to clone.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,6 +29,7 @@ impl Source {
     }
 
     /// The word, number or text in quotes at a line and a column in characters, both counted from 1.
+    #[doc(hidden)]
     pub fn token_at(&self, line: usize, column: usize) -> Span {
         let text = self.text();
         let start: usize = text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
@@ -65,6 +66,11 @@ impl Span {
     /// The line it starts on, from 1.
     pub fn line(&self) -> usize {
         1 + self.source.text()[..self.bytes.start].matches('\n').count()
+    }
+
+    /// The column it starts in, in characters from 1.
+    pub fn column(&self) -> usize {
+        1 + self.source.text()[..self.bytes.start].chars().rev().take_while(|&letter| letter != '\n').count()
     }
 
     /// The file it is in.
@@ -139,6 +145,7 @@ impl Diagnostic {
     }
 
     /// Adds the place that led to the file at fault.
+    #[doc(hidden)]
     pub fn with_origin(self, origin: &Span) -> Self {
         Self { origin: Some(origin.clone()), ..self }
     }

@@ -1,6 +1,7 @@
 //! Characters and motions that scenes share, in files of their own.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use crate::keys::Included;
@@ -13,7 +14,7 @@ const DEEPEST: usize = 8;
 const MOST_FILES: usize = 256;
 
 /// Gives the text of a file, or why it cannot.
-pub(crate) type Read<'a> = dyn FnMut(&Path) -> Result<String, String> + 'a;
+pub(crate) type Read<'a> = dyn FnMut(&Path) -> io::Result<String> + 'a;
 
 /// What a scene's includes define.
 #[derive(Default)]

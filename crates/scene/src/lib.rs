@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod across;
 mod diagnostic;
 mod include;
 mod keys;
@@ -10,9 +11,8 @@ mod table;
 
 pub use diagnostic::{Diagnostic, Error, Located, Source, Span};
 pub use keys::{
-    Actor, Bounds, Build, Change, Character, Emit, Fly, Gait, Goal, Guide, Layer, Level, Motion, Nav,
-    Ragdoll, Scene, Stop, Vary, Walk,
+    Actor, Bounds, Build, Change, Character, Emit, Expect, Fly, Gait, Goal, Guide, Layer, Level, Motion, Nav,
+    Ragdoll, Scene, Snapshot, Stop, Vary, Walk,
 };
-pub use keys::{Expect, Snapshot};
 pub use parse::{included_json_schema, json_schema};
 pub use suggest::suggestion;

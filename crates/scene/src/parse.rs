@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
+use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -10,17 +11,28 @@ use serde_json::Value as Json;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use crate::across::faults_across_tables;
 use crate::include::Library;
-use crate::keys::{INCLUDES, Included, MOST_ACTORS, MOST_FRAMES};
+use crate::keys::{FORMAT, INCLUDES, Included};
 use crate::rules::{Item, Rule};
 use crate::table::{Keys, Table};
-use crate::{Diagnostic, Error, Located, Scene, Source, Span, suggest};
+use crate::{Diagnostic, Error, Located, Scene, Source, Span};
 
 /// The longest scene, in bytes. One of this size lists some 100,000 boxes.
 const LONGEST_SCENE: usize = 8 << 20;
 
 /// Faults past this many are not collected: a file with so many is no scene.
-const MOST_FAULTS: usize = 1000;
+pub(crate) const MOST_FAULTS: usize = 1000;
+
+/// A file with no key of a scene and more syntax errors than this is in some other language.
+const MOST_SLIPS: usize = 4;
+
+/// legwork's other TOML files: a key that only that kind has, its name, and where it goes.
+const OTHER_KINDS: [(&str, &str, &str); 3] = [
+    ("node", "a rig file", "a scene names it as `rig`, under [character.NAME]"),
+    ("link", "a mapping file", "a scene names it as `mapping`, in an actor's `play`"),
+    ("channel", "a keyed motion", "a scene names it as `clip`, under [motion.NAME]"),
+];
 
 /// The tables whose entries have names, which an included file can add to.
 pub(crate) const NAMED_TABLES: [&str; 2] = ["character", "motion"];
@@ -28,13 +40,14 @@ pub(crate) const NAMED_TABLES: [&str; 2] = ["character", "motion"];
 impl Scene {
     /// Reads and checks a scene that includes no files. The error holds every fault that could be told apart.
     pub fn parse(source: &Source) -> Result<Self, Error> {
-        Self::parse_with(source, |_| Err("this scene is read with no way to include files".into()))
+        Self::parse_with(source, |_| Err(io::Error::other("this scene is read with no way to include files")))
     }
 
-    /// As [`Scene::parse`], with what the scene includes. `read` gives the text of a file, or why it cannot.
+    /// As [`Scene::parse`], with what the scene includes. `read` gives the text of a file, as
+    /// `|path| std::fs::read_to_string(path)` does.
     pub fn parse_with(
         source: &Source,
-        mut read: impl FnMut(&Path) -> Result<String, String>,
+        mut read: impl FnMut(&Path) -> io::Result<String>,
     ) -> Result<Self, Error> {
         let (document, mut library) = (Document::new(source), Library::default());
         library.gather(&document, &mut read);
@@ -55,6 +68,7 @@ impl Scene {
 
 impl Source {
     /// Whether this is meant as a scene, sound or not, and not as another kind of TOML file.
+    #[doc(hidden)]
     pub fn is_scene(&self) -> bool {
         let document = Document::new(self);
         let has = |key: &str| document.top.get_ref().get(key).is_some();
@@ -117,10 +131,7 @@ impl<'a> Document<'a> {
 
     /// What it holds, if that could be put together, and every fault in it.
     pub fn read<T: Keys>(&self, library: &Library) -> (Option<T>, Vec<Diagnostic>) {
-        if self.source.text().len() > LONGEST_SCENE {
-            let cause = format!("the scene is over the limit of {} MiB", LONGEST_SCENE >> 20);
-            let fault =
-                Diagnostic::new(&self.source.span(0..0), cause).with_help("put geometry in a mesh file");
+        if let Some(fault) = self.fault_of_the_whole() {
             return (None, vec![fault]);
         }
         let mut reader = self.reader(library);
@@ -128,6 +139,37 @@ impl<'a> Document<'a> {
         // What was recovered from broken syntax is a guess, so its own faults would mislead.
         let broken = syntax_faults(&reader, &self.syntax);
         if broken.is_empty() { (read, reader.faults) } else { (None, broken) }
+    }
+
+    /// Why none of its keys is worth checking.
+    fn fault_of_the_whole(&self) -> Option<Diagnostic> {
+        let top = self.top.get_ref();
+        let refuse = |bytes, cause: String, help: &str| {
+            Some(Diagnostic::new(&self.source.span(bytes), cause).with_help(help))
+        };
+        if self.source.text().len() > LONGEST_SCENE {
+            let cause = format!("the scene is over the limit of {} MiB", LONGEST_SCENE >> 20);
+            return refuse(0..0, cause, "put geometry in a mesh file");
+        }
+        if !Scene::NAMES.iter().any(|&key| key != "format" && top.get(key).is_some()) {
+            if let Some((value, kind, help)) =
+                OTHER_KINDS.iter().find_map(|&(key, kind, help)| Some((top.get(key)?, kind, help)))
+            {
+                return refuse(value.span(), format!("this is {kind}, not a scene"), help);
+            }
+            if self.syntax.len() > MOST_SLIPS {
+                let first =
+                    self.syntax.iter().filter_map(toml::de::Error::span).min_by_key(|span| span.start);
+                let help =
+                    "a scene has lines such as `duration = 10`; `legwork new FILE` writes one to start from";
+                return refuse(first.unwrap_or(0..0), "this is not TOML, and so not a scene".into(), help);
+            }
+        }
+        // A later format's new keys would hide the one fault that matters.
+        let library = Library::default();
+        let mut reader = self.reader(&library);
+        FORMAT.read(Item { key: "format", value: top.get("format")? }, &mut reader);
+        reader.faults.pop().filter(|_| self.syntax.is_empty())
     }
 
     fn reader<'r>(&'r self, library: &'r Library) -> Reader<'r> {
@@ -234,117 +276,4 @@ fn syntax_help(line: &str) -> Option<&'static str> {
         }
         _ => None,
     }
-}
-
-/// Spans of time that end before they begin.
-fn faults_of_timing(scene: &Scene) -> impl Iterator<Item = Diagnostic> {
-    let trims =
-        scene.motions.values().filter_map(|motion| motion.trim.as_ref().filter(|trim| trim[0] > trim[1]));
-    let layers = scene.actors.iter().flat_map(|actor| actor.play.iter().flatten());
-    let ends = layers.filter_map(|layer| layer.end.as_ref().filter(|end| end.value <= layer.start));
-    let trims = trims.map(|trim| (&trim.span, "`trim` ends before it begins", "give the earlier time first"));
-    let ends =
-        ends.map(|end| (&end.span, "the layer ends before it has played", "make `end` later than `start`"));
-    let goals = scene.actors.iter().flat_map(|actor| actor.look_at.iter().chain(&actor.reach));
-    let goals = goals.filter_map(|goal| goal.end.as_ref().filter(|end| end.value <= goal.start));
-    let goals =
-        goals.map(|end| (&end.span, "the goal ends before it begins", "make `end` later than `start`"));
-    let ragdolls = scene.actors.iter().filter_map(|actor| actor.ragdoll.as_ref());
-    let recoveries = ragdolls.filter_map(|it| it.recover.as_ref().filter(|time| time.value <= it.at));
-    let recoveries = recoveries
-        .map(|time| (&time.span, "it recovers before it is a ragdoll", "make `recover` later than `at`"));
-    trims
-        .chain(ends)
-        .chain(goals)
-        .chain(recoveries)
-        .map(|(span, cause, help)| Diagnostic::new(span, cause).with_help(help))
-}
-
-/// Times and actors that a snapshot or an `expect` names, and the scene does not have.
-fn faults_of_checks(scene: &Scene) -> impl Iterator<Item = Diagnostic> {
-    let late =
-        scene.snapshot.times.iter().flatten().filter(|time| time.value > *scene.duration).map(|time| {
-            let fault = Diagnostic::new(
-                &time.span,
-                format!("the scene ends at {} s, before this time", *scene.duration),
-            );
-            fault.with_help("remove it, or raise `duration`")
-        });
-    let is_actor = |name: &str| {
-        let member =
-            name.rsplit_once('.').and_then(|(entry, member)| Some((entry, member.parse::<usize>().ok()?)));
-        scene.actors.iter().any(|actor| match member {
-            Some((entry, member)) if entry == *actor.name && member < actor.count.unwrap_or(0) => {
-                name == format!("{entry}.{member}")
-            }
-            _ => *actor.name == name,
-        })
-    };
-    let unknown = scene.snapshot.actors.iter().flatten().filter(move |name| !is_actor(name)).map(|name| {
-        let help = suggest::suggestion(name, scene.actors.iter().map(|actor| actor.name.as_str()));
-        Diagnostic::new(&name.span, format!("there is no actor named `{}`", **name)).with_help(help)
-    });
-    late.chain(unknown)
-}
-
-fn faults_across_tables(scene: &Scene) -> Vec<Diagnostic> {
-    let mut faults = Vec::new();
-    if scene.frames() > MOST_FRAMES {
-        let cause = format!("{} frames are over the limit of {MOST_FRAMES}", scene.frames());
-        faults.push(Diagnostic::new(&scene.duration.span, cause).with_help("lower `duration` or `fps`"));
-    }
-    if let Some(bounds) = &scene.nav.bounds
-        && (0..3).any(|axis| bounds.min[axis] >= bounds.max[axis])
-    {
-        let fault = Diagnostic::new(&bounds.span, "`bounds` hold no space");
-        faults.push(fault.with_help("make `min` less than `max` on every axis"));
-    }
-    if let Some(actor) =
-        scene.actors.iter().find(|actor| actor.finds_its_way()).filter(|_| scene.level.is_empty())
-    {
-        let fault = Diagnostic::new(&actor.name.span, format!("`{}` has no level to stand on", *actor.name));
-        faults.push(fault.with_help("add a floor: [[level]] with box = [20, 0.2, 20]"));
-    }
-    let idle =
-        scene.actors.iter().filter(|actor| !actor.finds_its_way()).filter_map(|actor| actor.changes.first());
-    faults.extend(idle.take(MOST_FAULTS).map(|change| {
-        Diagnostic::new(&change.span, "an actor that only plays has no speed to change")
-            .with_help("add `walk`, or fade to another layer")
-    }));
-    faults.extend(faults_of_timing(scene).take(MOST_FAULTS));
-    for change in scene.actors.iter().filter(|actor| actor.fly.is_some()).flat_map(|actor| &actor.changes) {
-        let turns = change.facing.is_some() || change.sidle.is_some();
-        if (turns || change.gait.is_some() || change.lose_leg.is_some()) && faults.len() < MOST_FAULTS {
-            let fault = Diagnostic::new(&change.span, "only the `speed` of a flier can change");
-            faults.push(fault.with_help("keep `at` and `speed`"));
-        }
-    }
-    faults.extend(faults_of_checks(scene).take(MOST_FAULTS));
-    let mut taken = BTreeMap::new();
-    let mut total = 0;
-    for actor in &scene.actors {
-        let fault = |cause: String, help: String| Diagnostic::new(&actor.name.span, cause).with_help(help);
-        total += actor.count.unwrap_or(1);
-        if total > MOST_ACTORS {
-            let cause = format!("with `{}` the scene is over the limit of {MOST_ACTORS} actors", *actor.name);
-            faults.push(fault(cause, "lower `count`".into()));
-            break;
-        }
-        for name in actor.names() {
-            if name == "level" {
-                faults
-                    .push(fault("`level` is the name of the level's node".into(), "rename the actor".into()));
-            } else if let Some(first) = taken.insert(name.clone(), &actor.name.span)
-                && faults.len() < MOST_FAULTS
-            {
-                let help = format!("rename this one or the one on line {}", first.line());
-                faults.push(fault(format!("two actors are named `{name}`"), help));
-                break;
-            }
-        }
-    }
-    if total <= MOST_ACTORS {
-        faults.extend(scene.direction_faults().take(MOST_FAULTS));
-    }
-    faults
 }

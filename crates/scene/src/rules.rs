@@ -125,7 +125,7 @@ impl Rule for Version {
         let cause = format!("this is a scene of format {format}, but only format {} can be read", self.0);
         (format == self.0)
             .then_some(format)
-            .or_else(|| reader.refuse(item.value.span(), cause, "use the legwork that it was written for"))
+            .or_else(|| reader.refuse(item.value.span(), cause, "use a newer legwork"))
     }
 
     fn schema(&self) -> Json {

@@ -36,6 +36,7 @@ pub(crate) fn among(word: &str, candidates: &[&str]) -> String {
 const MOST_LISTED: usize = 24;
 
 /// The help for a name that is not one of `names`: "did you mean", or else what there is to choose from.
+#[doc(hidden)]
 pub fn suggestion<'a>(name: &str, names: impl IntoIterator<Item = &'a str>) -> String {
     let mut seen = std::collections::BTreeSet::new();
     among(name, &names.into_iter().filter(|name| seen.insert(*name)).collect::<Vec<_>>())

@@ -64,6 +64,13 @@ pub(crate) enum Tie {
     AtMostOne(&'static [&'static str]),
     /// The listed keys mean nothing without the other.
     Need(&'static [&'static str], &'static str),
+    /// `key` needs `with` and excludes all of `without`, and is easily taken for another that `help` names.
+    OnlyFor {
+        key: &'static str,
+        with: &'static str,
+        without: &'static [&'static str],
+        help: &'static str,
+    },
 }
 
 /// A table as the file gives it.
@@ -144,6 +151,17 @@ impl<'a> Given<'a> {
                 })
             }
             Tie::Need(..) => Some(()),
+            Tie::OnlyFor { key, with, without, help } => {
+                let Some(written) = given(&[key]).pop() else { return Some(()) };
+                let cause = match given(without).first() {
+                    Some(rival) => format!("`{key}` cannot go with `{}`", rival.get_ref()),
+                    None if self.entries.contains_key(with) || self.misspelt.contains(&with) => {
+                        return Some(());
+                    }
+                    None => format!("`{key}` means nothing without `{with}`"),
+                };
+                reader.refuse(written.span(), cause, help)
+            }
         }
     }
 }
@@ -182,6 +200,9 @@ impl<T: Keys> Rule for Table<T> {
             }
             Tie::Need(keys, other) => {
                 json!({ "if": { "anyOf": each(keys) }, "then": { "required": [other] } })
+            }
+            Tie::OnlyFor { key, with, without, .. } => {
+                json!({ "if": { "required": [key] }, "then": { "required": [with], "not": { "anyOf": each(without) } } })
             }
         });
         let mut schema = json!({

@@ -190,7 +190,7 @@ fn the_schema_holds_each_key_with_its_range_default_and_description() {
 fn with_includes(files: &[(String, String)]) -> Result<Scene, String> {
     let read = |path: &std::path::Path| {
         let file = files.iter().find(|(name, _)| path.ends_with(name));
-        file.map(|(_, text)| text.clone()).ok_or_else(|| format!("no {}", path.display()))
+        file.map(|(_, text)| text.clone()).ok_or(std::io::ErrorKind::NotFound.into())
     };
     Scene::parse_with(&Source::new(&files[0].0, &files[0].1), read).map_err(|error| error.to_string())
 }
@@ -230,4 +230,30 @@ fn a_missing_include_is_the_only_fault_of_an_actor_that_needs_it() {
     let scene = "duration = 1\ninclude = ['a.toml']\n[[level]]\nbox = [1, 1, 1]\n[[actor]]\nname = 'a'\ncharacter = 'bug'";
     let error = with_includes(&[("s.toml".into(), scene.into())]).unwrap_err();
     assert!(error.matches("error").count() == 1 && error.contains("s.toml:2:12"), "{error}");
+}
+
+#[test]
+fn a_players_facing_on_a_walker_is_one_fault_that_names_the_walkers_key() {
+    refused("at = [0, 0, 0]", "facing = 90", 12, "`facing` cannot go with `walk`", "`walk.facing`");
+    refused("walk = {", "facing = 90 # {", 13, "`facing` means nothing without `play`", "`walk.facing`");
+}
+
+#[test]
+fn a_later_format_is_the_only_fault_of_a_scene_with_its_keys() {
+    refused("duration = 2", "format = 2\nweather = 'rain'", 1, "scene of format 2", "a newer legwork");
+}
+
+#[test]
+fn a_file_of_another_kind_is_one_fault() {
+    refused(GOOD, &"v 0 1 0\n".repeat(500), 1, "not TOML, and so not a scene", "`legwork new FILE`");
+    refused(GOOD, "format = 1\nup = 'z'\n[[node]]\nname = 'a'", 3, "a rig file, not a scene", "`rig`");
+    refused(GOOD, "format = 1\n[[channel]]", 2, "a keyed motion, not a scene", "`clip`");
+}
+
+#[test]
+fn a_flood_of_faults_shows_ten_and_counts_the_rest() {
+    let error = parse(&format!("{GOOD}{}", "[[level]]\nbox = 1\n".repeat(25))).unwrap_err();
+    let (shown, first) = (error.to_string(), error.diagnostics()[0].span());
+    assert!(shown.matches("error:").count() == 10 && shown.ends_with("and 15 more"), "{shown}");
+    assert_eq!((error.diagnostics().len(), first.line(), first.column()), (25, 15, 7));
 }

@@ -19,6 +19,12 @@ pub(super) struct ClipArguments {
     /// Whether to drop the first frame [default: only if it is an inserted T-pose]
     #[arg(long, value_name = "BOOL")]
     drop_first_frame: Option<bool>,
+    /// How far the clip's floor is above its resting feet [default: where its feet stand]
+    #[arg(long, value_name = "METRES", value_parser = measure, allow_hyphen_values = true)]
+    floor_height: Option<f32>,
+    /// The metres a second, forwards, that a clip on the spot stands for [default: what its feet imply]
+    #[arg(long, value_name = "SPEED", value_parser = measure, allow_hyphen_values = true)]
+    ground_speed: Option<f32>,
     /// A rig file for the clip's own skeleton
     #[arg(long, value_name = "FILE")]
     clip_rig: Option<PathBuf>,
@@ -38,10 +44,18 @@ impl ClipArguments {
         let (rig, trim) = (self.clip_rig.clone(), self.trim.unwrap_or_default());
         let mut options = MotionOptions { rig, trim, cycle: self.cycle, ..MotionOptions::default() };
         options.drop_first_frame = self.drop_first_frame;
+        (options.floor_height, options.ground_speed) = (self.floor_height, self.ground_speed);
         let hints = &mut options.hints;
         (hints.up, hints.forward, hints.unit) = (self.clip_up, self.clip_forward, self.clip_unit);
         options
     }
+}
+
+fn measure(text: &str) -> Result<f32, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|number: &f32| number.abs() <= 1000.0)
+        .ok_or("expected a number from -1000 to 1000")
 }
 
 fn span(text: &str) -> Result<[Option<f64>; 2], &'static str> {

@@ -23,6 +23,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn execute(Arguments { scene, out, headless }: &Arguments) -> Result<()> {
     // A broken scene is waited for, but a mistyped path would be waited for in vain.
+    crate::load::refuse_other_kinds(scene)?;
     if !scene.is_file() {
         Inputs::default().text(scene)?;
     }

@@ -12,9 +12,11 @@ mod motion;
 mod nav;
 mod role;
 mod routine;
+mod seam;
 mod variant;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -31,8 +33,23 @@ pub(crate) use routine::{set_limb_mode, steps_by_clip, unused_shapes};
 pub(crate) use variant::Variant;
 
 use crate::console;
-use crate::error::{self, Result};
+use crate::error::{self, Error, Result};
 use crate::inputs::Inputs;
+
+/// What is given in place of a scene by mistake: its extensions, its kind, and what to do with it.
+const NOT_SCENES: [(&[&str], &str, &str); 3] = [
+    (
+        &["bvh", MOTION_EXTENSION],
+        "a clip",
+        "play it with `legwork retarget CLIP --to MODEL --out FILE`, or start a scene with `legwork new FILE`",
+    ),
+    (
+        &["glb", "gltf", "vrm", "fbx"],
+        "a model",
+        "`legwork new FILE` writes a scene, in which it can be a character's `model` or a level's `mesh`",
+    ),
+    (&["obj"], "a mesh", "`legwork new FILE` writes a scene, in which it can be a level's `mesh`"),
+];
 
 /// A scene with its files loaded.
 pub(crate) struct Assets {
@@ -77,9 +94,21 @@ impl Assets {
     }
 }
 
+/// Fails if the name of `path` shows that it is no scene.
+pub(crate) fn refuse_other_kinds(path: &Path) -> Result<()> {
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    if let Some((_, kind, help)) = NOT_SCENES.iter().find(|kind| kind.0.iter().any(|&end| extension == end)) {
+        return Err(
+            Error::in_file(path, format!("this is {kind}, and a scene is a TOML file")).with_help(help)
+        );
+    }
+    Ok(())
+}
+
 /// The scene at `path`, with all that it includes.
 fn read_scene(path: &Path, inputs: &Inputs) -> Result<Scene> {
-    let included = |path: &Path| inputs.text(path).map_err(|error| error.to_string());
+    refuse_other_kinds(path)?;
+    let included = |path: &Path| inputs.text(path).map_err(|error| io::Error::other(error.to_string()));
     Ok(Scene::parse_with(&Source::new(path, &inputs.text(path)?), included)?)
 }
 

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use glam::Vec3;
 use legwork_autorig::{Character, Hints};
 use legwork_formats::Files;
 use legwork_motion::{ConvertSettings, Motion};
@@ -29,6 +30,10 @@ pub(crate) struct MotionOptions {
     pub cycle: bool,
     /// `None` drops a clip's first frame only if it is an inserted T-pose.
     pub drop_first_frame: Option<bool>,
+    /// Of the clip's floor above its resting feet, in metres. `None` finds it.
+    pub floor_height: Option<f32>,
+    /// Forwards, that a clip on the spot stands for, in metres a second. `None` infers it.
+    pub ground_speed: Option<f32>,
 }
 
 /// The motion that `options` pick from the file at `path`. What was found on the way is printed.
@@ -57,6 +62,9 @@ impl ClipFile {
                     path,
                     "it has no skeleton for a rig file, axes or a unit to apply to",
                 ));
+            }
+            if options.floor_height.or(options.ground_speed).is_some() {
+                return Err(Error::in_file(path, "its floor and its speed were settled when it was made"));
             }
             let motion = if has("toml") {
                 let text = inputs.text(path)?;
@@ -122,6 +130,8 @@ impl ClipFile {
                 let clip = &character.model.clips[take];
                 let mut settings = ConvertSettings::default();
                 settings.drop_first_frame = options.drop_first_frame;
+                settings.floor = options.floor_height;
+                settings.in_place_velocity = options.ground_speed.map(|speed| Vec3::Z * speed);
                 let motion = Motion::convert(&character.rig, clip, &settings);
                 let motion = motion.map_err(|cause| failure(cause.to_string()))?;
                 motion.findings().iter().for_each(|finding| note(finding.to_string()));

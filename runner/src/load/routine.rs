@@ -12,7 +12,7 @@ use legwork_motion::{
 use legwork_scene::{self as scene, Located, Scene};
 use legwork_skeleton::{LimbKind, NodeKind, Rig, Side};
 
-use super::{MotionOptions, Role, load_motion};
+use super::{MotionOptions, Role, load_motion, seam};
 use crate::console;
 use crate::error::{self, Error, Result};
 use crate::inputs::Inputs;
@@ -31,6 +31,8 @@ pub(super) fn load_motions(scene: &Scene, inputs: &Inputs) -> Result<BTreeMap<St
             trim: [0, 1].map(|end| entry.trim.as_ref().map(|trim| trim[end])),
             cycle: entry.cycle,
             drop_first_frame: entry.drop_first_frame,
+            floor_height: entry.floor_height.map(|height| height as f32),
+            ground_speed: entry.ground_speed.map(|speed| speed as f32),
             ..MotionOptions::default()
         };
         let make = |inputs: &Inputs| load_motion(&entry.clip, &options, inputs);
@@ -173,6 +175,15 @@ impl<'a> Binder<'a> {
             .map(|(channel, node)| format!("`{}` stands in for `{}`", node.name, channel.name()))
             .collect();
         warnings.extend(unused_shapes(motion, &mapping));
+        let role = &self.roles[character];
+        if source.looped
+            && !source.cycle
+            && let Some(jump) = seam::jump(&layer, motion.rate(), &role.solver, role.character.height())
+        {
+            warnings.push(format!(
+                "it does not end as it begins, so each loop jumps by {jump:.2} m; `cycle = true` closes the seam"
+            ));
+        }
         let moves_shapes = layer.shapes.as_ref().map_or(mapping.shape_links().len(), Vec::len) > 0;
         match &layer.nodes {
             Some(_) if moves_shapes => {}

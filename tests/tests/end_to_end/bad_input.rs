@@ -95,3 +95,37 @@ fn bad_options_are_refused() {
     desk.refuses(&["run", "scene.toml", "--only", "glb"], &["report"]);
     desk.refuses(&["run", "scene.toml", "--out", "scene.toml"], &["scene.toml is not a folder"]);
 }
+
+#[test]
+fn a_clip_given_as_a_scene_gets_one_error_and_what_to_do() {
+    let (desk, clip) = (Desk::new(), crate::retarget_support::walk_bvh());
+    for (name, advice) in [("walk.BVH", "legwork retarget"), ("walk.txt", "legwork new")] {
+        desk.write(name, &clip);
+        let err = desk.exits(2, &["run", name]).err;
+        assert!(err.matches("error").count() == 1 && err.contains(advice), "{err}");
+    }
+    desk.refuses(&["watch", "walk.BVH"], &["this is a clip"]);
+}
+
+#[test]
+fn the_faults_of_a_mapping_file_or_of_keys_show_together() {
+    let desk = crate::retarget_support::desk();
+    let key = |goals: &str| format!("[[channel]]\nname = 'head'\nkeys = [{{ time = 0, {goals} }}]");
+    let mapped = ["retarget", "walk.bvh", "--to", "person.glb", "--out", "a.glb", "--mapping", "a.toml"];
+    let keyed = ["convert", "a.toml", "--out", "a.motion"];
+    for (command, text, lines) in [
+        (&mapped[..], "strid = 1\n[[link]]\nlimb = 'head'\nmode = 'abs'\nphase = 'late'", &[2, 5, 6][..]),
+        (&mapped, "[[link]]\nlimbs = 'head'\nmiror = true", &[3, 4]),
+        (&mapped, "stride = 99\n[[link]]\nlimb = 'head'\nphase = 9\noffset = [1]", &[2, 5, 6]),
+        (&mapped, "rest = ['tial']\n[[link]]\nlimb = 'haed'\nchannel = 99", &[2, 4, 5]),
+        (&keyed, &format!("rat = 9\n{}", key("rotat = [0, 0, 9]")), &[2, 5]),
+        (&keyed, &format!("rate = 0\n{}\n{}", key("stretch = 9"), key("rotate = [0, 0, 9]")), &[2, 5, 7]),
+    ] {
+        desk.write("a.toml", format!("format = 1\n{text}"));
+        let err = desk.exits(2, command).err;
+        let places = err.split("--> a.toml:").skip(1);
+        let found: Vec<usize> =
+            places.map(|place| place.split(':').next().unwrap().parse().unwrap()).collect();
+        assert_eq!(found, lines, "{err}");
+    }
+}

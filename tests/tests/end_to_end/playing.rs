@@ -252,3 +252,21 @@ fn every_foot_of_a_keyed_run_comes_down() {
     let export = real_take("Run", "fox.glb", "fox.glb");
     assert!((0..4).all(|leg| !stances(&export.actors()[0], leg).is_empty()));
 }
+
+#[test]
+fn a_loop_whose_ends_do_not_meet_is_warned_of() {
+    let said = |keys: &str| {
+        let stage = Stage::new(0.1).with(&format!("[motion.part]\nclip = 'walk.bvh'\n{keys}"));
+        stage
+            .actor("play = [{ motion = 'part' }]")
+            .desk()
+            .succeeds(&["run", "scene.toml", "--only", "report"])
+            .err
+    };
+    let warning = said("loop = true\ntrim = [0, 0.55]");
+    assert!(warning.contains("each loop jumps by 0.") && warning.contains("`cycle = true`"), "{warning}");
+    // The last of these lacks only the frame that would repeat its first.
+    for keys in ["loop = true", "trim = [0, 0.55]", "loop = true\ntrim = [0, 1.085]"] {
+        assert!(!said(keys).contains("jumps"), "{keys}");
+    }
+}

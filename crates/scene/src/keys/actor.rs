@@ -45,23 +45,31 @@ table! {
         clearance: bool => Or(Flag, true),
     }
     [
-        AtMostOne(&["facing", "walk", "fly"]),
-        AtMostOne(&["facing", "gait", "fly"]),
+        AtMostOne(&["walk", "fly"]),
+        AtMostOne(&["gait", "fly"]),
         AtMostOne(&["play", "fly"]),
         Need(&["vary", "emit"], "count"),
         AtMostOne(&["look_at", "fly"]),
         AtMostOne(&["reach", "fly"]),
-        Need(&["facing", "foot_lock", "clearance"], "play"),
+        Need(&["foot_lock", "clearance"], "play"),
+        OnlyFor {
+            key: "facing",
+            with: "play",
+            without: &["walk", "gait", "fly"],
+            help: "here it turns an actor that only plays; a walker takes `walk.facing`, or a `change` if it stands",
+        },
     ]
 }
 
 impl Actor {
     /// Whether it needs a nav volume. One that only plays goes where its clips take it.
+    #[doc(hidden)]
     pub fn finds_its_way(&self) -> bool {
         self.play.is_none() || self.walk.is_some() || self.sets_gait()
     }
 
     /// Whether it has a key that only procedural legs can act on, which then keeps them whatever it plays.
+    #[doc(hidden)]
     pub fn sets_gait(&self) -> bool {
         let turns = self.walk.as_ref().is_some_and(|walk| walk.facing.is_some() || walk.sidle.is_some());
         let changes = |it: &Located<Change>| {

@@ -53,6 +53,7 @@ table! {
 
 impl Scene {
     /// The entry that makes the actor of this name, and that actor's place among all of the scene's.
+    #[doc(hidden)]
     pub fn find_actor(&self, name: &str) -> Option<(&Actor, usize)> {
         let mut first = 0;
         self.actors.iter().find_map(|entry| {

@@ -24,7 +24,7 @@ pub use walk::{Change, Fly, Gait, Walk};
 use crate::Located;
 use crate::parse::Reader;
 use crate::rules::*;
-use crate::table::Tie::{AtMostOne, ExactlyOne, Need};
+use crate::table::Tie::{AtMostOne, ExactlyOne, Need, OnlyFor};
 use crate::table::*;
 
 /// At 60 a second this is over four hours, and key times still differ as f32.
@@ -43,13 +43,15 @@ const DISTANCE: Number = Number(0.0001..=1e6, "metres");
 /// A moment or a length of time.
 const TIME: Number = Number(0.0..=86_400.0, "seconds");
 const FACTOR: Number = Number(1e-6..=1e6, "");
+/// A file that states no format is of format 1, whatever this becomes.
+pub(crate) const FORMAT: Version = Version(1);
 pub(crate) const INCLUDES: List<FilePath> = List(FilePath, 0..=256);
 
 table! {
     /// A validated scene.
     Scene, "the top level, above the first table" {
         /// The version of the scene format that it is written in.
-        format: u32 => Or(Version(1), 1),
+        format: u32 => Or(FORMAT, 1),
         /// Files of characters and motions to take in. The scene's own replace any of the same name.
         include: Vec<Located<PathBuf>> => OrEmpty(INCLUDES),
         /// How long it runs, in seconds.
@@ -84,7 +86,7 @@ table! {
     /// Characters and motions that scenes share.
     Included, "an included file" {
         /// The version of the scene format that it is written in.
-        format: u32 => Or(Version(1), 1),
+        format: u32 => Or(FORMAT, 1),
         /// Further files to take in.
         include: Vec<Located<PathBuf>> => OrEmpty(INCLUDES),
         /// Bodies, by name.

@@ -19,6 +19,10 @@ table! {
         cycle: bool => Or(Flag, false),
         /// Whether to drop the clip's first frame. By default, only if it is an inserted T-pose.
         drop_first_frame: Option<bool> => Optional(Flag),
+        /// How far the clip's floor is above its resting feet, in metres. By default, where its feet stand.
+        floor_height: Option<f64> => Optional(Number(-1000.0..=1000.0, "metres")),
+        /// The speed forwards that a clip on the spot stands for, in metres a second. By default, what its feet imply.
+        ground_speed: Option<f64> => Optional(Number(-1000.0..=1000.0, "metres a second")),
     }
     []
 }

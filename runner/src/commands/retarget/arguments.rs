@@ -70,7 +70,7 @@ pub(super) struct FitArguments {
     /// Write the mapping that is used, to edit and give to --mapping
     #[arg(long, value_name = "FILE")]
     pub write_mapping: Option<PathBuf>,
-    /// Multiplies each step and the travel, from 0 to 10 [default: 1]
+    /// Multiplies each step and the travel, from 0 to 10 [default: the mapping's]
     #[arg(long, value_name = "SCALE", value_parser = |text: &str| number(text, 0.0..=10.0))]
     pub stride: Option<f32>,
     /// How every leg, arm and wing replays: absolute or rest-relative [default: by limb]

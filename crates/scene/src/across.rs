@@ -1,0 +1,120 @@
+//! Faults that no one table shows.
+
+use std::collections::BTreeMap;
+
+use crate::keys::{MOST_ACTORS, MOST_FRAMES};
+use crate::parse::MOST_FAULTS;
+use crate::{Diagnostic, Scene, suggest};
+
+/// Spans of time that end before they begin.
+fn faults_of_timing(scene: &Scene) -> impl Iterator<Item = Diagnostic> {
+    let trims =
+        scene.motions.values().filter_map(|motion| motion.trim.as_ref().filter(|trim| trim[0] > trim[1]));
+    let layers = scene.actors.iter().flat_map(|actor| actor.play.iter().flatten());
+    let ends = layers.filter_map(|layer| layer.end.as_ref().filter(|end| end.value <= layer.start));
+    let trims = trims.map(|trim| (&trim.span, "`trim` ends before it begins", "give the earlier time first"));
+    let ends =
+        ends.map(|end| (&end.span, "the layer ends before it has played", "make `end` later than `start`"));
+    let goals = scene.actors.iter().flat_map(|actor| actor.look_at.iter().chain(&actor.reach));
+    let goals = goals.filter_map(|goal| goal.end.as_ref().filter(|end| end.value <= goal.start));
+    let goals =
+        goals.map(|end| (&end.span, "the goal ends before it begins", "make `end` later than `start`"));
+    let ragdolls = scene.actors.iter().filter_map(|actor| actor.ragdoll.as_ref());
+    let recoveries = ragdolls.filter_map(|it| it.recover.as_ref().filter(|time| time.value <= it.at));
+    let recoveries = recoveries
+        .map(|time| (&time.span, "it recovers before it is a ragdoll", "make `recover` later than `at`"));
+    trims
+        .chain(ends)
+        .chain(goals)
+        .chain(recoveries)
+        .map(|(span, cause, help)| Diagnostic::new(span, cause).with_help(help))
+}
+
+/// Times and actors that a snapshot or an `expect` names, and the scene does not have.
+fn faults_of_checks(scene: &Scene) -> impl Iterator<Item = Diagnostic> {
+    let late =
+        scene.snapshot.times.iter().flatten().filter(|time| time.value > *scene.duration).map(|time| {
+            let fault = Diagnostic::new(
+                &time.span,
+                format!("the scene ends at {} s, before this time", *scene.duration),
+            );
+            fault.with_help("remove it, or raise `duration`")
+        });
+    let is_actor = |name: &str| {
+        let member =
+            name.rsplit_once('.').and_then(|(entry, member)| Some((entry, member.parse::<usize>().ok()?)));
+        scene.actors.iter().any(|actor| match member {
+            Some((entry, member)) if entry == *actor.name && member < actor.count.unwrap_or(0) => {
+                name == format!("{entry}.{member}")
+            }
+            _ => *actor.name == name,
+        })
+    };
+    let unknown = scene.snapshot.actors.iter().flatten().filter(move |name| !is_actor(name)).map(|name| {
+        let help = suggest::suggestion(name, scene.actors.iter().map(|actor| actor.name.as_str()));
+        Diagnostic::new(&name.span, format!("there is no actor named `{}`", **name)).with_help(help)
+    });
+    late.chain(unknown)
+}
+
+pub(crate) fn faults_across_tables(scene: &Scene) -> Vec<Diagnostic> {
+    let mut faults = Vec::new();
+    if scene.frames() > MOST_FRAMES {
+        let cause = format!("{} frames are over the limit of {MOST_FRAMES}", scene.frames());
+        faults.push(Diagnostic::new(&scene.duration.span, cause).with_help("lower `duration` or `fps`"));
+    }
+    if let Some(bounds) = &scene.nav.bounds
+        && (0..3).any(|axis| bounds.min[axis] >= bounds.max[axis])
+    {
+        let fault = Diagnostic::new(&bounds.span, "`bounds` hold no space");
+        faults.push(fault.with_help("make `min` less than `max` on every axis"));
+    }
+    if let Some(actor) =
+        scene.actors.iter().find(|actor| actor.finds_its_way()).filter(|_| scene.level.is_empty())
+    {
+        let fault = Diagnostic::new(&actor.name.span, format!("`{}` has no level to stand on", *actor.name));
+        faults.push(fault.with_help("add a floor: [[level]] with box = [20, 0.2, 20]"));
+    }
+    let idle =
+        scene.actors.iter().filter(|actor| !actor.finds_its_way()).filter_map(|actor| actor.changes.first());
+    faults.extend(idle.take(MOST_FAULTS).map(|change| {
+        Diagnostic::new(&change.span, "an actor that only plays has no speed to change")
+            .with_help("add `walk`, or fade to another layer")
+    }));
+    faults.extend(faults_of_timing(scene).take(MOST_FAULTS));
+    for change in scene.actors.iter().filter(|actor| actor.fly.is_some()).flat_map(|actor| &actor.changes) {
+        let turns = change.facing.is_some() || change.sidle.is_some();
+        if (turns || change.gait.is_some() || change.lose_leg.is_some()) && faults.len() < MOST_FAULTS {
+            let fault = Diagnostic::new(&change.span, "only the `speed` of a flier can change");
+            faults.push(fault.with_help("keep `at` and `speed`"));
+        }
+    }
+    faults.extend(faults_of_checks(scene).take(MOST_FAULTS));
+    let mut taken = BTreeMap::new();
+    let mut total = 0;
+    for actor in &scene.actors {
+        let fault = |cause: String, help: String| Diagnostic::new(&actor.name.span, cause).with_help(help);
+        total += actor.count.unwrap_or(1);
+        if total > MOST_ACTORS {
+            let cause = format!("with `{}` the scene is over the limit of {MOST_ACTORS} actors", *actor.name);
+            faults.push(fault(cause, "lower `count`".into()));
+            break;
+        }
+        for name in actor.names() {
+            if name == "level" {
+                faults
+                    .push(fault("`level` is the name of the level's node".into(), "rename the actor".into()));
+            } else if let Some(first) = taken.insert(name.clone(), &actor.name.span)
+                && faults.len() < MOST_FAULTS
+            {
+                let help = format!("rename this one or the one on line {}", first.line());
+                faults.push(fault(format!("two actors are named `{name}`"), help));
+                break;
+            }
+        }
+    }
+    if total <= MOST_ACTORS {
+        faults.extend(scene.direction_faults().take(MOST_FAULTS));
+    }
+    faults
+}
