@@ -1,8 +1,9 @@
 //! Ragdolls in scenes.
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 use serde_json::{Value as Json, json};
 
+use crate::stage::Stage;
 use crate::support::{Desk, Export, edited, index};
 
 const FALL: &str = r#"duration = 4
@@ -99,4 +100,28 @@ fn a_heap_has_the_same_bits_on_any_number_of_threads() {
 fn an_unknown_limb_is_refused_with_those_there_are() {
     let desk = Desk::with(&edited(FALL, "at = 1.0", "limbs = [\"left_leg\"]"));
     desk.refuses(&["run", "scene.toml"], &["scene.toml:20", "no `left_leg`", "`left_leg_1`"]);
+}
+
+#[test]
+fn switched_on_in_an_ik_pose_with_parts_inside_each_other_and_no_gravity_nothing_moves() {
+    // IK puts the left hand in the middle of the chest.
+    let keys = "play = [{ motion = 'hug' }]\nclearance = false\nragdoll = { at = 0.5 }";
+    let desk = Stage::new(1.5).actor(keys).desk();
+    desk.write("scene.toml", [b"gravity = 0\n", &desk.read("scene.toml")[..]].concat());
+    desk.run(&[]);
+    let export = Export::of(&desk);
+    let person = &export.actors()[0];
+    let hand = export.place(person, "left_hand", 15) - export.position(person, 15);
+    assert!(hand.with_y(0.0).length() < 0.1 && hand.y > 0.1, "the hand is {hand} from the hips");
+    assert_eq!(person["ragdoll"]["frames"], json!([16, 45]));
+
+    // Frame 15 is the last that the animation shows, and frame 16 the first of physics.
+    let skin = |frame| -> Vec<Vec3> {
+        export.model.posed(&export.matrices(frame)).into_iter().flat_map(|part| part.positions).collect()
+    };
+    for frame in 15..45 {
+        let speeds = skin(frame).into_iter().zip(skin(frame + 1)).map(|(from, to)| 30.0 * from.distance(to));
+        let fastest = speeds.max_by(f32::total_cmp).unwrap();
+        assert!(fastest < 0.01, "{fastest} m/s on frame {frame}");
+    }
 }

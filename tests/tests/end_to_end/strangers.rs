@@ -6,7 +6,7 @@ use crate::support::{Desk, Export, WALK, edited, in_project};
 
 const BOX: &str = "box = [6, 0.2, 6]";
 
-fn walk_clip() -> String {
+pub fn walk_clip() -> String {
     fs::read_to_string(in_project("scenes/motions/walk.bvh")).unwrap()
 }
 
@@ -125,54 +125,4 @@ fn a_rig_file_is_the_same_however_it_was_saved() {
         desk.write("rig.toml", bytes);
         assert_eq!(read(), plain);
     }
-}
-
-/// The frames that a retarget writes, how far the hips travel, and what it says.
-fn replayed(desk: &Desk, clip: &str, options: &str) -> (usize, f32, String) {
-    desk.write("odd.bvh", clip);
-    desk.write("walk.bvh", walk_clip());
-    let command = format!("retarget odd.bvh --to walk.bvh --out out.bvh {options}");
-    let said = desk.succeeds(&command.split_whitespace().collect::<Vec<_>>()).err;
-    let text = String::from_utf8(desk.read("out.bvh")).unwrap();
-    let rows: Vec<_> = text.lines().skip_while(|line| !line.starts_with("Frame Time")).skip(1).collect();
-    let ahead = |row: &str| row.split(' ').nth(2).unwrap().parse::<f32>().unwrap();
-    (rows.len(), ahead(rows[rows.len() - 1]) - ahead(rows[0]), said)
-}
-
-#[test]
-fn a_fixed_root_above_travelling_hips_changes_nothing() {
-    let (desk, plain) = (Desk::new(), walk_clip());
-    let rooted = edited(
-        &edited(&plain, "ROOT Hips", "ROOT Reference { OFFSET 0 0 0\nJOINT Hips"),
-        "MOTION",
-        "}\nMOTION",
-    );
-    let [(frames, way, _), (rooted_frames, rooted_way, _)] =
-        [&plain, &rooted].map(|clip| replayed(&desk, clip, ""));
-    assert!(
-        way > 0.5 && frames == rooted_frames && (rooted_way / way - 1.0).abs() < 1e-3,
-        "{way} and {rooted_way}"
-    );
-}
-
-#[test]
-fn the_guess_about_a_first_frame_can_be_overridden() {
-    let (desk, plain) = (Desk::new(), walk_clip());
-    let (first, frames) = (
-        plain.lines().skip_while(|line| !line.starts_with("Frame Time")).nth(1).unwrap(),
-        replayed(&desk, &plain, "").0,
-    );
-    // The clip's arms hang at rest, so a T-pose lifts them.
-    let mut t_pose = vec!["0"; first.split_whitespace().count()];
-    t_pose[1] = "99";
-    for (arm, lift) in [("JOINT LeftArm", "81"), ("JOINT RightArm", "-81")] {
-        let joint = plain.find(arm).unwrap();
-        let before = &plain[..joint + plain[joint..].find("Zrotation").unwrap()];
-        t_pose[before.matches("rotation").count() + before.matches("position").count()] = lift;
-    }
-    let posed = edited(&plain, first, &format!("{}\n{first}", t_pose.join(" ")));
-    let (dropped, _, said) = replayed(&desk, &posed, "");
-    assert!(dropped == frames && said.contains("pose"), "{said}");
-    assert_eq!(replayed(&desk, &posed, "--drop-first-frame false").0, frames + 1);
-    assert_eq!(replayed(&desk, &plain, "--drop-first-frame true").0, frames - 1);
 }

@@ -193,3 +193,25 @@ fn a_flier_with_no_air_or_with_a_walkers_changes_is_refused() {
     let limping = flying("fly = { wander = 3 }\nchange = [{ at = 1, lose_leg = 'left_leg_1' }]");
     Desk::with(&limping).refuses(&["run", "scene.toml"], &["scene.toml:16:", "only the `speed`"]);
 }
+
+#[test]
+fn a_walker_stops_on_an_edge_and_at_a_corner_of_three_faces_without_tremor_or_spin() {
+    let cube = edited(YARD, "box = [12, 0.2, 12]\nat = [0, -0.1, 0]", "box = [5, 5, 5]\nat = [0, -2.5, 0]");
+    let cube = edited(&cube, "[-5.5, -0.05, -5.5]", "[-5.5, -3, -5.5]");
+    let walls =
+        "[[level]]\nbox = [0.2, 4, 12]\nat = [2.6, 2, 0]\n[[level]]\nbox = [12, 4, 0.2]\nat = [0, 2, 2.6]";
+    let room = format!("{YARD}{walls}");
+    for (level, goal) in [(&cube, [0.0, 0.0, 2.5]), (&cube, [2.5, 0.0, 2.5]), (&room, [2.4, 0.0, 2.4])] {
+        let scene = edited(&edited(level, "[0, 0, 4]", &format!("{goal:?}")), "[0, 0, -4]", "[0, 0, -1]");
+        let run = Run::of(&edited(&scene, "duration = 16", "duration = 12"));
+        let (last, settled) = (run.0.last_frame(), run.0.matrices(run.0.last_frame()));
+        assert_eq!(run.actor()["status"], "arrived", "{goal:?}");
+        assert!(run.at(last).distance(goal.into()) < 1.5, "{} is not at {goal:?}", run.at(last));
+        for frame in last - 60..last {
+            let mut pairs = settled.iter().zip(run.0.matrices(frame));
+            assert!(pairs.all(|(a, b)| a.abs_diff_eq(b, 1e-4)), "it moves at {goal:?} on frame {frame}");
+        }
+        let turned: f32 = (0..last).map(|frame| run.heading(frame).distance(run.heading(frame + 1))).sum();
+        assert!(turned < std::f32::consts::PI, "it turns by {turned} on the way to {goal:?}");
+    }
+}
