@@ -154,7 +154,7 @@ fn what_no_file_could_hold_is_an_error() {
 #[ignore = "needs the validator from `npm ci --prefix tests`"]
 fn the_validator_passes_key_times_equal_as_f32_and_rounded_weights() {
     let mut model = creature().clean();
-    let times = [0.0, 1000.0, 1000.000_01_f64].map(|time| time as f32);
+    let times = [0.0, 1_000.0, 1_000.000_01_f64].map(|time| time as f32);
     let keys = [0.0, 1.0, 2.0].map(Quat::from_rotation_x).into();
     model.clips[0].tracks[0].rotation = Some(Curve::new(times.into(), keys, Interpolation::Linear).unwrap());
     let rounded = Influences { joints: [0, 1, 0, 0], weights: [0.33, 0.66, 0.0, 0.0] };
