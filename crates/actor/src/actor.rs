@@ -176,7 +176,7 @@ impl Actor {
 
     /// Changes the speed of its errand, in metres a second.
     pub fn set_speed(&mut self, speed: f32) {
-        self.pilot.errand_mut().speed = speed;
+        self.pilot.errand_mut().set_speed(speed);
     }
 
     /// Changes which way it faces.

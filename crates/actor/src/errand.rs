@@ -26,7 +26,7 @@ pub struct Errand {
     pub guide: Vec<Spot>,
     /// Whether it makes way for others in a [`Crowd`](crate::Crowd). If not, they still make way for it.
     pub avoids: bool,
-    /// In metres a second.
+    /// In metres a second. One that is negative or not finite counts as 0, and is refused by a new flier.
     pub speed: f32,
     /// The steepest ground it walks on, in radians from level; stairs count as ground. `None` climbs anything.
     pub max_slope: Option<f32>,
@@ -63,6 +63,10 @@ impl Errand {
     pub fn share_searches(&mut self, agent: Agent) {
         let beacon = |&goal| Arc::new(Beacon::new(agent, goal));
         self.beacons = self.goals.iter().take(MOST_SHARED).map(beacon).collect();
+    }
+
+    pub(crate) fn set_speed(&mut self, speed: f32) {
+        self.speed = if speed.is_finite() { speed.max(0.0) } else { 0.0 };
     }
 
     pub(crate) fn needs_a_gait(&self) -> bool {
@@ -116,7 +120,7 @@ pub enum Blockage {
     NowhereToGo,
 }
 
-/// An actor was not moved, because it can stand nowhere near the point that it was given.
+/// An actor can stand nowhere near the point that it was given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("there is nowhere to stand")]
 #[non_exhaustive]

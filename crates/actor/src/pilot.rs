@@ -65,7 +65,8 @@ pub(crate) struct Pilot {
 }
 
 impl Pilot {
-    pub fn new(errand: Errand, agent: Agent, seed: u64) -> Self {
+    pub fn new(mut errand: Errand, agent: Agent, seed: u64) -> Self {
+        errand.set_speed(errand.speed);
         Self {
             errand,
             agent,

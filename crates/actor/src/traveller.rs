@@ -52,6 +52,9 @@ impl Traveller {
 
     /// Stands it at `spot`, facing the way it will set off. The seed decides where it wanders, and
     /// `phase` is as for a [`Player`]. It gets nowhere unless its mix [walks](legwork_motion::Mix::walks).
+    ///
+    /// # Errors
+    /// If the spot is not finite.
     pub fn new(
         routine: Arc<Routine>,
         errand: Errand,
@@ -60,17 +63,21 @@ impl Traveller {
         phase: f64,
         world: &World,
         scratch: &mut Scratch,
-    ) -> Self {
+    ) -> Result<Self, NowhereToStand> {
+        if !spot.point.is_finite() {
+            return Err(NowhereToStand);
+        }
         let (agent, random) = (Self::agent(&routine, &errand), fastrand::Rng::with_seed(seed));
         let player = Player::unposed(routine, Frame::new(spot.point, Quat::IDENTITY), phase);
         let (path, follower, status) = (Path::default(), Follower::default(), Status::Moving);
         let company = Company::new(&player, seed);
         let mut traveller = Self { company, player, errand, agent, random, goal: 0, path, follower, status };
+        traveller.set_speed(traveller.errand.speed);
         traveller.plan(world, scratch);
         let way = traveller.steer(world, scratch).velocity;
         traveller.player.set_root(Frame::new(spot.point, Quat::from_rotation_y(libm::atan2f(way.x, way.z))));
         traveller.player.steer(world.level, &Steering::default(), 0.0, scratch);
-        traveller
+        Ok(traveller)
     }
 
     /// Runs on by `dt` seconds.
@@ -81,12 +88,13 @@ impl Traveller {
 
     /// Changes the speed of its errand, in metres a second.
     pub fn set_speed(&mut self, speed: f32) {
-        self.errand.speed = speed;
+        self.errand.set_speed(speed);
     }
 
     /// Sends it on another errand from where it is.
     pub fn send(&mut self, errand: Errand, world: &World, scratch: &mut Scratch) {
         (self.agent, self.errand, self.goal) = (Self::agent(self.player.routine(), &errand), errand, 0);
+        self.set_speed(self.errand.speed);
         self.plan(world, scratch);
     }
 
@@ -99,6 +107,7 @@ impl Traveller {
         scratch: &mut Scratch,
     ) -> Result<(), NowhereToStand> {
         let spot = world.nav.snap(world.level, &self.agent, point).ok_or(NowhereToStand)?;
+        let heading = if heading.is_finite() { heading } else { self.player.root().rotation * Vec3::Z };
         self.player
             .teleport(Frame::new(spot.point, Quat::from_rotation_y(libm::atan2f(heading.x, heading.z))));
         self.plan(world, scratch);

@@ -8,7 +8,7 @@ use legwork_autorig::{BodyPlan, Hints, build_body, find_rig};
 use legwork_footing::Ground;
 use legwork_gait::{Body, GaitSettings};
 use legwork_motion::{ConvertSettings, Layer, Mapping, Mix, Motion, Replay, Wrap};
-use legwork_nav::{BakeSettings, NavVolume};
+use legwork_nav::{BakeSettings, NavVolume, Spot};
 use legwork_posture::{Posture, Solver};
 use legwork_skeleton::{Frame, Pose};
 use legwork_surface::{Hit, Level, LevelBuilder, Part, PartSettings, Surface};
@@ -99,7 +99,7 @@ fn a_traveller_can_be_sent_back() {
     let ((level, nav), routine, mut scratch) = (yard(), walk_on(2), Scratch::default());
     let (world, errand) = (World::new(&level, &nav), Errand::visit(vec![Vec3::X * 2.0], 1.0));
     let start = nav.snap(&level, &Traveller::agent(&routine, &errand), Vec3::Y * 0.1).unwrap();
-    let mut traveller = Traveller::new(routine, errand, start, 1, 0.0, &world, &mut scratch);
+    let mut traveller = Traveller::new(routine, errand, start, 1, 0.0, &world, &mut scratch).unwrap();
     for goal in [Vec3::X * 2.0, Vec3::X * -1.0] {
         traveller.send(Errand::visit(vec![goal], 1.0), &world, &mut scratch);
         (0..420).for_each(|_| traveller.step(&world, DT, &mut scratch));
@@ -125,5 +125,26 @@ fn a_walker_plays_above_its_legs_and_holds_a_moving_point() {
         actor.goals_mut()[0].target = target;
         actor.step(&world, DT, &mut scratch);
         assert!(place(&routine, actor.root(), actor.posture(), "left_hand").distance(target) < 0.002);
+    }
+}
+
+#[test]
+fn a_speed_that_is_negative_or_not_finite_counts_as_none() {
+    let ((level, nav), routine, mut scratch) = (yard(), walk_on(2), Scratch::default());
+    let (world, start) = (World::new(&level, &nav), Spot::new(Vec3::ZERO, Vec3::Y));
+    let body = Arc::new(Body::new(routine.mix.solver().clone()).unwrap());
+    let quarry = Arc::new(Quarry::new(Spot::new(Vec3::Z * 2.0, Vec3::Y), Default::default(), 1.0));
+    for speed in [-1.0, f32::NAN, f32::INFINITY] {
+        let (visit, chase) =
+            (Errand::visit(vec![Vec3::X * 2.0], speed), Errand::chase(quarry.clone(), speed));
+        let mut traveller =
+            Traveller::new(routine.clone(), visit, start, 1, 0.0, &world, &mut scratch).unwrap();
+        let mut chaser =
+            Actor::new(body.clone(), &Default::default(), chase, start, 1, &world, &mut scratch).unwrap();
+        for _ in 0..30 {
+            traveller.step(&world, DT, &mut scratch);
+            chaser.step(&world, DT, &mut scratch);
+        }
+        assert!(traveller.player().root().position.length() < 0.05 && chaser.root().position.length() < 0.05);
     }
 }

@@ -1,7 +1,8 @@
 //! Bodies built from numbers, over the whole range of plans.
 
 use glam::Vec3;
-use legwork_autorig::{BodyPlan, Character, build_body};
+use legwork_autorig::{BodyPlan, Character, Hints, build_body, find_rig};
+use legwork_model::Model;
 use legwork_skeleton::{LimbKind, NodeKind, Side};
 
 fn plan(legs: usize, edit: impl FnOnce(&mut BodyPlan)) -> BodyPlan {
@@ -150,4 +151,20 @@ fn a_bad_number_is_named_with_its_range() {
     assert!(refusal(plan(8, |plan| plan.leg_length = f32::NAN)).starts_with("`leg_length` is NaN"));
     assert!(refusal(plan(8, |plan| plan.segments = Some(0))).starts_with("`segments` is 0"));
     assert!(refusal(plan(8, |plan| plan.colour = Some([255.0; 3]))).starts_with("`colour` is 255"));
+}
+
+#[test]
+fn a_model_with_an_index_that_points_at_nothing_is_refused() {
+    let whole = build_body(&BodyPlan::default()).unwrap().model;
+    assert_eq!(whole.check(), Ok(()));
+    let fault = |spoil: fn(&mut Model)| {
+        let mut model = whole.clone();
+        spoil(&mut model);
+        find_rig(model, &Hints::default()).unwrap_err().to_string()
+    };
+    assert_eq!(fault(|model| model.skins.clear()), "instance 0 of the model has a skin that is not there");
+    assert!(fault(|model| model.meshes.clear()).contains("a mesh that is not there"));
+    assert!(fault(|model| model.skins[0].joints[0] = 999).contains("a joint that is not there"));
+    assert!(fault(|model| model.skins[0].joints.truncate(1)).contains("that its skin lacks"));
+    assert!(fault(|model| model.skins[0].inverse_binds.clear()).contains("fewer inverse binds"));
 }

@@ -49,7 +49,7 @@ impl Clearance {
     /// Fits shapes to `model`'s resting skin. With no mesh, or no arms or wings, there is nothing to do.
     ///
     /// # Panics
-    /// If the model's skeleton is not that of the solver's rig.
+    /// If the model's skeleton is not that of the solver's rig, or the model fails [`Model::check`].
     pub fn fit(solver: Arc<Solver>, model: &Model) -> Self {
         let rig = solver.rig();
         assert_eq!(model.skeleton.len(), rig.skeleton().len(), "the model is of another skeleton");
@@ -66,6 +66,9 @@ impl Clearance {
 
     /// Swings each arm and wing of `posture` out of the body. Call it after whatever moves the legs.
     /// It allocates nothing once `scratch` has served this rig.
+    ///
+    /// # Panics
+    /// If the posture is of another rig.
     pub fn apply(&self, posture: &mut Posture, scratch: &mut Scratch) {
         if self.is_empty() {
             return;

@@ -97,6 +97,9 @@ impl Footing {
     ///
     /// Only the first call with these `pins` allocates. A frame that is not finite is left as it is,
     /// and lets go of the pins.
+    ///
+    /// # Panics
+    /// If the posture is of another rig, with fewer chains or bones.
     pub fn apply(&self, pins: &mut Pins, root: Frame, ground: Ground, dt: f32, posture: &mut Posture) {
         let dt = dt.max(0.0);
         self.give_way(pins, root.rotation * Vec3::Y, dt, posture);

@@ -1,11 +1,13 @@
 #![doc = include_str!("../README.md")]
 
+mod check;
 mod material;
 mod mesh;
 mod model;
 mod patch;
 mod skinning;
 
+pub use check::ModelError;
 pub use material::{AlphaMode, Image, Material, Texture, TextureWrap};
 pub use mesh::{Influences, Mesh, Primitive, ShapeOffsets};
 pub use model::{Instance, Model, Skin};

@@ -38,7 +38,7 @@ impl Model {
     /// Every primitive, given one matrix per joint, with blend shapes at their rest weights.
     ///
     /// # Panics
-    /// If `matrices` is shorter than the skeleton, or an index in the model points at nothing.
+    /// If `matrices` is shorter than the skeleton, or the model fails [`Model::check`].
     pub fn posed(&self, matrices: &[Affine3A]) -> Vec<PosedPrimitive<'_>> {
         self.posed_with_shapes(matrices, |instance, shape| self.meshes[instance.mesh].shape_weights[shape])
     }

@@ -65,7 +65,7 @@ pub struct Take<'a> {
     pub(crate) model: &'a Model,
     pub(crate) rig: &'a Rig,
     pub(crate) frames: usize,
-    source: Box<dyn Fn(usize) -> Moment + Sync + 'a>,
+    source: Box<dyn Fn(usize) -> Moment + Send + Sync + 'a>,
 }
 
 impl std::fmt::Debug for Take<'_> {
@@ -81,7 +81,7 @@ impl<'a> Take<'a> {
         model: &'a Model,
         rig: &'a Rig,
         frames: usize,
-        moment: impl Fn(usize) -> Moment + Sync + 'a,
+        moment: impl Fn(usize) -> Moment + Send + Sync + 'a,
     ) -> Self {
         let (note, stances, path, look) = Default::default();
         let (name, frames, source) = (name.into(), frames.max(1), Box::new(moment));

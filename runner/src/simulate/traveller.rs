@@ -11,7 +11,7 @@ use super::player::phases;
 use super::spawn::{in_parallel, seed_for};
 use super::walker::{errand, starts};
 use super::{Benches, Performer, Tick};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::load::{Assets, Bakes};
 
 /// A traveller, with where it walks and what is in store for it.
@@ -60,7 +60,8 @@ pub(super) fn troupe<'a>(
         let pacer = entry.walk.as_ref().filter(|walk| walk.speed.is_none()).map(|_| routine.clone());
         errand.speed *= part.pace;
         let (seed, scratch) = (seed_for(assets, "actor", &part.name), &mut benches.mine().stepping);
-        let traveller = Traveller::new(routine.clone(), errand, spot, seed, phase, &world, scratch);
+        let traveller = Traveller::new(routine.clone(), errand, spot, seed, phase, &world, scratch)
+            .map_err(|fault| Error::new(fault).at(&entry.name.span))?;
         Ok(Performer::Traveller(Box::new(Travelling {
             traveller,
             world,

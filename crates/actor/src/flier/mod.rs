@@ -133,7 +133,7 @@ impl Flier {
 
     /// Changes the speed of its errand, in metres a second. At zero it stops and hovers.
     pub fn set_speed(&mut self, speed: f32) {
-        self.course.errand.speed = if speed.is_finite() { speed.max(0.0) } else { 0.0 };
+        self.course.errand.set_speed(speed);
     }
 
     /// The centre of its hips, without the bob of its wingbeats.

@@ -68,6 +68,9 @@ pub enum AutorigError {
     /// Holds what the rest pose was to come from.
     #[error("the model has no {0} to take the rest pose from")]
     NoSuchRest(&'static str),
+    /// The model is not whole.
+    #[error(transparent)]
+    Model(#[from] legwork_model::ModelError),
     /// The rig file does not fit the model.
     #[error(transparent)]
     File(#[from] RigFileError),

@@ -37,6 +37,7 @@ pub fn find_rig(mut model: Model, hints: &Hints) -> Result<Character, AutorigErr
     if model.skeleton.is_empty() {
         return Err(AutorigError::NoJoints);
     }
+    model.check()?;
     let mut setup = hints.setup()?;
     let mut doubts = Vec::new();
     let rest = rest::choose(&mut model, setup.rest)?;

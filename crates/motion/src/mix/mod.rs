@@ -43,7 +43,10 @@ pub enum MixError {
 /// covers what lies beneath it: wholly, once it has faded in, if its weights add up to 1 or more.
 /// Loops that travel by steps share one clock, counted in strides, so their footfalls stay together
 /// through any blend or fade.
-#[derive(Clone, Debug)]
+///
+/// # Panics
+/// Its methods may panic on the playhead of another mix, and [`Mix::overlay`] on a posture of another rig.
+#[derive(Clone)]
 pub struct Mix {
     solver: Arc<Solver>,
     layers: Vec<Layer>,
@@ -54,6 +57,13 @@ pub struct Mix {
     tiers: Vec<Tier>,
     /// The rest pose with its feet planted.
     standing: Posture,
+}
+
+/// Leaves out the frames, which run to megabytes.
+impl std::fmt::Debug for Mix {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Mix").field("tiers", &self.tiers).finish_non_exhaustive()
+    }
 }
 
 /// Layers that are blended with each other, and then laid over those before.

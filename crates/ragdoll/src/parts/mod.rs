@@ -56,7 +56,7 @@ impl BodyParts {
     /// where there is none.
     ///
     /// # Panics
-    /// If the model's skeleton is not the rig's.
+    /// If the model's skeleton is not the rig's, or the model fails [`Model::check`].
     pub fn fit(rig: &Rig, model: &Model) -> Self {
         assert_eq!(model.skeleton.len(), rig.skeleton().len(), "the model is of another skeleton");
         fit::fit(rig, model)
