@@ -15,6 +15,8 @@ const SOUNDING: f32 = 0.02;
 const EASING_OUT: f32 = 0.15;
 /// In body sizes: a deeper overlap is pushed out no faster than one this deep, so that none explodes.
 const DEEPEST: f32 = 0.01;
+/// In body sizes: a gap or a depth this small is rounding.
+const NO_DEPTH: f32 = 1e-6;
 
 /// What a collider is of. The level's have no tag.
 #[derive(Clone, Copy)]
@@ -96,10 +98,14 @@ impl PhysicsHooks for Contacts<'_> {
         // thrown apart on its first step.
         let depth = contact.solver_contacts.iter().map(|point| -point.dist).fold(0.0, f32::max);
         let (deepest, before) = (DEEPEST * doll.size(), f32::from_bits(*contact.user_data));
+        // Hulls that are deep in each other and share a plane of symmetry can be reported as barely touching.
+        let is_untold =
+            matches!(&contact.solver_contacts[..], [only] if only.dist.abs() < NO_DEPTH * doll.size());
+        let is_inside = depth > 0.0 || is_untold;
         let forgiven = match (dolls.iter().flatten().any(|doll| doll.is_new()), level_side) {
             // Parts that start deep in each other have no telling way out, and pass freely until they part.
-            (true, None) if depth > deepest => f32::INFINITY,
-            (false, None) if contact.solver_contacts.is_empty() || (before.is_infinite() && depth > 0.0) => {
+            (true, None) if depth > deepest || is_untold => f32::INFINITY,
+            (false, None) if contact.solver_contacts.is_empty() || (before.is_infinite() && is_inside) => {
                 before
             }
             (true, None) => depth,

@@ -104,9 +104,11 @@ fn an_unknown_limb_is_refused_with_those_there_are() {
 
 #[test]
 fn switched_on_in_an_ik_pose_with_parts_inside_each_other_and_no_gravity_nothing_moves() {
-    // IK puts the left hand in the middle of the chest.
+    // IK puts the left hand in the middle of the chest, and the other people stand inside the first.
     let keys = "play = [{ motion = 'hug' }]\nclearance = false\nragdoll = { at = 0.5 }";
-    let desk = Stage::new(1.5).actor(keys).desk();
+    let places = ["", "", "facing = 90", "at = [0.2, 0, 0]"];
+    let desk =
+        places.iter().fold(Stage::new(1.5), |stage, place| stage.actor(&format!("{keys}\n{place}"))).desk();
     desk.write("scene.toml", [b"gravity = 0\n", &desk.read("scene.toml")[..]].concat());
     desk.run(&[]);
     let export = Export::of(&desk);
