@@ -18,6 +18,9 @@ pub(crate) struct Arguments {
 
 pub(crate) fn execute(Arguments { file }: &Arguments) -> Result<()> {
     let path = if file.extension().is_none() { file.with_extension("toml") } else { file.clone() };
+    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+        return Err(Error::in_file(&path, "a scene's name must end in .toml"));
+    }
     if path.symlink_metadata().is_ok() {
         return Err(Error::in_file(&path, "it exists already").with_help("choose another name, or remove it"));
     }

@@ -105,6 +105,7 @@ fn a_clip_given_as_a_scene_gets_one_error_and_what_to_do() {
         assert!(err.matches("error").count() == 1 && err.contains(advice), "{err}");
     }
     desk.refuses(&["watch", "walk.BVH"], &["this is a clip"]);
+    desk.refuses(&["new", "run.bvh"], &["must end in .toml"]);
 }
 
 #[test]
