@@ -21,7 +21,7 @@ mod snapshot {
 
 pub const SNAPSHOT: Parser = Parser {
     name: "snapshot",
-    sample: || include_bytes!("../../scenes/snapshots/swarm.snap").into(),
+    sample: || include_bytes!("../samples/snapshots/bow.snap").into(),
     feed: |bytes| {
         let read = snapshot::Snapshot::parse(&String::from_utf8_lossy(bytes));
         read.map(|read| (snapshot::compare::compare(&read, &read).is_close(), read.to_text())).is_ok()

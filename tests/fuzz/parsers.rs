@@ -14,7 +14,7 @@ use legwork_motion::{Mapping, MappingFile, Motion, Replay, Wrap};
 use legwork_nav::{Agent, BakeSettings, NavVolume};
 use legwork_posture::{Posture, Solver};
 use legwork_scene::{Scene, Source};
-use legwork_skeleton::{Pose, Rig, RigFile, RigSetup};
+use legwork_skeleton::{Pose, Rig, RigFile, Skeleton};
 use legwork_surface::{Level, LevelBuilder, PartSettings};
 
 pub struct Parser {
@@ -35,13 +35,19 @@ pub const OBJ: Parser = Parser {
     feed: |bytes| model("a.obj", bytes),
 };
 pub const GLTF: Parser = Parser { name: "gltf", sample: glb_sample, feed: |bytes| model("a.glb", bytes) };
-pub const SCENE: Parser =
-    Parser { name: "scene", sample: || include_bytes!("samples/scene.toml").into(), feed: scene };
-pub const RIG: Parser = Parser { name: "rig", sample: rig_sample, feed: rig };
+pub const SCENE: Parser = Parser {
+    name: "scene",
+    sample: || {
+        concat!(include_str!("../samples/scene.toml"), "#---\n", include_str!("../samples/cast.toml")).into()
+    },
+    feed: scene,
+};
+pub const RIG: Parser =
+    Parser { name: "rig", sample: || include_bytes!("../samples/rig.toml").into(), feed: rig };
 pub const MAPPING: Parser =
-    Parser { name: "mapping", sample: || include_bytes!("samples/mapping.toml").into(), feed: mapping };
+    Parser { name: "mapping", sample: || include_bytes!("../samples/mapping.toml").into(), feed: mapping };
 pub const KEYS: Parser = Parser { name: "keys", sample: || KEYED.into(), feed: keys };
-pub const MOTION: Parser = Parser { name: "motion", sample: || WAVE.to_bytes(), feed: motion };
+pub const MOTION: Parser = Parser { name: "motion", sample: || BOW.to_bytes(), feed: motion };
 pub const NAV: Parser = Parser { name: "nav", sample: nav_sample, feed: nav };
 pub const CACHE: Parser = Parser {
     name: "cache",
@@ -49,7 +55,7 @@ pub const CACHE: Parser = Parser {
     feed: cache,
 };
 
-const KEYED: &str = include_str!("samples/keys.toml");
+const KEYED: &str = include_str!("../samples/keys.toml");
 /// The signature and version of a motion file, which its checksum follows.
 const MOTION_HEADER: usize = 12;
 /// The signature, version and header length of a pose cache, which its header follows.
@@ -61,8 +67,12 @@ static PERSON: LazyLock<Character> = LazyLock::new(|| {
     (plan.legs, plan.arms, plan.roll_bones) = (2, 2, true);
     build_body(&plan).unwrap()
 });
+/// The skeleton that the sample rig file is written for.
+static BODY: LazyLock<Skeleton> = LazyLock::new(|| {
+    load_model("a.bvh", &Everywhere(include_bytes!("../samples/body.bvh"))).unwrap().value.skeleton
+});
 static SOLVER: LazyLock<Solver> = LazyLock::new(|| Solver::new(&PERSON.rig));
-static WAVE: LazyLock<Motion> = LazyLock::new(|| Motion::from_keys(KEYED).unwrap());
+static BOW: LazyLock<Motion> = LazyLock::new(|| Motion::from_keys(KEYED).unwrap());
 static CUBE: LazyLock<Level> = LazyLock::new(|| {
     let mut builder = LevelBuilder::new();
     builder.add_box(DVec3::ZERO, DVec3::splat(0.5), PartSettings::default());
@@ -110,21 +120,15 @@ fn scene(bytes: &[u8]) -> bool {
     scene.inspect_err(|error| assert!(error.to_string().starts_with("error"))).is_ok()
 }
 
-fn rig_sample() -> Vec<u8> {
-    RigFile::describe(&PERSON.rig, RigSetup::default(), Quat::IDENTITY, 1.0).unwrap().text().into()
-}
-
 fn rig(bytes: &[u8]) -> bool {
     let file = RigFile::parse(&String::from_utf8_lossy(bytes));
-    let rig = file.and_then(|file| file.to_rig(PERSON.rig.skeleton(), Quat::IDENTITY, 1.0));
-    rig.map(|rig| play(&WAVE, &Solver::new(&rig), &Mapping::automatic(&WAVE, &rig))).is_ok()
+    let rig = file.and_then(|file| file.to_rig(&BODY, Quat::IDENTITY, 1.0));
+    rig.map(|rig| play(&BOW, &Solver::new(&rig), &Mapping::automatic(&BOW, &rig))).is_ok()
 }
 
 fn mapping(bytes: &[u8]) -> bool {
     let file = MappingFile::parse(&String::from_utf8_lossy(bytes));
-    file.and_then(|file| file.resolve(&WAVE, &PERSON.rig))
-        .map(|mapping| play(&WAVE, &SOLVER, &mapping))
-        .is_ok()
+    file.and_then(|file| file.resolve(&BOW, &PERSON.rig)).map(|mapping| play(&BOW, &SOLVER, &mapping)).is_ok()
 }
 
 fn keys(bytes: &[u8]) -> bool {
