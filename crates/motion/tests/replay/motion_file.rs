@@ -2,6 +2,7 @@
 
 use legwork_motion::*;
 use legwork_posture::Solver;
+use legwork_skeleton::{LimbKind, NodeKind, Side};
 
 use crate::bodies::*;
 
@@ -30,6 +31,22 @@ fn the_sample_of_version_one_still_plays() {
     let [stored, fresh] = [Motion::from_bytes(SAMPLE).unwrap(), short_walk()]
         .map(|motion| played(&bind(&motion, &rig), &rig, 0.04));
     assert!(stored.frames.iter().zip(&fresh.frames).all(|(a, b)| a.position.distance(b.position) < 1e-2));
+}
+
+/// The file stores a variant by its place, and the samples hold only some. A new one must go last.
+#[test]
+fn kinds_sides_and_findings_keep_the_numbers_of_version_one() {
+    fn numbers<T: serde::Serialize, const N: usize>(variants: [T; N]) -> [u8; N] {
+        variants.map(|variant| postcard::to_stdvec(&variant).unwrap()[0])
+    }
+    use LimbKind::*;
+    assert_eq!(numbers([Leg, Arm, Head, Tail, Wing, Other]), [0, 1, 2, 3, 4, 5]);
+    assert_eq!(
+        numbers([NodeKind::Pelvis, NodeKind::Spine, NodeKind::Limb(Leg), NodeKind::Effector]),
+        [0, 1, 2, 3]
+    );
+    assert_eq!(numbers([Side::Left, Side::Right, Side::Centre]), [0, 1, 2]);
+    assert_eq!(numbers([Finding::InsertedPose, Finding::Floor(0.0), Finding::InPlace(0.0)]), [0, 1, 2]);
 }
 
 #[test]
