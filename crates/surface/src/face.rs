@@ -1,6 +1,7 @@
 //! Exact tests against one triangle.
 
 use glam::{Vec2, Vec3};
+use wide::f32x4;
 
 use crate::Part;
 
@@ -67,28 +68,38 @@ impl Face {
     /// The point of the face nearest to `point`.
     #[inline]
     pub fn nearest(&self, point: Vec3) -> Vec3 {
-        let mut best = (f32::INFINITY, point - self.normal * self.height(point));
-        for (start, end) in self.edges() {
-            let edge = end - start;
-            if edge.cross(self.normal).dot(point - start) >= 0.0 {
-                let on_edge = start + edge * share(edge.dot(point - start), edge.length_squared());
-                let squared = on_edge.distance_squared(point);
-                if squared < best.0 {
-                    best = (squared, on_edge);
-                }
-            }
+        let (start, edge) = self.edge_lanes();
+        let offset = Lanes::splat(point).minus(start);
+        let outside = edge.cross(self.normal).dot(offset).simd_ge(f32x4::ZERO);
+        if outside.none() {
+            return point - self.normal * self.height(point);
         }
-        best.1
+        let squared = edge.dot(edge).fast_max(f32x4::splat(f32::MIN_POSITIVE));
+        let share = (edge.dot(offset) / squared).fast_max(f32x4::ZERO).fast_min(f32x4::ONE);
+        let along = |axis: usize| start.0[axis] + edge.0[axis] * share;
+        let on_edge = Lanes([along(0), along(1), along(2)]);
+        let apart = on_edge.minus(Lanes::splat(point));
+        let [a, b, c, _] = outside.select(apart.dot(apart), f32x4::splat(f32::INFINITY)).to_array();
+        on_edge.lane(if c < a.min(b) { 2 } else { usize::from(b < a) })
+    }
+
+    /// The start and the span of each edge. The last lane repeats the first.
+    #[inline(always)]
+    fn edge_lanes(&self) -> (Lanes, Lanes) {
+        let [a, b, c] = self.corners;
+        let start = Lanes::new([a, b, c, a]);
+        (start, Lanes::new([b, c, a, b]).minus(start))
     }
 
     /// Whether the whole segment lies further than `margin` outside one of the edges.
     #[inline]
     pub fn is_beside(&self, a: Vec3, b: Vec3, margin: f32) -> bool {
-        self.edges().into_iter().any(|(start, end)| {
-            let outward = (end - start).cross(self.normal);
-            let beyond = outward.dot(a - start).min(outward.dot(b - start));
-            beyond > 0.0 && beyond * beyond > margin * margin * outward.length_squared()
-        })
+        let (start, edge) = self.edge_lanes();
+        let outward = edge.cross(self.normal);
+        let beyond =
+            outward.dot(Lanes::splat(a).minus(start)).fast_min(outward.dot(Lanes::splat(b).minus(start)));
+        (beyond.simd_gt(f32x4::ZERO) & (beyond * beyond).simd_gt(margin * margin * outward.dot(outward)))
+            .any()
     }
 
     /// The nearest pair of points, on the face and on a segment that does not cross it.
@@ -104,6 +115,47 @@ impl Face {
             offer(between_segments(edge, (a, b)));
         }
         best
+    }
+}
+
+/// Four vectors, axis by axis, so that all the edges of a face are tested at once and without branches.
+#[derive(Clone, Copy)]
+struct Lanes([f32x4; 3]);
+
+impl Lanes {
+    #[inline(always)]
+    fn new([a, b, c, d]: [Vec3; 4]) -> Self {
+        Self([
+            f32x4::from_array([a.x, b.x, c.x, d.x]),
+            f32x4::from_array([a.y, b.y, c.y, d.y]),
+            f32x4::from_array([a.z, b.z, c.z, d.z]),
+        ])
+    }
+
+    #[inline(always)]
+    fn splat(vector: Vec3) -> Self {
+        Self::new([vector; 4])
+    }
+
+    #[inline(always)]
+    fn minus(self, Self([x, y, z]): Self) -> Self {
+        Self([self.0[0] - x, self.0[1] - y, self.0[2] - z])
+    }
+
+    #[inline(always)]
+    fn dot(self, Self([x, y, z]): Self) -> f32x4 {
+        self.0[0] * x + self.0[1] * y + self.0[2] * z
+    }
+
+    #[inline(always)]
+    fn cross(self, other: Vec3) -> Self {
+        let Self([x, y, z]) = self;
+        Self([y * other.z - z * other.y, z * other.x - x * other.z, x * other.y - y * other.x])
+    }
+
+    #[inline(always)]
+    fn lane(&self, lane: usize) -> Vec3 {
+        Vec3::new(self.0[0].as_array()[lane], self.0[1].as_array()[lane], self.0[2].as_array()[lane])
     }
 }
 

@@ -1,17 +1,15 @@
 //! A soup of triangles in a bounding-volume tree.
 
-use std::{cell::RefCell, fmt};
+use std::{fmt, sync::Arc};
 
 use glam::{DVec3, Vec3};
-use parry3d::{
-    bounding_volume::Aabb,
-    partitioning::{Bvh, BvhBuildStrategy, BvhNode, TraversalAction},
-};
 
 use crate::{
     Hit, Part, PartSettings, Surface,
     face::Face,
     query::{Best, rounding},
+    store::Store,
+    tree::{Bounds, Node, Quest, Ranks, Tree},
 };
 
 /// Fixed geometry to walk on, made by a [`LevelBuilder`](crate::LevelBuilder). Every point that goes
@@ -19,9 +17,9 @@ use crate::{
 #[derive(Clone)]
 pub struct Level {
     origin: DVec3,
-    faces: Vec<Face>,
+    faces: Arc<Vec<Face>>,
     parts: Vec<PartSettings>,
-    tree: Bvh,
+    tree: Tree,
 }
 
 impl Level {
@@ -29,10 +27,9 @@ impl Level {
         let padded = |face: &Face| {
             let (min, max) = face.bounds();
             let padding = rounding(min.abs().max(max.abs()));
-            Aabb::new(min - padding, max + padding)
+            Bounds(min - padding, max + padding)
         };
-        let boxes: Vec<Aabb> = faces.iter().map(padded).collect();
-        Self { origin, tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes), faces, parts }
+        Self { origin, tree: Tree::new(faces.iter().map(padded)), faces: Arc::new(faces), parts }
     }
 
     /// Where the level's zero is in the world: zero itself, unless the level lies far from it.
@@ -55,93 +52,105 @@ impl Level {
         self.parts.get(part.0 as usize).copied().unwrap_or_default()
     }
 
-    /// Offers faces to `best`, nearest box first. `rank_box` bounds from below the rank of a box's faces.
+    /// Offers faces to `best`, nearest box first. `rank` bounds from below the ranks of the faces in a node's
+    /// boxes, and `limit` gives the highest that can still win. Both are given the distance to beat.
     #[inline]
     fn search(
         &self,
         best: Best,
-        rank_box: impl Fn(&BvhNode, f32) -> Option<f32>,
-        offer: impl Fn(&mut Best, &Face),
+        rank: impl Fn(&Node, f32) -> Ranks,
+        limit: impl Fn(f32) -> f32,
+        offer: impl FnMut(&mut Best, usize),
     ) -> Option<Hit> {
-        // The tree's own record of the best leaf would settle ties by visiting order, so it is not used.
-        let best = RefCell::new(best);
-        self.tree.find_best::<f32>(
-            f32::MAX,
-            |node, _| rank_box(node, best.borrow().limit).unwrap_or(f32::MAX),
-            |face, _| {
-                offer(&mut best.borrow_mut(), &self.faces[face as usize]);
-                None
-            },
-        );
-        best.into_inner().hit
+        let mut search = Search { best, rank, limit, offer };
+        self.tree.search(&mut search);
+        search.best.hit
+    }
+
+    /// Calls `visit` with the index of each face whose box is within `radius` of `centre`.
+    fn faces_near(&self, centre: Vec3, radius: f32, mut visit: impl FnMut(usize)) {
+        let gaps = |node: &Node, _| node.squared_gaps(centre, centre);
+        self.search(Best::within(radius), gaps, |_| radius * radius, |_, face| visit(face));
     }
 }
 
-/// A segment prepared for tests against boxes.
-struct Sweep {
-    from: Vec3,
-    inverse: Vec3,
+struct Search<R, L, O> {
+    best: Best,
+    rank: R,
+    limit: L,
+    offer: O,
 }
 
-impl Sweep {
-    fn new(from: Vec3, to: Vec3) -> Self {
-        // A finite inverse keeps zero times infinity out of the slab test.
-        Self { from, inverse: (to - from).recip().clamp(Vec3::splat(-1e20), Vec3::splat(1e20)) }
+impl<R: Fn(&Node, f32) -> Ranks, L: Fn(f32) -> f32, O: FnMut(&mut Best, usize)> Quest for Search<R, L, O> {
+    #[inline(always)]
+    fn rank(&self, node: &Node) -> Ranks {
+        (self.rank)(node, self.best.limit)
     }
 
-    /// The share of the way at which it enters a box grown by `margin`.
-    #[inline]
-    fn enters(&self, node: &BvhNode, margin: f32) -> Option<f32> {
-        let low = (node.mins() - margin - self.from) * self.inverse;
-        let high = (node.maxs() + margin - self.from) * self.inverse;
-        let (enter, leave) = (low.min(high).max_element().max(0.0), low.max(high).min_element().min(1.0));
-        (enter <= leave).then_some(enter)
+    #[inline(always)]
+    fn limit(&self) -> f32 {
+        (self.limit)(self.best.limit)
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, face: usize) {
+        (self.offer)(&mut self.best, face);
     }
 }
 
-#[inline]
-fn squared_gap(node: &BvhNode, min: Vec3, max: Vec3) -> f32 {
-    (node.mins() - max).max(min - node.maxs()).max(Vec3::ZERO).length_squared()
+/// One over a segment's span. Being finite keeps zero times infinity out of the tests against boxes.
+fn inverse_span(from: Vec3, to: Vec3) -> Vec3 {
+    (to - from).recip().clamp(Vec3::splat(-1e20), Vec3::splat(1e20))
+}
+
+/// Makes the ranks of the boxes that a segment misses no numbers, which are within no limit.
+#[inline(always)]
+fn unless_missed(ranks: Ranks, (enter, leave): (Ranks, Ranks)) -> Ranks {
+    ranks | leave.simd_lt(enter)
 }
 
 impl Surface for Level {
     fn cast(&self, from: Vec3, to: Vec3) -> Option<Hit> {
         let length = Some(from.distance(to)).filter(|length| length.is_finite())?;
-        let (sweep, margin) = (Sweep::new(from, to), rounding(from));
+        let (inverse, margin) = (inverse_span(from, to), rounding(from));
         self.search(
             Best::within(length),
-            |node, limit| sweep.enters(node, margin).filter(|share| share * length <= limit),
-            |best, face| best.cast(face, from, to, length),
+            |node, _| {
+                let (enter, leave) = node.passage(from, inverse, margin);
+                unless_missed(enter * length, (enter, leave))
+            },
+            |limit| limit,
+            |best, face| best.cast(&self.faces[face], from, to, length),
         )
     }
 
     fn nearest(&self, point: Vec3, within: f32) -> Option<Hit> {
-        if !point.is_finite() {
+        if !point.is_finite() || within.is_nan() {
             return None;
         }
         let margin = rounding(point);
         self.search(
             Best::within(within),
-            |node, limit| {
-                Some(squared_gap(node, point, point))
-                    .filter(|&gap| gap <= (limit + margin) * (limit + margin))
-            },
-            |best, face| best.nearest(face, point),
+            |node, _| node.squared_gaps(point, point),
+            |limit| (limit + margin) * (limit + margin),
+            |best, face| best.nearest(&self.faces[face], point),
         )
     }
 
     fn nearest_to_segment(&self, a: Vec3, b: Vec3, within: f32) -> Option<Hit> {
-        if !(a.is_finite() && b.is_finite()) {
+        if !(a.is_finite() && b.is_finite()) || within.is_nan() {
             return None;
         }
-        let (sweep, min, max, margin) = (Sweep::new(a, b), a.min(b), a.max(b), rounding(a));
+        let (inverse, min, max, margin) = (inverse_span(a, b), a.min(b), a.max(b), rounding(a));
+        let reach = |limit: f32| if limit > 0.0 { limit + margin } else { margin };
+        let rank = |node: &Node, limit: f32| {
+            unless_missed(node.squared_gaps(min, max), node.passage(a, inverse, reach(limit)))
+        };
         self.search(
             Best::within(within),
-            |node, limit| {
-                let (gap, reach) = (squared_gap(node, min, max), limit.max(0.0) + margin);
-                (gap <= reach * reach && sweep.enters(node, reach).is_some()).then_some(gap)
-            },
-            |best, face| best.nearest_to_segment(face, a, b),
+            rank,
+            |limit| reach(limit) * reach(limit),
+            |best, face| best.nearest_to_segment(&self.faces[face], a, b),
         )
     }
 
@@ -150,15 +159,13 @@ impl Surface for Level {
     }
 
     fn triangles_near(&self, centre: Vec3, radius: f32, visit: &mut dyn FnMut([Vec3; 3], Part)) -> bool {
-        self.tree.traverse(|node| {
-            if squared_gap(node, centre, centre) > radius * radius {
-                return TraversalAction::Prune;
-            }
-            if let Some(face) = node.leaf_data().map(|face| &self.faces[face as usize]) {
-                visit(face.corners, face.part);
-            }
-            TraversalAction::Continue
-        });
+        self.faces_near(centre, radius, |face| visit(self.faces[face].corners, self.faces[face].part));
+        true
+    }
+
+    fn lend_faces(&self, centre: Vec3, radius: f32, store: &mut Store) -> bool {
+        store.borrow(&self.faces);
+        self.faces_near(centre, radius, |face| store.offer(face, centre, radius));
         true
     }
 }

@@ -1,6 +1,7 @@
 // The example needs `Level`.
 #![cfg_attr(any(feature = "level", not(doctest)), doc = include_str!("../README.md"))]
 
+mod boxes;
 #[cfg(feature = "level")]
 mod builder;
 mod face;
@@ -8,7 +9,10 @@ mod face;
 mod level;
 mod patch;
 mod query;
+mod store;
 mod surface;
+#[cfg(feature = "level")]
+mod tree;
 
 #[cfg(feature = "level")]
 pub use builder::{LevelBuilder, LevelError, PartSettings};

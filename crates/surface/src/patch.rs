@@ -4,14 +4,11 @@ use glam::{Affine3A, Vec3};
 
 use crate::{
     Hit, Part, Surface,
+    boxes::Boxes,
     face::Face,
     query::{Best, rounding},
+    store::Store,
 };
-
-/// The most faces kept, which holds a patch to about 3 KB. At most 64: each is one bit of a mask.
-const CAPACITY: usize = 48;
-/// Slices of the ball along each axis. With more, the tables would outweigh the faces they reject.
-const SLICES: usize = 16;
 
 /// Faces within this share of the radius of one plane are one ground: well over what rounding leaves.
 const FLATNESS: f32 = 1e-5;
@@ -27,12 +24,9 @@ pub struct Patch {
     radius: f32,
     /// Whether `faces` holds everything in the ball.
     complete: bool,
-    slices_per_metre: f32,
-    faces: Vec<Face>,
-    /// By axis and slice, a bit for each face that starts in or before that slice...
-    started: [[u64; SLICES]; 3],
-    /// ...and for each that ends in or after it. Six look-ups test a box against every face at once.
-    unended: [[u64; SLICES]; 3],
+
+    faces: Store,
+    boxes: Boxes,
     /// The plane of the face nearest to the centre, facing it...
     ground: Plane,
     /// ...and a bit for each face that rises above that. Most queries stay above the ground, and most
@@ -61,10 +55,9 @@ impl Default for Patch {
             centre: Vec3::ZERO,
             radius: -1.0,
             complete: false,
-            slices_per_metre: 0.0,
-            faces: Vec::new(),
-            started: [[0; SLICES]; 3],
-            unended: [[0; SLICES]; 3],
+
+            faces: Store::default(),
+            boxes: Boxes::default(),
             ground: Plane::default(),
             risen: 0,
         }
@@ -75,24 +68,10 @@ impl Patch {
     /// Gathers the triangles within `radius` of `centre`. Only the first call allocates.
     pub fn refresh(&mut self, surface: &dyn Surface, centre: Vec3, radius: f32) {
         (self.centre, self.radius) = (centre, radius);
-        self.slices_per_metre = SLICES as f32 / (2.0 * radius);
-        self.faces.clear();
-        self.faces.reserve_exact(CAPACITY);
-        let reach = radius + rounding(centre.abs() + radius);
-        let mut fits = true;
-        let listed = surface.triangles_near(centre, reach, &mut |corners, part| {
-            if fits
-                && let Some(face) = Face::new(corners, part)
-                && face.height(centre).abs() <= reach
-                && face.nearest(centre).distance_squared(centre) <= reach * reach
-            {
-                fits = self.faces.len() < CAPACITY;
-                self.faces.extend(fits.then_some(face));
-            }
-        });
-        self.complete = listed && fits;
+
+        self.complete = self.faces.gather(surface, centre, radius + rounding(centre.abs() + radius));
         if self.complete {
-            self.index_faces();
+            self.boxes = Boxes::new(centre, radius, self.faces.iter().map(Face::bounds));
             self.find_ground();
         }
     }
@@ -114,7 +93,8 @@ impl Patch {
     pub fn open_ground(&self, min: Vec3, max: Vec3) -> Option<Plane> {
         let furthest = (min - self.centre).abs().max((max - self.centre).abs());
         let is_inside = self.complete && furthest.length_squared() <= self.radius * self.radius;
-        (is_inside && (self.risen == 0 || self.risen & self.in_box(min, max) == 0)).then_some(self.ground)
+        (is_inside && (self.risen == 0 || self.boxes.meeting(self.risen, min, max) == 0))
+            .then_some(self.ground)
     }
 
     fn find_ground(&mut self) {
@@ -143,19 +123,11 @@ impl Patch {
         if least > margin + 2.0 * self.flatness() { self.risen } else { u64::MAX }
     }
 
-    /// The faces whose boxes may meet this one.
-    #[inline]
-    fn in_box(&self, min: Vec3, max: Vec3) -> u64 {
-        let (first, last) = (self.slices(min), self.slices(max));
-        let on_axis = |axis: usize| self.started[axis][last[axis]] & self.unended[axis][first[axis]];
-        on_axis(0) & on_axis(1) & on_axis(2)
-    }
-
     /// Those of `faces` whose boxes may come within `margin` of the segment's.
     #[inline]
     fn near(&self, faces: u64, a: Vec3, b: Vec3, margin: f32) -> u64 {
         let margin = margin + rounding(a);
-        if faces == 0 { 0 } else { faces & self.in_box(a.min(b) - margin, a.max(b) + margin) }
+        if faces == 0 { 0 } else { self.boxes.meeting(faces, a.min(b) - margin, a.max(b) + margin) }
     }
 
     /// The nearest point, trying the ground straight under `point` first: only a risen face can beat that.
@@ -175,35 +147,10 @@ impl Patch {
         best.hit
     }
 
-    fn index_faces(&mut self) {
-        (self.started, self.unended) = ([[0; SLICES]; 3], [[0; SLICES]; 3]);
-        for (index, face) in self.faces.iter().enumerate() {
-            let (min, max) = face.bounds();
-            let (first, last) = (self.slices(min), self.slices(max));
-            for axis in 0..3 {
-                self.started[axis][first[axis]] |= 1 << index;
-                self.unended[axis][last[axis]] |= 1 << index;
-            }
-        }
-        for axis in 0..3 {
-            for slice in 1..SLICES {
-                self.started[axis][slice] |= self.started[axis][slice - 1];
-                self.unended[axis][SLICES - 1 - slice] |= self.unended[axis][SLICES - slice];
-            }
-        }
-    }
-
-    #[inline]
-    fn slices(&self, point: Vec3) -> [usize; 3] {
-        let scaled = (point - self.centre) * self.slices_per_metre + SLICES as f32 / 2.0;
-        let slice = |at: f32| usize::from(at as u8).min(SLICES - 1);
-        [slice(scaled.x), slice(scaled.y), slice(scaled.z)]
-    }
-
     #[inline]
     fn each(&self, mut faces: u64, mut visit: impl FnMut(&Face)) {
         while faces != 0 {
-            visit(&self.faces[faces.trailing_zeros() as usize]);
+            visit(self.faces.get(faces.trailing_zeros() as usize));
             faces &= faces - 1;
         }
     }

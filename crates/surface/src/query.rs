@@ -52,8 +52,12 @@ impl Best {
 
     #[inline]
     pub fn nearest(&mut self, face: &Face, point: Vec3) {
-        if face.height(point).abs() <= self.limit + rounding(point) {
-            self.offer_pair(face, face.nearest(point), point);
+        let reach = self.limit + rounding(point);
+        if face.height(point).abs() <= reach
+            && let on_face = face.nearest(point)
+            && on_face.distance_squared(point) <= reach * reach
+        {
+            self.offer_pair(face, on_face, point);
         }
     }
 

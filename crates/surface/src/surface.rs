@@ -2,6 +2,8 @@
 
 use glam::{Affine3A, Vec3};
 
+use crate::store::Store;
+
 /// Names a piece of a level that moves, and grips, as a whole.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Part(pub u32);
@@ -66,6 +68,12 @@ pub trait Surface {
     /// surface that cannot list its triangles, or whose triangles move, returns false, and is then
     /// asked every query itself.
     fn triangles_near(&self, _centre: Vec3, _radius: f32, _visit: &mut dyn FnMut([Vec3; 3], Part)) -> bool {
+        false
+    }
+
+    /// Lets a patch point at faces instead of copying them. Only this crate can name the store.
+    #[doc(hidden)]
+    fn lend_faces(&self, _centre: Vec3, _radius: f32, _store: &mut Store) -> bool {
         false
     }
 }

@@ -1,0 +1,217 @@
+//! A tree of boxes with four branches to a node, which are tested at once.
+//!
+//! parry's tree has two, and divides by volume, which flat walls do not have.
+
+use glam::Vec3;
+use wide::f32x4;
+
+const BRANCHES: usize = 4;
+/// Set in a branch that is an item, not a node.
+const ITEM: u32 = 1 << 31;
+/// The places tried for a division, along each axis.
+const BINS: usize = 12;
+/// Below this many nodes, items are halved by number, so that no level can exhaust the stack.
+const DEEPEST_BY_AREA: u32 = 24;
+
+/// One number for each branch of a node.
+pub(crate) type Ranks = f32x4;
+
+/// The least and greatest corners of a box.
+#[derive(Clone, Copy)]
+pub(crate) struct Bounds(pub Vec3, pub Vec3);
+
+impl Bounds {
+    const EMPTY: Self = Self(Vec3::INFINITY, Vec3::NEG_INFINITY);
+
+    fn with(self, other: Self) -> Self {
+        Self(self.0.min(other.0), self.1.max(other.1))
+    }
+
+    fn middle(&self) -> Vec3 {
+        self.0.midpoint(self.1)
+    }
+
+    fn area(&self) -> f32 {
+        let size = self.1 - self.0;
+        size.x * size.y + size.y * size.z + size.z * size.x
+    }
+}
+
+/// The boxes of its branches, axis by axis.
+#[derive(Clone)]
+#[repr(align(64))]
+pub(crate) struct Node {
+    min: [Ranks; 3],
+    max: [Ranks; 3],
+    branches: [u32; BRANCHES],
+    /// A bit for each branch that is not spare.
+    used: u32,
+}
+
+impl Node {
+    /// The squared distance of each branch from a box.
+    #[inline(always)]
+    pub fn squared_gaps(&self, min: Vec3, max: Vec3) -> Ranks {
+        let square = |axis: usize| {
+            let gap = (self.min[axis] - max[axis]).fast_max(min[axis] - self.max[axis]).fast_max(Ranks::ZERO);
+            gap * gap
+        };
+        square(0) + square(1) + square(2)
+    }
+
+    /// The shares of its way at which a segment enters and leaves each branch, grown by `margin`. It misses those
+    /// that it leaves first. `inverse` is one over the segment's span, and finite.
+    #[inline(always)]
+    pub fn passage(&self, from: Vec3, inverse: Vec3, margin: f32) -> (Ranks, Ranks) {
+        let (mut enter, mut leave) = (Ranks::ZERO, Ranks::ONE);
+        for axis in 0..3 {
+            let low = (self.min[axis] - margin - from[axis]) * inverse[axis];
+            let high = (self.max[axis] + margin - from[axis]) * inverse[axis];
+            (enter, leave) = (low.fast_min(high).fast_max(enter), low.fast_max(high).fast_min(leave));
+        }
+        (enter, leave)
+    }
+}
+
+/// What a walk of the tree is looking for.
+pub(crate) trait Quest {
+    /// No item in a branch ranks lower than this. Never negative.
+    fn rank(&self, node: &Node) -> Ranks;
+
+    /// Branches that rank higher are left out. Never negative.
+    fn limit(&self) -> f32;
+
+    /// Looks at an item, by its place among the boxes that the tree was made of.
+    fn visit(&mut self, item: usize);
+}
+
+#[derive(Clone)]
+pub(crate) struct Tree {
+    nodes: Vec<Node>,
+}
+
+type Item = (Bounds, u32);
+
+impl Tree {
+    pub fn new(boxes: impl Iterator<Item = Bounds>) -> Self {
+        let (mut items, mut tree): (Vec<Item>, _) = (boxes.zip(0..).collect(), Self { nodes: Vec::new() });
+        tree.grow(&mut items, 0);
+        tree
+    }
+
+    /// Visits the items within the quest's limit, lowest ranking branches first.
+    #[inline]
+    pub fn search(&self, quest: &mut impl Quest) {
+        self.descend(&self.nodes[0], quest);
+    }
+
+    fn descend<'a>(&'a self, mut node: &'a Node, quest: &mut impl Quest) {
+        loop {
+            let ranks = quest.rank(node);
+            let mut open = ranks.simd_le(Ranks::splat(quest.limit())).to_bitmask() & node.used;
+            if open == 0 {
+                return;
+            }
+            let mut place = open.trailing_zeros() as usize;
+            // The last branch to be taken needs no call, and mostly there is only the one.
+            while open & (open - 1) != 0 {
+                place = lowest(ranks, open);
+                match node.branches[place] {
+                    item @ ITEM.. => quest.visit((item - ITEM) as usize),
+                    index => self.descend(&self.nodes[index as usize], quest),
+                }
+                open &= !(1 << place) & ranks.simd_le(Ranks::splat(quest.limit())).to_bitmask();
+                if open == 0 {
+                    return;
+                }
+                place = open.trailing_zeros() as usize;
+            }
+            match node.branches[place % BRANCHES] {
+                item @ ITEM.. => return quest.visit((item - ITEM) as usize),
+                index => node = &self.nodes[index as usize],
+            }
+        }
+    }
+
+    /// Adds a node over `items`, and returns its index.
+    fn grow(&mut self, items: &mut [Item], depth: u32) -> u32 {
+        let (index, whole) = (self.nodes.len(), 0..items.len());
+        let mut node =
+            Node { min: [Ranks::ZERO; 3], max: [Ranks::ZERO; 3], branches: [0; BRANCHES], used: 0 };
+        self.nodes.push(node.clone());
+        let mut groups = Vec::from_iter((!items.is_empty()).then(|| (around(items), whole)));
+        while groups.len() < BRANCHES {
+            let divisible = (0..groups.len()).filter(|&group| groups[group].1.len() > 1);
+            let weight = |&group: &usize| match depth < DEEPEST_BY_AREA {
+                true => u64::from((groups[group].0.area() * groups[group].1.len() as f32).to_bits()),
+                false => groups[group].1.len() as u64,
+            };
+            let Some(widest) = divisible.max_by_key(weight) else { break };
+            let (_, range) = groups.swap_remove(widest);
+            let middle = range.start + divide(&mut items[range.clone()], depth);
+            groups.extend(
+                [range.start..middle, middle..range.end].map(|half| (around(&items[half.clone()]), half)),
+            );
+        }
+        for (place, (bounds, range)) in groups.into_iter().enumerate() {
+            for axis in 0..3 {
+                node.min[axis].as_mut_array()[place] = bounds.0[axis];
+                node.max[axis].as_mut_array()[place] = bounds.1[axis];
+            }
+            node.used |= 1 << place;
+            node.branches[place] = match &mut items[range] {
+                [(_, item)] => ITEM | *item,
+                several => self.grow(several, depth + 1),
+            };
+        }
+        self.nodes[index] = node;
+        index as u32
+    }
+}
+
+/// The place of the lowest rank among those whose bit is set in `open`.
+#[inline(always)]
+fn lowest(ranks: Ranks, open: u32) -> usize {
+    // The bits of a rank order as it does, and its last two hardly count.
+    let key = |place: u32| ranks.as_array()[place as usize].to_bits() & !3 | place | (!open >> place) << 31;
+    (key(0).min(key(1)).min(key(2).min(key(3))) & 3) as usize
+}
+
+fn around(items: &[Item]) -> Bounds {
+    items.iter().fold(Bounds::EMPTY, |all, item| all.with(item.0))
+}
+
+/// Sorts two or more items into two groups whose boxes have little area. Returns where the second starts.
+fn divide(items: &mut [Item], depth: u32) -> usize {
+    let middles =
+        items.iter().fold(Bounds::EMPTY, |all, (item, _)| all.with(Bounds(item.middle(), item.middle())));
+    let span = middles.1 - middles.0;
+    let bin_of = |item: &Item, axis: usize| {
+        (((item.0.middle()[axis] - middles.0[axis]) / span[axis] * BINS as f32) as usize).min(BINS - 1)
+    };
+    let mut best = (f32::INFINITY, span.max_position(), items.len() / 2);
+    for axis in (0..3).filter(|_| depth < DEEPEST_BY_AREA && items.len() > BRANCHES) {
+        let mut bins = [(Bounds::EMPTY, 0); BINS];
+        for item in &*items {
+            let bin = &mut bins[bin_of(item, axis)];
+            *bin = (bin.0.with(item.0), bin.1 + 1);
+        }
+        let join = |a: (Bounds, usize), b: (Bounds, usize)| (a.0.with(b.0), a.1 + b.1);
+        let (mut below, mut above) = (bins, bins);
+        for bin in 1..BINS {
+            below[bin] = join(below[bin], below[bin - 1]);
+            above[BINS - 1 - bin] = join(above[BINS - 1 - bin], above[BINS - bin]);
+        }
+        for (below, above) in below.iter().zip(&above[1..]).filter(|(a, b)| a.1 > 0 && b.1 > 0) {
+            let cost = below.0.area() * below.1 as f32 + above.0.area() * above.1 as f32;
+            if cost < best.0 {
+                best = (cost, axis, below.1);
+            }
+        }
+    }
+    let (_, axis, count) = best;
+    items.select_nth_unstable_by(count, |a, b| {
+        a.0.middle()[axis].total_cmp(&b.0.middle()[axis]).then(a.1.cmp(&b.1))
+    });
+    count
+}
