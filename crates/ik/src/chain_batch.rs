@@ -1,7 +1,7 @@
 //! One chain solved for many goals, one in each SIMD lane.
 
 use glam::{Quat, Vec3};
-use legwork_lanes::{Kernel, Lane, Rotation, Vector, dispatch};
+use legwork_lanes::{Kernel, Lane, Rotation, Twice, Vector, dispatch};
 
 use crate::kernel::{Axes, Bone, RestShape, bend};
 use crate::{Chain, Outcome, buffer};
@@ -51,6 +51,14 @@ impl Kernel for Reaching<'_> {
 
     #[inline(always)]
     fn run<L: Lane>(self, zero: L) {
+        // Each pass of a search is a row of square roots that wait for each other.
+        self.reach(Twice(zero, zero));
+    }
+}
+
+impl Reaching<'_> {
+    #[inline(always)]
+    fn reach<L: Lane>(self, zero: L) {
         let Self { chain, goals, points, outcomes } = self;
         let (rest, root, count) = (&chain.rest, chain.points()[0], chain.points().len());
         let (own, length, nothing) = (axes_of(zero, rest), rest.length(), Vector::splat(zero, Vec3::ZERO));

@@ -7,9 +7,6 @@ pub trait Mask: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output
     /// Whether it holds in some lane.
     fn any(self) -> bool;
 
-    /// One bit per lane, the first lane lowest.
-    fn bits(self) -> u32;
-
     /// Whether it holds in every lane.
     #[inline(always)]
     fn all(self) -> bool {
@@ -30,7 +27,7 @@ pub trait Lane:
     + Mul<f32, Output = Self>
     + Div<f32, Output = Self>
 {
-    /// The number of lanes. It divides [`WIDEST`](crate::WIDEST).
+    /// The number of lanes. For those that a kernel is given, it divides [`WIDEST`](crate::WIDEST).
     const WIDTH: usize;
 
     /// What comparisons give. A comparison with NaN is false.
@@ -141,11 +138,6 @@ impl Mask for bool {
     #[inline(always)]
     fn any(self) -> bool {
         self
-    }
-
-    #[inline(always)]
-    fn bits(self) -> u32 {
-        self.into()
     }
 }
 

@@ -131,11 +131,6 @@ impl<S: Simd> Mask for WideMask<S> {
     fn any(self) -> bool {
         self.0.any_true()
     }
-
-    #[inline(always)]
-    fn bits(self) -> u32 {
-        self.0.to_bitmask() as u32
-    }
 }
 
 #[inline(always)]
