@@ -6,7 +6,7 @@ use legwork_surface::{Hit, Part};
 
 use crate::body::LegShape;
 use crate::context::Context;
-use crate::limb::Limb;
+use crate::limb::{Kept, Limb};
 use crate::swing::{Swing, foot_turn};
 
 /// Places tried around the ideal foothold, outwards and sideways from it, in leg lengths. The last
@@ -38,24 +38,17 @@ pub(crate) struct Foothold {
     pub foot: Frame,
     pub normal: Vec3,
     part: Part,
-    /// The foot relative to its part, if that moves.
-    on_part: Option<Frame>,
 }
 
 impl Foothold {
-    fn new(context: Context, foot: Frame, hit: &Hit) -> Self {
-        let on_part = context.surface.placement(hit.part).map(|placement| rigid(placement).inverse() * foot);
-        Self { foot, normal: hit.normal, part: hit.part, on_part }
+    /// The foot relative to its part, if that moves.
+    pub fn on_part(&self, context: Context) -> Option<Frame> {
+        context.surface.placement(self.part).map(|placement| rigid(placement).inverse() * self.foot)
     }
 
-    pub fn is_fixed(&self) -> bool {
-        self.on_part.is_none()
-    }
-
-    /// Keeps up with its part, and returns how that has moved since the last call, if it can move.
-    pub fn follow_part(&mut self, context: Context) -> Option<Frame> {
-        let foot =
-            self.on_part.and_then(|local| Some(rigid(context.surface.placement(self.part)?) * local))?;
+    /// Keeps up with its part, and returns how that has moved since the last call.
+    pub fn follow_part(&mut self, context: Context, on_part: Frame) -> Option<Frame> {
+        let foot = rigid(context.surface.placement(self.part)?) * on_part;
         let moved = foot * self.foot.inverse();
         (self.foot, self.normal) = (foot, (moved.rotation * self.normal).normalize());
         Some(moved)
@@ -109,7 +102,7 @@ pub(crate) struct Search<'a> {
     pub outlook: &'a Outlook,
     pub beside: [Option<Beside>; 2],
     /// The leg as it is and the way its foot leaves the ground; `None` when it is first put down.
-    pub from: Option<(&'a Limb, Vec3)>,
+    pub from: Option<(&'a Limb<Kept>, Vec3)>,
     /// A foothold that has just failed.
     pub shunned: Option<Vec3>,
 }
@@ -214,7 +207,7 @@ impl Search<'_> {
             self.beside
                 .iter()
                 .flatten()
-                .for_each(|beside| landed.crowd_by(context, &beside.limb, &mut crowding));
+                .for_each(|beside| landed.crowd_by(context, &beside.limb.points, &mut crowding));
             if crowding.touches() || !landed.reaches(context) {
                 continue;
             }
@@ -235,7 +228,8 @@ impl Search<'_> {
             Swing::plan(context, shape, outlook, from, (&landed, hit.normal))
         });
         cost += own + in_the_way;
-        (cost < to_beat).then(|| Step { foothold: Foothold::new(context, foot, hit), landed, swing, cost })
+        let foothold = Foothold { foot, normal: hit.normal, part: hit.part };
+        (cost < to_beat).then_some(Step { foothold, landed, swing, cost })
     }
 
     /// A cost for each end of a flat sole that has nothing under it.

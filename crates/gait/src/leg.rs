@@ -9,7 +9,7 @@ use legwork_skeleton::Frame;
 use crate::body::LegShape;
 use crate::context::Context;
 use crate::foothold::{Foothold, Step};
-use crate::limb::{Crowding, Leeway, Limb, MOST_SWIVEL};
+use crate::limb::{Crowding, Kept, Leeway, Limb, MOST_SWIVEL, Tried};
 use crate::math::closing;
 use crate::swing::{Swing, within_reach};
 
@@ -38,13 +38,28 @@ pub(crate) enum Phase {
 
 /// What changes from frame to frame.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Moment {
-    pub limb: Limb,
+pub(crate) struct Moment<Points = Tried> {
+    pub limb: Limb<Points>,
     pub crowding: Crowding,
     /// Through the swing, from 0 to 1.
     pub progress: f32,
     /// Where the foot would be if the leg could reach anywhere.
     aim: Vec3,
+}
+
+impl Moment<Kept> {
+    /// Itself again, for a leg that stays as it is.
+    pub fn tried(&self) -> Moment {
+        Moment { limb: self.limb.tried(), crowding: self.crowding, progress: self.progress, aim: self.aim }
+    }
+}
+
+/// Where a leg was a step ago, which gives its momentum.
+#[derive(Clone, Debug, Default)]
+struct Trace {
+    points: Kept,
+    foot: Vec3,
+    swivel: f32,
 }
 
 /// A pose that a leg might take next.
@@ -81,11 +96,8 @@ pub(crate) struct Leg {
     pub swing_time: f32,
     /// The progress it made in the last step.
     pace: f32,
-    pub now: Moment,
-    /// What it last tried.
-    pub next: Moment,
-    /// Where it was a step ago, which gives its momentum.
-    pub before: Limb,
+    pub now: Moment<Kept>,
+    before: Trace,
     /// The time since it last changed phase, and since it last searched for a foothold.
     pub age: f32,
     pub since_search: f32,
@@ -106,7 +118,7 @@ pub(crate) struct Trial<'a> {
     pub shape: &'a LegShape,
     pub before: Frame,
     pub segment: Frame,
-    pub beside: [Option<&'a Limb>; 2],
+    pub beside: [Option<&'a [Vec3]>; 2],
     pub leeway: Leeway,
     pub dt: f32,
 }
@@ -123,7 +135,7 @@ impl Trial<'_> {
     }
 
     /// Whether a pose is no worse than the last.
-    fn allows(&self, last: &Moment, limb: &Limb, crowding: &Crowding, leeway: Leeway) -> bool {
+    fn allows(&self, last: &Moment<Kept>, limb: &Limb, crowding: &Crowding, leeway: Leeway) -> bool {
         (limb.reaches(self.context) || limb.shortfall.abs() <= last.limb.shortfall.abs())
             && crowding.is_allowed_after(&last.crowding, leeway)
     }
@@ -133,7 +145,7 @@ impl Trial<'_> {
     }
 
     /// The swivel after giving way to what crowded it, and drifting back towards `home`.
-    fn eased_swivel(&self, last: &Moment, home: f32) -> f32 {
+    fn eased_swivel(&self, last: &Moment<Kept>, home: f32) -> f32 {
         let give = last.crowding.twist * closing(self.dt, self.context.time(GIVE_LAG));
         let back = (home - last.limb.swivel) * closing(self.dt, self.context.time(RETURN_LAG));
         (give + back).clamp(-self.swivel_step(), self.swivel_step())
@@ -166,7 +178,7 @@ impl Leg {
 
     /// The greatest acceleration of a joint on the way to `limb`, as a share of what looks smooth.
     fn jolt(&self, trial: &Trial, limb: &Limb) -> f32 {
-        let points = limb.points().iter().zip(self.now.limb.points()).zip(self.before.points()).skip(1);
+        let points = limb.points.iter().zip(&self.now.limb.points).zip(&self.before.points).skip(1);
         let worst = points
             .map(|((next, now), before)| (next - 2.0 * now + before).length_squared())
             .fold(0.0, f32::max);
@@ -232,7 +244,7 @@ impl Leg {
     /// Where the foot and knee would go if they kept their speed.
     fn coasting(&self) -> Choice {
         let (now, before) = (&self.now.limb, &self.before);
-        let foot = Frame::new(self.now.aim + now.foot.position - before.foot.position, now.foot.rotation);
+        let foot = Frame::new(self.now.aim + now.foot.position - before.foot, now.foot.rotation);
         Choice { foot, swivel: 2.0 * now.swivel - before.swivel, progress: self.now.progress + self.pace }
     }
 
@@ -341,15 +353,30 @@ impl Leg {
     pub fn carry(&mut self, by: Frame) {
         self.now.limb.carry(by);
         self.now.aim = by.transform_point(self.now.aim);
-        self.before.carry(by);
+        self.before
+            .points
+            .iter_mut()
+            .chain([&mut self.before.foot])
+            .for_each(|point| *point = by.transform_point(*point));
         self.swing.carry_start(by);
     }
 
-    /// Takes on what it last tried.
-    pub fn commit(&mut self, dt: f32) {
-        self.pace = self.next.progress - self.now.progress;
+    /// Puts it in a pose, at rest.
+    pub fn put(&mut self, limb: &Limb, crowding: Crowding) {
+        (self.now.limb, self.now.crowding) = (limb.kept(), crowding);
+        self.before =
+            Trace { points: self.now.limb.points.clone(), foot: limb.foot.position, swivel: limb.swivel };
+    }
+
+    /// Takes on a moment that it has tried.
+    pub fn commit(&mut self, next: &Moment, dt: f32) {
+        self.pace = next.progress - self.now.progress;
         let is_held_up = self.pace < 0.3 * dt / self.swing_time;
-        (self.before, self.now) = (self.now.limb, self.next);
+        let (now, before) = (&mut self.now, &mut self.before);
+        std::mem::swap(&mut before.points, &mut now.limb.points);
+        (before.foot, before.swivel) = (now.limb.foot.position, now.limb.swivel);
+        now.limb.keep(&next.limb);
+        (now.crowding, now.progress, now.aim) = (next.crowding, next.progress, next.aim);
         self.age += dt;
         self.since_search += dt;
         if self.phase == Phase::Swinging {

@@ -1,5 +1,7 @@
 //! One leg in one pose: where its bones are, how near the level they come, and how strained it is.
 
+use std::ops::{Deref, DerefMut};
+
 use glam::{Mat3, Quat, Vec2, Vec3};
 use legwork_posture::Goal;
 use legwork_skeleton::Frame;
@@ -35,9 +37,30 @@ pub(crate) enum Leeway {
     Stuck,
 }
 
+/// The points of a leg that is only being tried, on the stack.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Tried([Vec3; MAX_POINTS], u8);
+
+impl Deref for Tried {
+    type Target = [Vec3];
+
+    fn deref(&self) -> &[Vec3] {
+        &self.0[..usize::from(self.1)]
+    }
+}
+
+impl DerefMut for Tried {
+    fn deref_mut(&mut self) -> &mut [Vec3] {
+        &mut self.0[..usize::from(self.1)]
+    }
+}
+
+/// The points that a walker keeps, with no room to spare.
+pub(crate) type Kept = Box<[Vec3]>;
+
 /// A leg solved for one place of its foot.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Limb {
+pub(crate) struct Limb<Points = Tried> {
     /// The contact point, and the turn from rest of a flat foot.
     pub foot: Frame,
     /// The turn of the bend plane about the line from hip to foot.
@@ -48,8 +71,8 @@ pub(crate) struct Limb {
     pub shift: Vec3,
     /// How far the chain falls short of the foot.
     pub shortfall: f32,
-    points: [Vec3; MAX_POINTS],
-    count: u8,
+    /// From the hip to the contact point, in the world.
+    pub points: Points,
 }
 
 /// How near a limb is to the things around it.
@@ -66,7 +89,40 @@ pub(crate) struct Crowding {
     depths: [f32; 2],
 }
 
+impl<Points> Limb<Points> {
+    fn with<Other>(&self, points: Other) -> Limb<Other> {
+        let Self { foot, swivel, reach, bend_normal, shift, shortfall, .. } = *self;
+        Limb { foot, swivel, reach, bend_normal, shift, shortfall, points }
+    }
+}
+
+impl Limb<Kept> {
+    /// Takes on another pose of the same leg.
+    pub fn keep(&mut self, limb: &Limb) {
+        self.points.copy_from_slice(&limb.points);
+        *self = limb.with(std::mem::take(&mut self.points));
+    }
+
+    pub fn tried(&self) -> Limb {
+        let mut points = Tried([Vec3::ZERO; MAX_POINTS], self.points.len() as u8);
+        points.0[..self.points.len()].copy_from_slice(&self.points);
+        self.with(points)
+    }
+}
+
+impl<Points: DerefMut<Target = [Vec3]>> Limb<Points> {
+    pub fn carry(&mut self, by: Frame) {
+        self.foot = by * self.foot;
+        self.points.iter_mut().for_each(|point| *point = by.transform_point(*point));
+    }
+}
+
 impl Limb {
+    /// The same pose, in memory of its own.
+    pub fn kept(&self) -> Limb<Kept> {
+        self.with(Kept::from(&*self.points))
+    }
+
     pub fn solve(context: Context, shape: &LegShape, segment: Frame, foot: Frame, swivel: f32) -> Self {
         let line = shape.line(segment, foot);
         let axis = line.normalize_or(Vec3::NEG_Y);
@@ -91,19 +147,8 @@ impl Limb {
             bend_normal: goal.bend_normal,
             shift,
             shortfall,
-            points,
-            count: count as u8,
+            points: Tried(points, count as u8),
         }
-    }
-
-    /// From the hip to the contact point, in the world.
-    pub fn points(&self) -> &[Vec3] {
-        &self.points[..usize::from(self.count)]
-    }
-
-    pub fn carry(&mut self, by: Frame) {
-        self.foot = by * self.foot;
-        self.points.iter_mut().for_each(|point| *point = by.transform_point(*point));
     }
 
     /// Whether the chain ends where the foot is.
@@ -113,7 +158,7 @@ impl Limb {
 
     /// Whether a leg with a pointed foot stands or swings well clear of open ground, as most do.
     fn is_in_the_open(&self, context: Context) -> bool {
-        let (points, margin) = (self.points(), context.length(MARGIN));
+        let (points, margin) = (&*self.points, context.length(MARGIN));
         let (min, max) =
             points.iter().fold((Vec3::MAX, Vec3::MIN), |(min, max), &point| (min.min(point), max.max(point)));
         let (Some(ground), [joints @ .., ankle, tip]) =
@@ -136,7 +181,7 @@ impl Limb {
         if shape.sole.is_none() && self.is_in_the_open(context) {
             return crowding;
         }
-        let points = self.points();
+        let points = &*self.points;
         let tip = self.foot.position;
         // A flat foot lies along the ground, so all of it is expected to be near.
         let toe = TOE + shape.drop.length() / context.body.size;
@@ -190,33 +235,33 @@ impl Limb {
             let gap = if buried.is_some() { 0.0 } else { hit.distance };
             let near = nearest_on(toe, hit.point);
             let away = if gap > 0.0 { (near - hit.point).normalize_or(hit.normal) } else { hit.normal };
-            crowding.add(context, self.points(), near, away, context.length(MARGIN) * gap / margin);
+            crowding.add(context, &self.points, near, away, context.length(MARGIN) * gap / margin);
             crowding.depths[0] = crowding.depths[0].max(1.0 - gap / margin);
         }
     }
 
     /// Whether another leg keeps `margin` to one side of this one's plane, first bones apart.
-    fn is_apart_from(&self, other: &Self, margin: f32) -> bool {
-        let own = self.points();
+    fn is_apart_from(&self, other: &[Vec3], margin: f32) -> bool {
+        let own = &*self.points;
         let across = (own[1] - own[0]).cross(own[own.len() - 1] - own[0]);
         let range = |points: &[Vec3]| {
             let sides = points[1..].iter().map(|&point| across.dot(point - own[0]));
             sides.fold((f32::MAX, f32::MIN), |(least, most), side| (least.min(side), most.max(side)))
         };
-        let (own, theirs) = (range(own), range(other.points()));
+        let (own, theirs) = (range(own), range(other));
         let gap = (theirs.0 - own.1).max(own.0 - theirs.1);
         gap > 0.0 && gap * gap > margin * margin * across.length_squared()
     }
 
     /// Adds how near it comes to another leg. First bones are left out: they meet at the body.
-    pub fn crowd_by(&self, context: Context, other: &Self, crowding: &mut Crowding) {
+    pub fn crowd_by(&self, context: Context, other: &[Vec3], crowding: &mut Crowding) {
         let margin = context.length(MARGIN);
         if self.is_apart_from(other, margin) {
             return;
         }
-        for own in self.points().windows(2).skip(1) {
+        for own in self.points.windows(2).skip(1) {
             let (low, high) = (own[0].min(own[1]) - margin, own[0].max(own[1]) + margin);
-            for theirs in other.points().windows(2).skip(1) {
+            for theirs in other.windows(2).skip(1) {
                 if theirs[0].min(theirs[1]).cmpgt(high).any() || theirs[0].max(theirs[1]).cmplt(low).any() {
                     continue;
                 }
@@ -224,7 +269,7 @@ impl Limb {
                 let gap = near.distance(far);
                 if gap < margin {
                     let hip_push = crowding.hip_push;
-                    crowding.add(context, self.points(), near, (near - far).normalize_or_zero(), gap);
+                    crowding.add(context, &self.points, near, (near - far).normalize_or_zero(), gap);
                     // Moving the body does not part two of its own legs.
                     crowding.hip_push = hip_push;
                     crowding.depths[1] = crowding.depths[1].max(1.0 - gap / margin);

@@ -6,7 +6,7 @@ use legwork_skeleton::Frame;
 use crate::body::LegShape;
 use crate::context::Context;
 use crate::foothold::Outlook;
-use crate::limb::Limb;
+use crate::limb::{Kept, Limb};
 use crate::math::{ramp, small_turn};
 
 /// Multiples of the usual lift, tried in turn until the leg clears what is in its way.
@@ -42,7 +42,7 @@ impl Swing {
         context: Context,
         shape: &LegShape,
         outlook: &Outlook,
-        from: (&Limb, Vec3),
+        from: (&Limb<Kept>, Vec3),
         to: (&Limb, Vec3),
     ) -> (Self, f32) {
         let span = from.0.foot.position.distance(to.0.foot.position);

@@ -8,7 +8,7 @@ use super::steps::Plan;
 use crate::carriage::{self, ACCELERATION, Drive, Twist};
 use crate::context::Context;
 use crate::ground::{self, Gate};
-use crate::leg::{Phase, Trial};
+use crate::leg::{Moment, Phase, Trial};
 use crate::limb::Leeway;
 use crate::math::{closing, ramp};
 use crate::sway::{Movement, Sway};
@@ -20,7 +20,15 @@ const ANTICIPATION: f32 = 0.9;
 const HARDEST_BRAKING: f32 = 3.0;
 
 impl State {
-    pub(super) fn walk(&mut self, context: Context, settings: &GaitSettings, steering: &Steering, dt: f32) {
+    /// `next` is room for what each leg tries.
+    pub(super) fn walk(
+        &mut self,
+        context: Context,
+        settings: &GaitSettings,
+        steering: &Steering,
+        dt: f32,
+        next: &mut [Moment],
+    ) {
         // The steering was chosen before the platform turned.
         let turned = self.ride_platforms(context);
         let facing = steering.facing.map(|facing| turned * facing);
@@ -60,18 +68,18 @@ impl State {
         let braked = braked.max(0.45);
         let slow = if self.stalled > context.time(1.5) { Leeway::Stuck } else { Leeway::Braking };
         let mut share = 0.0;
-        for (next, leeway) in
+        for (tried, leeway) in
             [(1.0, Leeway::Usual), (braked, Leeway::Usual), (braked, slow), (0.4 * braked, slow), (0.0, slow)]
         {
-            share = next;
+            share = tried;
             let (carriage, sway) =
                 (twist.scaled(share).moved(self.carriage, dt), self.sway.part_way(sway, share));
-            if self.try_frame(context, carriage * sway.offset(), dt, leeway, share == 0.0) {
+            if self.try_frame(context, carriage * sway.offset(), dt, leeway, share == 0.0, next) {
                 (self.carriage, self.sway, self.twist) = (carriage, sway, twist.scaled(share));
                 break;
             }
         }
-        self.commit(dt);
+        self.commit(next, dt);
         self.throttle += (allowed * share - self.throttle) * closing(dt, context.time(0.4));
         self.note_headway(context, is_asked, dt);
         self.asleep = !is_asked && self.is_at_rest(context);
@@ -81,7 +89,14 @@ impl State {
     }
 
     /// The game has put the body at `carriage`; the legs follow as they can.
-    pub(super) fn be_led(&mut self, context: Context, settings: &GaitSettings, carriage: Frame, dt: f32) {
+    pub(super) fn be_led(
+        &mut self,
+        context: Context,
+        settings: &GaitSettings,
+        carriage: Frame,
+        dt: f32,
+        next: &mut [Moment],
+    ) {
         self.ride_platforms(context);
         let turn = carriage.rotation * self.carriage.rotation.conjugate();
         let moved = Twist {
@@ -105,11 +120,11 @@ impl State {
         self.sag += (self.stride_crouch(context) - self.sag) * closing(dt, context.time(0.3));
         let crouch = Frame::new(Vec3::NEG_Y * self.sag, glam::Quat::IDENTITY);
         let shown = carriage * crouch * self.sway.offset();
-        if !self.try_frame(context, shown, dt, Leeway::Braking, false) {
-            self.let_go(context, shown, dt);
+        if !self.try_frame(context, shown, dt, Leeway::Braking, false, next) {
+            self.let_go(context, shown, dt, next);
         }
         (self.carriage, self.twist, self.asleep) = (carriage, twist, false);
-        self.commit(dt);
+        self.commit(next, dt);
     }
 
     /// Eases the steering, feels the ground, and settles the height to ride at.
@@ -204,6 +219,7 @@ impl State {
         dt: f32,
         leeway: Leeway,
         last_resort: bool,
+        next: &mut [Moment],
     ) -> bool {
         let from = self.segments[0].position;
         let step = lead.position - from;
@@ -221,9 +237,9 @@ impl State {
             context.body.trunk.lay(lead, &self.trail, &mut self.tried);
         }
         for index in 0..self.legs.len() {
-            match self.legs[index].attempt(&self.trial(context, index, dt, leeway)) {
-                Some(moment) => self.legs[index].next = moment,
-                None if last_resort => self.legs[index].next = self.legs[index].now,
+            match self.legs[index].attempt(&self.trial(context, &next[..index], dt, leeway)) {
+                Some(moment) => next[index] = moment,
+                None if last_resort => next[index] = self.legs[index].now.tried(),
                 None => {
                     self.legs[index].strained = true;
                     return false;
@@ -234,27 +250,28 @@ impl State {
     }
 
     /// Lifts each leg that cannot follow a body that will not wait, and carries it along.
-    fn let_go(&mut self, context: Context, lead: Frame, dt: f32) {
+    fn let_go(&mut self, context: Context, lead: Frame, dt: f32, next: &mut [Moment]) {
         context.body.trunk.lay(lead, &self.trail, &mut self.tried);
         for (index, shape) in context.body.legs.iter().enumerate() {
-            let attempt = self.legs[index].attempt(&self.trial(context, index, dt, Leeway::Stuck));
+            let attempt = self.legs[index].attempt(&self.trial(context, &next[..index], dt, Leeway::Stuck));
             let leg = &mut self.legs[index];
-            leg.next = attempt.unwrap_or_else(|| {
+            next[index] = attempt.unwrap_or_else(|| {
                 if leg.phase != Phase::Lost {
                     leg.enter(Phase::Held);
                 }
-                let mut carried = leg.now;
+                let mut carried = leg.now.tried();
                 carried.limb.carry(self.tried[shape.segment] * self.segments[shape.segment].inverse());
                 carried
             });
         }
     }
 
-    fn trial<'a>(&'a self, context: Context<'a>, index: usize, dt: f32, leeway: Leeway) -> Trial<'a> {
-        let shape = &context.body.legs[index];
-        // Legs are tried in order, so the earlier ones have already moved.
-        let limb =
-            |leg: usize| if leg < index { &self.legs[leg].next.limb } else { &self.legs[leg].now.limb };
+    /// Legs are tried in order, so this is for the one after those that have `moved`.
+    fn trial<'a>(&'a self, context: Context<'a>, moved: &'a [Moment], dt: f32, leeway: Leeway) -> Trial<'a> {
+        let shape = &context.body.legs[moved.len()];
+        let limb = |leg: usize| {
+            moved.get(leg).map_or(&*self.legs[leg].now.limb.points, |moment| &moment.limb.points)
+        };
         let beside = shape.neighbours.map(|neighbour| neighbour.map(|neighbour| limb(neighbour.leg)));
         Trial {
             context,
@@ -267,9 +284,9 @@ impl State {
         }
     }
 
-    fn commit(&mut self, dt: f32) {
+    fn commit(&mut self, next: &[Moment], dt: f32) {
         self.segments.copy_from_slice(&self.tried);
         self.trail.record(self.carriage);
-        self.legs.iter_mut().for_each(|leg| leg.commit(dt));
+        self.legs.iter_mut().zip(next).for_each(|(leg, next)| leg.commit(next, dt));
     }
 }

@@ -18,7 +18,7 @@ use crate::carriage::Twist;
 use crate::clock::Clock;
 use crate::context::{Context, Style};
 use crate::ground::Ground;
-use crate::leg::{Leg, Phase};
+use crate::leg::{Leg, Moment, Phase};
 use crate::spine::Trail;
 use crate::sway::Sway;
 use crate::{Body, Gait, GaitError, GaitSettings, Place, Refusal, Steering};
@@ -30,6 +30,9 @@ const MOST_STEPS: f32 = 32.0;
 /// The level within these distances of the body is cached, and must be, in leg lengths beyond the feet.
 const PATCH_RADIUS: f32 = 1.25;
 const PATCH_NEEDED: f32 = 0.75;
+
+/// Up to so many legs try their poses on the stack, which a whole crowd shares.
+const LEGS_ON_STACK: usize = 8;
 
 /// One foot in one frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,6 +60,8 @@ struct State {
     tried: Vec<Frame>,
     trail: Trail,
     legs: Vec<Leg>,
+    /// Each foothold relative to its part, if that moves. Empty until one does.
+    on_parts: Vec<Option<Frame>>,
     clock: Clock,
     ground: Ground,
     /// The wanted speed, eased, and the way it was last asked to go.
@@ -86,6 +91,8 @@ pub struct Walker {
     state: State,
     patch: Patch,
     posture: Posture,
+    /// Room for what its legs try, if they are more than [`LEGS_ON_STACK`].
+    next: Vec<Moment>,
 }
 
 impl Walker {
@@ -102,8 +109,15 @@ impl Walker {
         let style = Style::new(&body, settings);
         let state = State::new(&body, &style, Clock::new(&body, settings, seed));
         let posture = Posture::rest(body.solver.rig());
-        let mut walker =
-            Self { body, settings: settings.clone(), style, state, patch: Patch::default(), posture };
+        let mut walker = Self {
+            body,
+            settings: settings.clone(),
+            style,
+            state,
+            patch: Patch::default(),
+            posture,
+            next: Vec::new(),
+        };
         walker.teleport(surface, place)?;
         Ok(walker)
     }
@@ -160,7 +174,9 @@ impl Walker {
     /// When it has been asked to move for a while and could not. It is then still in a sound pose.
     pub fn step(&mut self, surface: &dyn Surface, steering: &Steering, dt: f32) -> Result<Vec3, Refusal> {
         let steering = steering.finite();
-        self.run(surface, dt, |state, context, settings, dt, _| state.walk(context, settings, &steering, dt));
+        self.run(surface, dt, |state, context, settings, (dt, _), next| {
+            state.walk(context, settings, &steering, dt, next)
+        });
         self.state
             .refusal(Context { body: &self.body, style: &self.style, surface, patch: &self.patch })
             .map_or(Ok(self.state.twist.linear), Err)
@@ -175,8 +191,8 @@ impl Walker {
         let lead = self.body.trunk.segments[0].origin.with_y(self.style.height);
         let target =
             Frame::new(root.position, root.rotation.normalize()) * Frame::new(lead, glam::Quat::IDENTITY);
-        self.run(surface, dt, |state, context, settings, dt, steps_left| {
-            state.be_led(context, settings, state.carriage.lerp(target, 1.0 / steps_left), dt);
+        self.run(surface, dt, |state, context, settings, (dt, steps_left), next| {
+            state.be_led(context, settings, state.carriage.lerp(target, 1.0 / steps_left), dt, next);
         });
     }
 
@@ -184,7 +200,7 @@ impl Walker {
         &mut self,
         surface: &dyn Surface,
         dt: f32,
-        mut step: impl FnMut(&mut State, Context, &GaitSettings, f32, f32),
+        mut step: impl FnMut(&mut State, Context, &GaitSettings, (f32, f32), &mut [Moment]),
     ) {
         self.state.legs.iter_mut().for_each(|leg| leg.just_landed = false);
         if !(dt > 0.0 && dt.is_finite()) {
@@ -193,6 +209,11 @@ impl Walker {
         let longest = LONGEST_STEP * self.style.beat;
         let steps = (dt / longest).ceil().min(MOST_STEPS);
         let radius = |beyond: f32| self.body.foot_radius + beyond * self.body.size;
+        let (mut on_stack, legs) = ([Moment::default(); LEGS_ON_STACK], self.state.legs.len());
+        let next = on_stack.get_mut(..legs).unwrap_or_else(|| {
+            self.next.resize(legs, Moment::default());
+            &mut self.next
+        });
         for done in 0..steps as u32 {
             let centre = self.state.carriage.position;
             if !self.patch.covers(centre, radius(PATCH_NEEDED)) {
@@ -204,7 +225,13 @@ impl Walker {
                 surface: &self.patch.over(surface),
                 patch: &self.patch,
             };
-            step(&mut self.state, context, &self.settings, (dt / steps).min(longest), steps - done as f32);
+            step(
+                &mut self.state,
+                context,
+                &self.settings,
+                ((dt / steps).min(longest), steps - done as f32),
+                next,
+            );
         }
         self.write_posture();
     }
@@ -227,8 +254,7 @@ impl Walker {
 
     /// The centre of its hips.
     pub fn position(&self) -> Vec3 {
-        self.state.legs.iter().map(|leg| leg.now.limb.points()[0]).sum::<Vec3>()
-            / self.state.legs.len() as f32
+        self.state.legs.iter().map(|leg| leg.now.limb.points[0]).sum::<Vec3>() / self.state.legs.len() as f32
     }
 
     /// The frame of the part that leads the way, without bob or sway. Its +Y is the walker's up and its

@@ -29,6 +29,7 @@ impl State {
             segments,
             trail: Trail::default(),
             legs: vec![Leg::default(); body.legs.len()],
+            on_parts: Vec::new(),
             clock,
             ground: Ground::default(),
             speed: 0.0,
@@ -69,21 +70,19 @@ impl State {
             let (leg, segment) = (&mut self.legs[index], self.segments[shape.segment]);
             leg.phase = if lost[index] { Phase::Lost } else { Phase::Held };
             let foot = Frame::new(segment.transform_point(leg.tucked(context, shape)), segment.rotation);
-            leg.now.limb = Limb::solve(context, shape, segment, foot, 0.0);
-            leg.now.crowding = leg.now.limb.crowding(context, shape);
+            let limb = Limb::solve(context, shape, segment, foot, 0.0);
+            leg.put(&limb, limb.crowding(context, shape));
         }
         for index in (0..self.legs.len()).filter(|&index| !lost[index]) {
             if let Some(step) = self.search(context, index, &Forecast::still(frame), 0.0, false) {
                 let leg = &mut self.legs[index];
-                (leg.foothold, leg.now.limb, leg.settled) = (step.foothold, step.landed, true);
-                leg.now.crowding = step.landed.crowding(context, &context.body.legs[index]);
+                (leg.foothold, leg.settled) = (step.foothold, true);
+                leg.put(&step.landed, step.landed.crowding(context, &context.body.legs[index]));
                 leg.enter(Phase::Planted);
+                self.note_part(context, index);
             }
         }
-        for leg in &mut self.legs {
-            leg.before = leg.now.limb;
-            leg.enter(leg.phase);
-        }
+        self.legs.iter_mut().for_each(|leg| leg.enter(leg.phase));
     }
 
     /// Moves a frame by `distance` along its heading and towards its place over the ground, with no legs.
@@ -109,16 +108,25 @@ impl State {
         twist.moved(frame, dt)
     }
 
+    /// Notes where a leg's new foothold is on its part.
+    pub(super) fn note_part(&mut self, context: Context, leg: usize) {
+        let on_part = self.legs[leg].foothold.on_part(context);
+        if on_part.is_some() || !self.on_parts.is_empty() {
+            self.on_parts.resize(self.legs.len(), None);
+            self.on_parts[leg] = on_part;
+        }
+    }
+
     /// Moves the feet with the parts that they stand on, and the body with its feet. Returns its turn.
     pub(super) fn ride_platforms(&mut self, context: Context) -> Quat {
-        if self.legs.iter().all(|leg| leg.foothold.is_fixed()) {
+        if self.on_parts.iter().all(Option::is_none) {
             return Quat::IDENTITY;
         }
         let (mut carried, mut planted, mut moves) = (self.carriage, 0.0, false);
-        for leg in &mut self.legs {
-            let moved = matches!(leg.phase, Phase::Planted | Phase::Swinging)
-                .then(|| leg.foothold.follow_part(context))
-                .flatten();
+        for (leg, on_part) in self.legs.iter_mut().zip(&self.on_parts) {
+            let moved = on_part
+                .filter(|_| matches!(leg.phase, Phase::Planted | Phase::Swinging))
+                .and_then(|on_part| leg.foothold.follow_part(context, on_part));
             leg.swing.to = leg.foothold.foot;
             moves |= moved.is_some();
             if leg.is_planted() {

@@ -5,7 +5,7 @@ use legwork_skeleton::{Frame, NodeKind, Side};
 
 use super::Walker;
 use crate::body::LegShape;
-use crate::limb::Limb;
+use crate::limb::{Kept, Limb};
 use crate::math::{last_bone_axes, ramp};
 use crate::upper_body::Cues;
 
@@ -81,7 +81,7 @@ impl Walker {
 }
 
 /// The turn from rest of a leg's last bone, in the world, which a pointed foot shares.
-fn last_bone_turn(shape: &LegShape, limb: &Limb, segment: Quat) -> Quat {
-    let posed = last_bone_axes(&limb.points()[..shape.point_count], segment * limb.bend_normal);
+fn last_bone_turn(shape: &LegShape, limb: &Limb<Kept>, segment: Quat) -> Quat {
+    let posed = last_bone_axes(&limb.points[..shape.point_count], segment * limb.bend_normal);
     posed.zip(shape.last_bone).map_or(segment, |(posed, rest)| posed * rest.conjugate())
 }

@@ -88,7 +88,7 @@ impl State {
             give.angular += (point - self.carriage.position).cross(push) / (arm * arm);
         };
         for (leg, shape) in self.legs.iter().zip(&context.body.legs).filter(|(_, shape)| shape.segment == 0) {
-            let hip = leg.now.limb.points()[0];
+            let hip = leg.now.limb.points[0];
             push_at(hip, leg.now.crowding.hip_push);
             if leg.is_planted() || (leg.phase == Phase::Swinging && leg.now.progress > 0.8) {
                 let line = self.segments[0].rotation * shape.line(self.segments[0], leg.foothold.foot);

@@ -138,7 +138,10 @@ impl State {
                 || step.foothold.foot.position.distance(leg.foothold.foot.position) > least
         };
         match step.filter(is_worthwhile) {
-            Some(step) => leg.start_swing(&step, swing_time.max(step.swing.least_time(context))),
+            Some(step) => {
+                leg.start_swing(&step, swing_time.max(step.swing.least_time(context)));
+                self.note_part(context, index);
+            }
             None if phase == Phase::Swinging => leg.enter(Phase::Held),
             None if phase == Phase::Planted && leg.strained && may_dangle => leg.enter(Phase::Held),
             None => leg.strained = false,
