@@ -10,9 +10,12 @@ use crate::{
 
 const MAGIC: &[u8; 8] = b"LEGWKNAV";
 /// Rises with every change to the layout, or to what a bake puts in it.
-const VERSION: u32 = 3;
+const VERSION: u32 = 1;
 const CELL_BYTES: usize = 14 * 4 + 1;
 const LINK_BYTES: usize = 2 * 4 + 3;
+/// The bits of a cell's last byte.
+const IN_FRONT: u8 = 1;
+const ON_PLANE: u8 = 2;
 /// Metres: no level reaches this far, and its square still fits an f32.
 const FURTHEST: f32 = 1e9;
 /// Stands for no bounds.
@@ -65,7 +68,7 @@ impl NavVolume {
         for cell in &self.cells {
             let measures = [cell.clearance, cell.headroom, cell.bend, cell.breadth, cell.cost];
             put(&mut bytes, &[cell.position, cell.offset, cell.normal], &measures);
-            bytes.push(cell.in_front.into());
+            bytes.push(u8::from(cell.in_front) * IN_FRONT + u8::from(cell.is_on_plane) * ON_PLANE);
         }
         for from in 0..self.cells.len() as u32 {
             for link in self.links.of(from).iter().filter(|link| link.to < from) {
@@ -155,7 +158,7 @@ impl Reader<'_> {
 
     #[inline]
     fn cell(&mut self, height: f32) -> Option<Cell> {
-        Some(Cell {
+        let cell = Cell {
             position: self.vector(FURTHEST)?,
             offset: self.vector(2.0 * height)?,
             normal: self.vector(2.0)?,
@@ -164,7 +167,10 @@ impl Reader<'_> {
             bend: self.number(0.0, 1.0)?,
             breadth: self.number(0.0, 1.0)?,
             cost: self.number(0.0, f32::INFINITY)?,
-            in_front: self.take::<1>()? != [0],
-        })
+            in_front: false,
+            is_on_plane: false,
+        };
+        let [flags] = self.take().filter(|&[flags]| flags <= IN_FRONT + ON_PLANE)?;
+        Some(Cell { in_front: flags & IN_FRONT != 0, is_on_plane: flags & ON_PLANE != 0, ..cell })
     }
 }

@@ -4,6 +4,7 @@ mod agent;
 mod air;
 mod bake;
 mod bytes;
+mod frontier;
 mod locate;
 mod plan;
 mod roam;

@@ -94,6 +94,17 @@ pub(crate) struct Stop {
     /// Per metre; infinite where it cannot stand.
     pub cost: f32,
     pub cluster: u32,
+
+    /// Whether it may take every link from here, as mostly it may.
+    is_open: bool,
+}
+
+impl Stop {
+    /// The cost of walking to a neighbour, tolls aside.
+    #[inline]
+    pub fn cost_to(&self, other: &Self) -> f32 {
+        self.position.distance(other.position) * 0.5 * (self.cost + other.cost)
+    }
 }
 
 /// A patch of joined cells that face about the same way.
@@ -173,6 +184,7 @@ impl Ways {
             position: cell.position,
             cost: kind.cost(nav, cell, least_level),
             cluster: NONE,
+            is_open: false,
         };
         let stops: Vec<Stop> = nav.cells.iter().map(stop).collect();
         let mut ways = Self {
@@ -184,6 +196,10 @@ impl Ways {
             widest_gap: (255.0 * kind.stride / (MEASURED_HEIGHTS * nav.height)).ceil() as u8,
             highest_step: (least_level > 0.0).then_some(STEP * kind.stride),
         };
+        for cell in 0..ways.stops.len() as u32 {
+            ways.stops[cell as usize].is_open =
+                nav.links.of(cell).iter().all(|link| ways.allows(nav, cell, link));
+        }
         ways.gather_clusters(nav);
         ways.join_clusters(nav);
         ways.find_regions(nav);
@@ -208,15 +224,14 @@ impl Ways {
     /// The cells that the agent can step to from one it can use, each with the toll of the step.
     #[inline]
     pub fn steps<'a>(&'a self, nav: &'a NavVolume, from: u32) -> impl Iterator<Item = (u32, f32)> + 'a {
-        let unit = TOLL_UNIT * nav.height * self.cheapest;
+        let (unit, is_open) = (TOLL_UNIT * nav.height * self.cheapest, self.stop(from).is_open);
         nav.links
             .of(from)
             .iter()
-            .filter(move |link| self.allows(nav, from, link))
+            .filter(move |link| is_open || self.allows(nav, from, link))
             .map(move |link| (link.to, unit * f32::from(link.toll)))
     }
 
-    #[inline]
     fn allows(&self, nav: &NavVolume, from: u32, link: &Link) -> bool {
         link.clearance >= self.least_clearance
             && link.gap <= self.widest_gap
@@ -293,8 +308,7 @@ impl Ways {
                     let cluster = self.cluster(stop.cluster);
                     stop.position.distance(cluster.centre) * cluster.cost
                 };
-                let cost =
-                    toll + inward(a) + inward(b) + a.position.distance(b.position) * a.cost.midpoint(b.cost);
+                let cost = toll + inward(a) + inward(b) + a.cost_to(b);
                 crossings.push((a.cluster, b.cluster, cost));
             }
         }

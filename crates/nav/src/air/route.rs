@@ -1,11 +1,10 @@
 //! A* over air cells, and the few straight lines that replace its chain.
 
-use std::{cmp::Reverse, collections::BinaryHeap};
-
 use glam::Vec3;
 use legwork_surface::{Level, Surface};
 
 use super::{Airspace, ROOMY, SAFE, place::Perch};
+use crate::frontier::Frontier;
 
 /// Estimates are inflated by this: steps between cubes zigzag, and pulling takes out what haste leaves in.
 const HASTE: f32 = 1.3;
@@ -18,22 +17,11 @@ const PULLS: usize = 4;
 /// The most points that one line is cut into for a pull.
 const MOST_CUTS: f32 = 16.0;
 
-#[derive(Clone, Copy, Debug, Default)]
-struct Visit {
-    /// The rest is stale unless this is the search's own.
-    stamp: u32,
-    cost: f32,
-    from: u32,
-    /// Where the way comes in. Costs run from entry to entry, since a large cell's centre is far off any way.
-    entry: Vec3,
-    is_closed: bool,
-}
-
 #[derive(Debug, Default)]
 pub(crate) struct Scratch {
-    stamp: u32,
-    visits: Vec<Visit>,
-    open: BinaryHeap<Reverse<(u32, u32)>>,
+    frontier: Frontier,
+    /// Where the way comes into each cell. Costs run from entry to entry, since a large cell's centre is far off any way.
+    entries: Vec<Vec3>,
     line: Vec<Vec3>,
     /// Points of `line`, each with the room along the way from the one before.
     cuts: Vec<(Vec3, f32)>,
@@ -65,44 +53,32 @@ impl Airspace {
     }
 
     fn search(&self, start: Perch, goal: Perch, scratch: &mut Scratch) {
-        if scratch.stamp == u32::MAX {
-            *scratch = Scratch::default();
-        }
-        scratch.stamp += 1;
-        let Scratch { stamp, visits, open, line, .. } = scratch;
-        let (stamp, cell) = (*stamp, |index: u32| &self.tree.cells[index as usize]);
-        visits.resize(visits.len().max(self.cell_count()), Visit::default());
-        let entry = cell(start.cell).nearest(start.point);
-        visits[start.cell as usize] = Visit { stamp, cost: 0.0, from: start.cell, entry, is_closed: false };
-        open.clear();
-        open.push(Reverse((0, start.cell)));
-        while let Some(Reverse((_, from))) = open.pop().filter(|next| next.0.1 != goal.cell) {
-            if std::mem::replace(&mut visits[from as usize].is_closed, true) {
-                continue;
-            }
-            let here = visits[from as usize];
-            let (heading, left) = (goal.point - here.entry).normalize_and_length();
+        let Scratch { frontier, entries, line, .. } = scratch;
+        let cell = |index: u32| &self.tree.cells[index as usize];
+        frontier.begin(self.cell_count(), [start.cell]);
+        entries.resize(entries.len().max(self.cell_count()), Vec3::ZERO);
+        entries[start.cell as usize] = cell(start.cell).nearest(start.point);
+        while let Some((from, so_far)) = frontier.close_next().filter(|next| next.0 != goal.cell) {
+            let here = entries[from as usize];
+            let (heading, left) = (goal.point - here).normalize_and_length();
             for &to in self.neighbours_of(from) {
                 // Into an open cell, it crosses as near to the line to the goal as the shared face allows.
-                let gap = cell(to).nearest(here.entry).distance(here.entry);
-                let [exit, entry] = cell(from).crossing(cell(to), here.entry + heading * gap.min(left));
+                let gap = cell(to).nearest(here).distance(here);
+                let [exit, entry] = cell(from).crossing(cell(to), here + heading * gap.min(left));
                 let squeeze = (ROOMY - cell(to).room / self.clearance) / (ROOMY - 1.0);
                 let step = exit.distance(entry) * (1.0 + SQUEEZE_COST * squeeze.max(0.0));
-                let (cost, visit) = (here.cost + here.entry.distance(exit) + step, &mut visits[to as usize]);
-                if visit.stamp != stamp || (!visit.is_closed && cost < visit.cost) {
-                    *visit = Visit { stamp, cost, from, entry, is_closed: false };
-                    open.push(Reverse(((cost + HASTE * entry.distance(goal.point)).to_bits(), to)));
+                let cost = so_far + here.distance(exit) + step;
+                if frontier.is_better(to, cost) {
+                    entries[to as usize] = entry;
+                    frontier.reach(to, from, cost, HASTE * entry.distance(goal.point));
                 }
             }
         }
         line.extend([goal.point, cell(goal.cell).nearest(goal.point)]);
-        let mut at = goal.cell;
-        while at != start.cell {
-            let Visit { entry, from, .. } = visits[at as usize];
-            line.extend([entry, cell(from).nearest(entry)]);
-            at = from;
+        for (at, from) in frontier.way_back(goal.cell).zip(frontier.way_back(goal.cell).skip(1)) {
+            line.extend([entries[at as usize], cell(from).nearest(entries[at as usize])]);
         }
-        line.extend([entry, start.point]);
+        line.extend([entries[start.cell as usize], start.point]);
         line.reverse();
     }
 

@@ -1,9 +1,12 @@
-//! Blends normals over connected surface, and notes how bent and how broad that surface is.
+//! Blends normals over connected surface, and notes how flat, bent and broad that surface is.
 
 use glam::{Mat3, Vec3, Vec4};
 
 use super::BakeSettings;
-use crate::{Cell, volume::Links};
+use crate::{
+    Cell,
+    volume::{Link, Links},
+};
 
 /// Passes at the default spacing; each spreads a normal by one link, so two span about a leg length.
 const PASSES: f32 = 2.0;
@@ -16,7 +19,28 @@ const ROUGHNESS: f32 = 0.08;
 /// The spread of a lattice cell's neighbours, in spacings: the square root of 1/3.
 const FULL_SPREAD: f32 = 0.577;
 
+/// The neighbours of a cell in the middle of a lattice.
+const FULL_RING: usize = 8;
+/// Cells are over one plane if their normals differ by less than this, and their heights by this share.
+const LEVEL: f32 = 0.02;
+
+/// Marks the cells over which a path needs no fitting to the level.
+fn find_planes(height: f32, cells: &mut [Cell], links: &Links) {
+    for index in 0..cells.len() {
+        let (cell, ring) = (cells[index], links.of(index as u32));
+        let is_alike = |link: &Link| {
+            let other = &cells[link.to as usize];
+            link.gap == 0
+                && other.offset.distance_squared(cell.offset) < (LEVEL * height) * (LEVEL * height)
+                && (other.position - cell.position).dot(cell.offset).abs() < LEVEL * height * height
+        };
+        cells[index].is_on_plane =
+            cell.clearance >= height && ring.len() >= FULL_RING && ring.iter().all(is_alike);
+    }
+}
+
 pub(super) fn cells(settings: &BakeSettings, cells: &mut [Cell], links: &Links) {
+    find_planes(settings.height, cells, links);
     let mut connected = Links { starts: vec![0], all: Vec::with_capacity(links.all.len()) };
     for (index, cell) in (0..).zip(&*cells) {
         let blends = |to: u32| cells[to as usize].normal.dot(cell.normal) > BLENDS;

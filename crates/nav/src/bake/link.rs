@@ -31,16 +31,15 @@ const LEAST_GAP: f32 = 0.9;
 
 pub(super) fn cells(level: &Level, settings: &BakeSettings, cells: &[Cell]) -> Links {
     let mut grid = Grid::new(REACH * settings.spacing);
-    let mut pairs = Vec::new();
+    let (mut pairs, mut buffer) = (Vec::new(), Vec::new());
     for (from, cell) in (0..).zip(cells) {
-        let first = pairs.len();
-        grid.any_near(cell.position, |to| {
+        let near = grid.all_near(cell.position, &mut buffer);
+        near.sort_unstable();
+        for &mut to in near {
             pairs.extend(
                 measure(level, settings.height, cell, &cells[to as usize], to).map(|link| (from, link)),
             );
-            false
-        });
-        pairs[first..].sort_unstable_by_key(|(_, link)| link.to);
+        }
         grid.add(cell.position);
     }
     Links::from_pairs(cells.len(), &pairs)

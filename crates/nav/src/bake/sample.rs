@@ -211,20 +211,27 @@ impl Sampler<'_> {
     /// Surrounds each cell from `first` on with others, which are surrounded in turn. Returns the number of cells.
     fn spread(&mut self, first: usize) -> usize {
         const DIAGONAL: f32 = std::f32::consts::FRAC_1_SQRT_2;
-        let (mut index, mut around) = (first, Vec::new());
+        let (mut index, mut buffer, mut around) = (first, Vec::new(), Vec::new());
         let step = SPREAD * self.settings.spacing;
         while let Some(&cell) = self.cells.get(index).filter(|_| self.cells.len() <= self.settings.max_cells)
         {
             around.clear();
-            self.far.any_near(cell.position, |other| {
-                around.push(other);
-                false
-            });
+            let near = self
+                .far
+                .all_near(cell.position, &mut buffer)
+                .iter()
+                .map(|&other| &self.cells[other as usize]);
+            around.extend(
+                near.filter(|other| other.normal.dot(cell.normal) > SAME_SIDE)
+                    .map(|other| (other.position, self.crowding_reach(other.clearance + cell.clearance))),
+            );
             let (across, along) = cell.normal.any_orthonormal_pair();
             let directions = [across, along, (across + along) * DIAGONAL, (across - along) * DIAGONAL];
             for direction in directions.into_iter().flat_map(|direction| [direction, -direction]) {
                 let centre = cell.position + direction * step;
-                if !around.iter().any(|&other| self.crowds(other, centre, cell.normal, cell.clearance))
+                let crowds = |&(other, reach): &(Vec3, f32)| other.distance_squared(centre) < reach * reach;
+                // All are tested, since stopping at the first would be mispredicted.
+                if !around.iter().fold(false, |any, other| any | crowds(other))
                     && let Some(under) = Stance::below(self.level, centre, cell.normal, cell.clearance)
                     && self.is_in_bounds(under.surface)
                     && let seed = self.seed(under.surface, under.up, under.part)
@@ -288,20 +295,22 @@ impl Sampler<'_> {
             breadth: 1.0,
             cost: if part.grip { part.cost } else { f32::INFINITY },
             in_front,
+            is_on_plane: false,
         });
     }
 
     fn is_crowded(&self, stance: &Stance) -> bool {
         let centre = stance.centre();
-        self.near.any_near(centre, |other| self.crowds(other, centre, stance.up, stance.radius))
+        self.near.any_near(centre, |other| {
+            let other = &self.cells[other as usize];
+            let reach = self.crowding_reach(other.clearance + stance.radius);
+            other.position.distance_squared(centre) < reach * reach && other.normal.dot(stance.up) > SAME_SIDE
+        })
     }
 
-    fn crowds(&self, cell: u32, centre: Vec3, up: Vec3, radius: f32) -> bool {
-        let cell = &self.cells[cell as usize];
-        // Empty balls that do not meet may have a wall between them, unless they are too small to meet anyway.
-        let reach = (cell.clearance + radius)
-            .clamp(0.5 * CROWDED * self.settings.spacing, CROWDED * self.settings.spacing);
-        cell.position.distance_squared(centre) < reach * reach && cell.normal.dot(up) > SAME_SIDE
+    /// Empty balls that do not meet may have a wall between them, unless they are too small to meet anyway.
+    fn crowding_reach(&self, both_radii: f32) -> f32 {
+        both_radii.clamp(0.5 * CROWDED * self.settings.spacing, CROWDED * self.settings.spacing)
     }
 }
 

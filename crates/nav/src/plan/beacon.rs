@@ -1,15 +1,14 @@
 //! One search for all who share a goal: a flood outwards from it, which goes only as far as it is asked.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::fmt;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use legwork_surface::Level;
 
 use super::{Exclusion, Outcome, Path, Planner, Search};
+use crate::frontier::Frontier;
 use crate::locate::Berth;
-use crate::ways::{NONE, Ways};
+use crate::ways::Ways;
 use crate::{Agent, Location, NavVolume};
 
 /// A goal, with the cheapest way to it from every cell that anyone has asked from.
@@ -21,29 +20,20 @@ pub struct Beacon {
     flood: Mutex<Flood>,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Mark {
-    /// The flood's own once the cell is reached, and one more once it is closed.
-    stamp: u32,
-    cost: f32,
-    next: u32,
-}
-
 struct Flood {
     place: Location,
     /// The key of the volume that is flooded, and where the goal lies in it; `None` until it is asked.
     source: Option<([u8; 32], [Option<Berth>; 2])>,
-    stamp: u32,
-    marks: Vec<Mark>,
-    /// The bits of a positive cost above the cell, which order as the cost does.
-    open: BinaryHeap<Reverse<u64>>,
+    frontier: Frontier,
 }
 
 impl Beacon {
     /// A goal for agents of about this size.
     pub fn new(agent: Agent, place: impl Into<Location>) -> Self {
-        let (place, marks, open) = (place.into(), Vec::new(), BinaryHeap::new());
-        Self { agent, flood: Mutex::new(Flood { place, source: None, stamp: 0, marks, open }) }
+        Self {
+            agent,
+            flood: Mutex::new(Flood { place: place.into(), source: None, frontier: Frontier::default() }),
+        }
     }
 
     /// Moves the goal. The next plan searches afresh, in the same memory.
@@ -68,18 +58,9 @@ impl Flood {
         if let Some((_, ends)) = self.source.filter(|(key, _)| *key == nav.key) {
             return ends;
         }
-        if self.stamp > u32::MAX - 4 {
-            (self.stamp, self.marks) = (0, Vec::new());
-        }
-        self.stamp += 2;
-        self.marks.resize(nav.cells.len(), Mark::default());
-        self.open.clear();
         let is_sound = self.place.point.is_finite();
         let ends = if is_sound { nav.berths(level, ways, self.place, None) } else { [None; 2] };
-        for end in ends.iter().flatten() {
-            self.marks[end.cell as usize] = Mark { stamp: self.stamp, cost: 0.0, next: NONE };
-            self.open.push(Reverse(end.cell.into()));
-        }
+        self.frontier.begin(nav.cells.len(), ends.iter().flatten().map(|end| end.cell));
         self.source = Some((nav.key, ends));
         ends
     }
@@ -95,28 +76,19 @@ impl Flood {
         let (nav, home) = (planner.nav, ways.region_of(start)?);
         let ends = self.ends(nav, planner.level, ways);
         ends.iter().flatten().find(|end| end.is_as_asked && ways.region_of(end.cell) == Some(home))?;
-        let (reached, closed) = (self.stamp, self.stamp + 1);
-        while self.marks[start as usize].stamp != closed {
-            let from = self.open.pop()?.0 as u32;
-            if std::mem::replace(&mut self.marks[from as usize].stamp, closed) == closed {
-                continue;
-            }
+        while !self.frontier.is_closed(start) {
+            let (from, so_far) = self.frontier.close_next()?;
             search.cells.work += 1;
-            let (here, so_far) = (ways.stop(from), self.marks[from as usize].cost);
             for (to, toll) in ways.steps(nav, from) {
-                let (there, mark) = (ways.stop(to), &mut self.marks[to as usize]);
-                let cost =
-                    so_far + toll + here.position.distance(there.position) * here.cost.midpoint(there.cost);
-                if mark.stamp < reached || (mark.stamp == reached && cost < mark.cost) {
-                    *mark = Mark { stamp: reached, cost, next: from };
-                    self.open.push(Reverse(u64::from(cost.to_bits()) << 32 | u64::from(to)));
+                let cost = so_far + toll + ways.stop(from).cost_to(ways.stop(to));
+                if self.frontier.is_better(to, cost) {
+                    self.frontier.reach(to, from, cost, 0.0);
                 }
             }
         }
-        let onward = |&cell: &u32| Some(self.marks[cell as usize].next).filter(|&next| next != NONE);
         let found = &mut search.cells.found;
         found.clear();
-        found.extend(std::iter::successors(Some(start), onward));
+        found.extend(self.frontier.way_back(start));
         ends.into_iter().flatten().find(|end| Some(&end.cell) == found.last())
     }
 }

@@ -5,11 +5,13 @@ use glam::Vec3;
 use super::Waypoint;
 
 /// Passes of smoothing that round corners, over about one preferred distance.
-const ROUNDING_PASSES: usize = 3;
-/// Further passes, sideways only, that take out the zigzag of the cells.
-const SIDEWAYS_PASSES: usize = 8;
+const ROUNDING_PASSES: usize = 2;
+/// Passes from knot to knot, sideways only, that take out the zigzag of the cells.
+const SIDEWAYS_PASSES: usize = 2;
 /// Passes that blend `up` along the path: over about a leg length, or three steps of a stair.
-const UP_PASSES: usize = 4;
+const UP_PASSES: usize = 3;
+/// The fewest samples where `up` turns: three to a square corner.
+const SAMPLES_PER_RADIAN: f32 = 2.0;
 /// The cosine of 20 degrees, the most that `up` turns between waypoints.
 const MOST_TURN: f32 = 0.94;
 /// The cosine of 40 degrees: a sharper turn of the path is a kink.
@@ -17,7 +19,7 @@ const KINK: f32 = 0.77;
 /// The share of its clearance that a sample gives up to ease a kink.
 const GIVE: f32 = 0.3;
 /// Preferred distances, and radians, by which a dropped waypoint may differ from the line that replaces it.
-pub(super) const SAME: f32 = 0.02;
+pub(super) const SAME: f32 = 0.04;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Sample {
@@ -30,20 +32,35 @@ pub(super) struct Sample {
     pub is_on_plane: bool,
 }
 
-/// Spaces samples evenly, at most `step` apart, from the first of `coarse` to its last.
+impl Sample {
+    pub fn shares_plane(&self, next: &Self) -> bool {
+        self.is_on_plane && next.is_on_plane
+    }
+}
+
+/// Spaces samples at most `step` apart, from the first of `coarse` to its last. Across a plane it adds none.
 pub(super) fn resample(coarse: &[Sample], step: f32, fine: &mut Vec<Sample>) {
+    fine.clear();
+    for run in coarse.chunk_by(|a, b| !a.shares_plane(b)) {
+        fine.push(run[0]);
+        if run.len() > 1 {
+            space_evenly(run, step, fine);
+        }
+    }
+}
+
+/// Adds the samples after the first.
+fn space_evenly(coarse: &[Sample], step: f32, fine: &mut Vec<Sample>) {
     /// Bounds the memory of a path through a volume whose cells are absurdly far apart.
     const MOST_PER_KNOT: f32 = 64.0;
-    // A turn on the spot takes samples too: one for each radian.
+
     let span = |pair: &[Sample]| {
         let (a, b) = (&pair[0].point, &pair[1].point);
-        a.position.distance(b.position).max(step * a.up.distance(b.up))
+        a.position.distance(b.position).max(step * SAMPLES_PER_RADIAN * a.up.distance(b.up))
     };
     let length: f32 = coarse.windows(2).map(span).sum();
     let step = length / (length / step).ceil().clamp(1.0, MOST_PER_KNOT * coarse.len() as f32);
-    let (mut next, mut passed) = (step, 0.0);
-    fine.clear();
-    fine.push(coarse[0]);
+    let (mut next, mut passed, first) = (step, 0.0, fine.len() - 1);
     for pair in coarse.windows(2) {
         let (a, b, span) = (&pair[0], &pair[1], span(pair));
         while next < (passed + span).min(length - 0.5 * step) {
@@ -51,28 +68,44 @@ pub(super) fn resample(coarse: &[Sample], step: f32, fine: &mut Vec<Sample>) {
             let position = a.point.position.lerp(b.point.position, share);
             let nearer = if share < 0.5 { a } else { b };
             let point = Waypoint { position, ..nearer.point };
-            let is_on_plane = a.is_on_plane && b.is_on_plane;
-            fine.push(Sample { point, clearance: a.clearance.min(b.clearance), home: position, is_on_plane });
-            next = step * fine.len() as f32;
+            let (home, is_on_plane) = (a.home.lerp(b.home, share), nearer.is_on_plane);
+            fine.push(Sample { point, clearance: a.clearance.min(b.clearance), home, is_on_plane });
+            next = step * (fine.len() - first) as f32;
         }
         passed += span;
     }
     fine.push(coarse[coarse.len() - 1]);
 }
 
-pub(super) fn smooth(samples: &mut [Sample], leash: f32) {
-    for pass in 0..SIDEWAYS_PASSES + ROUNDING_PASSES {
+pub(super) fn iron(knots: &mut [Sample], leash: f32) {
+    smooth(knots, SIDEWAYS_PASSES, leash, |sample, span, shift| {
+        let side = span.cross(sample.point.up);
+        Some(side * (side.dot(shift) / side.length_squared().max(f32::MIN_POSITIVE)))
+    });
+}
+
+pub(super) fn round_corners(samples: &mut [Sample], leash: f32) {
+    smooth(samples, ROUNDING_PASSES, leash, |sample, _, shift| (!sample.is_on_plane).then_some(shift));
+}
+
+/// Draws each sample towards its neighbours, by what `allowed` leaves of that. It is also given the span between them.
+#[inline]
+fn smooth(
+    samples: &mut [Sample],
+    passes: usize,
+    leash: f32,
+    allowed: impl Fn(&Sample, Vec3, Vec3) -> Option<Vec3>,
+) {
+    for _ in 0..passes {
         let mut before = samples[0].point.position;
         for index in 1..samples.len() - 1 {
-            let after = samples[index + 1].point.position;
-            let Sample { point, clearance, home, .. } = &mut samples[index];
-            let mut shift = 0.25 * (before + after) - 0.5 * point.position;
-            if pass < SIDEWAYS_PASSES {
-                let side = (after - before).cross(point.up);
-                shift = side * (side.dot(shift) / side.length_squared().max(f32::MIN_POSITIVE));
+            let (after, sample) = (samples[index + 1].point.position, &mut samples[index]);
+            let (position, home) = (sample.point.position, sample.home);
+            if let Some(shift) = allowed(sample, after - before, 0.25 * (before + after) - 0.5 * position) {
+                sample.point.position =
+                    home + (position + shift - home).clamp_length_max(leash * sample.clearance);
             }
-            before = point.position;
-            point.position = *home + (point.position + shift - *home).clamp_length_max(leash * *clearance);
+            before = position;
         }
     }
 }

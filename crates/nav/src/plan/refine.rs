@@ -7,7 +7,7 @@ use legwork_surface::{Part, Surface};
 
 use super::{
     Planner, Waypoint,
-    polyline::{SAME, Sample, blend_ups, ease_kinks, resample, simplify, smooth},
+    polyline::{SAME, Sample, blend_ups, ease_kinks, iron, resample, round_corners, simplify},
     straighten::Knot,
 };
 use crate::{
@@ -15,16 +15,14 @@ use crate::{
     stance::{FIT, Stance},
 };
 
-/// Preferred distances between samples: about three to a square outside corner.
-const STEP: f32 = 0.55;
+/// Preferred distances between samples, where the level must be asked.
+const STEP: f32 = 0.7;
 /// The share of its clearance that smoothing may move a sample.
 const LEASH: f32 = 0.7;
 /// Neighbouring samples whose normals have a cosine below this have jumped between floor and roof.
 const FLIP: f32 = -0.8;
 /// The share of the agent's least distance under which a line grazes the level.
 const GRAZING: f32 = 0.7;
-/// Cells bent less than this, which is rounding, lie on a plane.
-const PLANE: f32 = 1e-5;
 
 impl Sample {
     fn of(stance: &Stance, headroom: f32) -> Self {
@@ -76,6 +74,7 @@ impl Planner<'_> {
         let step = STEP * self.agent.preferred.min(self.nav.height).max(0.25 * self.nav.height);
         let is_smooth = [(guide, LEASH), (chain, 0.5 * LEASH)].into_iter().any(|(knots, leash)| {
             self.lay_out(ends, knots, coarse);
+            iron(coarse, leash);
             resample(coarse, step, fine);
             if self.agent.preferred > self.nav.height / FIT {
                 // Raising the path moves its corners, so it comes before they are rounded.
@@ -83,7 +82,7 @@ impl Planner<'_> {
                 std::mem::swap(coarse, fine);
                 resample(coarse, step, fine);
             }
-            smooth(fine, leash);
+            round_corners(fine, leash);
             self.rest(fine);
             ease_kinks(fine, self.agent.least);
             fine.windows(2).all(|pair| {
@@ -113,7 +112,7 @@ impl Planner<'_> {
             let cell = self.nav.cell(knot.cell);
             let (up, radius) = (cell.outward(), cell.clearance.min(self.agent.preferred));
             let surface = knot.position - up * (knot.position - cell.surface()).dot(up);
-            let is_on_plane = are_planes_known && cell.bend < PLANE && cell.clearance >= self.nav.height;
+            let is_on_plane = are_planes_known && cell.is_on_plane;
             Sample {
                 is_on_plane,
                 ..Sample::of(&Stance { surface, up, radius, part: Part::default() }, cell.headroom)
@@ -164,6 +163,8 @@ impl Planner<'_> {
     fn is_clear_between(&self, a: &Sample, b: &Sample) -> bool {
         let (from, to) = (a.point.position, b.point.position);
         let (room, margin) = (FIT * a.clearance.min(b.clearance), GRAZING * self.agent.least);
-        room * room - 0.25 * from.distance_squared(to) >= margin * margin || self.is_clear(from, to)
+        a.shares_plane(b)
+            || room * room - 0.25 * from.distance_squared(to) >= margin * margin
+            || self.is_clear(from, to)
     }
 }

@@ -1,20 +1,18 @@
 //! A* twice: over clusters to find a corridor, then over the cells inside it.
 
-use std::{cmp::Reverse, collections::BinaryHeap};
-
 use glam::Vec3;
-use petgraph::{algo::astar, graph::NodeIndex};
+use petgraph::{graph::NodeIndex, visit::EdgeRef};
 
 use super::Planner;
-use crate::ways::NONE;
+use crate::{frontier::Frontier, ways::NONE};
 
 /// Estimates are inflated by this: a real way costs at least that much more than a straight line over
 /// the cheapest floor, and straightening takes out what the haste leaves in.
 const HASTE: f32 = 1.15;
 /// Cells head for the cluster this many further along the corridor: enough to choose where to cross a corner.
 const LOOK_AHEAD: usize = 4;
-/// Costs further along the corridor are inflated by this, so that a search does not turn back to try again.
-const ONWARD: f32 = 1.1;
+/// Within a corridor the great choices are made, so estimates are inflated by this, which halves the search.
+const CORRIDOR_HASTE: f32 = 1.55;
 /// Spacings that an end short of the goal gives up to be on a cell of the next lower cost.
 const COMFORT: f32 = 0.5;
 /// Cells that a search round exclusions may visit, a few milliseconds' worth, before it settles for less.
@@ -25,34 +23,21 @@ const SHORT_CHAIN: usize = 64;
 const ROUNDABOUT: f32 = 2.5;
 const SECOND_LOOK_BUDGET: usize = 4_000;
 
-#[derive(Clone, Copy, Debug, Default)]
-struct Visit {
-    /// The rest is stale unless this is the search's own.
-    stamp: u32,
-    cost: f32,
-    from: u32,
-    is_closed: bool,
-}
-
 /// Where the cells of one cluster of the corridor head for.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 struct Signpost {
-    /// The cluster is outside the corridor unless this is the search's own.
-    stamp: u32,
     aim: Vec3,
     /// The estimated cost from the aim onwards.
     beyond: f32,
 }
 
-/// petgraph's A* builds its maps afresh on each call, which over cells would cost more than the search.
 #[derive(Debug, Default)]
 pub(super) struct Scratch {
-    stamp: u32,
-    visits: Vec<Visit>,
-    /// By cluster.
-    corridor: Vec<Signpost>,
-    /// The bits of a positive estimate above the cell, which order as the estimate does.
-    open: BinaryHeap<Reverse<u64>>,
+    frontier: Frontier,
+    /// The clusters of the last route, from end to start.
+    route: Vec<NodeIndex>,
+    /// By cluster; `None` outside the corridor, and between searches.
+    corridor: Vec<Option<Signpost>>,
     /// The cells of the last search, from start to end.
     pub found: Vec<u32>,
     /// The cells that all searches so far have visited.
@@ -61,20 +46,9 @@ pub(super) struct Scratch {
 
 impl Scratch {
     fn trace_back(&mut self, last: u32) {
-        let back = |&cell: &u32| Some(self.visits[cell as usize].from).filter(|&from| from != NONE);
         self.found.clear();
-        self.found.extend(std::iter::successors(Some(last), back));
+        self.found.extend(self.frontier.way_back(last));
         self.found.reverse();
-    }
-
-    fn begin(&mut self, cells: usize, clusters: usize) {
-        if self.stamp == u32::MAX {
-            *self = Self { found: std::mem::take(&mut self.found), work: self.work, ..Self::default() };
-        }
-        self.stamp += 1;
-        self.visits.resize(cells.max(self.visits.len()), Visit::default());
-        self.corridor.resize(clusters.max(self.corridor.len()), Signpost::default());
-        self.open.clear();
     }
 }
 
@@ -90,14 +64,14 @@ impl Planner<'_> {
     ) -> u32 {
         let goals = goals.map(|goal| goal.unwrap_or(NONE));
         let aims = if goals == [NONE; 2] { [self.nearest_cluster(start, towards), NONE] } else { goals };
-        let begin =
-            |scratch: &mut Scratch| scratch.begin(self.nav.cells.len(), self.ways.clusters.node_count());
-        begin(scratch);
-        self.mark_corridor(start, aims, towards, scratch);
+        self.find_route(start, aims, scratch);
+        self.mark_corridor(towards, scratch);
         let mut last = self.search_cells(start, goals, towards, None, scratch);
+        for &cluster in &scratch.route {
+            self.with_neighbours(cluster).for_each(|near| scratch.corridor[near] = None);
+        }
         if !self.avoid.is_empty() && goals != [NONE; 2] && !goals.contains(&last) {
             // Clusters know nothing of exclusions, which may have closed the corridor.
-            begin(scratch);
             last = self.search_cells(start, goals, towards, Some(DETOUR_BUDGET), scratch);
         }
         scratch.trace_back(last);
@@ -107,10 +81,9 @@ impl Planner<'_> {
             && cells < SHORT_CHAIN
             && (cells - 1) as f32 * self.nav.spacing > ROUNDABOUT * straight.max(self.nav.spacing)
         {
-            let cost = scratch.visits[last as usize].cost;
-            begin(scratch);
+            let cost = scratch.frontier.cost(last);
             let other = self.search_cells(start, goals, towards, Some(SECOND_LOOK_BUDGET), scratch);
-            if goals.contains(&other) && scratch.visits[other as usize].cost < cost {
+            if goals.contains(&other) && scratch.frontier.cost(other) < cost {
                 scratch.trace_back(other);
                 return other;
             }
@@ -127,37 +100,47 @@ impl Planner<'_> {
             .map_or(start, |cluster| cluster.middle)
     }
 
-    /// Marks the clusters on the cheapest way to either of the cells `aims`, and their neighbours.
-    fn mark_corridor(&self, start: u32, aims: [u32; 2], towards: Vec3, scratch: &mut Scratch) {
-        let graph = &self.ways.clusters;
-        let cluster_of = |cell: u32| NodeIndex::new(self.ways.stop(cell).cluster as usize);
-        let first = aims[0].min(aims[1]);
-        let aims = aims.map(|aim| cluster_of(if aim == NONE { first } else { aim }));
-        let estimate = |cluster: NodeIndex| {
-            let (here, cheapest) = (&graph[cluster], self.ways.cheapest);
-            let [a, b] = aims.map(|aim| {
-                here.least_cost_to(&graph[aim]).max(cheapest * here.centre.distance(graph[aim].centre))
-            });
-            HASTE * a.min(b)
+    /// Finds the clusters on the cheapest way to either of the cells `aims`.
+    fn find_route(&self, start: u32, aims: [u32; 2], Scratch { frontier, route, .. }: &mut Scratch) {
+        let (ways, first) = (self.ways, aims[0].min(aims[1]));
+        let aims = aims.map(|aim| ways.stop(if aim == NONE { first } else { aim }).cluster);
+        let estimate = |cluster: u32, aim: u32| {
+            let (here, aim) = (ways.cluster(cluster), ways.cluster(aim));
+            HASTE * here.least_cost_to(aim).max(ways.cheapest * here.centre.distance(aim.centre))
         };
-        let is_aim = |cluster| aims.contains(&cluster);
-        let Some((_, route)) = astar(graph, cluster_of(start), is_aim, |edge| *edge.weight(), estimate)
-        else {
-            return;
-        };
-
-        // From the end backwards, so that a cluster beside several of the route heads where the earliest does.
-        let mut post = Signpost { stamp: scratch.stamp, aim: towards, beyond: 0.0 };
-        for (index, &cluster) in route.iter().enumerate().rev() {
-            if let Some(&[aim, next, ..]) = route.get(index + LOOK_AHEAD..) {
-                post.aim = graph[aim].centre;
-                post.beyond += ONWARD * graph.find_edge(aim, next).map_or(0.0, |edge| graph[edge]);
+        route.clear();
+        frontier.begin(ways.clusters.node_count(), [ways.stop(start).cluster]);
+        while let Some((from, so_far)) = frontier.close_next() {
+            if aims.contains(&from) {
+                return route.extend(frontier.way_back(from).map(NodeIndex::from));
             }
-            for near in graph.neighbors(cluster) {
-                scratch.corridor[near.index()] = post;
+            for edge in ways.clusters.edges(from.into()) {
+                let (to, cost) = (edge.target().index() as u32, so_far + edge.weight());
+                if frontier.is_better(to, cost) {
+                    let other = if aims[0] == aims[1] { f32::MAX } else { estimate(to, aims[1]) };
+                    frontier.reach(to, from, cost, estimate(to, aims[0]).min(other));
+                }
             }
         }
-        scratch.corridor[route[0].index()] = post;
+    }
+
+    fn with_neighbours(&self, cluster: NodeIndex) -> impl Iterator<Item = usize> {
+        self.ways.clusters.neighbors(cluster).chain([cluster]).map(NodeIndex::index)
+    }
+
+    /// Marks the clusters of the route, and their neighbours.
+    fn mark_corridor(&self, towards: Vec3, Scratch { route, corridor, .. }: &mut Scratch) {
+        let graph = &self.ways.clusters;
+        corridor.resize(graph.node_count().max(corridor.len()), None);
+        // From the end backwards, so that a cluster beside several of the route heads where the earliest does.
+        let mut post = Signpost { aim: towards, beyond: 0.0 };
+        for (index, &cluster) in route.iter().enumerate() {
+            if let Some(&[next, aim, ..]) = index.checked_sub(LOOK_AHEAD + 1).map(|next| &route[next..]) {
+                post.aim = graph[aim].centre;
+                post.beyond += CORRIDOR_HASTE * graph.find_edge(aim, next).map_or(0.0, |edge| graph[edge]);
+            }
+            self.with_neighbours(cluster).for_each(|near| corridor[near] = Some(post));
+        }
     }
 
     /// Returns the goal reached, or the visited cell nearest `towards`. With no budget of cells, it keeps
@@ -170,41 +153,31 @@ impl Planner<'_> {
         budget: Option<usize>,
         scratch: &mut Scratch,
     ) -> u32 {
-        let Scratch { stamp, visits, corridor, open, work, .. } = scratch;
-        let (ways, stamp, pace) = (self.ways, *stamp, HASTE * self.ways.cheapest);
-        visits[start as usize] = Visit { stamp, cost: 0.0, from: NONE, is_closed: false };
-        open.push(Reverse(u64::from(start)));
+        let (ways, Scratch { frontier, corridor, work, .. }) = (self.ways, scratch);
+        frontier.begin(self.nav.cells.len(), [start]);
         let mut nearest = (f32::INFINITY, start);
-        let (in_corridor, mut budget) = (budget.is_none(), budget.unwrap_or(usize::MAX));
-        while let Some(Reverse(entry)) = open.pop().filter(|_| budget > 0) {
-            let from = entry as u32;
+        let everywhere = budget.map(|_| Signpost { aim: towards, beyond: 0.0 });
+        let pace = ways.cheapest * if budget.is_some() { HASTE } else { CORRIDOR_HASTE };
+        for _ in 0..budget.unwrap_or(usize::MAX) {
+            let Some((from, so_far)) = frontier.close_next() else { break };
             if goals.contains(&from) {
                 return from;
             }
-            if std::mem::replace(&mut visits[from as usize].is_closed, true) {
-                continue;
-            }
-            budget -= 1;
             *work += 1;
-            let (here, so_far) = (ways.stop(from), visits[from as usize].cost);
+            let here = ways.stop(from);
             let shortfall =
                 here.position.distance(towards) + COMFORT * self.nav.spacing * here.cost / ways.cheapest;
             if shortfall < nearest.0 {
                 nearest = (shortfall, from);
             }
             for (to, toll) in ways.steps(self.nav, from) {
-                let (there, visit) = (ways.stop(to), &mut visits[to as usize]);
-                let (is_seen, post) = (visit.stamp == stamp, &corridor[there.cluster as usize]);
-                if (is_seen && visit.is_closed) || (in_corridor && post.stamp != stamp) {
-                    continue;
-                }
-                let cost =
-                    so_far + toll + here.position.distance(there.position) * 0.5 * (here.cost + there.cost);
-                if (!is_seen || cost < visit.cost) && !self.is_excluded(here.position, there.position) {
-                    *visit = Visit { stamp, cost, from, is_closed: false };
-                    let (aim, beyond) = if in_corridor { (post.aim, post.beyond) } else { (towards, 0.0) };
-                    let estimate = cost + pace * there.position.distance(aim) + beyond;
-                    open.push(Reverse(u64::from(estimate.to_bits()) << 32 | u64::from(to)));
+                let there = ways.stop(to);
+                let cost = so_far + toll + here.cost_to(there);
+                if frontier.is_better(to, cost)
+                    && let Some(post) = everywhere.or(corridor[there.cluster as usize])
+                    && !self.is_excluded(here.position, there.position)
+                {
+                    frontier.reach(to, from, cost, pace * there.position.distance(post.aim) + post.beyond);
                 }
             }
         }

@@ -15,6 +15,11 @@ const OPEN: f32 = 0.03;
 /// Normals whose cosine is above this are of one face, or as good as.
 const SAME_FACE: f32 = 0.95;
 
+/// The cells spanned by the first line tried.
+const FIRST_REACH: usize = 4;
+/// A line need not be the longest to the cell, if it is within one part in this many.
+const COARSENESS: usize = 3;
+
 /// A point on the way, and the cell that it is in.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Knot {
@@ -59,22 +64,26 @@ impl Planner<'_> {
         guide.push(chain[0]);
         let (mut from, end) = (0, chain.len() - 1);
         while from < end {
-            let passes = |to: usize| self.trace(&chain[from], &chain[to], |_| {});
+            // The knots of the longest line that has passed come first in the guide, and those of a trial after them.
+            let (first, mut good) = (guide.len(), from + 1);
+            let mut passes = |to: usize| {
+                let trial = guide.len();
+                let is_passed = self.trace(&chain[from], &chain[to], |knot| guide.push(knot));
+                guide.drain(if is_passed { first..trial } else { trial..guide.len() });
+                is_passed
+            };
             // Doubling goes on past a failure: a line to a cell just off the way often fails where a longer one passes.
-            let (mut good, mut reach, mut failures) = (from + 1, 2, 0);
+            let (mut reach, mut failures) = (FIRST_REACH, 0);
             while good < end && failures < 2 {
                 let to = end.min(from + reach);
                 (good, failures) =
                     if passes(to) { (to, 0) } else { (good, failures + 1 + usize::from(to == end)) };
                 reach *= 2;
             }
-            let mut bad = (2 * good - from).min(end);
-            while bad - good > 1 {
+            let mut bad = (2 * good - from).max(from + FIRST_REACH).min(end);
+            while bad - good > 1 + (good - from) / COARSENESS {
                 let middle = good.midpoint(bad);
                 *(if passes(middle) { &mut good } else { &mut bad }) = middle;
-            }
-            if good > from + 1 {
-                self.trace(&chain[from], &chain[good], |knot| guide.push(knot));
             }
             guide.push(chain[good]);
             from = good;
@@ -105,17 +114,20 @@ impl Planner<'_> {
             for (next, toll) in self.ways.steps(self.nav, at) {
                 let offset = self.ways.stop(next).position - from.position;
                 let along = offset.dot(direction);
-                let aside = offset.length_squared() - along * along;
                 if next == to.cell {
                     best = (0.0, next, length, toll);
                     break;
-                } else if along > travelled + 0.1 * self.nav.spacing && along < length && aside < best.0 {
+                } else if along > travelled + 0.1 * self.nav.spacing
+                    && along < length
+                    && let aside = offset.length_squared() - along * along
+                    && aside < best.0
+                {
                     best = (aside, next, along, toll);
                 }
             }
             let (aside, next, along, toll) = best;
             budget -= toll + (along - travelled) * self.rate(at, next);
-            if aside.is_infinite() || budget < 0.0 {
+            if next == at || budget < 0.0 {
                 return false;
             }
             if next != to.cell {
