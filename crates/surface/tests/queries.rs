@@ -2,7 +2,7 @@
 #![cfg(feature = "level")]
 
 use glam::{DVec3, Vec3};
-use legwork_surface::{Level, LevelBuilder, LevelError, PartSettings, Patch, Surface};
+use legwork_surface::{Hit, Level, LevelBuilder, LevelError, Part, PartSettings, Patch, Surface};
 use parry3d::{query::PointQuery, shape::Triangle};
 use proptest::prelude::*;
 
@@ -38,7 +38,7 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 300, failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn nearest_agrees_with_brute_force(triangles in soup(20), asked in point(3.0)) {
+    fn nearest_agrees_with_brute_force(triangles in soup(200), asked in point(3.0)) {
         let hit = level_of(&triangles).nearest(asked, f32::INFINITY).unwrap();
         prop_assert!((hit.distance - distance_by_parry(&triangles, asked)).abs() < 1e-3);
         prop_assert!(hit.normal.dot(asked - hit.point) > -1e-5);
@@ -54,7 +54,7 @@ proptest! {
 
     /// The larger soups overflow the patch, and the longer queries leave its ball.
     #[test]
-    fn a_patch_gives_its_levels_answers(triangles in soup(90), a in point(1.5), reach in point(1.0), within in 0.0..1.0_f32) {
+    fn a_patch_gives_its_levels_answers(triangles in soup(120), a in point(1.5), reach in point(1.0), within in 0.0..1.0_f32) {
         let (level, b, mut patch) = (level_of(&triangles), a + reach, Patch::default());
         patch.refresh(&level, Vec3::ZERO, 2.5);
         let near = patch.over(&level);
@@ -140,4 +140,42 @@ fn bad_meshes_are_refused_with_the_place() {
     assert_eq!(error(&[DVec3::X, DVec3::NAN, DVec3::Z], 1.0), LevelError::NotFinite { part: 0, vertex: 1 });
     assert_eq!(error(&[DVec3::X, DVec3::Y, DVec3::MAX], 1.0), LevelError::TooFar { part: 0 });
     assert_eq!(error(&DVec3::AXES, 0.0), LevelError::BadCost { part: 0, cost: 0.0 });
+}
+
+/// A game's own surface, which can only list copies of its triangles.
+struct Listed(Level);
+
+impl Surface for Listed {
+    fn cast(&self, _: Vec3, _: Vec3) -> Option<Hit> {
+        None
+    }
+
+    fn nearest(&self, _: Vec3, _: f32) -> Option<Hit> {
+        None
+    }
+
+    fn triangles_near(&self, centre: Vec3, radius: f32, visit: &mut dyn FnMut([Vec3; 3], Part)) -> bool {
+        self.0.triangles_near(centre, radius, visit)
+    }
+}
+
+#[test]
+fn a_patch_goes_from_a_level_to_a_games_surface_and_back() {
+    let (level, listed, mut patch) = (cube(DVec3::ZERO), Listed(cube(DVec3::Y * 0.25)), Patch::default());
+    for (surface, top) in [(&level as &dyn Surface, 1.0), (&listed, 1.25), (&level, 1.0)] {
+        patch.refresh(surface, Vec3::Y, 3.0);
+        assert_eq!(patch.over(surface).cast(2.0 * Vec3::Y, Vec3::ZERO).unwrap().point.y, top);
+    }
+}
+
+#[test]
+fn triangles_that_are_all_alike_or_ever_further_apart_make_a_sound_tree() {
+    let at = |x: f32| Vec3::AXES.map(|corner| Vec3::X * x + corner * x.max(1.0) * 0.01);
+    let (heap, row) = (vec![at(1.0); 20_000], (0..3000).map(|step| at((step * step) as f32)).collect::<Vec<_>>());
+    for triangles in [heap, row] {
+        let level = level_of(&triangles);
+        for [corner, ..] in level.triangles().map(|(corners, _)| corners).step_by(997) {
+            assert!(level.nearest(corner, f32::INFINITY).unwrap().distance <= 1e-5 * corner.length());
+        }
+    }
 }

@@ -73,6 +73,18 @@ fn a_loaded_bake_plans_the_same_and_knows_its_level() {
     assert!(!world.nav.is_bake_of(&world.level, &settings(|settings| settings.spacing = 0.5)));
 }
 
+/// The sample is the default bake of this slab, and is never written again.
+#[test]
+fn a_file_of_version_1_still_opens_and_plans() {
+    let bytes = include_bytes!("slab.nav");
+    let mut world = World::new(blocks(&[([0.0; 3], [3.0, 0.4, 3.0])]), 1.0);
+    world.nav = NavVolume::from_bytes(bytes).unwrap();
+    assert_eq!((&bytes[8..12], world.nav.cells().len()), (&[1, 0, 0, 0][..], 122));
+    assert!(world.nav.is_bake_of(&world.level, &BakeSettings::default()));
+    let (outcome, path) = world.plan(0.2 * Vec3::Y, -0.2 * Vec3::Y, &[]);
+    assert_eq!((outcome, path.points().last().unwrap().up), (Outcome::Complete, Vec3::NEG_Y));
+}
+
 #[test]
 fn damaged_bytes_are_an_error() {
     let bytes = World::new(blocks(&[([0.0; 3], [0.5; 3])]), 1.0).nav.to_bytes();
