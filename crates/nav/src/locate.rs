@@ -163,7 +163,10 @@ impl NavVolume {
         ranked.sort_unstable_by_key(|&(rank, cell)| (rank.to_bits(), cell));
         let lifted = spot.point + spot.normal * (LIFT * self.height);
         let mut cells = ranked.iter().take_while(|(rank, _)| rank.is_finite()).map(|&(_, cell)| cell);
-        cells.find(|&cell| level.cast(self.cell(cell).position, lifted).is_none())
+        // A spot at the foot of a wall lies in that wall's plane, so the line stops just short of it.
+        let is_in_sight =
+            |from: Vec3| level.cast(from, lifted.move_towards(from, 0.1 * LIFT * self.height)).is_none();
+        cells.find(|&cell| is_in_sight(self.cell(cell).position))
     }
 
     /// The furthest that a point of open surface lies from a cell's: into a corner, from a lattice's far side.

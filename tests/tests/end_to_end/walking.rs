@@ -201,7 +201,12 @@ fn a_walker_stops_on_an_edge_and_at_a_corner_of_three_faces_without_tremor_or_sp
     let walls =
         "[[level]]\nbox = [0.2, 4, 12]\nat = [2.6, 2, 0]\n[[level]]\nbox = [12, 4, 0.2]\nat = [0, 2, 2.6]";
     let room = format!("{YARD}{walls}");
-    for (level, goal) in [(&cube, [0.0, 0.0, 2.5]), (&cube, [2.5, 0.0, 2.5]), (&room, [2.4, 0.0, 2.4])] {
+    for (level, goal) in [
+        (&cube, [0.0, 0.0, 2.5]),
+        (&cube, [2.5, 0.0, 2.5]),
+        (&room, [2.5, 0.0, 1.0]),
+        (&room, [2.5, 0.0, 2.5]),
+    ] {
         let scene = edited(&edited(level, "[0, 0, 4]", &format!("{goal:?}")), "[0, 0, -4]", "[0, 0, -1]");
         let run = Run::of(&edited(&scene, "duration = 16", "duration = 12"));
         let (last, settled) = (run.0.last_frame(), run.0.matrices(run.0.last_frame()));
