@@ -3,10 +3,9 @@
 use glam::{Quat, Vec3};
 use legwork_gait::Steering;
 use legwork_motion::Cadence;
+use legwork_skeleton::easing::eased;
 use legwork_skeleton::{Frame, Rig};
 use legwork_surface::Surface;
-
-use crate::goal::eased;
 
 /// In the clip's own speeds a second: it sets off within a step or two.
 const ACCELERATION: f32 = 1.5;

@@ -2,6 +2,7 @@
 
 use glam::{Quat, Vec3};
 use legwork_posture::{Posture, Solver};
+use legwork_skeleton::easing::eased;
 use legwork_skeleton::{ChainPart, Frame, LimbKind, NodeKind, Pose, Rig};
 
 /// In radians: the furthest that a look turns a head or a spine aside, and up or down.
@@ -84,11 +85,6 @@ impl LimbGoal {
 
 fn faces(kind: NodeKind) -> bool {
     matches!(kind, NodeKind::Spine | NodeKind::Limb(LimbKind::Head))
-}
-
-pub(crate) fn eased(share: f32) -> f32 {
-    let share = share.clamp(0.0, 1.0);
-    share * share * (3.0 - 2.0 * share)
 }
 
 /// The shortest turn between two directions; none if either has no length.

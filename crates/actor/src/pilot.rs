@@ -32,8 +32,6 @@ const MOST_SETBACKS: usize = 8;
 const PROGRESS: f32 = 0.25;
 const DITHERING: f32 = 8.0;
 const TURNING_TRAVEL: f32 = 3.5;
-/// The goals a wanderer tries before it gives up.
-const MOST_PICKS: usize = 6;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Pilot {
@@ -116,13 +114,10 @@ impl Pilot {
         if is_directed {
             self.status = Status::Moving;
         } else if let Some(radius) = self.errand.wander {
-            let found = (0..MOST_PICKS).any(|_| {
-                world.nav.pick(world.level, agent, from, radius, self.random.u64(..)).is_some_and(|goal| {
-                    world.nav.plan(world.level, agent, from, goal, exclusions, &mut scratch.search, path)
-                        == Outcome::Complete
-                })
+            self.status = world.wander(agent, from, radius, &mut self.random, |goal| {
+                world.nav.plan(world.level, agent, from, goal, exclusions, &mut scratch.search, path)
+                    == Outcome::Complete
             });
-            self.status = if found { Status::Moving } else { Status::Blocked(Blockage::NowhereToGo) };
         } else if let Some(&goal) = self.errand.goals.get(self.goal) {
             let (nav, level, search) = (world.nav, world.level, &mut scratch.search);
             let outcome = match self.errand.beacons.get(self.goal) {

@@ -21,8 +21,6 @@ const LOOK_AHEAD: (f32, f32) = (0.7, 0.5);
 /// How near counts as there, in leg lengths: for a goal on the way, and for the last.
 const PASSING: f32 = 0.6;
 const ARRIVED: f32 = 0.04;
-/// The goals a wanderer tries before it gives up.
-const MOST_PICKS: usize = 6;
 
 /// A [`Player`] that finds its own way, with its clips' stride matched to its speed and its feet on
 /// slopes and stairs. It stays upright, and so off walls, and faces the way its clips go.
@@ -148,13 +146,7 @@ impl Traveller {
         self.status = if self.errand.needs_a_gait() {
             Status::Blocked(Blockage::Unsuited)
         } else if let Some(radius) = self.errand.wander {
-            let mut picks = (0..MOST_PICKS)
-                .filter_map(|_| world.nav.pick(world.level, agent, from, radius, random.u64(..)));
-            if picks.any(|goal| leads_to(goal.into())) {
-                Status::Moving
-            } else {
-                Status::Blocked(Blockage::NowhereToGo)
-            }
+            world.wander(agent, from, radius, random, |goal| leads_to(goal.into()))
         } else {
             match self.errand.goals.get(self.goal) {
                 Some(&goal) if leads_to(goal.into()) => Status::Moving,

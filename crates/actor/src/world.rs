@@ -1,7 +1,12 @@
 //! What actors share.
 
-use legwork_nav::{NavVolume, Search};
+use legwork_nav::{Agent, NavVolume, Search, Spot};
 use legwork_surface::Level;
+
+use crate::{Blockage, Status};
+
+/// The goals a wanderer tries before it gives up.
+const MOST_PICKS: usize = 6;
 
 /// A level and its bake. Neither changes while actors walk it, so any number of threads may share them.
 #[derive(Clone, Copy, Debug)]
@@ -14,6 +19,20 @@ impl<'a> World<'a> {
     /// `nav` must be a bake of `level`.
     pub fn new(level: &'a Level, nav: &'a NavVolume) -> Self {
         Self { level, nav }
+    }
+
+    /// Picks a wanderer's goals until `leads_to` has planned a way to one.
+    pub(crate) fn wander(
+        &self,
+        agent: &Agent,
+        from: Spot,
+        radius: f32,
+        random: &mut fastrand::Rng,
+        leads_to: impl FnMut(Spot) -> bool,
+    ) -> Status {
+        let mut picks =
+            (0..MOST_PICKS).filter_map(|_| self.nav.pick(self.level, agent, from, radius, random.u64(..)));
+        if picks.any(leads_to) { Status::Moving } else { Status::Blocked(Blockage::NowhereToGo) }
     }
 }
 

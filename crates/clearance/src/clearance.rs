@@ -6,6 +6,7 @@ use glam::{Mat3, Quat, Vec3};
 use legwork_model::{Model, skin_patches};
 use legwork_posture::{Posture, Solver};
 use legwork_skeleton::Pose;
+use legwork_skeleton::easing::ramp;
 
 use crate::limb::{Limb, MARGIN};
 use crate::mass::Mass;
@@ -106,7 +107,7 @@ impl Clearance {
         let lever = levers.iter().sum::<Vec3>() / levers.len() as f32;
         let axis = lever.cross(mass.away(pose, shoulder, shoulder + lever)) / (lever.length() * limb.length);
         // A limb that points straight away has no axis, and must not spin as it passes through there.
-        let (axis, sureness) = (axis.normalize_or_zero(), smoothstep((0.0, UNSURE), axis.length()));
+        let (axis, sureness) = (axis.normalize_or_zero(), ramp(0.0, UNSURE, axis.length()));
         let (mut angle, mut most) = (0.0, None);
         for _ in 0..STEPS {
             let Some(asked) = asked_angle(&mass.shapes, limb, pose, levers, axis, angle) else { break };
@@ -149,7 +150,7 @@ fn asked_angle(
             {
                 let course = axis.cross(lever);
                 let course_length = course.length().max(LEAST_LEVER * limb.length);
-                let helps = smoothstep(HELPFUL, course.dot(shape.way_out(point)) / course_length);
+                let helps = ramp(HELPFUL.0, HELPFUL.1, course.dot(shape.way_out(point)) / course_length);
                 let own = helps * (depth - probe.allowed) / course_length;
                 // Nearly the greatest, without the corner where one probe takes over from another.
                 (asked, weights) = (asked + own * own * own, weights + own * own);
@@ -157,9 +158,4 @@ fn asked_angle(
         }
     }
     (weights > 0.0).then(|| asked / weights)
-}
-
-fn smoothstep((from, to): (f32, f32), value: f32) -> f32 {
-    let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
-    share * share * (3.0 - 2.0 * share)
 }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use glam::Vec3;
 use legwork_posture::{Goal, Posture, Solver};
 use legwork_skeleton::Frame;
+use legwork_skeleton::easing::ramp;
 use legwork_surface::Surface;
 
 use crate::foot::{Foot, arc};
-use crate::pin::{Pin, Placed, smoothstep};
+use crate::pin::{Pin, Placed};
 
 /// In leg lengths: the furthest the pelvis sinks for a foot. Beyond it the foot slides instead.
 pub(crate) const DEEPEST_DROP: f32 = 0.3;
@@ -137,7 +138,7 @@ impl Footing {
             held.allowed += held.play;
             let (below, aside) = (-reach.dot(up), reach.reject_from_normalized(up).length_squared());
             let drop = below - (held.allowed * held.allowed - aside).max(0.0).sqrt();
-            needed = needed.max(drop.min(DEEPEST_DROP * foot.length) * smoothstep(0.0, 1.0, contact));
+            needed = needed.max(drop.min(DEEPEST_DROP * foot.length) * ramp(0.0, 1.0, contact));
         }
         if !pins.legs.iter().all(|held| held.placed.ankle.position.is_finite()) {
             return pins.release();

@@ -2,6 +2,7 @@
 
 use glam::{Affine3A, Quat, Vec3};
 use legwork_skeleton::Frame;
+use legwork_skeleton::easing::ramp;
 use legwork_surface::Part;
 
 use crate::Ground;
@@ -31,11 +32,6 @@ const SWIVEL_RADIUS: f32 = 0.22;
 /// In leg lengths: how far above and below the actor's own floor ground is looked for.
 const PROBE: f32 = 0.6;
 
-pub(crate) fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
-    let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
-    share * share * (3.0 - 2.0 * share)
-}
-
 /// The part of a small turn that is about `normal`, in radians.
 fn yaw_of(turn: Quat, normal: Vec3) -> f32 {
     2.0 * libm::atan2f(turn.xyz().dot(normal) * turn.w.signum(), turn.w.abs())
@@ -45,8 +41,8 @@ fn yaw_of(turn: Quat, normal: Vec3) -> f32 {
 pub(crate) fn levelled(turn: Quat, normal: Vec3, contact: f32) -> (Quat, f32) {
     let sole_up = turn * Vec3::Y;
     let tilt = libm::atan2f(sole_up.cross(normal).length(), sole_up.dot(normal));
-    let flatness = 1.0 - smoothstep(WOBBLE, ROLLING, tilt);
-    let levelling = tilt.min(WOBBLE) * flatness * smoothstep(0.0, 1.0, contact);
+    let flatness = 1.0 - ramp(WOBBLE, ROLLING, tilt);
+    let levelling = tilt.min(WOBBLE) * flatness * ramp(0.0, 1.0, contact);
     (
         (Quat::from_scaled_axis(sole_up.cross(normal).normalize_or_zero() * levelling) * turn).normalize(),
         flatness,
@@ -92,7 +88,7 @@ impl Pin {
         ground: Ground,
         dt: f32,
     ) -> Placed {
-        let grip = smoothstep(GRIP_FROM, 1.0, contact);
+        let grip = ramp(GRIP_FROM, 1.0, contact);
         let up = root.rotation * Vec3::Y;
         let (point, normal) = self.probe(foot, free.position, grip, root, ground, dt);
         let relax = |hold: f32| libm::expf(-dt * (1.0 - hold) / RELEASE);
@@ -126,8 +122,8 @@ impl Pin {
         let gap = (position - point).dot(normal) + underside;
         // In the air a foot keeps the height it has above the actor's floor, but over the real ground.
         let swinging = (gap + self.ground_height * up.dot(normal)).max(0.0);
-        let nearing = swinging - smoothstep(0.0, 1.0, contact) * swinging.min(EARLY_SETTLE * foot.length);
-        let wanted = nearing * (1.0 - smoothstep(SETTLE_FROM, 1.0, contact));
+        let nearing = swinging - ramp(0.0, 1.0, contact) * swinging.min(EARLY_SETTLE * foot.length);
+        let wanted = nearing * (1.0 - ramp(SETTLE_FROM, 1.0, contact));
         Placed { ankle: Frame::new(position + normal * (wanted - gap), turn), ground: point, normal }
     }
 

@@ -3,12 +3,13 @@
 use glam::{FloatExt, Quat, Vec3};
 use legwork_posture::Posture;
 use legwork_skeleton::Frame;
+use legwork_skeleton::easing::ramp;
 use legwork_surface::Surface;
 
 use crate::foot::Foot;
 use crate::foothold::{Foothold, buried};
 use crate::footing::DEEPEST_DROP;
-use crate::pin::{Placed, levelled, smoothstep};
+use crate::pin::{Placed, levelled};
 use crate::ride::{Ride, floor, middle};
 use crate::swing::{PLANTED, Swing, posed};
 use crate::{Footing, Pins};
@@ -201,7 +202,7 @@ impl Step {
 
     /// How much of its last swing the body has taken up, from 0 to 1.
     fn lead(&self) -> f32 {
-        if self.is_swinging() { smoothstep(0.0, RIDE_LEAD, self.swing.progress()) } else { 1.0 }
+        if self.is_swinging() { ramp(0.0, RIDE_LEAD, self.swing.progress()) } else { 1.0 }
     }
 
     /// Where it should land for the body to pass over it as the clip's does.
@@ -250,7 +251,7 @@ impl Step {
         if self.swing.progress() >= 1.0 {
             (self.phase, self.hover) = (Phase::Planted, self.swing.hover);
         } else if self.phase == Phase::Aiming {
-            let pull = (1.0 - libm::expf(-dt / AIM_LAG)) * smoothstep(COMMITTED, 0.0, self.swing.progress());
+            let pull = (1.0 - libm::expf(-dt / AIM_LAG)) * ramp(COMMITTED, 0.0, self.swing.progress());
             let place = Frame::new(self.to.point, self.to.heading).lerp(self.wanted(course, foot), pull);
             let is_near = |hold: &Foothold| (hold.point.y - self.to.point.y).abs() < OBSTACLE * foot.length;
             match Foothold::fit(course.surface, foot, place, self.from.point.y) {
@@ -268,8 +269,8 @@ impl Step {
             over = self.swing.place(foot, [&self.from, &self.to], share);
             // The plan leaves a gap, but the clip's weights may have changed since.
             let depth = buried(surface, foot, over.ankle(foot, tilt), &over, 0.0);
-            over.point.y += depth.max(0.0) * smoothstep(0.0, 0.1, share.min(1.0 - share));
-            contact = NEARLY_DOWN * smoothstep(0.05, 0.5, (share - 0.5).abs());
+            over.point.y += depth.max(0.0) * ramp(0.0, 0.1, share.min(1.0 - share));
+            contact = NEARLY_DOWN * ramp(0.05, 0.5, (share - 0.5).abs());
         } else {
             over.point.y += self.hover;
         }

@@ -3,12 +3,12 @@
 use glam::{FloatExt, Quat, Vec3};
 use legwork_posture::{Posture, Solver};
 use legwork_skeleton::Frame;
+use legwork_skeleton::easing::ramp;
 use legwork_surface::Surface;
 
 use crate::Future;
 use crate::foot::Foot;
 use crate::foothold::{Foothold, buried, footprint};
-use crate::pin::smoothstep;
 
 /// The contact from which a clip's foot is planted.
 pub(crate) const PLANTED: f32 = 0.99;
@@ -86,7 +86,7 @@ impl Swing {
         let [start, end] = [0, last].map(|at| self.readings[at].offset);
         self.hover = if lands { 0.0 } else { end.y.max(0.0) };
         for (at, reading) in self.readings.iter_mut().enumerate() {
-            let share = smoothstep(0.0, last as f32, at as f32);
+            let share = ramp(0.0, last as f32, at as f32);
             reading.offset += Vec3::Y * hover.lerp(self.hover, share) - start.lerp(end, share);
         }
         (self.span, self.clock) = (start.with_y(0.0).distance(end.with_y(0.0)), 0.0);
@@ -164,8 +164,8 @@ impl Swing {
     pub fn place(&self, foot: &Foot, [from, to]: [&Foothold; 2], share: f32) -> Foothold {
         let climb = ((to.point.y - from.point.y) / (STAIR * foot.length)).clamp(-1.0, 1.0);
         let stagger = STAGGER * climb * from.roughness.max(to.roughness) * 4.0 * share * (1.0 - share);
-        let mut place = from.lerp(to, smoothstep(0.0, 1.0, share - stagger));
-        place.point.y = from.point.y.lerp(to.point.y, smoothstep(0.0, 1.0, share + stagger));
+        let mut place = from.lerp(to, ramp(0.0, 1.0, share - stagger));
+        place.point.y = from.point.y.lerp(to.point.y, ramp(0.0, 1.0, share + stagger));
 
         let at = share * (self.readings.len() - 1) as f32;
         let first = (at as usize).min(self.readings.len() - 2);

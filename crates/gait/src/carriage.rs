@@ -2,10 +2,11 @@
 
 use glam::{Quat, Vec3};
 use legwork_skeleton::Frame;
+use legwork_skeleton::easing::ramp;
 
 use crate::context::Context;
 use crate::ground::{self, Gate, Ground};
-use crate::math::{closing, ramp, small_turn};
+use crate::math::{closing, small_turn};
 
 /// The greatest change of wanted speed, in g.
 pub(crate) const ACCELERATION: f32 = 0.35;

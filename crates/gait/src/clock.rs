@@ -1,7 +1,9 @@
 //! The gait clock: how fast the cycle runs, and whose turn it is to step.
 
+use legwork_skeleton::easing::ramp;
+
 use crate::context::Context;
-use crate::math::{closing, ramp};
+use crate::math::closing;
 use crate::pattern::TROT_FROUDE;
 use crate::{Body, Gait, GaitSettings};
 

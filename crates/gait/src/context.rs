@@ -1,9 +1,9 @@
 //! What every part of a step needs to know.
 
 use glam::Vec3;
+use legwork_skeleton::easing::ramp;
 use legwork_surface::{Patch, Surface};
 
-use crate::math::ramp;
 use crate::{Body, GaitSettings};
 
 /// How high a foot rises on open ground, in leg lengths.

@@ -2,10 +2,10 @@
 
 use glam::Vec3;
 use legwork_skeleton::Frame;
+use legwork_skeleton::easing::ramp;
 use legwork_surface::Hit;
 
 use crate::context::Context;
-use crate::math::ramp;
 
 /// How far ground is felt for, in leg lengths.
 const RANGE: f32 = 1.4;

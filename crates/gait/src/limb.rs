@@ -5,11 +5,12 @@ use std::ops::{Deref, DerefMut};
 use glam::{Mat3, Quat, Vec2, Vec3};
 use legwork_posture::Goal;
 use legwork_skeleton::Frame;
+use legwork_skeleton::easing::ramp;
 use legwork_surface::Hit;
 
 use crate::body::LegShape;
 use crate::context::Context;
-use crate::math::{nearest_between, nearest_on, ramp, small_turn};
+use crate::math::{nearest_between, nearest_on, small_turn};
 
 /// Hip, up to eight more joints, and the contact point.
 pub(crate) const MAX_POINTS: usize = 10;

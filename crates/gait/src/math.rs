@@ -2,12 +2,6 @@
 
 use glam::{Quat, Vec3};
 
-/// 0 at `from`, 1 at `to` and smooth between. `from` may be the greater.
-pub(crate) fn ramp(from: f32, to: f32, value: f32) -> f32 {
-    let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
-    share * share * (3.0 - 2.0 * share)
-}
-
 /// The share of a gap that closes in `dt` with time constant `lag`. Stable at any step.
 pub(crate) fn closing(dt: f32, lag: f32) -> f32 {
     dt / (dt + lag)

@@ -1,6 +1,7 @@
 //! Named gaits: the order of footfalls and how long a foot stays down.
 
 use legwork_skeleton::Side;
+use legwork_skeleton::easing::ramp;
 
 use crate::{Body, GaitError};
 
@@ -77,7 +78,7 @@ impl Gait {
     /// The share of a cycle for which each foot is down.
     pub(crate) fn duty(self, body: &Body, froude: f32) -> f32 {
         let legs = body.legs.len();
-        let running = crate::math::ramp(TROT_FROUDE, CANTER_FROUDE, froude);
+        let running = ramp(TROT_FROUDE, CANTER_FROUDE, froude);
         match self {
             Self::Wave => (1.0 - 1.0 / legs as f32).clamp(0.7, 0.9),
             Self::Auto | Self::Ripple if legs == 3 => 0.72,

@@ -2,12 +2,13 @@
 
 use glam::{Quat, Vec3};
 use legwork_skeleton::Frame;
+use legwork_skeleton::easing::ramp;
 
 use crate::body::LegShape;
 use crate::context::Context;
 use crate::foothold::Outlook;
 use crate::limb::{Kept, Limb};
-use crate::math::{ramp, small_turn};
+use crate::math::small_turn;
 
 /// Multiples of the usual lift, tried in turn until the leg clears what is in its way.
 const LIFTS: [f32; 4] = [1.0, 1.7, 2.6, 3.8];

@@ -2,9 +2,10 @@
 
 use glam::{Quat, Vec3};
 use legwork_posture::Posture;
+use legwork_skeleton::easing::ramp;
 use legwork_skeleton::{ChainPart, LimbKind, NodeKind, Rig};
 
-use crate::math::{ramp, small_turn};
+use crate::math::small_turn;
 
 /// The way an arm hangs, for the left side.
 const HANGING: Vec3 = Vec3::new(0.2, -0.98, 0.0);

@@ -32,12 +32,6 @@ pub(crate) fn beside(turn: Quat, last: Quat) -> Quat {
     if turn.dot(last) < 0.0 { -turn } else { turn }
 }
 
-/// Eases from 0 at `from` to 1 at `to`.
-pub(crate) fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
-    let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
-    share * share * (3.0 - 2.0 * share)
-}
-
 /// The value that `share` of the values lie below.
 pub(crate) fn percentile(values: impl Iterator<Item = f32>, share: f32) -> Option<f32> {
     let mut values: Vec<f32> = values.collect();

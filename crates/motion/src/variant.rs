@@ -1,10 +1,11 @@
 //! A motion as a link plays it: mirrored, late, or both.
 
 use glam::{Quat, Vec3};
+use legwork_skeleton::easing::ramp;
 use legwork_skeleton::{Frame, Side};
 
 use crate::channel::{Key, Track};
-use crate::math::{percentile, smoothstep};
+use crate::math::percentile;
 use crate::{Link, Mapping, Motion};
 
 /// In chain lengths: a motion whose limbs all end this near where they began is a loop.
@@ -152,7 +153,7 @@ impl Motion {
                 _ if is_loop => (time.rem_euclid(last), 0.0, 0.0),
                 Some(stride) => {
                     let fade = (stride / 2.0).min(last - stride).max(1.0);
-                    ((time + stride).min(last), time.max(0.0), smoothstep(0.0, fade, time))
+                    ((time + stride).min(last), time.max(0.0), ramp(0.0, fade, time))
                 }
                 None => (time.max(0.0), 0.0, 0.0),
             };

@@ -3,6 +3,7 @@
 use std::f32::consts::TAU;
 
 use glam::{Quat, Vec3};
+use legwork_skeleton::easing::eased;
 
 use crate::camera::{Camera, FOV};
 use crate::studio::Studio;
@@ -64,7 +65,7 @@ impl Studio {
         let last = frames.len() - 1;
         let from = |azimuth: f32, index: usize| {
             let share = index as f32 / last.max(1) as f32;
-            let turn = azimuth + settings.orbit * (share * share * (3.0 - 2.0 * share) - 0.5);
+            let turn = azimuth + settings.orbit * (eased(share) - 0.5);
             (Quat::from_rotation_y(turn) * Vec3::Z + leans[index] * LEAN).normalize_or(Vec3::Z)
         };
         let flaws = |azimuth: &f32| {

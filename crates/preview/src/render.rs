@@ -1,6 +1,7 @@
 //! One view of the level and its figures, from triangles to pixels.
 
 use glam::{Vec2, Vec3, vec2};
+use legwork_skeleton::easing::ramp;
 
 use crate::Picture;
 use crate::cutaway::Set;
@@ -9,7 +10,7 @@ use crate::picture::pixels_between;
 use crate::raster::{NOTHING, SAMPLES, Samples};
 use crate::shading::{Face, HAZE, shade_skin};
 use crate::shadow::Shadow;
-use crate::theme::{PAPER, ramp, to_srgb};
+use crate::theme::{PAPER, to_srgb};
 use crate::view::View;
 
 /// The steps of the table from linear light to sRGB: enough for the darkest greys to stay apart.

@@ -1,11 +1,11 @@
 //! The colour of a point on the level or on a figure. Everything here is linear.
 
 use glam::{Vec3, vec3};
+use legwork_skeleton::easing::ramp;
 
 use crate::figure::Part;
 use crate::level::{Triangle, normal_of};
 use crate::shadow::Shadow;
-use crate::theme::ramp;
 use crate::view::View;
 
 /// Floors are warm and ceilings cool, so that a close-up shows which of them it is on.

@@ -2,10 +2,10 @@
 //! that feet read as grounded on walls and ceilings and under roofs as well.
 
 use glam::{Vec2, Vec3, vec3};
+use legwork_skeleton::easing::ramp;
 
 use crate::figure::Figure;
 use crate::raster::scan;
-use crate::theme::ramp;
 use crate::view::View;
 
 /// Empty texels round the map, so that filtering needs no bounds check.

@@ -31,9 +31,3 @@ pub(crate) fn to_srgb(linear: f32) -> u8 {
         if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * libm::powf(linear, 1.0 / 2.4) - 0.055 };
     (value * 255.0 + 0.5) as u8
 }
-
-/// Rises smoothly from 0 at `from` to 1 at `to`, which may be the lesser.
-pub(crate) fn ramp(from: f32, to: f32, value: f32) -> f32 {
-    let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
-    share * share * (3.0 - 2.0 * share)
-}

@@ -2,6 +2,7 @@
 //! not physical ride. All frames here are in the level's space.
 
 use legwork_skeleton::Frame;
+use legwork_skeleton::easing::eased;
 
 use crate::order::normalized;
 use crate::{BodyParts, Placed};
@@ -31,11 +32,6 @@ pub(crate) struct Guide {
     pub after: Vec<Frame>,
 }
 
-fn ease(share: f32) -> f32 {
-    let share = share.clamp(0.0, 1.0);
-    share * share * (3.0 - 2.0 * share)
-}
-
 impl Guide {
     pub fn new(taken: Vec<bool>, start: Placed, is_driven: bool) -> Self {
         let held: Vec<Frame> = start.frames().collect();
@@ -60,17 +56,17 @@ impl Guide {
 
     /// `strength`, as a recovery raises it.
     pub fn tensed(&self, strength: f32) -> f32 {
-        strength + (1.0 - strength) * self.progress().map_or(0.0, |progress| ease(progress / TENSING))
+        strength + (1.0 - strength) * self.progress().map_or(0.0, |progress| eased(progress / TENSING))
     }
 
     /// The animation's share in what is shown.
     pub fn fade(&self) -> f32 {
-        self.progress().map_or(0.0, |progress| ease(1.0 - (1.0 - progress) / FADING))
+        self.progress().map_or(0.0, |progress| eased(1.0 - (1.0 - progress) / FADING))
     }
 
     pub fn advance(&mut self, body: &BodyParts, seconds: f32) {
         self.recovery.iter_mut().for_each(|recovery| recovery.elapsed += seconds);
-        let follow = self.progress().map_or(f32::from(self.is_driven), |progress| ease(progress / RISING));
+        let follow = self.progress().map_or(f32::from(self.is_driven), |progress| eased(progress / RISING));
         std::mem::swap(&mut self.before, &mut self.after);
         blend(body, &self.taken, [&self.held, &self.animated], follow, &mut self.after);
     }

@@ -1,6 +1,8 @@
 #![doc = include_str!("../README.md")]
 
 mod clip;
+#[doc(hidden)]
+pub mod easing;
 mod pose;
 mod rig;
 mod skeleton;

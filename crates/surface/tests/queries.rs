@@ -171,7 +171,8 @@ fn a_patch_goes_from_a_level_to_a_games_surface_and_back() {
 #[test]
 fn triangles_that_are_all_alike_or_ever_further_apart_make_a_sound_tree() {
     let at = |x: f32| Vec3::AXES.map(|corner| Vec3::X * x + corner * x.max(1.0) * 0.01);
-    let (heap, row) = (vec![at(1.0); 20_000], (0..3000).map(|step| at((step * step) as f32)).collect::<Vec<_>>());
+    let (heap, row) =
+        (vec![at(1.0); 20_000], (0..3000).map(|step| at((step * step) as f32)).collect::<Vec<_>>());
     for triangles in [heap, row] {
         let level = level_of(&triangles);
         for [corner, ..] in level.triangles().map(|(corners, _)| corners).step_by(997) {

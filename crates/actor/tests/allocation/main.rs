@@ -45,6 +45,18 @@ fn walkers_in_a_crowd_allocate_only_when_they_search() {
 }
 
 #[test]
+fn an_eight_legged_walker_holds_no_more_as_time_goes_on() {
+    let (yard, mut scratch) = (cast::yard(), Scratch::default());
+    let (world, mut actor) =
+        (World::new(&yard.0, &yard.1), cast::spiders(&yard, 1, &mut scratch).1.remove(0));
+    for _ in 0..10 {
+        (0..300).for_each(|_| actor.step(&world, DT, &mut scratch));
+        let held = measure(|| drop(std::hint::black_box(Box::new(actor.clone())))).bytes_max;
+        assert!((4096..=8192).contains(&held), "{held} bytes");
+    }
+}
+
+#[test]
 fn players_allocate_nothing_whether_steered_or_not() {
     let ((level, _), routine, mut scratch) = (cast::yard(), cast::walk(2), Scratch::default());
     let ground = Ground::Surface(&level);

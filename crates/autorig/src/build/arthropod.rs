@@ -1,9 +1,10 @@
 //! Sprawled creatures: the trunk and legs of a crab, ant, spider or centipede.
 
 use glam::{Quat, Vec3, vec3};
+use legwork_skeleton::easing::ramp;
 
 use super::arthropod_parts as parts;
-use super::palette::{Palette, ramp};
+use super::palette::Palette;
 use super::plan::Form;
 use super::sculpt::{Knot, oval, round, smooth};
 use super::stance::{LegLine, SPRAWLED_HEIGHT, Spread, sprawled};

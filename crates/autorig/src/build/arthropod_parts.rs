@@ -1,8 +1,9 @@
 //! What goes on the two ends of a sprawled creature. Each part starts at the point it is given.
 
 use glam::{Quat, Vec3, vec3};
+use legwork_skeleton::easing::ramp;
 
-use super::palette::{Palette, ramp};
+use super::palette::Palette;
 use super::plan::Form;
 use super::sculpt::{oval, round, smooth};
 use super::workshop::{Mount, SIDES, Workshop};

@@ -1,8 +1,9 @@
 //! Creatures on upright legs: the dog, the bird and the lower half of the humanoid.
 
 use glam::{Quat, Vec3, vec3};
+use legwork_skeleton::easing::ramp;
 
-use super::palette::{Palette, from_hex, ramp};
+use super::palette::{Palette, from_hex};
 use super::sculpt::{Knot, oval, round, smooth};
 use super::stance::{Fold, LegLine, UPRIGHT_HEIGHT, upright};
 use super::torso;

@@ -46,9 +46,3 @@ pub(super) fn from_hex(hex: u32) -> Vec3 {
 fn to_linear(srgb: f32) -> f32 {
     if srgb <= 0.04045 { srgb / 12.92 } else { libm::powf((srgb + 0.055) / 1.055, 2.4) }
 }
-
-/// Rises smoothly from 0 at `from` to 1 at `to`, which may be the lesser.
-pub(super) fn ramp(from: f32, to: f32, value: f32) -> f32 {
-    let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
-    share * share * (3.0 - 2.0 * share)
-}

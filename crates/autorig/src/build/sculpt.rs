@@ -5,8 +5,7 @@ use std::f32::consts::{PI, TAU};
 use glam::{Quat, Vec2, Vec3, vec2};
 use legwork_model::{Influences, Primitive};
 use legwork_skeleton::Bounds;
-
-use super::palette::ramp;
+use legwork_skeleton::easing::ramp;
 
 /// A cross-section of a tube.
 #[derive(Clone, Copy)]

@@ -7,13 +7,14 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 use legwork_posture::Solver;
+use legwork_skeleton::easing::ramp;
 use legwork_skeleton::{Leg, Rig, Side};
 
 use self::socket::Socket;
 use self::stance::Stance;
 use crate::GaitError;
 use crate::limb::MAX_POINTS;
-use crate::math::{last_bone_axes, ramp};
+use crate::math::last_bone_axes;
 use crate::spine::Trunk;
 use crate::upper_body::Ornament;
 

@@ -3,7 +3,7 @@
 //! A straight leg cannot lengthen for a stride, and its knee buckles at the least shortening. A horse
 //! gets round both with its shoulder blade, and a person with the pelvis; here the hip slides along the leg.
 
-use crate::math::ramp;
+use legwork_skeleton::easing::ramp;
 
 /// How far the hip slides, in leg lengths: on four legs or more, and on two.
 const SHOULDER_BLADE: f32 = 0.06;

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use legwork_skeleton::Frame;
+use legwork_skeleton::easing::ramp;
 
 use super::State;
 use super::steps::Plan;
@@ -10,7 +11,7 @@ use crate::context::Context;
 use crate::ground::{self, Gate};
 use crate::leg::{Moment, Phase, Trial};
 use crate::limb::Leeway;
-use crate::math::{closing, ramp};
+use crate::math::closing;
 use crate::sway::{Movement, Sway};
 use crate::{GaitSettings, Steering};
 

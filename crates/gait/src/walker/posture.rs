@@ -1,12 +1,13 @@
 //! A walker's state, written as a posture.
 
 use glam::{Quat, Vec3};
+use legwork_skeleton::easing::ramp;
 use legwork_skeleton::{Frame, NodeKind, Side};
 
 use super::Walker;
 use crate::body::LegShape;
 use crate::limb::{Kept, Limb};
-use crate::math::{last_bone_axes, ramp};
+use crate::math::last_bone_axes;
 use crate::upper_body::Cues;
 
 impl Walker {

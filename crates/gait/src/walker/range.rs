@@ -2,12 +2,13 @@
 
 use glam::Vec3;
 use legwork_skeleton::Frame;
+use legwork_skeleton::easing::ramp;
 
 use super::State;
 use crate::carriage::Twist;
 use crate::context::Context;
 use crate::leg::{Leg, Phase};
-use crate::math::{closing, ramp};
+use crate::math::closing;
 
 /// The time in which the body gives way to a crowded or overstretched leg, in beats.
 const GIVE_LAG: f32 = 0.35;

@@ -2,13 +2,14 @@
 
 use glam::{Quat, Vec3};
 use legwork_posture::Goal;
+use legwork_skeleton::easing::ramp;
 use legwork_skeleton::{Rig, RigChain};
 
 use super::Body;
 use super::stance::{Likeness, Stance};
 use crate::channel::{FootTrack, Track};
 use crate::convert::size_of;
-use crate::math::{align, arc, smoothstep};
+use crate::math::{align, arc};
 use crate::{Link, Mode, Motion};
 
 /// The sine of the least rest bend that makes a zigzag: 6 degrees.
@@ -202,13 +203,13 @@ impl<'a> Limb<'a> {
         let up = pelvis.conjugate() * Vec3::Y;
         let sole_up = end * Vec3::Y;
         let height = foot.positions[frame].y - self.track.end().y;
-        let free = smoothstep(CLEAR_OF_GROUND.0, CLEAR_OF_GROUND.1, height).max(smoothstep(
+        let free = ramp(CLEAR_OF_GROUND.0, CLEAR_OF_GROUND.1, height).max(ramp(
             OVERTURNED.0,
             OVERTURNED.1,
             sole_up.dot(up),
         ));
         // A body that lies down does not stand on its feet.
-        let standing = smoothstep(0.0, 0.5, up.y);
+        let standing = ramp(0.0, 0.5, up.y);
         Quat::IDENTITY.slerp(arc(sole_up, up), (1.0 - self.roll) * (1.0 - free) * standing) * end
     }
 

@@ -1,12 +1,13 @@
 //! Where a leg ends, and how a leg that cannot crouch gets there.
 
 use glam::Vec3;
+use legwork_skeleton::easing::ramp;
 use legwork_skeleton::{Frame, Rig, RigChain};
 
 use super::Body;
 use crate::channel::{FootTrack, Track};
 use crate::convert::{hips_centre, size_of};
-use crate::math::{smoothed, smoothstep};
+use crate::math::smoothed;
 use crate::{Link, Mode, Motion};
 
 /// In leg lengths a second: the mean speeds between which shifting about becomes a gait.
@@ -76,8 +77,7 @@ impl<'a> Stance<'a> {
         // the gait, so a gait's steps are centred on the target's own stance.
         let way: f32 = motion.travel.windows(2).map(|step| step[0].position.distance(step[1].position)).sum();
         let is_gait = way > 0.0 && likeness != Likeness::Twin;
-        let centring =
-            if is_gait { smoothstep(GAIT_SPEED.0, GAIT_SPEED.1, way / motion.duration()) } else { 0.0 };
+        let centring = if is_gait { ramp(GAIT_SPEED.0, GAIT_SPEED.1, way / motion.duration()) } else { 0.0 };
         let straightness = chain.end().distance(chain.points[0]) / chain.length;
         // A person's standing knee flexes too, but that of a leg which carries a quarter of a body does not.
         let walks_upright =
@@ -141,7 +141,7 @@ impl<'a> Stance<'a> {
         let slide = if wanted > 0.0 {
             wanted.min(SHOULDER_DROP)
         } else {
-            wanted.max(-SHOULDER_RISE) * smoothstep(0.0, 1.0, self.foot.contacts[frame])
+            wanted.max(-SHOULDER_RISE) * ramp(0.0, 1.0, self.foot.contacts[frame])
         };
         reach.normalize_or_zero() * slide
     }
@@ -178,7 +178,7 @@ fn unswung(motion: &Motion, contacts: &[f32]) -> Vec<Vec3> {
         let (lift, landing) = (frames.start.saturating_sub(1), frames.end.min(last));
         let (from, to) = (held[lift], held[landing]);
         for frame in frames.filter(|_| landing > lift) {
-            held[frame] = from.lerp(to, smoothstep(lift as f32, landing as f32, frame as f32));
+            held[frame] = from.lerp(to, ramp(lift as f32, landing as f32, frame as f32));
         }
     }
     held.iter().zip(&motion.travel).map(|(&held, root)| root.rotation.conjugate() * held).collect()

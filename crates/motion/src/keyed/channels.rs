@@ -1,12 +1,13 @@
 //! Plays keyed goals on plain limbs of length 1, which gives channels like any clip's.
 
 use glam::{Quat, Vec3};
+use legwork_skeleton::easing::ramp;
 use legwork_skeleton::{LimbKind, NodeKind, Side};
 
 use super::Goals;
 use crate::Channel;
 use crate::channel::{FootTrack, Key, Member, Track};
-use crate::math::{align, smoothstep};
+use crate::math::align;
 use crate::text::turn_of;
 
 /// Where a left elbow points unless it is keyed: down, out and back, as a relaxed arm's does.
@@ -51,7 +52,7 @@ fn foot(goals: &Goals, times: &[f32]) -> FootTrack {
     // A foot that is keyed to slide along the ground must not be pinned.
     let contact = |(frame, place): (usize, &Vec3)| {
         let slides = (*place - positions[frame.saturating_sub(1)]).with_y(0.0) != Vec3::ZERO;
-        if slides { 0.0 } else { smoothstep(LIFTED, 0.0, place.y) }
+        if slides { 0.0 } else { ramp(LIFTED, 0.0, place.y) }
     };
     let contacts = positions.iter().enumerate().map(contact).collect();
     FootTrack {
