@@ -128,6 +128,12 @@ impl Replay {
     /// Writes the posture at `time`, in the space of an actor that [travels](Self::travel). It
     /// allocates nothing once `posture` has held one of this replay's.
     pub fn sample(&self, time: f64, wrap: Wrap, posture: &mut Posture) {
+        self.sample_chords(time, wrap, posture);
+        posture.normalize();
+    }
+
+    /// [`sample`](Self::sample), with turns and normals a hair short of unit length.
+    pub(crate) fn sample_chords(&self, time: f64, wrap: Wrap, posture: &mut Posture) {
         let at = self.locate(time, wrap);
         let share = at.share;
         posture.pelvis = mix_frames(&self.pelvis[at.from], &self.pelvis[at.to], share);
@@ -150,7 +156,6 @@ impl Replay {
             goal.shift = from.shift.lerp(to.shift, share);
             goal
         });
-        posture.normalize();
     }
 
     /// One of the weights that [`sample`](Self::sample) writes.

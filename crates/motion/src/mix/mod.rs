@@ -193,18 +193,26 @@ impl Mix {
         (single, contacts): (&mut Posture, &mut Vec<f32>),
         blended: &mut Posture,
     ) {
-        let mut total = 0.0;
+        // Normalising is most of the cost, and a blend does it anyway.
+        let (mut total, mut is_unit) = (0.0, true);
         for index in tier.layers.clone().filter(|&index| playhead.cursors[index].strength > 0.0) {
             let (layer, cursor) = (&self.layers[index], playhead.cursors[index]);
             let sampled = if total == 0.0 { &mut *blended } else { &mut *single };
-            layer.replay.sample(cursor.time, layer.wrap, sampled);
+            layer.replay.sample_chords(cursor.time, layer.wrap, sampled);
+            is_unit = false;
             if let Some(tread) = self.treads[index].as_ref().filter(|_| playhead.vigour < 1.0) {
+                sampled.normalize();
                 tread.calm(self.solver.rig(), playhead.vigour, contacts, sampled);
             }
             if total > 0.0 {
-                blended.blend(single, cursor.strength / (total + cursor.strength));
+                let share = cursor.strength / (total + cursor.strength);
+                blended.blend(single, share);
+                is_unit = share > 0.0 && share < 1.0;
             }
             total += cursor.strength;
+        }
+        if !is_unit {
+            blended.normalize();
         }
     }
 
