@@ -9,7 +9,7 @@ use crate::{
 };
 
 const MAGIC: &[u8; 8] = b"LEGWKNAV";
-/// Rises with every change to the layout, or to what a bake puts in it.
+/// Rises with every change to the layout, or to what a bake puts in it. Earlier versions must go on opening.
 const VERSION: u32 = 1;
 const CELL_BYTES: usize = 14 * 4 + 1;
 const LINK_BYTES: usize = 2 * 4 + 3;

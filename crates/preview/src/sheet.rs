@@ -84,7 +84,10 @@ impl Studio {
             (0..takes.len()).filter(|&take| !matches!(takes[take].look, Look::Overlay(_))).collect();
         let last = takes.iter().map(|take| take.frames - 1).max().unwrap_or(0);
         let summary = format!("{:.1} s at {fps} fps", last as f32 / fps);
-        let moments_of = |take: &Take| spread(take.last_lively_frame(), count).collect::<Vec<_>>();
+        let moments_of = |take: &Take| {
+            let first = take.first_frame.min(take.last_lively_frame());
+            spread(take.last_lively_frame() - first, count).map(|frame| first + frame).collect::<Vec<_>>()
+        };
 
         if let [actor] = actors[..] {
             let (take, moments) = (&takes[actor], moments_of(&takes[actor]));

@@ -191,6 +191,22 @@ fn a_sheet_of_a_long_run_asks_for_few_poses_and_is_the_same_every_time() {
 }
 
 #[test]
+fn a_sheet_shows_nothing_of_an_actor_from_before_it_appears() {
+    let body = spider();
+    let sheet = |waiting: Frame| {
+        let root = move |frame| if frame < 10 { waiting } else { Frame::IDENTITY };
+        let mut take = Take::new("spider", &body.model, &body.rig, 100, |frame| {
+            Moment::new(root(frame), Pose::default())
+        });
+        take.first_frame = 60;
+        Studio::new([]).contact_sheet(&[take], 60.0, &small_sheet())
+    };
+    let hips = body.rig.skeleton().rest_position(body.rig.pelvis());
+    let upside_down = Frame::new(hips.with_z(0.0) * 2.0, Quat::from_xyzw(0.0, 0.0, 1.0, 0.0));
+    assert!(sheet(Frame::IDENTITY) == sheet(upside_down));
+}
+
+#[test]
 fn each_of_a_few_actors_has_a_row_and_a_crowd_has_two() {
     let body = spider();
     let height = |actors: usize| {

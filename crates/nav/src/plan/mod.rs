@@ -16,8 +16,8 @@ pub use path::{Path, Waypoint};
 use crate::{Agent, Location, NavVolume, locate::Berth, ways::Ways};
 
 /// The work of snapping a plan's ends, and of refining one cell of its way, in cells visited.
-const PLAN_WORK: u64 = 200;
-const CELL_WORK: u64 = 20;
+const PLAN_WORK: u64 = 100;
+const CELL_WORK: u64 = 5;
 
 /// A ball that one plan keeps the body's centre out of, such as where a walker found no foothold.
 /// A path that starts inside one may leave it.
