@@ -35,7 +35,7 @@ pub struct Cell {
     pub(crate) cost: f32,
     /// Whether the winding of the face below points at the cell.
     pub(crate) in_front: bool,
-    /// Whether it is ringed by cells of full height over its own plane, so that nothing else is within a spacing of them.
+    /// Whether it is ringed by cells of full height over its own plane.
     pub(crate) is_on_plane: bool,
 }
 

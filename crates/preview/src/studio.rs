@@ -158,9 +158,10 @@ fn cast<'a>(
         let shown = frames.iter().filter(|&&frame| frame >= take.first_frame || is_lead(take));
         for moment in shown.map(|&frame| take.at(frame)) {
             let centre = take.carriage(&moment).position;
-            let depth = view.local(centre).z;
+            let (depth, aside) = (view.local(centre).z, view.local(centre).truncate().length());
             // In a crowd, those right in front of the lens would hide the lead.
-            let is_in_the_way = lead.is_some()
+            let is_in_the_way = lead
+                .is_some_and(|lead| aside < radius + lead.radius() * depth / view.distance)
                 && takes.len() > MOST_MARKED
                 && depth < view.distance * 0.8
                 && take.look == Look::Skin;

@@ -70,7 +70,9 @@ impl Level {
     /// Calls `visit` with the index of each face whose box is within `radius` of `centre`.
     fn faces_near(&self, centre: Vec3, radius: f32, mut visit: impl FnMut(usize)) {
         let gaps = |node: &Node, _| node.squared_gaps(centre, centre);
-        self.search(Best::within(radius), gaps, |_| radius * radius, |_, face| visit(face));
+        if centre.is_finite() {
+            self.search(Best::within(radius), gaps, |_| radius * radius, |_, face| visit(face));
+        }
     }
 }
 

@@ -65,7 +65,7 @@ impl Default for Patch {
 }
 
 impl Patch {
-    /// Gathers the triangles within `radius` of `centre`. Only the first call allocates.
+    /// Gathers the triangles within `radius` of `centre`. After the first, calls for one surface allocate nothing.
     pub fn refresh(&mut self, surface: &dyn Surface, centre: Vec3, radius: f32) {
         (self.centre, self.radius) = (centre, radius);
 

@@ -9,6 +9,8 @@ use crate::console;
 
 /// In leg lengths: a point further than this from the level is more likely a slip than a rough guess.
 const FAR_OFF: f32 = 4.0;
+/// In leg lengths from the level's origin: beyond this an f32 is coarse enough to show as a foot that slides.
+const REMOTE: f64 = 20_000.0;
 /// Stepping loops that show less than this in the pelvis hardly lift a foot.
 const FULL_STEP: f32 = 0.9;
 
@@ -20,8 +22,8 @@ pub(super) fn warn_of(assets: &Assets) {
         let faint = cadence.filter(|cadence| cadence.share > 0.0 && cadence.share < FULL_STEP).map(|_| {
             "walks on loops whose weights add up to less than 1, and will hardly step; set `walk.speed` to slow it".to_owned()
         });
-        for doubt in far_points(actor, assets).chain(late_events(actor, *assets.scene.duration)).chain(faint)
-        {
+        let places = far_points(actor, assets).chain(remoteness(actor, assets));
+        for doubt in places.chain(late_events(actor, *assets.scene.duration)).chain(faint) {
             console::warn(format!("{}: `{}` {doubt}", actor.name.span, *actor.name));
         }
     }
@@ -36,6 +38,13 @@ fn far_points<'a>(actor: &'a Actor, assets: &'a Assets) -> impl Iterator<Item = 
         (distance > FAR_OFF * assets.role_of(actor).leg_length).then(|| {
             format!("{what} at {point:?}, {distance:.1} m from the level; the nearest point stands in for it")
         })
+    })
+}
+
+fn remoteness(actor: &Actor, assets: &Assets) -> Option<String> {
+    let distance = DVec3::from(actor.at).distance(assets.level.origin());
+    (actor.finds_its_way() && distance > REMOTE * f64::from(assets.role_of(actor).leg_length)).then(|| {
+        format!("starts {distance:.0} m from the middle of the level, too far to step exactly; leave out the level's distant parts")
     })
 }
 

@@ -6,7 +6,7 @@ use std::{env, fmt};
 
 use glam::DVec3;
 use legwork_formats::{Disk, Files};
-use legwork_nav::{BakeSettings, NavVolume};
+use legwork_nav::{BakeError, BakeSettings, NavVolume};
 use legwork_scene as scene;
 use legwork_surface::Level;
 
@@ -49,6 +49,19 @@ pub(super) fn settings_for(nav: &scene::Nav, level: &Level, leg_length: f32) -> 
     settings
 }
 
+/// A scene has no key for the height of cells, which follows from the legs.
+fn explained(fault: BakeError) -> Error {
+    match fault {
+        BakeError::Mismatch { spacing, height, .. } => {
+            let usual = BakeSettings::default();
+            let (leg_length, suited) = (height / usual.height, height / usual.height * usual.spacing);
+            Error::new(format!("a nav `spacing` of {spacing} m does not suit legs of {leg_length:.3} m"))
+                .with_help(format!("try one near {suited:.3}, or leave it out"))
+        }
+        _ => Error::new(fault).with_help("set `spacing` or `bounds` under [nav]"),
+    }
+}
+
 /// The cached bake of this level and these settings, or else a new one.
 pub(super) fn load_bake(level: &Level, settings: BakeSettings) -> Result<Bake> {
     let key = NavVolume::key(level, &settings);
@@ -66,8 +79,8 @@ pub(super) fn load_bake(level: &Level, settings: BakeSettings) -> Result<Bake> {
         }
     }
     let started = Instant::now();
-    let volume = console::busy("baking the level", || NavVolume::bake(level, &settings))
-        .map_err(|fault| Error::new(fault).with_help("set `spacing` or `bounds` under [nav]"))?;
+    let volume =
+        console::busy("baking the level", || NavVolume::bake(level, &settings)).map_err(explained)?;
     console::note(format_args!("baked {} nav cells in {:.2?}", volume.cells().len(), started.elapsed()));
     let file = path.and_then(|path| match outputs::write(&path, &volume.to_bytes(), &Inputs::default()) {
         Ok(()) => Ok(path),

@@ -122,7 +122,7 @@ impl Performer<'_> {
 
     pub(super) fn outcome(&self) -> Outcome {
         match self {
-            Self::Walker(walking) => walking.actor.status().into(),
+            Self::Walker(walking) => walking.status().into(),
             Self::Flier(flying) => flying.flier.status().into(),
             Self::Traveller(travelling) => travelling.traveller.status().into(),
             Self::Player(..) => Outcome { status: "playing", reason: None },

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use legwork_actor::{Actor, Errand, Quarry, Scratch, World};
+use legwork_actor::{Actor, Blockage, Errand, Quarry, Scratch, Status, World};
 use legwork_gait::GaitSettings;
 use legwork_nav::{Agent, Spot};
 use legwork_scene as scene;
@@ -35,10 +35,21 @@ pub(crate) struct Walking<'a> {
     pub actor: Actor,
     pub(super) quarry: Option<Arc<Quarry>>,
     pub(super) world: World<'a>,
+    /// Of the level, in the scene.
+    origin: Vec3,
     cues: Cues,
 }
 
 impl Walking<'_> {
+    /// With any place in it given as the scene has it.
+    pub(super) fn status(&self) -> Status {
+        let mut status = self.actor.status();
+        if let Status::Blocked(Blockage::Refused(_, refusal)) = &mut status {
+            refusal.place += self.origin;
+        }
+        status
+    }
+
     pub(super) fn step(&mut self, tick: &Tick, scratch: &mut Scratch) {
         let pace = self.cues.pace;
         for cue in self.cues.due(tick.time) {
@@ -87,7 +98,13 @@ pub(super) fn troupe<'a>(
             cues.rehearse(entry, actor.clone())?;
         }
         let (quarry, cues) = (quarry.clone(), cues.at_pace(part.pace));
-        Ok(Performer::Walker(Box::new(Walking { actor, quarry, world, cues })))
+        Ok(Performer::Walker(Box::new(Walking {
+            actor,
+            quarry,
+            world,
+            origin: assets.level.origin().as_vec3(),
+            cues,
+        })))
     })
 }
 

@@ -77,8 +77,11 @@ fn a_level_with_no_grip_has_nowhere_to_start() {
 }
 
 #[test]
-fn a_nav_volume_with_too_many_cells_points_at_the_spacing() {
-    refused(&Desk::with(&format!("{WALK}[nav]\nspacing = 0.0001")), &["scene.toml:17:", "spacing"]);
+fn a_nav_spacing_that_does_not_suit_the_legs_is_pointed_at() {
+    refused(
+        &Desk::with(&format!("{WALK}[nav]\nspacing = 0.0001")),
+        &["scene.toml:17:", "spacing", "does not suit legs", "try one near"],
+    );
 }
 
 #[test]

@@ -220,3 +220,14 @@ fn a_walker_stops_on_an_edge_and_at_a_corner_of_three_faces_without_tremor_or_sp
         assert!(turned < std::f32::consts::PI, "it turns by {turned} on the way to {goal:?}");
     }
 }
+
+#[test]
+fn a_walker_too_far_from_the_middle_of_its_level_to_step_exactly_is_warned_of() {
+    let warnings = |distance: u32| {
+        let scene = format!("{YARD}[[level]]\nbox = [1, 1, 1]\nat = [{distance}, 0, 0]");
+        Desk::with(&edited(&scene, "duration = 16", "duration = 0.1"))
+            .succeeds(&["run", "scene.toml", "--only", "report"])
+            .err
+    };
+    assert!(warnings(1_000_000).contains("too far to step exactly") && !warnings(2_000).contains("too far"));
+}
