@@ -20,6 +20,8 @@ const SMALLEST_SKIN: f32 = 7.0;
 const SKIN_BUDGET: usize = 400_000;
 /// The most actors whose paths and footholds an overview shows. Any more are a crowd.
 const MOST_MARKED: usize = 8;
+/// From further off than this many of its radii, a picture is of the crowd more than of its lead.
+const WIDE_SHOT: f32 = 10.0;
 /// A close-up shows the footholds of this many frames before its own.
 const RECENT_FRAMES: usize = 150;
 /// The width that a filmstrip wraps at, in pixels.
@@ -160,8 +162,11 @@ fn cast<'a>(
             let centre = take.carriage(&moment).position;
             let (depth, aside) = (view.local(centre).z, view.local(centre).truncate().length());
             // In a crowd, those right in front of the lens would hide the lead.
-            let is_in_the_way = lead
-                .is_some_and(|lead| aside < radius + lead.radius() * depth / view.distance)
+            let hides = |lead: &Take| {
+                view.distance < WIDE_SHOT * lead.radius()
+                    && aside < radius + lead.radius() * depth / view.distance
+            };
+            let is_in_the_way = lead.is_some_and(hides)
                 && takes.len() > MOST_MARKED
                 && depth < view.distance * 0.8
                 && take.look == Look::Skin;

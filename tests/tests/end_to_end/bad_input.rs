@@ -77,6 +77,12 @@ fn a_level_with_no_grip_has_nowhere_to_start() {
 }
 
 #[test]
+fn a_nav_volume_with_too_many_cells_names_the_limit_and_the_cure() {
+    let scene = format!("{WALK}[[level]]\nbox = [9000, 1, 9000]");
+    refused(&Desk::with(&scene), &["scene.toml:", "over the limit of 4000000", "`bounds`"]);
+}
+
+#[test]
 fn a_nav_spacing_that_does_not_suit_the_legs_is_pointed_at() {
     refused(
         &Desk::with(&format!("{WALK}[nav]\nspacing = 0.0001")),
