@@ -60,6 +60,8 @@ impl State {
         if is_asked || self.speed > 0.0 {
             let give = self.give_way(context);
             target = Twist { linear: target.linear + give.linear, angular: target.angular + give.angular };
+        } else {
+            target.linear += self.straightening(context, drive.height);
         }
 
         let twist = self.twist.eased(context, target, dt);

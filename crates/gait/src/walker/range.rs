@@ -5,6 +5,7 @@ use legwork_skeleton::Frame;
 use legwork_skeleton::easing::ramp;
 
 use super::State;
+use crate::body::LegShape;
 use crate::carriage::Twist;
 use crate::context::Context;
 use crate::leg::{Leg, Phase};
@@ -16,6 +17,9 @@ const GIVE_LAG: f32 = 0.35;
 const BRAKING_TRAVEL: f32 = 0.08;
 /// The share of its speed that the body gives up while a leg is nearly touching something.
 const CARE: f32 = 0.5;
+/// The time in which a body that has stopped straightens its legs, in beats, and the rise that is not worth it, in leg lengths.
+const RISING_LAG: f32 = 1.0;
+const STRAIGHT_ENOUGH: f32 = 0.004;
 
 impl State {
     /// The share of the next `time` seconds of `wanted` for which a planted foot stays in its range.
@@ -78,6 +82,27 @@ impl State {
             }
         };
         self.legs.iter().enumerate().map(allows).fold(1.0, f32::min)
+    }
+
+    /// The velocity with which an upright body that has stopped rises out of its stride to `height`.
+    pub(super) fn straightening(&self, context: Context, height: f32) -> Vec3 {
+        if context.body.sprawl >= 0.5 {
+            return Vec3::ZERO;
+        }
+        // Measured from the feet, since the ground that it feels may be a post beside it.
+        let slack = |(leg, shape): (&Leg, &LegShape)| {
+            let (segment, foot) = (self.segments[shape.segment], leg.foothold.foot);
+            shape.room(context, segment, foot)[0]
+                .min(height + segment.inverse_transform_point(foot.position).y)
+        };
+        let standing = self
+            .legs
+            .iter()
+            .zip(&context.body.legs)
+            .filter(|(leg, _)| matches!(leg.phase, Phase::Planted | Phase::Swinging));
+        let rise =
+            standing.map(slack).reduce(f32::min).filter(|&rise| rise > context.length(STRAIGHT_ENOUGH));
+        self.carriage.rotation * Vec3::Y * (rise.unwrap_or(0.0) / context.time(RISING_LAG))
     }
 
     /// The movement that eases crowded hips, overstretched legs and a nose or rump against the level.

@@ -65,6 +65,25 @@ fn a_body_that_stops_on_an_edge_is_perfectly_still() {
 }
 
 #[test]
+fn an_upright_body_that_stops_rises_out_of_its_stride_and_is_then_still() {
+    for legs in [2, 4] {
+        let deck = Deck::new();
+        let mut walk = Walk::new(body(legs, 3), &GaitSettings::default(), &deck);
+        let standing = walk.walker.position().y;
+        walk.go_ahead(&deck, 3.0, 1.2);
+        walk.stand(&deck, 5.0);
+        let settled = walk.legs.len() - 1;
+        walk.stand(&deck, 1.0);
+        assert!(
+            (walk.walker.position().y - standing).abs() < 0.015,
+            "{legs}: {standing} {}",
+            walk.walker.position()
+        );
+        assert!(walk.legs[settled..].iter().all(|legs| *legs == walk.legs[settled]));
+    }
+}
+
+#[test]
 fn the_rest_adapt_to_a_lost_leg() {
     for legs in [4, 6, 8] {
         let deck = Deck::new();
