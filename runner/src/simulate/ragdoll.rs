@@ -7,13 +7,14 @@ use std::sync::Arc;
 
 use glam::{DVec3, Quat, Vec3};
 use legwork_actor::Scratch;
-use legwork_ragdoll::{BodyParts, Physicalize, Physics, Placed, RagdollId};
+use legwork_ragdoll::{BodyParts, Physicalize, Physics, Placed, RagdollError, RagdollId};
 use legwork_scene::{self as scene, Located};
 use legwork_skeleton::{Frame, Pose, Rig};
 use legwork_surface::{Level, LevelBuilder, PartSettings};
 use serde::Serialize;
 
 use super::{Member, Outcome, Performer};
+use crate::console;
 use crate::error::{Error, Result};
 use crate::load::{Assets, Role};
 
@@ -158,11 +159,15 @@ impl Ragdoll {
         !self.pauses() && gap < ASTRAY * rig.leg_length().unwrap_or(f32::INFINITY)
     }
 
-    fn switch_on(&mut self, physics: &mut Physics, performer: &mut Performer<'_>, time_step: f32) {
+    fn switch_on(
+        &mut self,
+        physics: &mut Physics,
+        performer: &mut Performer<'_>,
+        time_step: f32,
+    ) -> Result<(), RagdollError> {
         let before = if self.start == 0 { &self.now } else { &self.before };
         let shown = [before, &self.now].map(|(root, pose)| Placed::new(*root, pose));
-        let added = physics.add(self.parts.clone(), &self.order, shown, time_step);
-        let (id, rig) = (added.expect("the scene's keys were checked against the rig"), self.parts.rig());
+        let (id, rig) = (physics.add(self.parts.clone(), &self.order, shown, time_step)?, self.parts.rig());
         (self.id, self.is_down) = (Some(id), physics.has_taken(id, rig.pelvis()));
         (self.last_outcome, self.animated_pelvis) = (Some(performer.outcome()), self.pelvis().position);
         // A walker learns to do without a leg that is limp for good.
@@ -176,6 +181,7 @@ impl Ragdoll {
                 _ = walking.actor.walker_mut().lose_leg(leg);
             }
         }
+        Ok(())
     }
 
     /// Replaces the animated pose with that of the physics.
@@ -250,7 +256,7 @@ impl<'a> Ragdolls<'a> {
         physics.step(self.open_floor.as_ref().unwrap_or(self.level), time_step);
 
         for &index in &self.cast {
-            let Member { ragdoll, performer, record, role, .. } = &mut members[index];
+            let Member { name, ragdoll, performer, record, role, .. } = &mut members[index];
             let Some(ragdoll) = ragdoll.as_mut().filter(|it| it.is_engaged(frame)) else { continue };
             let id = ragdoll.id;
             id.inspect(|&id| ragdoll.take_result(physics, id, frame, time_step));
@@ -258,7 +264,14 @@ impl<'a> Ragdolls<'a> {
             record.add_placed(frame, performer, (ragdoll.now.0, &ragdoll.now.1), stands);
 
             match (id, ragdoll.recovery) {
-                (None, _) if frame == ragdoll.start => ragdoll.switch_on(physics, performer, time_step),
+                (None, _) if frame == ragdoll.start => {
+                    if let Err(fault) = ragdoll.switch_on(physics, performer, time_step) {
+                        console::warn(format_args!(
+                            "`{name}` keeps its animation, and is no ragdoll: {fault}"
+                        ));
+                        ragdoll.is_over = true;
+                    }
+                }
                 (Some(id), Some((from, seconds))) if frame == from => {
                     if ragdoll.is_down && !ragdoll.is_with_its_animation() {
                         ragdoll.fell_from = Some(ragdoll.now.0);
