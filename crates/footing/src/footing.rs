@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use legwork_posture::{Goal, Posture, Solver};
 use legwork_skeleton::Frame;
-use legwork_skeleton::easing::ramp;
+use legwork_skeleton::easing::eased;
 use legwork_surface::Surface;
 
 use crate::foot::{Foot, arc};
@@ -138,7 +138,7 @@ impl Footing {
             held.allowed += held.play;
             let (below, aside) = (-reach.dot(up), reach.reject_from_normalized(up).length_squared());
             let drop = below - (held.allowed * held.allowed - aside).max(0.0).sqrt();
-            needed = needed.max(drop.min(DEEPEST_DROP * foot.length) * ramp(0.0, 1.0, contact));
+            needed = needed.max(drop.min(DEEPEST_DROP * foot.length) * eased(contact));
         }
         if !pins.legs.iter().all(|held| held.placed.ankle.position.is_finite()) {
             return pins.release();

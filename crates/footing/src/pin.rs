@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Quat, Vec3};
 use legwork_skeleton::Frame;
-use legwork_skeleton::easing::ramp;
+use legwork_skeleton::easing::{eased, ramp};
 use legwork_surface::Part;
 
 use crate::Ground;
@@ -42,7 +42,7 @@ pub(crate) fn levelled(turn: Quat, normal: Vec3, contact: f32) -> (Quat, f32) {
     let sole_up = turn * Vec3::Y;
     let tilt = libm::atan2f(sole_up.cross(normal).length(), sole_up.dot(normal));
     let flatness = 1.0 - ramp(WOBBLE, ROLLING, tilt);
-    let levelling = tilt.min(WOBBLE) * flatness * ramp(0.0, 1.0, contact);
+    let levelling = tilt.min(WOBBLE) * flatness * eased(contact);
     (
         (Quat::from_scaled_axis(sole_up.cross(normal).normalize_or_zero() * levelling) * turn).normalize(),
         flatness,
@@ -122,7 +122,7 @@ impl Pin {
         let gap = (position - point).dot(normal) + underside;
         // In the air a foot keeps the height it has above the actor's floor, but over the real ground.
         let swinging = (gap + self.ground_height * up.dot(normal)).max(0.0);
-        let nearing = swinging - ramp(0.0, 1.0, contact) * swinging.min(EARLY_SETTLE * foot.length);
+        let nearing = swinging - eased(contact) * swinging.min(EARLY_SETTLE * foot.length);
         let wanted = nearing * (1.0 - ramp(SETTLE_FROM, 1.0, contact));
         Placed { ankle: Frame::new(position + normal * (wanted - gap), turn), ground: point, normal }
     }

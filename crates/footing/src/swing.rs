@@ -3,7 +3,7 @@
 use glam::{FloatExt, Quat, Vec3};
 use legwork_posture::{Posture, Solver};
 use legwork_skeleton::Frame;
-use legwork_skeleton::easing::ramp;
+use legwork_skeleton::easing::{eased, ramp};
 use legwork_surface::Surface;
 
 use crate::Future;
@@ -164,8 +164,8 @@ impl Swing {
     pub fn place(&self, foot: &Foot, [from, to]: [&Foothold; 2], share: f32) -> Foothold {
         let climb = ((to.point.y - from.point.y) / (STAIR * foot.length)).clamp(-1.0, 1.0);
         let stagger = STAGGER * climb * from.roughness.max(to.roughness) * 4.0 * share * (1.0 - share);
-        let mut place = from.lerp(to, ramp(0.0, 1.0, share - stagger));
-        place.point.y = from.point.y.lerp(to.point.y, ramp(0.0, 1.0, share + stagger));
+        let mut place = from.lerp(to, eased(share - stagger));
+        place.point.y = from.point.y.lerp(to.point.y, eased(share + stagger));
 
         let at = share * (self.readings.len() - 1) as f32;
         let first = (at as usize).min(self.readings.len() - 2);

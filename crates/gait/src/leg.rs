@@ -157,6 +157,11 @@ impl Leg {
         self.phase == Phase::Planted
     }
 
+    /// Whether it stands on its foothold, or is on its way there.
+    pub fn has_foothold(&self) -> bool {
+        matches!(self.phase, Phase::Planted | Phase::Swinging)
+    }
+
     pub fn enter(&mut self, phase: Phase) {
         (self.phase, self.age, self.snagged, self.strained) = (phase, 0.0, 0.0, false);
         (self.now.progress, self.now.aim, self.pace) = (0.0, self.now.limb.foot.position, 0.0);

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 use legwork_skeleton::Frame;
-use legwork_skeleton::easing::ramp;
+use legwork_skeleton::easing::{eased, ramp};
 
 use crate::body::LegShape;
 use crate::context::Context;
@@ -91,7 +91,7 @@ impl Swing {
     /// Where the foot is at `progress`, from 0 to 1.
     pub fn at(&self, shape: &LegShape, progress: f32) -> Frame {
         // Mostly eased: enough to soften the landing, and little enough that the foot is seen to strike.
-        let s = progress + (ramp(0.0, 1.0, progress) - progress) * (0.8 - 0.4 * self.running());
+        let s = progress + (eased(progress) - progress) * (0.8 - 0.4 * self.running());
         let (early, late) = (3.0 * s * (1.0 - s) * (1.0 - s), 3.0 * s * s * (1.0 - s));
         let mut foot = self.from.lerp(self.to, self.travelled(progress));
         foot.position += self.rise[0] * early + self.rise[1] * late;

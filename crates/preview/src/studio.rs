@@ -160,16 +160,17 @@ fn cast<'a>(
         let shown = frames.iter().filter(|&&frame| frame >= take.first_frame || is_lead(take));
         for moment in shown.map(|&frame| take.at(frame)) {
             let centre = take.carriage(&moment).position;
-            let (depth, aside) = (view.local(centre).z, view.local(centre).truncate().length());
+            let local = view.local(centre);
+            let (depth, aside) = (local.z, local.truncate().length());
             // In a crowd, those right in front of the lens would hide the lead.
             let hides = |lead: &Take| {
                 view.distance < WIDE_SHOT * lead.radius()
                     && aside < radius + lead.radius() * depth / view.distance
             };
-            let is_in_the_way = lead.is_some_and(hides)
-                && takes.len() > MOST_MARKED
+            let is_in_the_way = takes.len() > MOST_MARKED
                 && depth < view.distance * 0.8
-                && take.look == Look::Skin;
+                && take.look == Look::Skin
+                && lead.is_some_and(hides);
             if is_lead(take) || view.sees(centre, radius * 1.5) && !is_in_the_way {
                 cast.push((take, moment, radius * view.focal / depth.max(view.near())));
             }

@@ -43,6 +43,9 @@ impl Boxes {
     /// A bit for each of the boxes `among` that may meet this one. Rounding keeps their order, so none is missed.
     #[inline]
     pub fn meeting(&self, among: u64, min: Vec3, max: Vec3) -> u64 {
+        if among == 0 {
+            return 0;
+        }
         let (min, max, among) = (self.units(min), self.units(max), among & self.present);
         let spread =
             |[x, y, z, _]: [i32; 4]| [i8x16::splat(x as i8), i8x16::splat(y as i8), i8x16::splat(z as i8)];

@@ -24,7 +24,6 @@ pub struct Patch {
     radius: f32,
     /// Whether `faces` holds everything in the ball.
     complete: bool,
-
     faces: Store,
     boxes: Boxes,
     /// The plane of the face nearest to the centre, facing it...
@@ -55,7 +54,6 @@ impl Default for Patch {
             centre: Vec3::ZERO,
             radius: -1.0,
             complete: false,
-
             faces: Store::default(),
             boxes: Boxes::default(),
             ground: Plane::default(),
@@ -68,7 +66,6 @@ impl Patch {
     /// Gathers the triangles within `radius` of `centre`. After the first, calls for one surface allocate nothing.
     pub fn refresh(&mut self, surface: &dyn Surface, centre: Vec3, radius: f32) {
         (self.centre, self.radius) = (centre, radius);
-
         self.complete = self.faces.gather(surface, centre, radius + rounding(centre.abs() + radius));
         if self.complete {
             self.boxes = Boxes::new(centre, radius, self.faces.iter().map(Face::bounds));
@@ -93,8 +90,7 @@ impl Patch {
     pub fn open_ground(&self, min: Vec3, max: Vec3) -> Option<Plane> {
         let furthest = (min - self.centre).abs().max((max - self.centre).abs());
         let is_inside = self.complete && furthest.length_squared() <= self.radius * self.radius;
-        (is_inside && (self.risen == 0 || self.boxes.meeting(self.risen, min, max) == 0))
-            .then_some(self.ground)
+        (is_inside && self.boxes.meeting(self.risen, min, max) == 0).then_some(self.ground)
     }
 
     fn find_ground(&mut self) {
@@ -127,7 +123,7 @@ impl Patch {
     #[inline]
     fn near(&self, faces: u64, a: Vec3, b: Vec3, margin: f32) -> u64 {
         let margin = margin + rounding(a);
-        if faces == 0 { 0 } else { self.boxes.meeting(faces, a.min(b) - margin, a.max(b) + margin) }
+        self.boxes.meeting(faces, a.min(b) - margin, a.max(b) + margin)
     }
 
     /// The nearest point, trying the ground straight under `point` first: only a risen face can beat that.

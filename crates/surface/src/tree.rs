@@ -10,7 +10,7 @@ const BRANCHES: usize = 4;
 const ITEM: u32 = 1 << 31;
 /// The places tried for a division, along each axis.
 const BINS: usize = 12;
-/// Below this many nodes, items are halved by number, so that no level can exhaust the stack.
+/// Deeper in the tree than this, items are halved by number, so that no level can exhaust the stack.
 const DEEPEST_BY_AREA: u32 = 24;
 
 /// One number for each branch of a node.

@@ -125,7 +125,7 @@ impl State {
         let (mut carried, mut planted, mut moves) = (self.carriage, 0.0, false);
         for (leg, on_part) in self.legs.iter_mut().zip(&self.on_parts) {
             let moved = on_part
-                .filter(|_| matches!(leg.phase, Phase::Planted | Phase::Swinging))
+                .filter(|_| leg.has_foothold())
                 .and_then(|on_part| leg.foothold.follow_part(context, on_part));
             leg.swing.to = leg.foothold.foot;
             moves |= moved.is_some();

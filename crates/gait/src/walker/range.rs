@@ -95,11 +95,7 @@ impl State {
             shape.room(context, segment, foot)[0]
                 .min(height + segment.inverse_transform_point(foot.position).y)
         };
-        let standing = self
-            .legs
-            .iter()
-            .zip(&context.body.legs)
-            .filter(|(leg, _)| matches!(leg.phase, Phase::Planted | Phase::Swinging));
+        let standing = self.legs.iter().zip(&context.body.legs).filter(|(leg, _)| leg.has_foothold());
         let rise =
             standing.map(slack).reduce(f32::min).filter(|&rise| rise > context.length(STRAIGHT_ENOUGH));
         self.carriage.rotation * Vec3::Y * (rise.unwrap_or(0.0) / context.time(RISING_LAG))

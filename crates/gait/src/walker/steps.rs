@@ -151,9 +151,7 @@ impl State {
     /// A leg with no foothold may wait in the air, so long as the rest can still walk on without it.
     fn may_dangle(&self, index: usize) -> bool {
         let useful =
-            self.legs.iter().enumerate().filter(|&(other, leg)| {
-                other != index && matches!(leg.phase, Phase::Planted | Phase::Swinging)
-            });
+            self.legs.iter().enumerate().filter(|&(other, leg)| other != index && leg.has_foothold());
         let useful = useful.count();
         // A runner cannot wait for one leg.
         (self.clock.running() > 0.5 && useful + 1 == self.legs.len())
@@ -189,7 +187,7 @@ impl State {
         let beside = shape.neighbours.map(|neighbour| {
             let neighbour = neighbour?;
             let (other, other_shape) = (&self.legs[neighbour.leg], &context.body.legs[neighbour.leg]);
-            if !matches!(other.phase, Phase::Planted | Phase::Swinging) {
+            if !other.has_foothold() {
                 return None;
             }
             let segment = self.expected(context, other_shape.segment, forecast, landing);

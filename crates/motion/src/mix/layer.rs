@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use legwork_skeleton::easing::ramp;
+use legwork_skeleton::easing::eased;
 use legwork_skeleton::{NodeKind, Rig};
 
 use crate::{Replay, Wrap};
@@ -79,7 +79,7 @@ impl Layer {
         let past = |moment: f64| match time - moment {
             since if since >= self.fade => 1.0,
             since if since <= 0.0 => 0.0,
-            since => ramp(0.0, 1.0, (since / self.fade) as f32),
+            since => eased((since / self.fade) as f32),
         };
         let come = if self.start > 0.0 { past(self.start) } else { 1.0 };
         come * (1.0 - self.end.map_or(0.0, past))

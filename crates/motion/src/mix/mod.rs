@@ -145,12 +145,7 @@ impl Mix {
     /// Nothing is allocated once `posture` and `scratch` have held each layer's.
     pub fn sample(&self, playhead: &Playhead, scratch: &mut MixScratch, posture: &mut Posture) {
         if self.lowest_shown(playhead).is_none() {
-            posture.pelvis = self.standing.pelvis;
-            posture.goals.clone_from(&self.standing.goals);
-            posture.turns.clone_from(&self.standing.turns);
-            posture.slides.clear();
-            posture.riders.clear();
-            posture.shape_weights.clear();
+            posture.clone_from(&self.standing);
         }
         self.overlay(playhead, scratch, posture);
     }

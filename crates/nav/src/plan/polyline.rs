@@ -53,7 +53,6 @@ pub(super) fn resample(coarse: &[Sample], step: f32, fine: &mut Vec<Sample>) {
 fn space_evenly(coarse: &[Sample], step: f32, fine: &mut Vec<Sample>) {
     /// Bounds the memory of a path through a volume whose cells are absurdly far apart.
     const MOST_PER_KNOT: f32 = 64.0;
-
     let span = |pair: &[Sample]| {
         let (a, b) = (&pair[0].point, &pair[1].point);
         a.position.distance(b.position).max(step * SAMPLES_PER_RADIAN * a.up.distance(b.up))
