@@ -3,6 +3,9 @@
 use std::io::Cursor;
 
 use legwork_model::TextureWrap;
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::zune_core::bytestream::ZCursor;
+use zune_jpeg::zune_core::options::DecoderOptions;
 
 use crate::error::{Result, fail};
 
@@ -13,24 +16,16 @@ pub(crate) fn mime_type(bytes: &[u8]) -> Result<&'static str> {
             Ok(_) => Ok("image/png"),
             Err(_) => fail!("its PNG header is damaged"),
         },
-        [0xff, 0xd8, segments @ ..] if has_jpeg_frame(segments) => Ok("image/jpeg"),
+        [0xff, 0xd8, ..] if has_jpeg_header(bytes) => Ok("image/jpeg"),
         [0xff, 0xd8, ..] => fail!("its JPEG header is damaged"),
         _ => fail!("it is neither PNG nor JPEG"),
     }
 }
 
-/// Whether whole segments lead to the one that gives the picture's size.
-fn has_jpeg_frame(mut segments: &[u8]) -> bool {
-    while let &[0xff, marker, high, low, ..] = segments {
-        // A marker may be padded with further 0xff bytes.
-        let length = if marker == 0xff { 1 } else { 2 + usize::from(u16::from_be_bytes([high, low])) };
-        let Some(rest) = segments.get(length..) else { break };
-        if matches!(marker, 0xc0..=0xc3 | 0xc5..=0xc7 | 0xc9..=0xcb | 0xcd..=0xcf) {
-            return true;
-        }
-        segments = rest;
-    }
-    false
+fn has_jpeg_header(bytes: &[u8]) -> bool {
+    // No pixels are decoded, so a picture may be as large as the format allows.
+    let any_size = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
+    JpegDecoder::new_with_options(ZCursor::new(bytes), any_size).decode_headers().is_ok()
 }
 
 /// glTF's number for a way of wrapping.

@@ -20,3 +20,4 @@ pub use error::{Error, Location};
 pub use files::{Disk, Files, Widened};
 pub use glb::GlbWriter;
 pub use load::{Geometry, Loaded, load_geometry, load_model};
+pub use text::decode_text;

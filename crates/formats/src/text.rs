@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
+use std::char::REPLACEMENT_CHARACTER as UNKNOWN;
+
+use encoding_rs::UTF_8;
 
 use crate::Location;
 use crate::error::{Result, fail};
@@ -10,28 +13,40 @@ use crate::source::Source;
 /// The longest part of a word that a message quotes.
 const QUOTED_CHARACTERS: usize = 40;
 
-/// Text with `\n` line ends, from UTF-8, UTF-16, or else Latin-1. A clean file is not copied.
-pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let letters = char::decode_utf16(bytes.as_chunks().0.iter().map(|&pair| unit(pair)));
-        letters.map(|letter| letter.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
-    };
-    let text: Cow<str> = match bytes {
-        // With no byte order mark, UTF-16 shows by the zeros beside its first letters.
-        [0xff, 0xfe, rest @ ..] | rest @ [1..=255, 0, 1..=255, 0, ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] | rest @ [0, 1..=255, 0, 1..=255, ..] => wide(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => match str::from_utf8(rest) {
-            Ok(text) => text.into(),
-            Err(_) => rest.iter().map(|&byte| char::from(byte)).collect(),
-        },
-    };
-    if !text.contains('\r') {
-        return text;
+/// A file's bytes as text: UTF-8, or UTF-16 with a byte-order mark. The mark is dropped.
+///
+/// # Errors
+/// If some bytes are no text in that encoding. The cause names the line.
+pub fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let (text, encoding, is_damaged) = UTF_8.decode(bytes);
+    if is_damaged {
+        let line = 1 + text.chars().take_while(|&letter| letter != UNKNOWN).filter(|&c| c == '\n').count();
+        fail!("line {line} is not {} text", encoding.name());
     }
-    let mut parts = text.split('\r');
-    let mut plain = String::with_capacity(text.len()) + parts.next().unwrap_or_default();
-    parts.for_each(|part| plain.extend([if part.starts_with('\n') { "" } else { "\n" }, part]));
-    plain.into()
+    Ok(text)
+}
+
+/// As [`decode_text`], for the formats that state no encoding: bytes that are no text become U+FFFD, since
+/// only names and comments hold them. Lines end in `\n`, and zeros, which are padding, are dropped. A clean
+/// file is not copied.
+pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let (mut text, ..) = UTF_8.decode(bytes);
+    for (untidy, tidy) in [("\0", ""), ("\r\n", "\n"), ("\r", "\n")] {
+        if text.contains(untidy) {
+            text = text.replace(untidy, tidy).into();
+        }
+    }
+    text
+}
+
+/// Warns of the first of `names` that [`decode`] could not spell.
+pub(crate) fn check_names<'a>(names: impl IntoIterator<Item = &'a String>, source: &Source) {
+    if let Some(name) = names.into_iter().find(|name| name.contains(UNKNOWN)) {
+        let name = quoted(name);
+        source.warn(format_args!(
+            "names such as {name} lose letters that are not UTF-8; save the file as UTF-8"
+        ));
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -45,14 +60,15 @@ impl Word<'_> {
         self.text.eq_ignore_ascii_case(keyword)
     }
 
-    /// Short and printable, whatever the file held.
     pub fn quoted(self) -> String {
-        let shown = self.text.chars().take(QUOTED_CHARACTERS);
-        format!(
-            "`{}`",
-            shown.map(|letter| if letter.is_control() { '?' } else { letter }).collect::<String>()
-        )
+        quoted(self.text)
     }
+}
+
+/// Short and printable, whatever the file held.
+fn quoted(text: &str) -> String {
+    let shown = text.chars().take(QUOTED_CHARACTERS);
+    format!("`{}`", shown.map(|letter| if letter.is_control() { '?' } else { letter }).collect::<String>())
 }
 
 /// The words of a text. A brace is a word of its own.
@@ -123,9 +139,9 @@ impl<'a> Iterator for Words<'a> {
     }
 }
 
-/// Old tools pad a file with zeros or end it with Ctrl-Z. Joining files leaves byte order marks inside.
+/// Old tools end a file with Ctrl-Z. Joining files leaves byte order marks inside.
 fn is_blank(letter: char) -> bool {
-    letter.is_whitespace() || matches!(letter, '\0' | '\x1a' | '\u{feff}' | '\u{200b}')
+    letter.is_whitespace() || matches!(letter, '\x1a' | '\u{feff}' | '\u{200b}')
 }
 
 /// Reads numbers, and warns of the first with a decimal comma.

@@ -2,6 +2,7 @@
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use percent_encoding::percent_decode_str;
 
 use super::schema::{Document, Header};
 use crate::Location;
@@ -125,27 +126,12 @@ pub(super) fn resolve(uri: &str, source: &Source) -> Result<Vec<u8>> {
             Some((kind, text)) if kind.ends_with(";base64") => {
                 BASE64.decode(text).map_err(|error| Error::new(error).within("its base64 data is broken"))
             }
-            Some((_, text)) => Ok(unescape(text)),
+            Some((_, text)) => Ok(percent_decode_str(text).collect()),
             None => fail!("its data URI has no comma"),
         };
     }
     if uri.contains("://") {
         fail!("`{uri}` is not a relative path; only files in the model's folder are read");
     }
-    source.neighbour(&String::from_utf8_lossy(&unescape(uri)))
-}
-
-/// Undoes percent-encoding. A stray `%` stands for itself.
-fn unescape(text: &str) -> Vec<u8> {
-    let mut parts = text.split('%');
-    let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
-    for part in parts {
-        let code = part
-            .split_at_checked(2)
-            .and_then(|(code, rest)| Some((u8::from_str_radix(code, 16).ok()?, rest)));
-        let (byte, rest) = code.unwrap_or((b'%', part));
-        bytes.push(byte);
-        bytes.extend(rest.as_bytes());
-    }
-    bytes
+    source.neighbour(&percent_decode_str(uri).decode_utf8_lossy())
 }

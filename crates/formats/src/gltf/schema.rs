@@ -1,4 +1,7 @@
 //! The parts of a glTF document that are read. Indices are checked where they are used.
+//!
+//! The types of gltf-json 1.4 would refuse valid files: a scene with no `nodes`, as Blender writes an empty one,
+//! and a channel with no `node`. They also hold a node's place as `f32`, too coarse for a level far from the origin.
 
 use std::collections::BTreeMap;
 

@@ -15,6 +15,7 @@ use crate::error::{Error, Result, fail};
 use crate::limits::Limit;
 use crate::repair::Repairs;
 use crate::source::Source;
+use crate::text;
 
 pub(crate) fn read_geometry(bytes: &[u8], source: &Source) -> Result<Geometry> {
     let contents = parse::read(bytes, source)?;
@@ -26,6 +27,7 @@ pub(crate) fn read_geometry(bytes: &[u8], source: &Source) -> Result<Geometry> {
 /// Each object or group becomes a root joint that holds its mesh.
 pub(crate) fn read_model(bytes: &[u8], source: &Source) -> Result<Model> {
     let contents = parse::read(bytes, source)?;
+    text::check_names(contents.objects.iter().map(|object| &object.name).chain(&contents.materials), source);
     let mut model = Model::default();
     let materials = material::read(&contents.libraries, &mut model, source);
     let mut joints = Vec::new();

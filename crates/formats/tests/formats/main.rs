@@ -12,3 +12,4 @@ mod gltf_data;
 mod limits;
 mod obj;
 mod support;
+mod text;
