@@ -113,10 +113,18 @@ impl Inputs {
         Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
     }
 
-    /// Whether the file at `path` was read, under this name or another.
+    /// Counts files as inputs before they are read, so that no output of the same command takes their place.
+    pub fn expect<'a>(&self, paths: impl IntoIterator<Item = &'a PathBuf>) {
+        self.adopt(paths.into_iter().map(|path| (path.clone(), Reading::default())));
+    }
+
+    /// Whether the regular file at `path` is an input, under any name: through a link, or in other capitals.
     pub fn holds(&self, path: &Path) -> bool {
-        let Ok(real) = fs::canonicalize(path) else { return false };
-        self.asked().keys().any(|input| fs::canonicalize(input).is_ok_and(|input| input == real))
+        // Comparing two files opens both, which is slow over a thousand clips and hangs on a pipe.
+        let size = |path: &Path| fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|it| it.len());
+        let Some(wanted) = size(path) else { return false };
+        let mut alike = self.readings().into_keys().filter(|input| size(input) == Some(wanted));
+        alike.any(|input| same_file::is_same_file(input, path).unwrap_or(false))
     }
 
     fn asked(&self) -> MutexGuard<'_, BTreeMap<PathBuf, Reading>> {

@@ -6,6 +6,7 @@ use super::clip_arguments::ClipArguments;
 use crate::error::{Error, Result};
 use crate::inputs::Inputs;
 use crate::load::{MOTION_EXTENSION, MotionOptions, load_motion};
+use crate::outputs::Kind;
 use crate::{console, outputs};
 
 /// Write a clip as a motion file, which replays on any body without its source
@@ -30,7 +31,7 @@ pub(crate) fn execute(Arguments { clip, out, take, reading }: &Arguments) -> Res
     }
     let inputs = Inputs::default();
     let motion = load_motion(clip, &MotionOptions { take: take.clone(), ..reading.options() }, &inputs)?;
-    outputs::write(out, &motion.to_bytes(), &inputs)?;
+    outputs::write(out, Kind::Motion, &motion.to_bytes(), &inputs)?;
     let (frames, seconds) = (motion.frame_count(), motion.duration());
     console::result(format_args!("wrote {}: {frames} frames, {seconds:.2} s", out.display()));
     for (id, channel) in motion.channels().iter().enumerate() {

@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::export::{self, Reel};
 use crate::inputs::Inputs;
 use crate::load::{Assets, Bakes, Role, glob};
+use crate::outputs::Kind;
 use crate::simulate::{Film, Keep, Member, Simulation};
 use crate::{console, outputs};
 
@@ -55,7 +56,7 @@ fn export(arguments: &Arguments) -> Result<()> {
     }
     let inputs = Inputs::default();
     let assets = Assets::load(&arguments.scene, &inputs)?;
-    outputs::check(out, &inputs)?;
+    outputs::check(out, if has_extension("glb") { Kind::Glb } else { Kind::Poses }, &inputs)?;
     let (chosen, fps) = (choose(&assets, arguments)?, arguments.fps.unwrap_or(assets.scene.fps));
     let step = assets.scene.fps / fps;
     let frames = ((assets.scene.frames() - 1) as f64 / step + SAME_FRAME) as usize + 1;
@@ -73,9 +74,11 @@ fn export(arguments: &Arguments) -> Result<()> {
     let samples = chosen.iter().map(|&(member, _)| Sample { member, ..Sample::default() }).collect();
     let mut shoot = Shoot { simulation, samples, step, frames, simulated: 0 };
     if has_extension("glb") {
-        outputs::write(out, &glb(&assets, &mut shoot, fps)?, &inputs)?;
+        outputs::write(out, Kind::Glb, &glb(&assets, &mut shoot, fps)?, &inputs)?;
     } else {
-        outputs::write_streamed(out, &inputs, |file| cache(&assets, &mut shoot, fps, (file, out)))?;
+        outputs::write_streamed(out, Kind::Poses, &inputs, |file| {
+            cache(&assets, &mut shoot, fps, (file, out))
+        })?;
     }
     console::result(format_args!("digest {}", shoot.simulation.digest()));
     console::result(format_args!(

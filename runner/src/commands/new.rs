@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::error::{Error, Result};
 use crate::inputs::Inputs;
+use crate::outputs::Kind;
 use crate::snapshot::quoted;
 use crate::{console, outputs};
 
@@ -24,7 +25,7 @@ pub(crate) fn execute(Arguments { file }: &Arguments) -> Result<()> {
     if path.symlink_metadata().is_ok() {
         return Err(Error::in_file(&path, "it exists already").with_help("choose another name, or remove it"));
     }
-    outputs::write(&path, STARTER.as_bytes(), &Inputs::default())?;
+    outputs::write(&path, Kind::Scene, STARTER.as_bytes(), &Inputs::default())?;
     let name = quoted(&path.to_string_lossy());
     console::result(format_args!("wrote {name}; try `legwork run {name}` or `legwork watch {name}`"));
     Ok(())

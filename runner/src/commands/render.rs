@@ -103,7 +103,8 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
     let inputs = Inputs::default();
     let is_gif = arguments.is_gif()?;
     let assets = Assets::load(&arguments.scene, &inputs)?;
-    outputs::check(&arguments.out, &inputs)?;
+    let kind = if is_gif { outputs::Kind::Gif } else { outputs::Kind::Png };
+    outputs::check(&arguments.out, kind, &inputs)?;
     let (lead, frames) = (arguments.lead(&assets)?, arguments.frames(&assets, is_gif)?);
     export::check_film_size(&assets)?;
     let bakes = Bakes::load(&assets)?;
@@ -132,7 +133,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
         let shots: Vec<_> = frames.iter().map(|&frame| shots[frame].clone()).collect();
         studio.storyboard(&takes, &shots, fps as f32).to_png()
     };
-    outputs::write(&arguments.out, &bytes, &inputs)?;
+    outputs::write(&arguments.out, kind, &bytes, &inputs)?;
     console::result(format_args!("wrote {} ({} kB)", arguments.out.display(), bytes.len().div_ceil(1000)));
     Ok(())
 }

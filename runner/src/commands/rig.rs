@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use crate::error::{Error, Result};
 use crate::inputs::Inputs;
 use crate::load::load_character;
+use crate::outputs::Kind;
 use crate::{console, outputs};
 
 /// Show the rig found in a model, or write it as an editable file
@@ -69,7 +70,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
             .iter()
             .map(|doubt| format!("# Check: {}\n", doubt.replace(char::is_control, " ")));
         let text: String = doubts.chain([file.text().to_owned()]).collect();
-        outputs::write(out, text.as_bytes(), &inputs)?;
+        outputs::write(out, Kind::Rig, text.as_bytes(), &inputs)?;
         console::note(format_args!("wrote {}", out.display()));
     }
     if arguments.json {

@@ -48,7 +48,7 @@ fn run(arguments: &Arguments) -> Result<()> {
     };
     let inputs = Inputs::default();
     let assets = Assets::load(&arguments.scene, &inputs)?;
-    names.iter().try_for_each(|name| outputs::check(&arguments.out.join(name), &inputs))?;
+    names.iter().try_for_each(|&(name, kind)| outputs::check(&arguments.out.join(name), kind, &inputs))?;
     if keep == Keep::Poses {
         export::check_glb_size(&assets)?;
     }
@@ -64,6 +64,7 @@ fn run(arguments: &Arguments) -> Result<()> {
 
     show_outcomes(members);
     console::result(format_args!("digest {}", simulation.digest()));
+    let names: Vec<_> = names.iter().map(|&(name, _)| name).collect();
     console::result(format_args!("wrote {} in {}", names.join(", "), arguments.out.display()));
     Ok(())
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::error::{Error, Result};
 use crate::inputs::Inputs;
+use crate::outputs::Kind;
 use crate::{console, outputs};
 
 /// Print the JSON Schema of a scene, from which an editor completes and checks keys
@@ -24,7 +25,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
         Some(path) if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) => {
             return Err(Error::in_file(path, "a schema's name must end in .json"));
         }
-        Some(path) => outputs::write(path, (schema + "\n").as_bytes(), &Inputs::default())?,
+        Some(path) => outputs::write(path, Kind::Schema, (schema + "\n").as_bytes(), &Inputs::default())?,
         None => console::result(schema),
     }
     Ok(())

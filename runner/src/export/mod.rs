@@ -14,12 +14,13 @@ pub(crate) use report::report_json;
 use crate::console;
 use crate::error::Result;
 use crate::load::Assets;
+use crate::outputs::Kind;
 use crate::simulate::{Keep, Member, Simulation};
 
-const GLB: &str = "scene.glb";
-const PREVIEW: &str = "preview.png";
-pub(crate) const REPORT: &str = "report.json";
-pub(crate) const NAMES: [&str; 3] = [GLB, PREVIEW, REPORT];
+const GLB: (&str, Kind) = ("scene.glb", Kind::Glb);
+const PREVIEW: (&str, Kind) = ("preview.png", Kind::Png);
+pub(crate) const REPORT: (&str, Kind) = ("report.json", Kind::Report);
+pub(crate) const NAMES: [(&str, Kind); 3] = [GLB, PREVIEW, REPORT];
 
 /// The files of a finished run, in the order to write them: all three, or the report if no poses were kept.
 pub(crate) fn files(
@@ -27,15 +28,16 @@ pub(crate) fn files(
     simulation: &Simulation<'_>,
     keep: Keep,
     out: &Path,
-) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+) -> Result<Vec<(PathBuf, Kind, Vec<u8>)>> {
     let (members, mut files) = (simulation.members(), Vec::new());
+    let file = |(name, kind): (&str, Kind), bytes| (out.join(name), kind, bytes);
     if keep == Keep::Poses {
         let both = || rayon::join(|| scene_glb(assets, members), || preview_png(assets, members));
         let (glb, preview) = console::busy("exporting", both);
-        files.extend([(out.join(GLB), glb?), (out.join(PREVIEW), preview)]);
+        files.extend([file(GLB, glb?), file(PREVIEW, preview)]);
     }
     // Last, so that whoever sees a new report finds the other files new too.
-    files.push((out.join(REPORT), report_json(&assets.scene, simulation)?));
+    files.push(file(REPORT, report_json(&assets.scene, simulation)?));
     Ok(files)
 }
 

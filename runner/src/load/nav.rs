@@ -82,9 +82,11 @@ pub(super) fn load_bake(level: &Level, settings: BakeSettings) -> Result<Bake> {
     let volume =
         console::busy("baking the level", || NavVolume::bake(level, &settings)).map_err(explained)?;
     console::note(format_args!("baked {} nav cells in {:.2?}", volume.cells().len(), started.elapsed()));
-    let file = path.and_then(|path| match outputs::write(&path, &volume.to_bytes(), &Inputs::default()) {
-        Ok(()) => Ok(path),
-        Err(fault) => Err(NotKept(fault.to_string())),
+    let file = path.and_then(|path| {
+        match outputs::write(&path, outputs::Kind::Bake, &volume.to_bytes(), &Inputs::default()) {
+            Ok(()) => Ok(path),
+            Err(fault) => Err(NotKept(fault.to_string())),
+        }
     });
     Ok(Bake { settings, volume, file })
 }

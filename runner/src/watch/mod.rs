@@ -114,7 +114,9 @@ impl Watch<'_> {
         loading: &mut Option<mpsc::Sender<()>>,
     ) -> Result<()> {
         let assets = Assets::load(self.scene, inputs)?;
-        export::NAMES.iter().try_for_each(|name| outputs::check(&self.out.join(name), inputs))?;
+        export::NAMES
+            .iter()
+            .try_for_each(|&(name, kind)| outputs::check(&self.out.join(name), kind, inputs))?;
         export::check_glb_size(&assets)?;
         let bakes = Bakes::load(&assets)?;
         let mut simulation = Simulation::new(&assets, &bakes, Keep::Poses)?;

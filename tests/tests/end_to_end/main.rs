@@ -10,6 +10,7 @@ mod damage;
 mod directing;
 mod docs;
 mod outputs;
+mod overwriting;
 mod playing;
 mod ragdolls;
 mod retarget;

@@ -1,6 +1,5 @@
 //! Runs one scene and holds it to its snapshot and its expectations.
 
-use std::fs;
 use std::path::Path;
 
 use super::find::snapshot_of;
@@ -8,6 +7,7 @@ use super::{Arguments, Grade, Verdict, message, picture};
 use crate::error::{Error, Result};
 use crate::inputs::Inputs;
 use crate::load::{Assets, Bakes};
+use crate::outputs::Kind;
 use crate::simulate::{Keep, Simulation};
 use crate::snapshot::{Expectations, Observer, Snapshot, compare, quoted};
 use crate::{console, outputs};
@@ -30,9 +30,7 @@ pub(super) fn judge(scene: &Path, picture: &Path, arguments: &Arguments, inputs:
     let new = observer.snapshot(&assets.scene, &simulation);
 
     // A picture from an earlier failure would mislead. There is seldom one to remove.
-    if !inputs.holds(picture) {
-        let _ = fs::remove_file(picture);
-    }
+    outputs::remove(picture, Kind::Png, inputs);
     let mut verdict = match &old {
         None if arguments.update => update(&path, &new, inputs)?,
         None => {
@@ -43,7 +41,7 @@ pub(super) fn judge(scene: &Path, picture: &Path, arguments: &Arguments, inputs:
             let comparison = compare(old, &new);
             let mut verdict = message::verdict(&comparison, old, &new, arguments.exact);
             if let Some(png) = picture::png(&comparison, &assets, simulation.members(), &observer) {
-                match outputs::write(picture, &png, inputs) {
+                match outputs::write(picture, Kind::Png, &png, inputs) {
                     Ok(()) => verdict.details.push(format!("old over new: {}", picture.display())),
                     Err(error) => console::warn(error),
                 }
@@ -93,6 +91,6 @@ fn update(path: &Path, new: &Snapshot, inputs: &Inputs) -> Result<Verdict> {
     if old.is_ok_and(|old| old.lines().eq(text.lines())) {
         return verdict(Grade::Passed, String::new());
     }
-    outputs::write(path, text.as_bytes(), inputs)?;
+    outputs::write(path, Kind::Snapshot, text.as_bytes(), inputs)?;
     verdict(Grade::Updated, format!("wrote {}", path.display()))
 }

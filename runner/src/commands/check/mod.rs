@@ -17,6 +17,7 @@ use rayon::prelude::*;
 
 use crate::error::{Error, Result};
 use crate::inputs::Inputs;
+use crate::outputs::Kind;
 use crate::{console, outputs};
 
 /// The exit code when a snapshot differs, is missing or is orphaned, or an `expect` is not met.
@@ -84,7 +85,8 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<ExitCode> {
     let pool = pool.map_err(|fault| Error::new(format_args!("cannot start the threads: {fault}")))?;
     let inputs = Inputs::default();
     let found = find::find(&arguments.paths)?;
-    arguments.junit.iter().try_for_each(|path| outputs::check(path, &inputs))?;
+    inputs.expect(&found.scenes);
+    arguments.junit.iter().try_for_each(|path| outputs::check(path, Kind::Junit, &inputs))?;
 
     let style = ProgressStyle::with_template("scene {pos}/{len} {wide_bar} {elapsed}");
     let bar = ProgressBar::new(found.scenes.len() as u64)
@@ -103,7 +105,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<ExitCode> {
 
     show(&cases);
     if let Some(path) = &arguments.junit {
-        outputs::write(path, junit::xml(&cases).as_bytes(), &inputs)?;
+        outputs::write(path, Kind::Junit, junit::xml(&cases).as_bytes(), &inputs)?;
     }
     let has_failure = cases.iter().flat_map(|case| &case.verdict).any(|verdict| verdict.grade.is_failure());
     Ok(match cases.iter().find_map(|case| case.verdict.as_ref().err()) {

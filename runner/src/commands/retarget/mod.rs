@@ -23,6 +23,7 @@ use self::write::{Format, Writer};
 use crate::error::{Error, Result};
 use crate::inputs::Inputs;
 use crate::load::{ClipFile, MotionOptions, load_motion, unused_shapes, without_armature};
+use crate::outputs::Kind;
 use crate::{console, outputs};
 
 /// What the clips of one command share.
@@ -40,7 +41,7 @@ struct Job<'a> {
 }
 
 /// Files to write along with the animations.
-type Companions = Vec<(PathBuf, Vec<u8>)>;
+type Companions = Vec<(PathBuf, Kind, Vec<u8>)>;
 
 pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
     let Arguments { clips, to, out, output, .. } = arguments;
@@ -48,6 +49,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
     let (format, to_folder) = destination(arguments, is_batch)?;
     let sources = sources::gather(clips, [to, out])?;
     let inputs = Inputs::default();
+    inputs.expect(sources.iter().map(|source| &source.path));
     let target = Target::load(arguments, &inputs)?;
     let adds_root = output.root_motion && root_joint(&target).is_none();
     match format {
@@ -79,7 +81,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
         reported: Mutex::default(),
     };
     if !to_folder {
-        outputs::check(out, &inputs)?;
+        outputs::check(out, format.kind(), &inputs)?;
     }
     if !is_batch {
         let (animations, companions) = job.animate(&sources[0])?;
@@ -191,14 +193,22 @@ impl Job<'_> {
             let mapping = target.mapping(&motion).map_err(named)?;
             self.report(&mapping, &motion, &source.path);
             if let Some(path) = &fit.write_mapping {
-                companions.push((path.clone(), mapping.to_toml(&motion, &target.character.rig).into_bytes()));
+                companions.push((
+                    path.clone(),
+                    Kind::Mapping,
+                    mapping.to_toml(&motion, &target.character.rig).into_bytes(),
+                ));
             }
             let performance = target.perform(&motion, &mapping, options.cycle).map_err(named)?;
             if let Some(path) = &output.overlay {
                 let without = || Error::in_file(&source.path, "it holds no skeleton for --overlay to draw");
                 let rig = &file.character().ok_or_else(without)?.rig;
                 let picture = overlay::png(rig, &motion, &mapping, &target.character, &performance);
-                companions.push((path.clone(), picture.map_err(|cause| Error::in_file(path, cause))?));
+                companions.push((
+                    path.clone(),
+                    Kind::Png,
+                    picture.map_err(|cause| Error::in_file(path, cause))?,
+                ));
             }
             let travel = match target.travels(&motion) {
                 _ if output.in_place => Travel::InPlace,
@@ -242,7 +252,7 @@ impl Job<'_> {
 
     /// Writes the character with `animations`, and gives the line that says so.
     fn write(&self, animations: &[Animation], mut files: Companions, path: &Path) -> Result<String> {
-        files.push((path.to_owned(), self.writer.bytes(animations, path)?));
+        files.push((path.to_owned(), self.writer.format.kind(), self.writer.bytes(animations, path)?));
         outputs::write_all(&files, self.inputs)?;
         let own = if self.writer.keeps_clips { self.writer.model.clips.len() } else { 0 };
         let contents = match (animations, own) {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 use crate::load::MOTION_EXTENSION;
+use crate::outputs;
 
 /// What is taken from a folder. TOML is not, since rig and mapping files lie beside clips.
 const EXTENSIONS: [&str; 6] = ["bvh", "fbx", "glb", "gltf", "vrm", MOTION_EXTENSION];
@@ -19,7 +20,7 @@ pub(super) struct Source {
 /// Every clip, a folder's in the order of their names. Folders are searched all the way down, but for
 /// hidden entries, links to folders and whatever is among `spared`.
 pub(super) fn gather(paths: &[PathBuf], spared: [&Path; 2]) -> Result<Vec<Source>> {
-    let spared: Vec<PathBuf> = spared.iter().filter_map(|path| fs::canonicalize(path).ok()).collect();
+    let spared: Vec<PathBuf> = spared.map(outputs::destination).into();
     let is_spared = |path: &Path| fs::canonicalize(path).is_ok_and(|path| spared.contains(&path));
     let mut sources = Vec::new();
     for path in paths {

@@ -10,6 +10,7 @@ use legwork_skeleton::{Joint, Rig, Skeleton, SkeletonError, Transform};
 use super::animation::Animation;
 use crate::console;
 use crate::error::{Error, Result};
+use crate::outputs::Kind;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub(super) enum Format {
@@ -21,6 +22,13 @@ impl Format {
     pub fn of(path: &Path) -> Option<Self> {
         let extension = path.extension()?;
         [Self::Glb, Self::Bvh].into_iter().find(|format| extension.eq_ignore_ascii_case(format.extension()))
+    }
+
+    pub fn kind(self) -> Kind {
+        match self {
+            Self::Glb => Kind::Glb,
+            Self::Bvh => Kind::Bvh,
+        }
     }
 
     pub fn extension(self) -> &'static str {

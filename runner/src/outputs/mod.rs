@@ -1,9 +1,12 @@
-//! Writing files whole or not at all.
+//! Writing files whole or not at all, and never over an input or a file of another kind.
+
+mod kind;
 
 use std::io::{self, Read, Seek};
-use std::path::{Path, PathBuf};
+use std::path::{self, Component, Path, PathBuf};
 use std::{fs, iter};
 
+pub(crate) use kind::Kind;
 use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
@@ -11,51 +14,87 @@ use crate::inputs::Inputs;
 use crate::interrupt;
 
 /// Refuses a path that [`write`] would refuse. Call it before long work, once the inputs are read.
-pub(crate) fn check(path: &Path, inputs: &Inputs) -> Result<()> {
+pub(crate) fn check(path: &Path, kind: Kind, inputs: &Inputs) -> Result<()> {
     let refuse = |cause: &str| Err(Error::in_file(path, cause).with_help("choose another place with --out"));
-    if inputs.holds(path) {
-        return refuse("writing it would overwrite an input");
+    if let Some(above) = path.ancestors().skip(1).find(|above| above.exists()).filter(|it| !it.is_dir()) {
+        return refuse(&format!("{} is not a folder", above.display()));
     }
-    if fs::metadata(path).is_ok_and(|about| !about.is_file()) {
+    let place = destination(path);
+    let Ok(about) = fs::metadata(&place) else { return Ok(()) };
+    if !about.is_file() {
         return refuse("it exists and is not a file");
     }
-    match path.ancestors().skip(1).find(|above| above.exists()) {
-        Some(above) if !above.is_dir() => refuse(&format!("{} is not a folder", above.display())),
-        _ => Ok(()),
+    if inputs.holds(&place) {
+        return refuse("writing it would overwrite an input");
     }
+    let cause = match kind.would_destroy(&place) {
+        // A scene is written by its author, and cannot be made again.
+        _ if kind == Kind::Scene => "it exists already".to_owned(),
+        Ok(None) => return Ok(()),
+        Ok(Some(found)) => format!("it is {found}, which {} does not replace", kind.noun()),
+        Err(cause) => format!("it exists, and cannot be read to tell what it is: {cause}"),
+    };
+    Err(Error::in_file(path, cause).with_help("choose another name, or remove it"))
+}
+
+/// Where `path` will lead once its folders are made. Until then the system cannot follow a `..` out of one.
+pub(crate) fn destination(path: &Path) -> PathBuf {
+    let mut place = PathBuf::new();
+    for step in path::absolute(path).as_deref().unwrap_or(path).components() {
+        match (fs::canonicalize(place.join(step)), step) {
+            (Ok(real), Component::Normal(_)) => place = real,
+            (_, Component::ParentDir) => _ = place.pop(),
+            _ => place.push(step),
+        }
+    }
+    place
 }
 
 /// Writes one file, making its folder if need be.
-pub(crate) fn write(path: &Path, bytes: &[u8], inputs: &Inputs) -> Result<()> {
-    write_all(&[(path.to_owned(), bytes)], inputs)
+pub(crate) fn write(path: &Path, kind: Kind, bytes: &[u8], inputs: &Inputs) -> Result<()> {
+    write_all(&[(path.to_owned(), kind, bytes)], inputs)
 }
 
 /// Writes files that belong together: none replaces its old version until all are on the disk, and
 /// Ctrl-C waits until all are in place.
-pub(crate) fn write_all(files: &[(PathBuf, impl AsRef<[u8]>)], inputs: &Inputs) -> Result<()> {
+pub(crate) fn write_all(files: &[(PathBuf, Kind, impl AsRef<[u8]>)], inputs: &Inputs) -> Result<()> {
     let failed = |path: &Path, cause: io::Error| Error::in_file(path, format!("cannot write it: {cause}"));
-    files.iter().try_for_each(|(path, _)| check(path, inputs))?;
+    let check_all = || files.iter().try_for_each(|(path, kind, _)| check(path, *kind, inputs));
+    check_all()?;
     let _deferred = interrupt::defer();
-    let staged = files.iter().map(|(path, bytes)| stage(path, bytes.as_ref()).map_err(|e| failed(path, e)));
-    for (file, (path, _)) in iter::zip(staged.collect::<Result<Vec<_>>>()?, files) {
+    let staged =
+        files.iter().map(|(path, _, bytes)| stage(path, bytes.as_ref()).map_err(|e| failed(path, e)));
+    let staged = staged.collect::<Result<Vec<_>>>()?;
+    // Again, now that the folders exist: a link through one of them led nowhere before.
+    check_all()?;
+    for (file, (path, ..)) in iter::zip(staged, files) {
         file.persist(path).map_err(|refusal| failed(path, refusal.error))?;
     }
     Ok(())
+}
+
+/// Removes an earlier output, if there is one that [`write`] would replace.
+pub(crate) fn remove(path: &Path, kind: Kind, inputs: &Inputs) {
+    if check(path, kind, inputs).is_ok() {
+        let _ = fs::remove_file(path);
+    }
 }
 
 /// Writes a file too large for memory. It is made in one with no name, so that Ctrl-C need not wait for
 /// `make` and leaves nothing behind.
 pub(crate) fn write_streamed(
     path: &Path,
+    kind: Kind,
     inputs: &Inputs,
     make: impl FnOnce(&fs::File) -> Result<()>,
 ) -> Result<()> {
     let failed = |cause: io::Error| Error::in_file(path, format!("cannot write it: {cause}"));
-    check(path, inputs)?;
+    check(path, kind, inputs)?;
     let mut draft = folder_for(path).and_then(tempfile::tempfile_in).map_err(failed)?;
     make(&draft)?;
     let _deferred = interrupt::defer();
     let staged = draft.rewind().and_then(|()| stage(path, draft)).map_err(failed)?;
+    check(path, kind, inputs)?;
     staged.persist(path).map(drop).map_err(|refusal| failed(refusal.error))
 }
 
@@ -89,7 +128,8 @@ mod tests {
         fs::write(&input, "old").unwrap();
         inputs.text(&input).unwrap();
 
-        let refusal = write(&folder.path().join("below/../walk.bvh"), b"new", &inputs).unwrap_err();
+        let refusal =
+            write(&folder.path().join("below/../walk.bvh"), Kind::Bvh, b"new", &inputs).unwrap_err();
         assert!(refusal.to_string().contains("overwrite an input"), "{refusal}");
         assert_eq!(fs::read(&input).unwrap(), b"old");
     }
@@ -97,11 +137,12 @@ mod tests {
     #[test]
     fn one_file_that_cannot_be_written_leaves_the_others_as_they_were() {
         let folder = tempfile::tempdir().unwrap();
-        let first = folder.path().join("first");
+        let first = folder.path().join("first.bvh");
         fs::write(&first, "old").unwrap();
         let unnameable = folder.path().join("x".repeat(5000)).join("second");
 
-        write_all(&[(first.clone(), "new"), (unnameable, "new")], &Inputs::default()).unwrap_err();
+        write_all(&[(first.clone(), Kind::Bvh, "new"), (unnameable, Kind::Bvh, "new")], &Inputs::default())
+            .unwrap_err();
         assert_eq!(fs::read(&first).unwrap(), b"old");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
     }
