@@ -77,3 +77,13 @@ pub(crate) fn warn(warning: impl Display) {
 pub(crate) fn is_coloured() -> bool {
     io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
+
+/// A path as it is typed in a command: in quotes unless it is one plain word.
+pub(crate) fn quoted(path: &str) -> String {
+    let is_plain = |letter: char| !letter.is_whitespace() && !letter.is_control() && letter != '"';
+    if !path.starts_with('#') && path.chars().all(is_plain) {
+        path.to_owned()
+    } else {
+        serde_json::Value::from(path).to_string()
+    }
+}

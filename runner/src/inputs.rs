@@ -2,17 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
+use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::SystemTime;
 use std::{fs, io};
 
 use legwork_formats::{Disk, Files};
+use legwork_stage::{Error, Memo, Result};
 
-use crate::error::{Error, Result};
-use crate::stages::Stages;
-
-/// The largest TOML file or snapshot, in bytes. Parsing one takes up to a hundred times as much memory.
-const LARGEST_TEXT: usize = 8 << 20;
+use crate::host::NotKept;
 
 /// The folders that `--allow` opens to every model's references.
 static ALLOWED: RwLock<Vec<PathBuf>> = RwLock::new(Vec::new());
@@ -24,8 +21,9 @@ const MOST_SLIPS: usize = 2;
 #[derive(Debug, Default)]
 pub(crate) struct Inputs {
     asked: Mutex<BTreeMap<PathBuf, Reading>>,
-    /// Only where a scene is loaded more than once; without them, readings are left blank.
-    stages: Option<Stages>,
+    /// Only where a scene is loaded more than once; without it, readings are left blank.
+    pub memo: Option<Memo>,
+    bake_files: Mutex<Vec<Result<PathBuf, NotKept>>>,
 }
 
 /// A file as it was when it was read.
@@ -40,10 +38,6 @@ impl Reading {
     /// The file as it is now.
     pub fn of(path: &Path) -> Self {
         Self::take(path).0
-    }
-
-    pub fn has_bytes_of(&self, other: &Self) -> bool {
-        self.bytes == other.bytes
     }
 
     /// With the date and size that the file has now.
@@ -61,28 +55,18 @@ impl Reading {
 }
 
 impl Inputs {
-    /// Inputs that note what each file held, and reuse what they can of `stages`.
-    pub fn watched(stages: &Stages) -> Self {
-        Self { asked: Mutex::default(), stages: Some(stages.clone()) }
+    /// Inputs that note what each file held, and reuse what they can of `memo`.
+    pub fn watched(memo: &Memo) -> Self {
+        Self { memo: Some(memo.clone()), ..Self::default() }
     }
 
-    /// Inputs that have read nothing, and reuse the same stages.
-    pub fn fresh(&self) -> Self {
-        Self { asked: Mutex::default(), stages: self.stages.clone() }
+    pub fn note_bake_file(&self, file: Result<PathBuf, NotKept>) {
+        self.bake_files.lock().unwrap_or_else(PoisonError::into_inner).push(file);
     }
 
-    /// One stage of loading, which must depend only on `key` and on what it reads through the inputs that it
-    /// is handed. `legwork watch` runs it again only if those change, and then prints its `name`.
-    pub fn stage<K: PartialEq + Send + 'static, T: Send + Sync + 'static>(
-        &self,
-        name: &str,
-        key: K,
-        make: impl FnOnce(&Self) -> Result<T>,
-    ) -> Result<Arc<T>> {
-        match &self.stages {
-            Some(stages) => stages.reuse(name, key, self, make),
-            None => make(self).map(Arc::new),
-        }
+    /// Where each bake since the last call is cached, or why it is not.
+    pub fn take_bake_files(&self) -> Vec<Result<PathBuf, NotKept>> {
+        std::mem::take(&mut self.bake_files.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// Every path that was asked for, and what was found there the first time.
@@ -91,26 +75,11 @@ impl Inputs {
     }
 
     /// Counts these files as read.
-    pub fn adopt(&self, readings: impl IntoIterator<Item = (PathBuf, Reading)>) {
+    fn adopt(&self, readings: impl IntoIterator<Item = (PathBuf, Reading)>) {
         let mut asked = self.asked();
         for (path, reading) in readings {
             asked.entry(path).or_insert(reading);
         }
-    }
-
-    /// The text of a file, with `\n` line ends.
-    pub fn text(&self, path: &Path) -> Result<String> {
-        let bytes = self.read(path).map_err(|cause| Error::in_file(path, cause))?;
-        if bytes.len() > LARGEST_TEXT {
-            let cause =
-                format!("it is over the limit of {} MiB for a scene or other text file", LARGEST_TEXT >> 20);
-            return Err(
-                Error::in_file(path, cause).with_help("put geometry in a mesh file, and keys in a clip")
-            );
-        }
-        let text =
-            decode(bytes).map_err(|cause| Error::in_file(path, cause).with_help("save it as UTF-8"))?;
-        Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
     }
 
     /// Counts files as inputs before they are read, so that no output of the same command takes their place.
@@ -135,7 +104,7 @@ impl Inputs {
 impl Files for Inputs {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         let (reading, bytes) =
-            if self.stages.is_some() { Reading::take(path) } else { (Reading::default(), read(path)) };
+            if self.memo.is_some() { Reading::take(path) } else { (Reading::default(), read(path)) };
         self.adopt([(path.to_owned(), reading)]);
         bytes
     }
@@ -177,40 +146,4 @@ fn near_miss(path: &Path) -> Option<String> {
     let (slips, name) =
         names.map(|name| (strsim::damerau_levenshtein(&name.to_lowercase(), &wanted), name)).min()?;
     (slips <= MOST_SLIPS && path.file_name()? != &*name).then_some(name)
-}
-
-/// UTF-8, or the UTF-16 with a byte-order mark that Windows tools write. The mark is dropped.
-fn decode(bytes: Vec<u8>) -> Result<String, String> {
-    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        let (pairs, odd) = rest.as_chunks();
-        let text = String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>());
-        text.ok().filter(|_| odd.is_empty()).ok_or_else(|| "its UTF-16 text is damaged".to_owned())
-    };
-    match bytes.as_slice() {
-        [0xFF, 0xFE, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => wide(rest, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => str::from_utf8(rest).map(str::to_owned).map_err(|error| {
-            let line = 1 + rest[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
-            format!("line {line} is not UTF-8 text")
-        }),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn text_is_the_same_in_every_encoding_that_marks_itself() {
-        let wide = |unit: fn(u16) -> [u8; 2]| "\u{FEFF}é = 1".encode_utf16().flat_map(unit).collect();
-        for bytes in ["é = 1".into(), "\u{FEFF}é = 1".into(), wide(u16::to_le_bytes), wide(u16::to_be_bytes)]
-        {
-            assert_eq!(decode(bytes).unwrap(), "é = 1");
-        }
-    }
-
-    #[test]
-    fn a_legacy_encoding_is_refused_with_its_line() {
-        assert_eq!(decode(b"a = 1\n# caf\xE9".into()).unwrap_err(), "line 2 is not UTF-8 text");
-    }
 }

@@ -2,15 +2,12 @@
 
 mod commands;
 mod console;
-mod error;
 mod export;
+mod host;
 mod inputs;
 mod interrupt;
-mod load;
 mod outputs;
-mod simulate;
-mod snapshot;
-mod stages;
+mod preview;
 mod watch;
 
 pub use commands::run_command_line;

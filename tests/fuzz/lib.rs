@@ -7,8 +7,8 @@ use std::path::Path;
 
 use parsers::Parser;
 
-/// The runner keeps its snapshot parser to itself, so its source is compiled here again.
-#[path = "../../runner/src/snapshot"]
+/// The snapshot parser's source is compiled here again, which spares the fuzzer the rest of the stage.
+#[path = "../../crates/stage/src/snapshot"]
 #[allow(dead_code, unused_imports)]
 mod snapshot {
     pub mod compare;

@@ -215,7 +215,7 @@ fn path(strokes: &mut Strokes, actor: &Actor, frame: usize) {
 }
 
 fn nav_cells(strokes: &mut Strokes, actor: &Actor, near: Vec3) {
-    let Some(volume) = actor.nav.as_deref().map(AsRef::as_ref) else { return };
+    let Some(volume) = actor.nav.as_deref() else { return };
     let reach = volume.spacing() * NAV_REACH;
     for cell in volume.cells().iter().filter(|cell| cell.position.distance_squared(near) < reach * reach) {
         // As a normal map is coloured, so that a turning normal shows as a change of hue.

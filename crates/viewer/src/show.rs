@@ -12,9 +12,6 @@ use legwork_surface::Level;
 
 use crate::marks::Ink;
 
-/// Something that its owner shares with the viewer, as part of whatever it keeps it in.
-pub(crate) type Shared<T> = Arc<dyn AsRef<T> + Send + Sync>;
-
 /// An actor at one frame.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -51,8 +48,8 @@ impl Moment {
 /// One body in a show.
 pub struct Actor {
     pub(crate) name: String,
-    pub(crate) character: Shared<Character>,
-    pub(crate) nav: Option<Shared<NavVolume>>,
+    pub(crate) character: Arc<Character>,
+    pub(crate) nav: Option<Arc<NavVolume>>,
     pub(crate) moments: Vec<Moment>,
     /// For each leg, the first and last frame of each time it is planted.
     pub(crate) stances: Vec<Vec<[usize; 2]>>,
@@ -66,12 +63,8 @@ pub struct Actor {
 
 impl Actor {
     /// `nav` is the volume that it plans in, if it plans.
-    pub fn new(
-        name: impl Into<String>,
-        character: Shared<Character>,
-        nav: Option<Shared<NavVolume>>,
-    ) -> Self {
-        let rig = &(*character).as_ref().rig;
+    pub fn new(name: impl Into<String>, character: Arc<Character>, nav: Option<Arc<NavVolume>>) -> Self {
+        let rig = &character.rig;
         let pelvis = rig.skeleton().rest_position(rig.pelvis());
         let trunk = rig.draft().trunk.into_iter().flat_map(|trunk| [trunk.min, trunk.max]);
         let points = rig.chains().iter().flat_map(|chain| chain.points.iter().copied()).chain(trunk);
@@ -110,7 +103,7 @@ impl Actor {
     }
 
     pub(crate) fn character(&self) -> &Character {
-        (*self.character).as_ref()
+        &self.character
     }
 
     pub(crate) fn rig(&self) -> &Rig {

@@ -15,26 +15,17 @@ use crate::{Actor, Feed, Moment, Reel, Show, Viewer};
 /// Actors from this place on appear only at frame 60.
 const LATE: usize = 2;
 
-struct Held(Character);
-
-impl AsRef<Character> for Held {
-    fn as_ref(&self) -> &Character {
-        &self.0
-    }
-}
-
 /// Actors 3 m apart that glide along +Z at 1 m/s for 4 s, bobbing, under a roof 2 m up.
 struct Glide {
     reel: Reel,
-    body: Arc<Held>,
+    body: Arc<Character>,
     count: usize,
     fps: f32,
 }
 
 impl Glide {
     fn open(feed: &Feed, names: &[&str], fps: f32) -> Self {
-        let (body, mut level) =
-            (Arc::new(Held(build_body(&BodyPlan::default()).unwrap())), LevelBuilder::new());
+        let (body, mut level) = (Arc::new(build_body(&BodyPlan::default()).unwrap()), LevelBuilder::new());
         let roof =
             DAffine3::from_translation(DVec3::Y * 2.0) * DAffine3::from_scale(DVec3::new(50.0, 0.1, 50.0));
         level.add_cube(roof, PartSettings::default());
@@ -48,7 +39,7 @@ impl Glide {
             let moment = |place: usize| {
                 let at = Vec3::new(3.0 * place as f32, 0.05 * (frame % 2) as f32, frame as f32 / self.fps);
                 let mut moment =
-                    Moment::new(Frame::new(at, Quat::IDENTITY), Pose::rest(self.body.0.rig.skeleton()));
+                    Moment::new(Frame::new(at, Quat::IDENTITY), Pose::rest(self.body.rig.skeleton()));
                 moment.planted = vec![frame % 10 < 6];
                 moment.is_there = place < LATE || frame >= 60;
                 moment

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::error::{Error, Result};
+use legwork_stage::{Assets, Error, Result};
+
 use crate::inputs::Inputs;
-use crate::load::{Assets, Bakes, walking_characters};
 use crate::outputs::Kind;
 use crate::{console, outputs};
 
@@ -21,26 +21,26 @@ pub(crate) struct Arguments {
 pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
     let inputs = Inputs::default();
     let assets = Assets::load(&arguments.scene, &inputs)?;
-    if walking_characters(&assets.scene).is_empty() {
+    if !assets.scene().actors.iter().any(|actor| actor.finds_its_way()) {
         let help = "add an [[actor]] that walks: a volume is baked for the size of its character";
         return Err(Error::in_file(&arguments.scene, "there is nobody to bake for").with_help(help));
     }
     arguments.out.iter().try_for_each(|path| outputs::check(path, Kind::Bake, &inputs))?;
-    let bakes = Bakes::load(&assets)?.distinct;
+    let bakes = assets.bake(&inputs)?;
     if arguments.out.is_some() && bakes.len() > 1 {
         let cause = format!("its characters differ in size, and need {} volumes", bakes.len());
         return Err(
             Error::in_file(&arguments.scene, cause).with_help("leave out --out, or keep one character")
         );
     }
-    for bake in &bakes {
+    for (volume, cached) in bakes.iter().zip(inputs.take_bake_files()) {
         let path = match &arguments.out {
             Some(path) => {
-                outputs::write(path, Kind::Bake, &bake.volume.to_bytes(), &inputs).map(|()| path)?
+                outputs::write(path, Kind::Bake, &volume.to_bytes(), &inputs).map(|()| path.clone())?
             }
-            None => bake.file.as_ref().map_err(Error::new)?,
+            None => cached.map_err(Error::new)?,
         };
-        let (cells, spacing) = (bake.volume.cells().len(), bake.volume.spacing());
+        let (cells, spacing) = (volume.cells().len(), volume.spacing());
         console::result(format_args!("{}: {cells} cells, {spacing:.3} m apart", path.display()));
     }
     Ok(())

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use glam::Vec3;
+use legwork_stage::files::MotionOptions;
 
 use super::rig::axis;
-use crate::load::MotionOptions;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "The clip")]
@@ -41,8 +41,9 @@ pub(super) struct ClipArguments {
 
 impl ClipArguments {
     pub fn options(&self) -> MotionOptions {
-        let (rig, trim) = (self.clip_rig.clone(), self.trim.unwrap_or_default());
-        let mut options = MotionOptions { rig, trim, cycle: self.cycle, ..MotionOptions::default() };
+        let mut options = MotionOptions::default();
+        (options.rig, options.trim, options.cycle) =
+            (self.clip_rig.clone(), self.trim.unwrap_or_default(), self.cycle);
         options.drop_first_frame = self.drop_first_frame;
         (options.floor_height, options.ground_speed) = (self.floor_height, self.ground_speed);
         let hints = &mut options.hints;

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use legwork_stage::files::{MOTION_EXTENSION, load_motion};
+use legwork_stage::{Error, Result};
+
 use super::clip_arguments::ClipArguments;
-use crate::error::{Error, Result};
 use crate::inputs::Inputs;
-use crate::load::{MOTION_EXTENSION, MotionOptions, load_motion};
 use crate::outputs::Kind;
 use crate::{console, outputs};
 
@@ -30,7 +31,9 @@ pub(crate) fn execute(Arguments { clip, out, take, reading }: &Arguments) -> Res
         return Err(Error::in_file(out, "a motion file's name must end in .motion").with_help(help));
     }
     let inputs = Inputs::default();
-    let motion = load_motion(clip, &MotionOptions { take: take.clone(), ..reading.options() }, &inputs)?;
+    let mut options = reading.options();
+    options.take.clone_from(take);
+    let motion = load_motion(clip, &options, &inputs)?;
     outputs::write(out, Kind::Motion, &motion.to_bytes(), &inputs)?;
     let (frames, seconds) = (motion.frame_count(), motion.duration());
     console::result(format_args!("wrote {}: {frames} frames, {seconds:.2} s", out.display()));

@@ -20,6 +20,9 @@ use clap::{Parser, Subcommand};
 
 use crate::console;
 
+/// The exit code for input that cannot be used, and for an output that cannot be written.
+const BAD_INPUT: u8 = 2;
+
 #[derive(Parser)]
 #[command(name = "legwork", version, about)]
 struct CommandLine {
@@ -78,7 +81,7 @@ pub fn run_command_line(arguments: impl IntoIterator<Item = impl Into<OsString>>
     outcome.map_or_else(refuse, |()| ExitCode::SUCCESS)
 }
 
-fn refuse(error: crate::error::Error) -> ExitCode {
+fn refuse(error: legwork_stage::Error) -> ExitCode {
     console::note(error.render(console::is_coloured()));
-    error.exit_code()
+    ExitCode::from(BAD_INPUT)
 }

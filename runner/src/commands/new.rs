@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use crate::error::{Error, Result};
+use legwork_stage::{Error, Result};
+
+use crate::console::quoted;
 use crate::inputs::Inputs;
 use crate::outputs::Kind;
-use crate::snapshot::quoted;
 use crate::{console, outputs};
 
 const STARTER: &str = include_str!("starter.toml");

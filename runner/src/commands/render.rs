@@ -4,13 +4,12 @@ use std::path::PathBuf;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use legwork_preview::{Camera, CraneSettings, Gif, Look, SheetSettings, Shot, Studio, Take};
+use legwork_stage::export::Film;
+use legwork_stage::{Assets, Error, Result};
 use rayon::prelude::*;
 
-use crate::error::{Error, Result};
 use crate::inputs::Inputs;
-use crate::load::{Assets, Bakes};
-use crate::simulate::{Keep, Simulation};
-use crate::{console, export, outputs};
+use crate::{console, host, outputs, preview};
 
 /// The most pixels in all the frames of a GIF or a strip: a minute of 1280 by 720 at 25 frames a second.
 const MOST_PIXELS: usize = 1_400_000_000;
@@ -106,18 +105,18 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
     let kind = if is_gif { outputs::Kind::Gif } else { outputs::Kind::Png };
     outputs::check(&arguments.out, kind, &inputs)?;
     let (lead, frames) = (arguments.lead(&assets)?, arguments.frames(&assets, is_gif)?);
-    export::check_film_size(&assets)?;
-    let bakes = Bakes::load(&assets)?;
-    bakes.distinct.iter().filter_map(|bake| bake.file.as_ref().err()).take(1).for_each(console::warn);
-    let mut simulation = Simulation::new(&assets, &bakes, Keep::Poses)?;
-    counted("frame", 0..assets.scene.frames()).for_each(|_| simulation.advance());
+    preview::check_film_size(&assets)?;
+    let mut stage = host::set_stage(assets, &inputs)?;
+    let mut films = vec![Film::default(); stage.actors().len()];
+    counted("frame", 0..stage.assets().scene().frames()).for_each(|_| stage.step_observed(&mut films));
+    host::show_notices(&mut stage);
 
-    let mut takes: Vec<_> = simulation.members().iter().map(export::take).collect();
+    let (assets, mut takes) = (stage.assets(), preview::takes(&stage, &films));
     if arguments.skeleton {
         takes.iter_mut().for_each(|take| take.look = Look::SkinAndSkeleton);
     }
-    let studio = || Studio::new(assets.level.triangles().map(|(corners, _)| corners));
-    let fps = assets.scene.fps;
+    let studio = || preview::studio(&stage);
+    let fps = assets.scene().fps;
     let bytes = if is_gif {
         let seconds = arguments.stride(fps) as f64 / fps;
         let shots = arguments.shots(&studio(), &takes, lead, &frames, seconds);
@@ -128,7 +127,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
         let shown = lead.map_or(&takes[..], |lead| &takes[lead..=lead]);
         studio().contact_sheet(shown, fps as f32, &settings).to_png()
     } else {
-        let (mut studio, all): (_, Vec<_>) = (studio(), (0..assets.scene.frames()).collect());
+        let (mut studio, all): (_, Vec<_>) = (studio(), (0..assets.scene().frames()).collect());
         let shots = arguments.shots(&studio, &takes, lead, &all, fps.recip());
         let shots: Vec<_> = frames.iter().map(|&frame| shots[frame].clone()).collect();
         studio.storyboard(&takes, &shots, fps as f32).to_png()
@@ -159,7 +158,7 @@ impl Arguments {
     /// The index of the actor that is named. An entry with a `count` stands for its first.
     fn lead(&self, assets: &Assets) -> Result<Option<usize>> {
         let Some(wanted) = &self.actor else { return Ok(None) };
-        let entries = &assets.scene.actors;
+        let entries = &assets.scene().actors;
         let mut names = entries.iter().flat_map(|entry| entry.names().map(move |name| (name, entry)));
         names.position(|(name, entry)| name == *wanted || *entry.name == *wanted).map(Some).ok_or_else(|| {
             let fault = Error::in_file(&self.scene, format_args!("there is no actor named `{wanted}`"));
@@ -174,7 +173,7 @@ impl Arguments {
 
     /// The frames to draw; none for a sheet.
     fn frames(&self, assets: &Assets, is_gif: bool) -> Result<Vec<usize>> {
-        let (scene, duration) = (&assets.scene, *assets.scene.duration);
+        let (scene, duration) = (assets.scene(), *assets.scene().duration);
         if let Some(late) = self.times.iter().chain(&self.from).chain(&self.to).find(|&&time| time > duration)
         {
             return Err(Error::in_file(

@@ -6,11 +6,11 @@ use glam::Vec3;
 use legwork_autorig::{Character, Hints};
 use legwork_ragdoll::BodyParts;
 use legwork_skeleton::{NodeKind, Rig, RigSetup};
+use legwork_stage::files::load_character;
+use legwork_stage::{Error, Result};
 use serde_json::{Value, json};
 
-use crate::error::{Error, Result};
 use crate::inputs::Inputs;
-use crate::load::load_character;
 use crate::outputs::Kind;
 use crate::{console, outputs};
 

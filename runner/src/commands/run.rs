@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use crate::error::{Error, Result};
-use crate::export;
+use legwork_stage::export::{Film, check_glb_size};
+use legwork_stage::{Assets, Member, Result, Stage};
+
 use crate::inputs::Inputs;
-use crate::load::{Assets, Bakes};
-use crate::simulate::{Keep, Member, Simulation};
-use crate::{console, outputs};
+use crate::{console, export, host, outputs};
 
 /// With more actors than this, the result counts them and does not list them.
 const MOST_LISTED: usize = 12;
@@ -36,45 +35,41 @@ enum Only {
 }
 
 pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from)).build();
-    let pool = pool.map_err(|fault| Error::new(format_args!("cannot start the threads: {fault}")))?;
-    pool.install(|| run(arguments))
+    host::on_threads(arguments.threads, || run(arguments))
 }
 
 fn run(arguments: &Arguments) -> Result<()> {
-    let (keep, names) = match arguments.only {
-        Some(Only::Report) => (Keep::Report, &[export::REPORT][..]),
-        None => (Keep::Poses, &export::NAMES[..]),
+    let (only_report, film, names) = match arguments.only {
+        Some(Only::Report) => (true, Film::without_poses(), &[export::REPORT][..]),
+        None => (false, Film::default(), &export::NAMES[..]),
     };
     let inputs = Inputs::default();
     let assets = Assets::load(&arguments.scene, &inputs)?;
     names.iter().try_for_each(|&(name, kind)| outputs::check(&arguments.out.join(name), kind, &inputs))?;
-    if keep == Keep::Poses {
-        export::check_glb_size(&assets)?;
+    if !only_report {
+        check_glb_size(&assets)?;
     }
-    let bakes = Bakes::load(&assets)?;
-    bakes.distinct.iter().filter_map(|bake| bake.file.as_ref().err()).take(1).for_each(console::warn);
+    let mut stage = host::set_stage(assets, &inputs)?;
+    let mut films = vec![film; stage.actors().len()];
+    let took = play(&mut stage, &mut films);
+    host::show_notices(&mut stage);
+    note_speed(films.len(), stage.frames_done(), took);
 
-    let mut simulation = Simulation::new(&assets, &bakes, keep)?;
-    let took = play(&mut simulation, assets.scene.frames());
-    let members = simulation.members();
-    note_speed(members.len(), assets.scene.frames(), took);
+    outputs::write_all(&export::files(&stage, &films, only_report, &arguments.out)?, &inputs)?;
 
-    outputs::write_all(&export::files(&assets, &simulation, keep, &arguments.out)?, &inputs)?;
-
-    show_outcomes(members);
-    console::result(format_args!("digest {}", simulation.digest()));
+    show_outcomes(stage.actors());
+    console::result(format_args!("digest {}", stage.digest()));
     let names: Vec<_> = names.iter().map(|&(name, _)| name).collect();
     console::result(format_args!("wrote {} in {}", names.join(", "), arguments.out.display()));
     Ok(())
 }
 
 /// Steps through every frame, with a progress bar on a terminal.
-fn play(simulation: &mut Simulation<'_>, frames: usize) -> Duration {
-    let bar = console::frame_bar(frames);
+fn play(stage: &mut Stage, films: &mut [Film]) -> Duration {
+    let bar = console::frame_bar(stage.assets().scene().frames());
     let started = Instant::now();
-    for _ in 0..frames {
-        simulation.advance();
+    while !stage.is_finished() {
+        stage.step_observed(films);
         bar.inc(1);
     }
     bar.finish_and_clear();
@@ -93,11 +88,11 @@ fn note_speed(actors: usize, frames: usize, took: Duration) {
     }
 }
 
-fn show_outcomes(members: &[Member<'_>]) {
+fn show_outcomes(members: &[Member]) {
     if members.len() <= MOST_LISTED {
         members
             .iter()
-            .for_each(|member| console::result(format_args!("{}: {}", member.name, member.outcome())));
+            .for_each(|member| console::result(format_args!("{}: {}", member.name(), member.status())));
     } else {
         console::result(export::tally(members));
     }

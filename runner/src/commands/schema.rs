@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::error::{Error, Result};
+use legwork_stage::{Error, Result};
+
 use crate::inputs::Inputs;
 use crate::outputs::Kind;
 use crate::{console, outputs};

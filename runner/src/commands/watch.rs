@@ -3,8 +3,10 @@
 use std::fmt::Display;
 use std::path::PathBuf;
 
+use legwork_stage::files::read_text;
+use legwork_stage::{Assets, Result};
+
 use crate::console;
-use crate::error::Result;
 use crate::inputs::Inputs;
 use crate::watch::{self, Nobody};
 
@@ -23,9 +25,9 @@ pub(crate) struct Arguments {
 
 pub(crate) fn execute(Arguments { scene, out, headless }: &Arguments) -> Result<()> {
     // A broken scene is waited for, but a mistyped path would be waited for in vain.
-    crate::load::refuse_other_kinds(scene)?;
+    Assets::check_name(scene)?;
     if !scene.is_file() {
-        Inputs::default().text(scene)?;
+        read_text(scene, &Inputs::default())?;
     }
     console::note(format_args!(
         "watching {}, and writing to {}; Ctrl-C stops",

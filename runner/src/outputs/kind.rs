@@ -7,6 +7,8 @@ use std::path::Path;
 use legwork_motion::MappingFile;
 use legwork_scene::Source;
 use legwork_skeleton::RigFile;
+use legwork_stage::files::read_text;
+use legwork_stage::snapshot::Snapshot;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -49,7 +51,7 @@ const SIGNATURES: [(&str, Kind); 7] = [
     ("LWMOTION", Kind::Motion),
     ("LEGWKNAV", Kind::Bake),
     ("LEGWKPOS", Kind::Poses),
-    (crate::snapshot::HEADER, Kind::Snapshot),
+    (Snapshot::HEADER, Kind::Snapshot),
 ];
 
 impl Kind {
@@ -107,12 +109,12 @@ impl Kind {
             return Some(Self::Report);
         }
         // Read apart from the command's inputs, since it may be there to be replaced.
-        let text = Inputs::default().text(path).ok()?;
+        let text = read_text(path, &Inputs::default()).ok()?;
         let json = serde_json::from_str::<Value>(&text).ok();
         let fits = |kind: &Self| match kind {
             Self::Rig => RigFile::parse(&text).is_ok(),
             Self::Mapping => MappingFile::parse(&text).is_ok(),
-            Self::Snapshot => text.starts_with(crate::snapshot::HEADER),
+            Self::Snapshot => text.starts_with(Snapshot::HEADER),
             Self::Schema => json.as_ref().is_some_and(|json| json["properties"]["character"].is_object()),
             Self::Json => json.is_some(),
             Self::Scene => Source::new(path, &text).is_scene(),

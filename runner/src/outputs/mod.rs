@@ -7,9 +7,9 @@ use std::path::{self, Component, Path, PathBuf};
 use std::{fs, iter};
 
 pub(crate) use kind::Kind;
+use legwork_stage::{Error, Result};
 use tempfile::NamedTempFile;
 
-use crate::error::{Error, Result};
 use crate::inputs::Inputs;
 use crate::interrupt;
 
@@ -126,7 +126,7 @@ mod tests {
         let (input, inputs) = (folder.path().join("walk.bvh"), Inputs::default());
         fs::create_dir(folder.path().join("below")).unwrap();
         fs::write(&input, "old").unwrap();
-        inputs.text(&input).unwrap();
+        legwork_formats::Files::read(&inputs, &input).unwrap();
 
         let refusal =
             write(&folder.path().join("below/../walk.bvh"), Kind::Bvh, b"new", &inputs).unwrap_err();

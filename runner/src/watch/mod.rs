@@ -17,21 +17,22 @@ use saves::{Save, Saves};
 #[cfg(feature = "viewer")]
 pub(crate) use window::watch_in_window;
 
-use crate::error::{Error, Result};
 use crate::inputs::Inputs;
-use crate::load::{Assets, Bakes};
-use crate::simulate::{Keep, Simulation};
-use crate::stages::Stages;
-use crate::{console, export, outputs};
+use crate::{console, export, host, outputs};
+use legwork_stage::export::{Film, check_glb_size};
+use legwork_stage::{Assets, Error, Memo, Result, Stage};
 
 /// How many changed files a reload's line names.
 const MOST_NAMED: usize = 3;
 
+/// Takes the stage after a frame, with the films of its actors so far.
+type OnFrame = Box<dyn FnMut(&Stage, &[Film])>;
+
 /// Whoever follows the reloads besides the terminal.
 pub(crate) trait Audience: Sync {
     /// A save has loaded. What is returned is called after each of its frames.
-    fn open(&self, _assets: &Assets, _bakes: &Bakes) -> Box<dyn FnMut(&Simulation<'_>)> {
-        Box::new(|_| ())
+    fn open(&self, _stage: &Stage) -> OnFrame {
+        Box::new(|_, _| ())
     }
 
     /// A line on what is being done, or was done.
@@ -49,12 +50,12 @@ struct Watch<'a> {
     scene: &'a Path,
     out: &'a Path,
     audience: &'a dyn Audience,
-    stages: Stages,
+    memo: Memo,
     /// The number of the latest reload that was begun.
     begun: AtomicUsize,
     /// The number of the latest reload that loaded.
     latest: AtomicUsize,
-    /// Stages that were redone and that no line has named yet.
+    /// Parts that were redone and that no line has named yet.
     redone: Mutex<Vec<String>>,
     /// Held while exporting, so that quick saves cannot pile exports up or write them out of order.
     exporting: Mutex<()>,
@@ -62,14 +63,14 @@ struct Watch<'a> {
 
 /// Runs the scene now and after every save, until the program is ended.
 pub(crate) fn watch(scene: &Path, out: &Path, audience: &dyn Audience) -> ! {
-    let (stages, begun, latest, redone, exporting) = Default::default();
-    let watch = &Watch { scene, out, audience, stages, begun, latest, redone, exporting };
+    let (memo, begun, latest, redone, exporting) = Default::default();
+    let watch = &Watch { scene, out, audience, memo, begun, latest, redone, exporting };
     let (mut saves, mut save) = (Saves::new(), Save { files: Vec::new(), at: Instant::now() });
     let mut number = 0;
     thread::scope(|scope| {
         loop {
             number += 1;
-            let inputs = Arc::new(Inputs::watched(&watch.stages));
+            let inputs = Arc::new(Inputs::watched(&watch.memo));
             let ((loading, loaded), its_inputs) = (mpsc::channel(), inputs.clone());
             scope.spawn(move || watch.reload(number, &save, &its_inputs, loading));
             // Nothing is sent: the wait ends when the sender is dropped.
@@ -85,9 +86,7 @@ impl Watch<'_> {
         self.audience.tell("loading");
         let mut loading = Some(loading);
         // A pool of its own, or its frames would wait for an export that is no longer wanted.
-        let pool = rayon::ThreadPoolBuilder::new().build();
-        let pool = pool.map_err(|fault| Error::new(format_args!("cannot start the threads: {fault}")));
-        let outcome = pool.and_then(|pool| pool.install(|| self.run(number, save, inputs, &mut loading)));
+        let outcome = host::on_threads(None, || self.run(number, save, inputs, &mut loading));
         // Otherwise a file was read in the middle of a save, and the next reload will tell.
         if let Err(error) = outcome
             && saves::are_settled(&inputs.readings())
@@ -117,40 +116,41 @@ impl Watch<'_> {
         export::NAMES
             .iter()
             .try_for_each(|&(name, kind)| outputs::check(&self.out.join(name), kind, inputs))?;
-        export::check_glb_size(&assets)?;
-        let bakes = Bakes::load(&assets)?;
-        let mut simulation = Simulation::new(&assets, &bakes, Keep::Poses)?;
-        let mut show = self.audience.open(&assets, &bakes);
-        simulation.advance();
-        show(&simulation);
+        check_glb_size(&assets)?;
+        let frames = assets.scene().frames();
+        let mut stage = host::set_stage(assets, inputs)?;
+        let (mut show, mut films) = (self.audience.open(&stage), vec![Film::default(); stage.actors().len()]);
+        stage.step_observed(&mut films);
+        show(&stage, &films);
         let first_pose = save.at.elapsed().as_millis();
-        self.note_redone(self.stages.sweep(), &bakes);
+        self.note_redone(self.memo.sweep());
         self.latest.store(number, Ordering::SeqCst);
         *loading = None;
 
         let is_overtaken = || self.latest.load(Ordering::SeqCst) != number;
-        let bar = console::frame_bar(assets.scene.frames());
+        let bar = console::frame_bar(frames);
         console::under(&bar, || {
-            for _ in (1..assets.scene.frames()).take_while(|_| !is_overtaken()) {
-                simulation.advance();
-                show(&simulation);
+            for _ in (1..frames).take_while(|_| !is_overtaken()) {
+                stage.step_observed(&mut films);
+                show(&stage, &films);
                 bar.inc(1);
             }
         });
+        host::show_notices(&mut stage);
         let _turn = self.exporting.lock().unwrap_or_else(PoisonError::into_inner);
         if is_overtaken() {
             return Ok(());
         }
         let mut redone = std::mem::take(&mut *self.redone.lock().unwrap_or_else(PoisonError::into_inner));
         redone.push("actors".into());
-        outputs::write_all(&export::files(&assets, &simulation, Keep::Poses, self.out)?, inputs)?;
+        outputs::write_all(&export::files(&stage, &films, false, self.out)?, inputs)?;
         let line = format!(
             "{}: redid {}; first pose in {first_pose} ms, outputs in {} ms; {}; digest {}",
             title(number, save),
             redone.join(", "),
             save.at.elapsed().as_millis(),
-            export::tally(simulation.members()),
-            simulation.digest(),
+            export::tally(stage.actors()),
+            stage.digest(),
         );
         console::result(&line);
         // The window's one line belongs to the latest save, even if that failed.
@@ -160,13 +160,10 @@ impl Watch<'_> {
         Ok(())
     }
 
-    fn note_redone(&self, stages: Vec<String>, bakes: &Bakes) {
-        if stages.iter().any(|stage| stage == "nav") {
-            bakes.distinct.iter().filter_map(|bake| bake.file.as_ref().err()).take(1).for_each(console::warn);
-        }
+    fn note_redone(&self, parts: Vec<String>) {
         let mut redone = self.redone.lock().unwrap_or_else(PoisonError::into_inner);
-        redone.retain(|stage| !stages.contains(stage));
-        redone.extend(stages);
+        redone.retain(|part| !parts.contains(part));
+        redone.extend(parts);
     }
 }
 

@@ -1,18 +1,14 @@
 //! Reloads, shown in the viewer's window.
 
 use std::path::Path;
-use std::sync::Arc;
 use std::{panic, thread};
 
-use legwork_autorig::Character;
-use legwork_nav::NavVolume;
+use legwork_stage::export::Film;
+use legwork_stage::{Error, Member, Stage};
 use legwork_viewer::{Actor, Feed, Moment, NoWindow, Show, Viewer};
 
-use super::Audience;
-use crate::error::Error;
+use super::{Audience, OnFrame};
 use crate::interrupt;
-use crate::load::{Assets, Bake, Bakes, Role};
-use crate::simulate::{Member, Simulation};
 
 /// Watches until the window is closed, and then ends the program. If none opens, `instead` is told why, and
 /// the watch goes on without.
@@ -31,25 +27,16 @@ pub(crate) fn watch_in_window(scene: &Path, out: &Path, instead: impl FnOnce(NoW
 }
 
 impl Audience for Feed {
-    fn open(&self, assets: &Assets, bakes: &Bakes) -> Box<dyn FnMut(&Simulation<'_>)> {
-        let actors = assets.scene.actors.iter().flat_map(|entry| {
-            let (role, bake) = (&assets.roles[&*entry.character], bakes.shared_by(entry));
-            entry
-                .names()
-                .map(move |name| Actor::new(name, role.clone(), bake.map(|bake| Arc::clone(bake) as _)))
-        });
-        let show = Show::new(assets.level.clone(), assets.scene.fps, assets.scene.frames(), actors.collect());
+    fn open(&self, stage: &Stage) -> OnFrame {
+        let (scene, level) = (stage.assets().scene(), stage.assets().level());
+        let actors =
+            stage.actors().iter().map(|it| Actor::new(it.name(), it.character().clone(), it.nav().cloned()));
+        let show = Show::new(level.clone(), scene.fps, scene.frames(), actors.collect());
         let (reel, mut sent) = (Feed::open(self, show), Vec::new());
-        Box::new(move |simulation| {
-            sent.resize_with(simulation.members().len(), Sent::default);
-            reel.push(
-                simulation
-                    .members()
-                    .iter()
-                    .zip(&mut sent)
-                    .filter_map(|(member, sent)| sent.next(member))
-                    .collect(),
-            );
+        Box::new(move |stage, films| {
+            sent.resize_with(films.len(), Sent::default);
+            let actors = stage.actors().iter().zip(films).zip(&mut sent);
+            reel.push(actors.map(|((member, film), sent)| sent.next(member, film)).collect());
         })
     }
 
@@ -70,28 +57,14 @@ struct Sent {
 }
 
 impl Sent {
-    fn next(&mut self, member: &Member<'_>) -> Option<Moment> {
-        let (film, note) = (&member.record.film, member.outcome().to_string());
-        let mut moment = Moment::new(*film.roots.last()?, film.poses.last()?.clone());
-        let is_planted =
-            |stances: &Vec<[usize; 2]>| stances.last().is_some_and(|[_, last]| last + 1 == film.roots.len());
-        moment.planted = member.record.stances.iter().map(is_planted).collect();
+    fn next(&mut self, member: &Member, film: &Film) -> Moment {
+        let (mut moment, note) =
+            (Moment::new(member.root(), member.pose().clone()), member.status().to_string());
+        moment.planted = member.planted().to_vec();
         moment.plan = film.path.get(self.path_points..).unwrap_or_default().to_vec();
-        moment.is_there = film.absent < film.roots.len();
+        moment.is_there = member.is_present();
         moment.note = (note != self.note).then(|| note.clone());
         *self = Self { path_points: film.path.len(), note };
-        Some(moment)
-    }
-}
-
-impl AsRef<Character> for Role {
-    fn as_ref(&self) -> &Character {
-        &self.character
-    }
-}
-
-impl AsRef<NavVolume> for Bake {
-    fn as_ref(&self) -> &NavVolume {
-        &self.volume
+        moment
     }
 }

@@ -9,6 +9,7 @@ mod crowds;
 mod damage;
 mod directing;
 mod docs;
+mod embedding;
 mod outputs;
 mod overwriting;
 mod playing;

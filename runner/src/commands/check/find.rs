@@ -6,10 +6,11 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use legwork_scene::Source;
+use legwork_stage::files::read_text;
+use legwork_stage::snapshot::Snapshot;
+use legwork_stage::{Error, Result};
 
-use crate::error::{Error, Result};
 use crate::inputs::Inputs;
-use crate::snapshot::HEADER;
 
 const SNAPSHOTS: &str = "snapshots";
 const EXTENSION: &str = "snap";
@@ -89,13 +90,16 @@ fn has_extension(path: &Path, wanted: &str) -> bool {
 /// that its fault is shown.
 fn is_scene(path: &Path) -> bool {
     let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    let has_keys = || Inputs::default().text(path).map_or(true, |text| Source::new(path, &text).is_scene());
+    let has_keys =
+        || read_text(path, &Inputs::default()).map_or(true, |text| Source::new(path, &text).is_scene());
     !is_hidden && (snapshot_of(path).exists() || has_keys())
 }
 
 /// Other tools keep `snapshots/*.snap` too, and theirs are never touched.
 fn is_ours(path: &Path) -> bool {
     let mut start = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(HEADER.len() as u64 + 3).read_to_end(&mut start));
-    read.is_ok() && String::from_utf8_lossy(&start).trim_start_matches('\u{FEFF}').starts_with(HEADER)
+    let read = File::open(path)
+        .and_then(|file| file.take(Snapshot::HEADER.len() as u64 + 3).read_to_end(&mut start));
+    read.is_ok()
+        && String::from_utf8_lossy(&start).trim_start_matches('\u{FEFF}').starts_with(Snapshot::HEADER)
 }

@@ -3,7 +3,6 @@
 mod find;
 mod judge;
 mod junit;
-mod message;
 mod picture;
 
 use std::collections::BTreeMap;
@@ -13,12 +12,12 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
+use legwork_stage::{Error, Result};
 use rayon::prelude::*;
 
-use crate::error::{Error, Result};
 use crate::inputs::Inputs;
 use crate::outputs::Kind;
-use crate::{console, outputs};
+use crate::{console, host, outputs};
 
 /// The exit code when a snapshot differs, is missing or is orphaned, or an `expect` is not met.
 const FAILED: u8 = 1;
@@ -81,8 +80,6 @@ impl Grade {
 }
 
 pub(crate) fn execute(arguments: &Arguments) -> Result<ExitCode> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from)).build();
-    let pool = pool.map_err(|fault| Error::new(format_args!("cannot start the threads: {fault}")))?;
     let inputs = Inputs::default();
     let found = find::find(&arguments.paths)?;
     inputs.expect(&found.scenes);
@@ -98,7 +95,8 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<ExitCode> {
         Case { path: scene.clone(), verdict, took: started.elapsed() }
     };
     let scenes = found.scenes.par_iter().zip(picture::names(&found.scenes)).with_max_len(1);
-    let mut cases: Vec<Case> = console::under(&bar, || pool.install(|| scenes.map(judge).collect()));
+    let mut cases: Vec<Case> =
+        console::under(&bar, || host::on_threads(arguments.threads, || Ok(scenes.map(judge).collect())))?;
     let orphan =
         |path: PathBuf| Case { verdict: orphan(&path, arguments.update), path, took: Duration::ZERO };
     cases.extend(found.orphans.into_iter().map(orphan));
@@ -109,7 +107,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<ExitCode> {
     }
     let has_failure = cases.iter().flat_map(|case| &case.verdict).any(|verdict| verdict.grade.is_failure());
     Ok(match cases.iter().find_map(|case| case.verdict.as_ref().err()) {
-        Some(error) => error.exit_code(),
+        Some(_) => ExitCode::from(super::BAD_INPUT),
         None if has_failure => ExitCode::from(FAILED),
         None => ExitCode::SUCCESS,
     })

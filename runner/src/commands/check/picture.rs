@@ -1,18 +1,14 @@
 //! The snapshot's poses, drawn over the run's.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use glam::DVec3;
-use legwork_preview::{Change, Moment, Studio, Take};
-use legwork_skeleton::{Frame, Pose, Skeleton};
+use legwork_autorig::Character;
+use legwork_preview::{Change, Moment, Take};
+use legwork_stage::Stage;
+use legwork_stage::snapshot::Shift;
 
-use crate::load::Assets;
-use crate::simulate::Member;
-use crate::snapshot::{Comparison, Observer, Offset, Sample, joint_labels, length};
-
-/// The most moments in one picture.
-const MOST_ROWS: usize = 3;
+use crate::preview::studio;
 
 /// A file name for each scene's picture: its own, numbered if an earlier scene has it too.
 pub(super) fn names(scenes: &[PathBuf]) -> Vec<PathBuf> {
@@ -27,49 +23,16 @@ pub(super) fn names(scenes: &[PathBuf]) -> Vec<PathBuf> {
 }
 
 /// The worst moments, if any joint of a written actor is out of place.
-pub(super) fn png(
-    comparison: &Comparison<'_>,
-    assets: &Assets,
-    members: &[Member<'_>],
-    observer: &Observer,
-) -> Option<Vec<u8>> {
-    let change = |offset: &Offset<'_>| {
-        let index = members.iter().position(|member| Some(&member.name) == offset.track.actor.as_ref())?;
-        let (member, (root, pose)) = (&members[index], observer.moment(index, offset.sample.frame)?);
-        let (model, rig) = (&member.role.character.model, &member.role.character.rig);
-        let old = old_pose(offset.sample, rig.skeleton(), *root, pose, assets.level.origin());
-        let [old, new] = [old, pose.clone()].map(|pose| {
-            let root = *root;
-            Take::new(&member.name, model, rig, 1, move |_| Moment::new(root, pose.clone()))
-        });
-        let (joint, time) = (&offset.new.joint, offset.sample.frame as f64 / assets.scene.fps);
-        let (distance, angle) = (length(offset.distance()), offset.angle().to_degrees());
-        let caption =
-            format!("{} at {time:.2} s: {joint} moved {distance} and turned {angle:.1} degrees", member.name);
-        let places = [offset.old, offset.new].map(|row| (row.position - assets.level.origin()).as_vec3());
-        Some(Change::new(caption, old, new, places))
+pub(super) fn png(shifts: &[Shift], stage: &Stage) -> Option<Vec<u8>> {
+    let change = |shift: &Shift| {
+        let (actor, root) = (&stage.actors()[shift.actor], shift.root);
+        let Character { model, rig, .. } = &**actor.character();
+        let [old, new] = shift
+            .poses
+            .clone()
+            .map(|pose| Take::new(actor.name(), model, rig, 1, move |_| Moment::new(root, pose.clone())));
+        Change::new(shift.caption.clone(), old, new, shift.places)
     };
-    let mut seen = BTreeSet::new();
-    let drawable = comparison.poses.iter().filter(|offset| offset.old.is_finite() && offset.new.is_finite());
-    let moments = drawable.filter(|offset| seen.insert((&offset.track.actor, offset.sample.frame)));
-    let changes: Vec<_> = moments.filter_map(change).take(MOST_ROWS).collect();
-    let level = assets.level.triangles().map(|(corners, _)| corners);
-    (!changes.is_empty()).then(|| Studio::new(level).changes(&changes).to_png())
-}
-
-/// The sample as a pose under `root`. A joint that it lacks rides on its parent as it does `now`.
-fn old_pose(sample: &Sample, skeleton: &Skeleton, root: Frame, now: &Pose, origin: DVec3) -> Pose {
-    let usable = sample.rows.iter().filter(|row| row.is_finite() && row.rotation.length() > 0.5);
-    let (rows, mut old): (BTreeMap<_, _>, _) = (usable.map(|row| (&row.joint, row)).collect(), now.clone());
-    for (index, label) in joint_labels(skeleton).iter().enumerate() {
-        old.frames[index] = match (rows.get(label), skeleton.joints()[index].parent) {
-            (Some(row), _) => {
-                root.inverse()
-                    * Frame::new((row.position - origin).as_vec3(), row.rotation.normalize().as_quat())
-            }
-            (None, Some(parent)) => old.frames[parent] * now.frames[parent].inverse() * now.frames[index],
-            (None, None) => now.frames[index],
-        };
-    }
-    old
+    let changes: Vec<_> = shifts.iter().map(change).collect();
+    (!changes.is_empty()).then(|| studio(stage).changes(&changes).to_png())
 }

@@ -3,10 +3,11 @@
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::Vec3;
 use legwork_motion::Mode;
+use legwork_stage::retarget::{Format, Options, Travel};
 
-use super::write::Format;
 use crate::commands::clip_arguments::ClipArguments;
 use crate::commands::rig::axis;
 
@@ -100,11 +101,31 @@ pub(super) struct OutputArguments {
     #[arg(long)]
     pub keep_clips: bool,
     /// What to write when --out is a folder [default: glb]
-    #[arg(long)]
+    #[arg(long, value_parser = PossibleValuesParser::new(["glb", "bvh"]).map(format))]
     pub format: Option<Format>,
     /// Draw the source's skeleton over the result, in this PNG file
     #[arg(long, value_name = "FILE")]
     pub overlay: Option<PathBuf>,
+}
+
+impl Arguments {
+    pub(super) fn options(&self) -> Options {
+        let (Self { model, fit, output, .. }, mut options) = (self, Options::default());
+        (options.clip, options.shapes) = (self.clip.options(), self.shapes.clone());
+        (options.rig, options.meshes) = (model.rig.clone(), model.meshes.clone());
+        (options.hints.up, options.hints.forward, options.hints.unit) = (model.up, model.forward, model.unit);
+        (options.mapping, options.stride, options.mode) = (fit.mapping.clone(), fit.stride, fit.mode);
+        (options.foot_lock, options.clearance) = (!fit.no_foot_lock, !fit.no_clearance);
+        (options.rate, options.keep_clips) = (output.rate, output.keep_clips);
+        if output.in_place || output.root_motion {
+            options.travel = if output.in_place { Travel::InPlace } else { Travel::OnRoot };
+        }
+        options
+    }
+}
+
+fn format(name: String) -> Format {
+    if name == "bvh" { Format::Bvh } else { Format::Glb }
 }
 
 fn mode(name: &str) -> Result<Mode, &'static str> {

@@ -2,12 +2,11 @@
 
 use legwork_autorig::Character;
 use legwork_model::Model;
-use legwork_motion::{Mapping, Motion, Replay, Wrap};
+use legwork_motion::{Mapping, Replay, Wrap};
 use legwork_posture::{Posture, Solver};
 use legwork_preview::{Camera, Look, Moment, Shot, Studio, Take};
 use legwork_skeleton::{NodeKind, Pose, Rig, RigChain};
-
-use super::target::Performance;
+use legwork_stage::retarget::Performance;
 
 /// Three rows of four.
 const PANELS: usize = 12;
@@ -26,11 +25,10 @@ const ELEVATION: f32 = 12.0;
 /// directions and bends differ.
 pub(super) fn png(
     source: &Rig,
-    motion: &Motion,
-    mapping: &Mapping,
     target: &Character,
     performance: &Performance,
 ) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+    let Performance { motion, mapping, rate, times, travel, poses, stances, .. } = performance;
     let source = source.scaled(size(&target.rig) / size(source))?;
     let (solver, bones) = (Solver::new(&source), Model::new(source.skeleton().clone()));
     // A motion reproduces its own rig, and this way the source is trimmed and closed as the result is.
@@ -41,7 +39,6 @@ pub(super) fn png(
         target.rig.chain_of(link.node, chain.part)
     };
     let driven: Vec<Option<usize>> = source.chains().iter().map(driven_by).collect();
-    let Performance { rate, times, travel, poses, stances, .. } = performance;
     let mut original = Take::new("source", &bones, &source, times.len(), |frame| {
         let (mut posture, mut pose) = (Posture::rest(&source), Pose::default());
         replay.sample(times[frame], Wrap::Hold, &mut posture);

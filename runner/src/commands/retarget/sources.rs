@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, Result};
-use crate::load::MOTION_EXTENSION;
+use legwork_stage::files::MOTION_EXTENSION;
+use legwork_stage::{Error, Result};
+
 use crate::outputs;
 
 /// What is taken from a folder. TOML is not, since rig and mapping files lie beside clips.

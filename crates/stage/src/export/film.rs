@@ -1,0 +1,51 @@
+//! What is remembered of one actor's frames.
+
+use glam::Vec3;
+use legwork_skeleton::{Frame, Pose};
+
+use crate::sim::{Member, Observer};
+
+/// An actor's movement, in the level's space. It records by observing the actor from the first frame.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Film {
+    /// One per frame.
+    pub roots: Vec<Frame>,
+    /// One per frame, in the root's space.
+    pub poses: Vec<Pose>,
+    /// Each path that it planned, one after another.
+    pub path: Vec<Vec3>,
+    /// For each leg, the first and last frame of each time it was planted.
+    pub stances: Vec<Vec<[usize; 2]>>,
+    /// The frames at the start in which it had not appeared yet.
+    pub absent: usize,
+    skips_poses: bool,
+}
+
+impl Film {
+    /// One that keeps no roots, poses or path: enough for a report on a crowd of any size.
+    pub fn without_poses() -> Self {
+        Self { skips_poses: true, ..Self::default() }
+    }
+}
+
+impl Observer for Film {
+    fn observe(&mut self, frame: usize, actor: &Member) {
+        self.absent += usize::from(!actor.is_present());
+        self.stances.resize_with(actor.planted().len(), Vec::new);
+        for (stances, _) in self.stances.iter_mut().zip(actor.planted()).filter(|(_, planted)| **planted) {
+            match stances.last_mut() {
+                Some([_, last]) if *last + 1 == frame => *last = frame,
+                _ => stances.push([frame, frame]),
+            }
+        }
+        if !self.skips_poses {
+            self.roots.push(actor.root());
+            self.poses.push(actor.pose().clone());
+            let planned = actor.path();
+            if !self.path.ends_with(&planned) {
+                self.path.extend(planned);
+            }
+        }
+    }
+}

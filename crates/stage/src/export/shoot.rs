@@ -1,0 +1,187 @@
+//! Chosen actors of a run, at a rate of their own.
+
+use std::io::{BufWriter, Write};
+use std::sync::Arc;
+
+use legwork_cache::{Actor, Header, Writer};
+use legwork_skeleton::{Frame, Pose};
+
+use super::Film;
+use super::glb::{Reel, check_size, glb_of};
+use crate::error::{Error, Result};
+use crate::load::{Assets, Role};
+use crate::pattern::glob;
+use crate::sim::{Member, Stage};
+
+/// An output frame this near to a simulated one, in frames, is that frame.
+const SAME_FRAME: f64 = 1e-6;
+
+/// Chosen actors of a scene, at a rate of their own. The stage keeps its rate, and frames in between are blended.
+#[derive(Clone, Debug)]
+pub struct Shoot {
+    /// The index of each chosen member.
+    chosen: Vec<usize>,
+    /// Of them all, with a node above each.
+    joints: u64,
+    fps: f64,
+    /// Simulated frames for each output frame.
+    step: f64,
+    frames: usize,
+}
+
+/// One chosen member at the time of an output frame.
+#[derive(Default)]
+struct Sample {
+    is_there: bool,
+    now: (Frame, Pose),
+    /// The simulated frame before the last.
+    before: (Frame, Pose),
+}
+
+impl Shoot {
+    /// `actors` are names of actors or of whole entries, in which `*` is any text; none chooses all.
+    /// `fps` is from 1 to 1000, and by default the scene's.
+    pub fn new(assets: &Assets, actors: &[String], fps: Option<f64>) -> Result<Self> {
+        if let Some(fps) = fps.filter(|fps| !(1.0..=1000.0).contains(fps)) {
+            return Err(Error::new(format_args!("a rate of {fps} is outside the limits of 1 to 1000")));
+        }
+        let (chosen, fps) = (choose(assets, actors)?, fps.unwrap_or(assets.scene.fps));
+        let step = assets.scene.fps / fps;
+        Ok(Self {
+            joints: chosen.iter().map(|(_, role)| 1 + role.character.model.skeleton.len() as u64).sum(),
+            chosen: chosen.iter().map(|&(member, _)| member).collect(),
+            frames: ((assets.scene.frames() - 1) as f64 / step + SAME_FRAME) as usize + 1,
+            fps,
+            step,
+        })
+    }
+
+    /// The index among the stage's actors of each that is chosen.
+    pub fn actors(&self) -> &[usize] {
+        &self.chosen
+    }
+
+    /// How many frames the output has.
+    pub fn frames(&self) -> usize {
+        self.frames
+    }
+
+    /// Refuses a shoot that would not fit in a GLB, before any pose is worked out.
+    pub fn check_glb_size(&self) -> Result<()> {
+        check_size(self.joints, self.frames).map_err(Error::new)
+    }
+
+    /// Runs a stage that has not been stepped, and gives a GLB laid out like scene.glb. `progress` is called
+    /// after each frame.
+    pub fn glb(&self, stage: &mut Stage, progress: impl FnMut()) -> Result<Vec<u8>> {
+        self.check_glb_size()?;
+        self.check_stage(stage)?;
+        let mut films = vec![Film::default(); self.chosen.len()];
+        self.roll(stage, progress, |samples| {
+            for (film, sample) in films.iter_mut().zip(samples) {
+                film.roots.push(sample.now.0);
+                film.poses.push(sample.now.1.clone());
+                film.absent += usize::from(!sample.is_there);
+            }
+            Ok(())
+        })?;
+        let reels: Vec<_> =
+            self.members(stage).zip(&films).map(|(member, film)| Reel { member, film }).collect();
+        glb_of(stage, &reels, self.fps as f32, self.frames)
+    }
+
+    /// Runs a stage that has not been stepped, and streams a pose cache to `out`. `progress` is called after each frame.
+    pub fn write_poses(&self, stage: &mut Stage, out: impl Write, progress: impl FnMut()) -> Result<()> {
+        self.check_stage(stage)?;
+        let failed = |fault| Error::new(format_args!("cannot write it: {fault}"));
+        let (mut roles, mut actors) = (Vec::<&Arc<Role>>::new(), Vec::new());
+        for member in self.members(stage) {
+            let known = roles.iter().rposition(|role| Arc::ptr_eq(role, &member.role));
+            actors.push(Actor::new(&member.name, known.unwrap_or(roles.len())));
+            roles.extend(known.is_none().then_some(&member.role));
+        }
+        let skeletons = roles.iter().map(|role| role.character.model.skeleton.clone()).collect();
+        let header =
+            Header::new(self.fps, self.frames as u32, stage.assets().level.origin(), skeletons, actors);
+        let mut writer = Writer::new(BufWriter::new(out), &header).map_err(failed)?;
+        self.roll(stage, progress, |samples| {
+            let actors =
+                samples.iter().map(|sample| sample.is_there.then_some((sample.now.0, &sample.now.1)));
+            writer.write_frame(actors).map_err(failed)
+        })?;
+        writer.finish().map(drop).map_err(failed)
+    }
+
+    fn check_stage(&self, stage: &Stage) -> Result<()> {
+        let fits = stage.frames_done() == 0 && self.chosen.iter().all(|&index| index < stage.actors().len());
+        fits.then_some(())
+            .ok_or_else(|| Error::new("a shoot needs a stage of its own scene, not yet stepped"))
+    }
+
+    fn members<'a>(&self, stage: &'a Stage) -> impl Iterator<Item = &'a Member> {
+        self.chosen.iter().map(|&index| &stage.actors()[index])
+    }
+
+    /// Calls `visit` for each output frame.
+    fn roll(
+        &self,
+        stage: &mut Stage,
+        mut progress: impl FnMut(),
+        mut visit: impl FnMut(&[Sample]) -> Result<()>,
+    ) -> Result<()> {
+        let mut samples: Vec<_> = self.chosen.iter().map(|_| Sample::default()).collect();
+        for frame in 0..self.frames {
+            self.advance_to(frame as f64 * self.step, stage, &mut samples);
+            visit(&samples)?;
+            progress();
+        }
+        Ok(())
+    }
+
+    fn advance_to(&self, frame: f64, stage: &mut Stage, samples: &mut [Sample]) {
+        let copy = |member: &Member, (root, pose): &mut (Frame, Pose)| {
+            *root = member.root();
+            pose.clone_from(member.pose());
+        };
+        let next = (frame - SAME_FRAME).ceil() as usize;
+        while stage.frames_done() <= next {
+            if stage.frames_done() == next && next > 0 {
+                self.members(stage).zip(&mut *samples).for_each(|(member, it)| copy(member, &mut it.before));
+            }
+            stage.step();
+        }
+        let back = next as f64 - frame;
+        for (member, Sample { is_there, now, before }) in self.members(stage).zip(samples) {
+            *is_there = member.is_present();
+            copy(member, now);
+            if back > SAME_FRAME {
+                now.0 = now.0.lerp(before.0, back as f32);
+                let joints = now.1.frames.iter_mut().zip(&before.1.frames);
+                joints.for_each(|(joint, &before)| *joint = joint.lerp(before, back as f32));
+                let weights = now.1.shape_weights.iter_mut().zip(&before.1.shape_weights);
+                weights.for_each(|(weight, before)| *weight += (before - *weight) * back as f32);
+            }
+        }
+    }
+}
+
+/// The index and character of each member that is asked for.
+fn choose<'a>(assets: &'a Assets, patterns: &[String]) -> Result<Vec<(usize, &'a Role)>> {
+    let mut is_used = vec![false; patterns.len()];
+    let members = assets.scene.actors.iter().flat_map(|entry| entry.names().map(move |name| (entry, name)));
+    let mut chosen = Vec::new();
+    for (index, (entry, name)) in members.enumerate() {
+        let mut is_chosen = patterns.is_empty();
+        for (pattern, is_used) in patterns.iter().zip(&mut is_used) {
+            if glob(pattern, &name) || *pattern == *entry.name {
+                (is_chosen, *is_used) = (true, true);
+            }
+        }
+        chosen.extend(is_chosen.then(|| (index, assets.role_of(entry))));
+    }
+    let Some(unused) = is_used.iter().position(|is_used| !is_used) else { return Ok(chosen) };
+    let names: Vec<_> =
+        assets.scene.actors.iter().take(12).map(|entry| format!("`{}`", *entry.name)).collect();
+    let cause = format!("no actor matches `{}`", patterns[unused]);
+    Err(Error::new(cause).with_help(format!("it has {}", names.join(", "))))
+}

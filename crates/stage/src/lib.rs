@@ -1,0 +1,26 @@
+#![doc = include_str!("../README.md")]
+
+mod error;
+pub mod export;
+mod host;
+mod load;
+mod memo;
+mod pattern;
+pub mod retarget;
+mod sim;
+pub mod snapshot;
+mod text;
+mod threads;
+
+pub use error::{Error, Result};
+pub use host::{Host, Notice};
+pub use load::{Assets, BakeJob};
+pub use memo::Memo;
+pub use sim::{Member, Observer, Spell, Stage, Status};
+pub use threads::Threads;
+
+/// One text file, character or motion, read as a scene would read it.
+pub mod files {
+    pub use crate::load::{ClipFile, MOTION_EXTENSION, MotionOptions, load_character, load_motion};
+    pub use crate::text::read_text;
+}

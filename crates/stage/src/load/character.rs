@@ -1,0 +1,89 @@
+//! Models and their rigs, from files.
+
+use std::path::Path;
+
+use legwork_autorig::{AutorigError, Character, Hints, find_rig};
+use legwork_model::{Instance, Model};
+use legwork_skeleton::{RigFile, RigFileError};
+
+use super::accept;
+use crate::error::{Error, Result};
+use crate::host::Host;
+use crate::pattern::glob;
+use crate::text::read_text;
+
+/// The most joints in a model that is rigged. A film character's face and body come to about 1,000.
+const MOST_JOINTS: usize = 5000;
+
+/// A model with its rig: that of `rig_file`, or else the one that is found. Its doubts are left for
+/// the caller to show.
+pub fn load_character(
+    path: &Path,
+    rig_file: Option<&Path>,
+    mut hints: Hints,
+    host: &dyn Host,
+) -> Result<Character> {
+    let text = rig_file.map(|rig_file| read_text(rig_file, host)).transpose()?;
+    let in_rig_file = |fault: RigFileError| {
+        let faults = [&fault].into_iter().chain(&fault.others);
+        let faults = faults.map(|fault| (fault.line, fault.column, fault.message.clone()));
+        Error::in_text(rig_file.unwrap_or(path), text.as_deref().unwrap_or_default(), faults)
+    };
+    if let Some(text) = &text {
+        hints.rig_file = Some(RigFile::parse(text).map_err(in_rig_file)?);
+    }
+    let model = accept(legwork_formats::load_model(path, host)?, host);
+    if model.skeleton.len() > MOST_JOINTS {
+        let cause =
+            format!("its {} joints are over the limit of {MOST_JOINTS} for one body", model.skeleton.len());
+        return Err(
+            Error::in_file(path, cause).with_help("export one character, with only the bones that deform it")
+        );
+    }
+    find_rig(model, &hints).map_err(|fault| match fault {
+        AutorigError::File(fault) => in_rig_file(fault),
+        _ => Error::in_file(path, fault),
+    })
+}
+
+/// As [`load_character`], with only the meshes that `patterns` choose; see [`keep_meshes`].
+pub(crate) fn load_character_with_meshes(
+    path: &Path,
+    rig_file: Option<&Path>,
+    hints: Hints,
+    patterns: &[String],
+    host: &dyn Host,
+) -> Result<Character> {
+    // The rig is found on the whole model, so that it is the one `legwork rig` shows.
+    let mut character = load_character(path, rig_file, hints, host)?;
+    keep_meshes(&mut character.model, patterns).map_err(|(pattern, names)| {
+        let help = if names.is_empty() { "it has no meshes".to_owned() } else { format!("it has {names}") };
+        Error::in_file(path, format!("no mesh matches `{pattern}`")).with_help(help)
+    })?;
+    Ok(character)
+}
+
+/// Keeps the meshes whose own name or node's name fits a pattern, in which `*` is any text. A pattern
+/// that starts with `!` leaves meshes out instead; with no others, the rest stay.
+///
+/// Fails with a pattern that fits nothing, and a list of the names there are.
+fn keep_meshes<'a>(model: &mut Model, patterns: &'a [String]) -> Result<(), (&'a str, String)> {
+    let (joints, meshes) = (model.skeleton.joints(), &model.meshes);
+    let fits = |pattern: &str, instance: &Instance| {
+        let pattern = pattern.strip_prefix('!').unwrap_or(pattern);
+        glob(pattern, &joints[instance.joint].name) || glob(pattern, &meshes[instance.mesh].name)
+    };
+    if let Some(idle) = patterns.iter().find(|pattern| !model.instances.iter().any(|it| fits(pattern, it))) {
+        let names: Vec<_> = model.instances.iter().map(|it| format!("`{}`", joints[it.joint].name)).collect();
+        return Err((idle, names.join(", ")));
+    }
+    let (drops, keeps): (Vec<_>, Vec<_>) = patterns.iter().partition(|pattern| pattern.starts_with('!'));
+    model.instances.retain(|instance| {
+        let any_fits = |patterns: &[&String]| patterns.iter().any(|pattern| fits(pattern, instance));
+        (keeps.is_empty() || any_fits(&keeps)) && !any_fits(&drops)
+    });
+    for clip in &mut model.clips {
+        clip.shapes.retain(|track| model.instances.iter().any(|instance| instance.joint == track.joint));
+    }
+    Ok(())
+}

@@ -1,0 +1,155 @@
+//! Animations as the bytes of a file.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use legwork_formats::{GlbWriter, write_bvh};
+use legwork_skeleton::{Joint, Rig, Skeleton, SkeletonError, Transform};
+
+use super::animation::root_joint;
+use super::{Animation, Target, Travel};
+use crate::error::{Error, Result};
+use crate::host::Notice;
+
+/// A format that animations are written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// The character with its meshes, and any number of animations.
+    Glb,
+    /// Its skeleton, and one animation without blend shapes.
+    Bvh,
+}
+
+impl Format {
+    /// The one that the name of `path` asks for.
+    pub fn of(path: &Path) -> Option<Self> {
+        let extension = path.extension()?;
+        [Self::Glb, Self::Bvh].into_iter().find(|format| extension.eq_ignore_ascii_case(format.extension()))
+    }
+
+    /// With no dot.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Glb => "glb",
+            Self::Bvh => "bvh",
+        }
+    }
+}
+
+impl Animation {
+    /// The character with this animation, as the contents of a file of that name: `.glb` or `.bvh`.
+    pub fn to_bytes(&self, name: impl AsRef<Path>) -> Result<Vec<u8>> {
+        Ok(self.target.encode(std::slice::from_ref(self), name.as_ref())?.0)
+    }
+}
+
+impl Target {
+    /// Refuses a format that cannot hold what the options ask for, or notes what is added to hold it.
+    pub fn check_format(&self, format: Format) -> Result<Option<Notice>> {
+        match format {
+            _ if !self.adds_root() => Ok(None),
+            Format::Bvh => {
+                let cause = "it has no root joint on the ground, and one is added only to a GLB file";
+                Err(Error::in_file(&self.path, cause).with_help("without --root-motion its hips travel"))
+            }
+            Format::Glb => {
+                let note = "it has no root joint on the ground, so one is added";
+                Ok(Some(Notice::Note(format!("{}: {note}", self.path.display()))))
+            }
+        }
+    }
+
+    /// The character with animations of its own making, as the contents of a file at `path`, whose name says
+    /// the format. The notices tell of what was renamed or left out.
+    pub fn encode(&self, animations: &[Animation], path: &Path) -> Result<(Vec<u8>, Vec<Notice>)> {
+        let refusal = |cause: &str, help: &str| Error::in_file(path, cause).with_help(help);
+        let unknown = || refusal("its name does not say which format to write", "end it with .glb or .bvh");
+        let (format, mut notices) = (Format::of(path).ok_or_else(unknown)?, Vec::new());
+        self.check_format(format)?;
+        if animations.iter().any(|animation| !std::ptr::eq(&*animation.target, self)) {
+            return Err(Error::in_file(path, "an animation was made for another character"));
+        }
+        let mut warn =
+            |warning: &str| notices.push(Notice::Warning(format!("{}: {warning}", path.display())));
+        let written = match (format, animations) {
+            (Format::Glb, _) => self.glb(animations, warn),
+            (Format::Bvh, [only]) => {
+                let lost = "a BVH file holds no blend shapes, so they are left out";
+                if only.moves_shapes && self.is_news(lost) {
+                    warn(lost);
+                }
+                let skeleton =
+                    with_end_sites(&self.character.rig).map_err(|cause| Error::in_file(path, cause))?;
+                write_bvh(&skeleton, &only.clip).map(String::into_bytes)
+            }
+            (Format::Bvh, _) => {
+                let cause = format!("a BVH file holds one animation, and there are {}", animations.len());
+                return Err(refusal(&cause, "write a .glb file, or one take to each file"));
+            }
+        };
+        Ok((written.map_err(|cause| Error::in_file(path, cause))?, notices))
+    }
+
+    /// Whether a node is put above the model, to carry the travel.
+    fn adds_root(&self) -> bool {
+        self.options.travel == Travel::OnRoot && root_joint(self).is_none()
+    }
+
+    fn glb(
+        &self,
+        animations: &[Animation],
+        mut warn: impl FnMut(&str),
+    ) -> Result<Vec<u8>, legwork_formats::Error> {
+        let (mut glb, model) = (GlbWriter::new(), &self.character.model);
+        let mut joints: BTreeSet<String> = model.skeleton.joints().iter().map(|it| it.name.clone()).collect();
+        let root =
+            self.adds_root().then(|| glb.add_group(unused("root", &mut joints), None, Transform::IDENTITY));
+        let nodes = glb.add_model(model, root);
+        // Animations of one name would be merged. The model's own keep theirs, which a game knows them by.
+        let mut names = BTreeSet::new();
+        for clip in model.clips.iter().filter(|_| self.options.keep_clips) {
+            glb.add_clip(&unused(&clip.name, &mut names), clip, &nodes);
+        }
+        for Animation { clip, carrier, extras, .. } in animations {
+            let (wanted, name) = (&clip.name, unused(&clip.name, &mut names));
+            if name != *wanted {
+                warn(&format!("`{wanted}` is taken, so the next is `{name}`"));
+            }
+            glb.add_clip(&name, clip, &nodes);
+            glb.set_extras(&name, &extras.to_string());
+            root.zip(carrier.as_ref())
+                .into_iter()
+                .for_each(|(root, track)| glb.add_track(&name, root, track));
+        }
+        glb.finish()
+    }
+}
+
+/// The skeleton, with a joint at each tip that only the skin showed. A BVH file has no skin, and would lose
+/// the last bone of such a leg.
+fn with_end_sites(rig: &Rig) -> Result<Skeleton, SkeletonError> {
+    let (skeleton, mut joints) = (rig.skeleton(), rig.skeleton().joints().to_vec());
+    for chain in rig.chains() {
+        let last = chain.joints[chain.joints.len() - 1];
+        let tip =
+            rig.settings(chain).tip.map(|tip| skeleton.rest_matrices()[last].inverse().transform_point3(tip));
+        if let Some(tip) =
+            tip.filter(|tip| tip.is_finite() && joints.iter().all(|joint| joint.parent != Some(last)))
+        {
+            let name = format!("{}_end", joints[last].name);
+            joints.push(Joint::new(name, Some(last), Transform::from_translation(tip)));
+        }
+    }
+    Skeleton::new(joints)
+}
+
+/// `wanted`, with a number after it if need be, which is then taken.
+fn unused(wanted: &str, taken: &mut BTreeSet<String>) -> String {
+    let (mut name, mut count) = (wanted.to_owned(), 1);
+    while !taken.insert(name.clone()) {
+        count += 1;
+        name = format!("{wanted}_{count}");
+    }
+    name
+}

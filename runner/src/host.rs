@@ -1,0 +1,106 @@
+//! The command line as the host of a stage: the terminal, rayon's threads, and the user's cache of bakes.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+use std::{env, fmt};
+
+use legwork_formats::{Disk, Files};
+use legwork_nav::NavVolume;
+use legwork_stage::{Assets, BakeJob, Error, Host, Memo, Notice, Result, Stage, Threads};
+use rayon::prelude::*;
+
+use crate::inputs::Inputs;
+use crate::outputs::Kind;
+use crate::{console, outputs};
+
+/// Names the cache folder, in place of the system's.
+const CACHE_VARIABLE: &str = "LEGWORK_CACHE";
+
+/// Why a bake has no file.
+#[derive(Debug)]
+pub(crate) struct NotKept(String);
+
+impl fmt::Display for NotKept {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            out,
+            "the bake is not cached: {}; set {CACHE_VARIABLE} to a folder that can be written",
+            self.0
+        )
+    }
+}
+
+/// Does `work` in a pool of so many threads, or of one per core.
+pub(crate) fn on_threads<T: Send>(count: Option<u16>, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(count.map_or(0, usize::from)).build();
+    pool.map_err(|fault| Error::new(format_args!("cannot start the threads: {fault}")))?.install(work)
+}
+
+/// Sets the stage, and warns once if its bakes could not be cached.
+pub(crate) fn set_stage(assets: Assets, inputs: &Inputs) -> Result<Stage> {
+    let stage = Stage::new(assets, inputs);
+    inputs.take_bake_files().into_iter().filter_map(Result::err).take(1).for_each(console::warn);
+    stage
+}
+
+/// Prints what stepping had to say.
+pub(crate) fn show_notices(stage: &mut Stage) {
+    stage.take_notices().into_iter().for_each(console::note);
+}
+
+/// The pool that the caller is in.
+struct Pool;
+
+impl Threads for Pool {
+    fn run(&self, count: usize, job: &(dyn Fn(usize) + Sync)) {
+        // One at a time, so that a long path search holds back no other job.
+        (0..count).into_par_iter().with_max_len(1).for_each(job);
+    }
+}
+
+impl Host for Inputs {
+    fn tell(&self, notice: Notice) {
+        console::note(notice);
+    }
+
+    fn threads(&self) -> Arc<dyn Threads> {
+        Arc::new(Pool)
+    }
+
+    fn memo(&self) -> Option<&Memo> {
+        self.memo.as_ref()
+    }
+
+    fn bake(&self, job: &BakeJob<'_>) -> Result<NavVolume> {
+        let path = cache_folder().map(|folder| folder.join(job.name() + ".nav"));
+        // The cache is no input: a scene gives the same result whatever is in it.
+        let cached = path.as_ref().ok().and_then(|path| {
+            let volume = job.read(&Disk.read(path).ok()?);
+            volume.inspect_err(|fault| console::warn(format_args!("{}: {fault}", path.display()))).ok()
+        });
+        if let Some(volume) = cached {
+            self.note_bake_file(path);
+            return Ok(volume);
+        }
+        let started = Instant::now();
+        let volume = console::busy("baking the level", || job.bake())?;
+        console::note(format_args!("baked {} nav cells in {:.2?}", volume.cells().len(), started.elapsed()));
+        self.note_bake_file(path.and_then(|path| {
+            let written = outputs::write(&path, Kind::Bake, &volume.to_bytes(), self);
+            written.map(|()| path).map_err(|fault| NotKept(fault.to_string()))
+        }));
+        Ok(volume)
+    }
+}
+
+fn cache_folder() -> Result<PathBuf, NotKept> {
+    let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let system = || match env::consts::OS {
+        "windows" => variable("LOCALAPPDATA"),
+        "macos" => Some(env::home_dir()?.join("Library/Caches")),
+        _ => variable("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache"))),
+    };
+    let folder = variable(CACHE_VARIABLE).or_else(|| Some(system()?.join("legwork")));
+    folder.ok_or_else(|| NotKept("there is no home folder".into()))
+}
