@@ -14,9 +14,6 @@ use crate::host::NotKept;
 /// The folders that `--allow` opens to every model's references.
 static ALLOWED: RwLock<Vec<PathBuf>> = RwLock::new(Vec::new());
 
-/// How many mistyped letters of a file's name still get a "did you mean".
-const MOST_SLIPS: usize = 2;
-
 /// Reads files and remembers every path it was asked for, found or not.
 #[derive(Debug, Default)]
 pub(crate) struct Inputs {
@@ -140,10 +137,10 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
 
 /// The name of a file beside `path` that it may be a slip for.
 fn near_miss(path: &Path) -> Option<String> {
-    let wanted = path.file_name()?.to_str()?.to_lowercase();
+    let wanted = path.file_name()?.to_str()?;
     let beside = fs::read_dir(Path::new(".").join(path.parent()?)).ok()?;
-    let names = beside.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
-    let (slips, name) =
-        names.map(|name| (strsim::damerau_levenshtein(&name.to_lowercase(), &wanted), name)).min()?;
-    (slips <= MOST_SLIPS && path.file_name()? != &*name).then_some(name)
+    let names: Vec<_> = beside.filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect();
+    legwork_toml::closest(wanted, names.iter().map(String::as_str))
+        .filter(|&name| name != wanted)
+        .map(Into::into)
 }

@@ -117,22 +117,28 @@ fn scene(bytes: &[u8]) -> bool {
     let text = String::from_utf8_lossy(bytes);
     let (own, included) = text.split_once("#---").unwrap_or((&text, ""));
     let scene = Scene::parse_with(&Source::new("scene.toml", own), |_| Ok(included.to_owned()));
-    scene.inspect_err(|error| assert!(error.to_string().starts_with("error"))).is_ok()
+    scene.inspect_err(show).is_ok()
+}
+
+/// Showing faults slices the text at their places, so it is part of what must not panic.
+fn show(error: &legwork_scene::Error) {
+    assert!(error.to_string().starts_with("error"));
 }
 
 fn rig(bytes: &[u8]) -> bool {
     let file = RigFile::parse(&String::from_utf8_lossy(bytes));
-    let rig = file.and_then(|file| file.to_rig(&BODY, Quat::IDENTITY, 1.0));
+    let rig = file.and_then(|file| file.to_rig(&BODY, Quat::IDENTITY, 1.0)).inspect_err(show);
     rig.map(|rig| play(&BOW, &Solver::new(&rig), &Mapping::automatic(&BOW, &rig))).is_ok()
 }
 
 fn mapping(bytes: &[u8]) -> bool {
     let file = MappingFile::parse(&String::from_utf8_lossy(bytes));
-    file.and_then(|file| file.resolve(&BOW, &PERSON.rig)).map(|mapping| play(&BOW, &SOLVER, &mapping)).is_ok()
+    let mapping = file.and_then(|file| file.resolve(&BOW, &PERSON.rig)).inspect_err(show);
+    mapping.map(|mapping| play(&BOW, &SOLVER, &mapping)).is_ok()
 }
 
 fn keys(bytes: &[u8]) -> bool {
-    let motion = Motion::from_keys(&String::from_utf8_lossy(bytes));
+    let motion = Motion::from_keys(&String::from_utf8_lossy(bytes)).inspect_err(show);
     motion.map(|motion| play(&motion, &SOLVER, &Mapping::automatic(&motion, &PERSON.rig))).is_ok()
 }
 

@@ -83,24 +83,47 @@ fn editing_the_facing_turns_the_body_and_its_points_together() {
 #[test]
 fn faults_have_a_line_and_a_likely_fix() {
     let cases = [
-        ("format = 1", "format = 2", "line 1", "only format 1"),
-        ("format = 1", "", "line 1", "`format = 1`"),
-        ("format = 1", "format = 1\nunit = nan", "line 2", "positive number"),
-        ("format = 1", "format = 1\nup = 'y'\nforward = '-y'", "line 3", "along `up`"),
-        ("iterations", "iteratons", "line 20", "did you mean `iterations`?"),
-        ("\"fabrik\"", "\"fabric\"", "line 19", "did you mean `fabrik`?"),
-        ("\"leg\"", "\"lag\"", "line 11", "did you mean `leg`?"),
-        ("parent = \"pelvis\"", "parent = \"pelvic\"", "line 12", "did you mean `pelvis`?"),
-        ("[\"hips\"]", "[\"Hip\"]", "line 7", "did you mean `hips`?"),
-        ("[0, -0.08, 0] }", "[1, 2, 3, 4] }", "line 14", "found 4"),
-        ("\"-x\"", "[0, 0, 0]", "line 18", "expected a direction"),
-        ("heel = [0, -0.08, -0.05], ", "", "line 10", "both `heel` and `toe`"),
-        ("\"leg\"", "\"effector\"", "line 10", "must hang from a limb"),
+        ("format = 1", "format = 2", 1, "only format 1"),
+        ("format = 1", "", 1, "`format = 1`"),
+        ("format = 1", "format = 1\nunit = nan", 2, "not a finite number"),
+        ("format = 1", "format = 1\nunit = 0", 2, "positive number"),
+        ("format = 1", "format = 1\nup = 'y'\nforward = '-y'", 3, "along `up`"),
+        ("iterations", "iteratons", 20, "did you mean `iterations`?"),
+        ("\"fabrik\"", "\"fabric\"", 19, "did you mean `fabrik`?"),
+        ("\"leg\"", "\"lag\"", 11, "did you mean `leg`?"),
+        ("parent = \"pelvis\"", "parent = \"pelvic\"", 12, "did you mean `pelvis`?"),
+        ("[\"hips\"]", "[\"Hip\"]", 7, "did you mean `hips`?"),
+        ("[0, -0.08, 0] }", "[1, 2, 3, 4] }", 14, "has 4"),
+        ("\"-x\"", "[0, 0, 0]", 18, "not all zero"),
+        ("heel = [0, -0.08, -0.05], ", "", 14, "`toe` means nothing without `heel`"),
+        ("\"leg\"", "\"effector\"", 10, "must hang from a limb"),
     ];
     for (right, wrong, line, fix) in cases {
-        let error = load(Sketch::human().skinned(), &EDITED.replace(right, wrong)).unwrap_err().to_string();
-        assert!(error.starts_with(&format!("{line}:")) && error.contains(fix), "{wrong}: {error}");
+        let faults = faults_of(&EDITED.replace(right, wrong));
+        assert!(faults[0].0 == line && faults[0].1.contains(fix), "{wrong}: {faults:?}");
     }
+}
+
+/// The line of each fault, and its cause and fix.
+fn faults_of(text: &str) -> Vec<(usize, String)> {
+    let Err(AutorigError::File(error)) = load(Sketch::human().skinned(), text) else { panic!("{text}") };
+    let faults = error.diagnostics().iter();
+    faults.map(|it| (it.span().line(), format!("{}; {}", it.cause(), it.help().unwrap_or("")))).collect()
+}
+
+#[test]
+fn faults_of_keys_show_together_and_so_do_faults_of_names() {
+    let lines = |edits: [(&str, &str); 3]| {
+        let text =
+            edits.iter().fold(EDITED.to_owned(), |text, (right, wrong)| text.replacen(right, wrong, 1));
+        faults_of(&text).into_iter().map(|fault| fault.0).collect::<Vec<_>>()
+    };
+    assert_eq!(lines([("\"leg\"", "'lag'"), ("\"fabrik\"", "3"), ("iterations", "iteratons")]), [11, 19, 20]);
+    let part = ("format = 1", "format = 1\npart = [{ joint = 'shn' }]");
+    assert_eq!(
+        lines([part, ("[\"hips\"]", "['Hip']"), ("parent = \"pelvis\"", "parent = 'pelvic'")]),
+        [2, 8, 13]
+    );
 }
 
 #[test]
@@ -139,15 +162,16 @@ fn body_parts_need_no_nodes_and_grow_with_the_body() {
 
 #[test]
 fn a_bad_body_part_is_refused_at_its_line() {
-    for (right, wrong, expected) in [
-        ("mass = 3.5", "mass = nan", "line 5: body part `shin_l` has a `mass` of NaN"),
-        ("[0, 90]", "[90, 0]", "line 5: body part `shin_l` needs a `bend`"),
-        ("[0, 90]", "[0, 90, 1]", "line 10: expected two angles"),
-        ("\"box\"", "\"capsul\"", "did you mean `capsule`?"),
-        ("\"shin_l\"", "\"hips\"\nphysical = false", "always physical"),
-        ("bounce = 0.25", "[[part]]\njoint = \"shin_l\"", "line 12: body part `shin_l` is given twice"),
+    for (right, wrong, line, expected) in [
+        ("mass = 3.5", "mass = nan", 9, "`mass` is not a finite number"),
+        ("mass = 3.5", "mass = -1", 5, "body part `shin_l` has a `mass` of -1"),
+        ("[0, 90]", "[90, 0]", 5, "body part `shin_l` needs a `bend`"),
+        ("[0, 90]", "[0, 90, 1]", 10, "needs two numbers"),
+        ("\"box\"", "\"capsul\"", 6, "did you mean `capsule`?"),
+        ("\"shin_l\"", "\"hips\"\nphysical = false", 5, "always physical"),
+        ("bounce = 0.25", "[[part]]\njoint = \"shin_l\"", 12, "body part `shin_l` is given twice"),
     ] {
-        let error = load(Sketch::human().skinned(), &PART.replace(right, wrong)).unwrap_err().to_string();
-        assert!(error.contains(expected), "{error}");
+        let faults = faults_of(&PART.replace(right, wrong));
+        assert!(faults[0].0 == line && faults[0].1.contains(expected), "{faults:?}");
     }
 }

@@ -29,4 +29,4 @@ pub use motion::{Finding, Motion, MotionError};
 pub use replay::{Replay, Wrap};
 pub use shapes::ShapeChannel;
 #[cfg(feature = "serde")]
-pub use {file::MotionFileError, mapping::MappingFile, text::TextError};
+pub use {file::MotionFileError, legwork_toml::Error as TextError, mapping::MappingFile};

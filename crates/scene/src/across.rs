@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use legwork_toml::{Faults, suggestion};
+
 use crate::keys::{MOST_ACTORS, MOST_FRAMES};
-use crate::parse::MOST_FAULTS;
-use crate::{Diagnostic, Scene, suggest};
+use crate::{Diagnostic, Scene};
 
 /// Spans of time that end before they begin.
 fn faults_of_timing(scene: &Scene) -> impl Iterator<Item = Diagnostic> {
@@ -51,45 +52,44 @@ fn faults_of_checks(scene: &Scene) -> impl Iterator<Item = Diagnostic> {
         })
     };
     let unknown = scene.snapshot.actors.iter().flatten().filter(move |name| !is_actor(name)).map(|name| {
-        let help = suggest::suggestion(name, scene.actors.iter().map(|actor| actor.name.as_str()));
+        let help = suggestion(name, scene.actors.iter().map(|actor| actor.name.as_str()));
         Diagnostic::new(&name.span, format!("there is no actor named `{}`", **name)).with_help(help)
     });
     late.chain(unknown)
 }
 
-pub(crate) fn faults_across_tables(scene: &Scene) -> Vec<Diagnostic> {
-    let mut faults = Vec::new();
+pub(crate) fn check_across_tables(scene: &Scene, faults: &mut Faults) {
     if scene.frames() > MOST_FRAMES {
         let cause = format!("{} frames are over the limit of {MOST_FRAMES}", scene.frames());
-        faults.push(Diagnostic::new(&scene.duration.span, cause).with_help("lower `duration` or `fps`"));
+        faults.add(Diagnostic::new(&scene.duration.span, cause).with_help("lower `duration` or `fps`"));
     }
     if let Some(bounds) = &scene.nav.bounds
         && (0..3).any(|axis| bounds.min[axis] >= bounds.max[axis])
     {
         let fault = Diagnostic::new(&bounds.span, "`bounds` hold no space");
-        faults.push(fault.with_help("make `min` less than `max` on every axis"));
+        faults.add(fault.with_help("make `min` less than `max` on every axis"));
     }
     if let Some(actor) =
         scene.actors.iter().find(|actor| actor.finds_its_way()).filter(|_| scene.level.is_empty())
     {
         let fault = Diagnostic::new(&actor.name.span, format!("`{}` has no level to stand on", *actor.name));
-        faults.push(fault.with_help("add a floor: [[level]] with box = [20, 0.2, 20]"));
+        faults.add(fault.with_help("add a floor: [[level]] with box = [20, 0.2, 20]"));
     }
     let idle =
         scene.actors.iter().filter(|actor| !actor.finds_its_way()).filter_map(|actor| actor.changes.first());
-    faults.extend(idle.take(MOST_FAULTS).map(|change| {
+    faults.extend(idle.map(|change| {
         Diagnostic::new(&change.span, "an actor that only plays has no speed to change")
             .with_help("add `walk`, or fade to another layer")
     }));
-    faults.extend(faults_of_timing(scene).take(MOST_FAULTS));
+    faults.extend(faults_of_timing(scene));
     for change in scene.actors.iter().filter(|actor| actor.fly.is_some()).flat_map(|actor| &actor.changes) {
         let turns = change.facing.is_some() || change.sidle.is_some();
-        if (turns || change.gait.is_some() || change.lose_leg.is_some()) && faults.len() < MOST_FAULTS {
+        if turns || change.gait.is_some() || change.lose_leg.is_some() {
             let fault = Diagnostic::new(&change.span, "only the `speed` of a flier can change");
-            faults.push(fault.with_help("keep `at` and `speed`"));
+            faults.add(fault.with_help("keep `at` and `speed`"));
         }
     }
-    faults.extend(faults_of_checks(scene).take(MOST_FAULTS));
+    faults.extend(faults_of_checks(scene));
     let mut taken = BTreeMap::new();
     let mut total = 0;
     for actor in &scene.actors {
@@ -97,24 +97,23 @@ pub(crate) fn faults_across_tables(scene: &Scene) -> Vec<Diagnostic> {
         total += actor.count.unwrap_or(1);
         if total > MOST_ACTORS {
             let cause = format!("with `{}` the scene is over the limit of {MOST_ACTORS} actors", *actor.name);
-            faults.push(fault(cause, "lower `count`".into()));
+            faults.add(fault(cause, "lower `count`".into()));
             break;
         }
         for name in actor.names() {
             if name == "level" {
                 faults
-                    .push(fault("`level` is the name of the level's node".into(), "rename the actor".into()));
+                    .add(fault("`level` is the name of the level's node".into(), "rename the actor".into()));
             } else if let Some(first) = taken.insert(name.clone(), &actor.name.span)
-                && faults.len() < MOST_FAULTS
+                && !faults.is_full()
             {
                 let help = format!("rename this one or the one on line {}", first.line());
-                faults.push(fault(format!("two actors are named `{name}`"), help));
+                faults.add(fault(format!("two actors are named `{name}`"), help));
                 break;
             }
         }
     }
     if total <= MOST_ACTORS {
-        faults.extend(scene.direction_faults().take(MOST_FAULTS));
+        faults.extend(scene.direction_faults());
     }
-    faults
 }

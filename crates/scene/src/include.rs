@@ -4,14 +4,21 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
+use legwork_toml::{Document, Faults, Format};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+
 use crate::keys::Included;
-use crate::parse::{Document, NAMED_TABLES};
+use crate::parse::{INCLUDED, wrong_kind_of_file};
 use crate::{Character, Diagnostic, Located, Motion, Scene, Source, Span};
 
 /// How many includes may lead from a scene to a file. Two or three are usual.
 const DEEPEST: usize = 8;
 /// The most files that one scene includes, directly or not.
 const MOST_FILES: usize = 256;
+
+/// The tables whose entries have names, which an included file can add to.
+const NAMED_TABLES: [&str; 2] = ["character", "motion"];
 
 /// Gives the text of a file, or why it cannot.
 pub(crate) type Read<'a> = dyn FnMut(&Path) -> io::Result<String> + 'a;
@@ -21,9 +28,9 @@ pub(crate) type Read<'a> = dyn FnMut(&Path) -> io::Result<String> + 'a;
 pub(crate) struct Library {
     pub faults: Vec<Diagnostic>,
     /// By table and name: where each is defined. It holds even those with faults in them.
-    pub names: BTreeMap<(&'static str, String), Span>,
+    names: BTreeMap<(String, String), Span>,
     /// Whether some file could not be read, so that any name might be in it.
-    pub is_partial: bool,
+    is_partial: bool,
     characters: BTreeMap<String, Located<Character>>,
     motions: BTreeMap<String, Motion>,
     /// From the scene down to the file being read.
@@ -32,11 +39,17 @@ pub(crate) struct Library {
 }
 
 impl Library {
-    /// Reads all that `document` includes. A file that is reached twice counts once.
-    pub fn gather(&mut self, document: &Document<'_>, read: &mut Read<'_>) {
-        self.chain.push(tidy(document.source.path()));
-        let paths = document.includes();
-        self.is_partial |= paths.is_none();
+    /// Reads a file, after all that it includes. A file that is reached twice counts once.
+    pub fn read<T: DeserializeOwned + JsonSchema>(
+        &mut self,
+        format: &Format<T>,
+        source: &Source,
+        read: &mut Read<'_>,
+    ) -> (Option<T>, Faults) {
+        let document = Document::new(source);
+        self.chain.push(tidy(source.path()));
+        let paths: Option<Vec<Located<PathBuf>>> = format.read_key(&document, "include");
+        self.is_partial |= paths.is_none() && document.find("include").is_some();
         for path in paths.iter().flatten() {
             match self.open(path, read) {
                 Ok(Some(source)) => self.add(&source, read),
@@ -48,6 +61,41 @@ impl Library {
             }
         }
         self.chain.pop();
+        if !self.chain.is_empty() {
+            self.take_names(&document);
+        }
+        match wrong_kind_of_file(&document) {
+            Some(fault) => (None, fault.into()),
+            None => {
+                format.read_partly(&document, &|table, name, faults| self.has(&document, table, name, faults))
+            }
+        }
+    }
+
+    /// Whether the `table` of `document`, or of a file that it includes, has an entry of this name.
+    fn has(&self, document: &Document<'_>, table: &str, name: &Located<String>, faults: &mut Faults) -> bool {
+        // The fault of a file that could not be included is reported, and any name may be in it.
+        if self.is_partial
+            || document.has_entry(table, name)
+            || self.names.contains_key(&(table.into(), name.value.clone()))
+        {
+            return true;
+        } else if faults.is_full() {
+            return false;
+        }
+        let included = self.names.keys().filter(|(kind, _)| kind == table).map(|(_, name)| name.as_str());
+        let names: Vec<&str> = document.keys_of(table).map(|(name, _)| name).chain(included).collect();
+        let cause = format!("there is no {table} named");
+        if names.is_empty() {
+            faults.refuse::<()>(
+                &name.span,
+                format!("{cause} `{name}`"),
+                format!("describe it under [{table}.{name}]"),
+            );
+        } else {
+            faults.unknown::<()>(&cause, name, names);
+        }
+        false
     }
 
     fn open(&mut self, path: &Located<PathBuf>, read: &mut Read<'_>) -> Result<Option<Source>, Diagnostic> {
@@ -76,20 +124,21 @@ impl Library {
         }
     }
 
-    fn add(&mut self, source: &Source, read: &mut Read<'_>) {
-        let document = Document::new(source);
-        self.gather(&document, read);
-        self.is_partial |= document.is_broken();
+    fn take_names(&mut self, document: &Document<'_>) {
+        self.is_partial |= document.is_too_long() || document.syntax_errors().len() > 0;
         for table in NAMED_TABLES {
-            for (name, span) in document.names(table) {
-                if let Some(first) = self.names.insert((table, name.clone()), span.clone()) {
+            for (name, span) in document.keys_of(table) {
+                if let Some(first) = self.names.insert((table.into(), name.into()), span.clone()) {
                     let fault =
                         Diagnostic::new(&span, format!("two included files have a {table} named `{name}`"));
                     self.faults.push(fault.with_help(format!("rename this one or the one at {first}")));
                 }
             }
         }
-        let (included, faults) = document.read::<Included>(self);
+    }
+
+    fn add(&mut self, source: &Source, read: &mut Read<'_>) {
+        let (included, faults) = self.read(&INCLUDED, source, read);
         self.faults.extend(faults);
         if let Some(Included { characters, motions, .. }) = included {
             self.characters.extend(characters);

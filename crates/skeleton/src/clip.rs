@@ -19,23 +19,22 @@ pub enum Interpolation {
 }
 
 mod sealed {
-    pub trait Sealed {}
-    impl Sealed for f32 {}
-    impl Sealed for glam::Vec3 {}
-    impl Sealed for glam::Quat {}
+    pub trait Blend: Copy {
+        /// Part of the way to `other`.
+        fn between(self, other: Self, share: f32) -> Self;
+        /// The sum of four weighted values.
+        fn weighted(terms: [(Self, f32); 4]) -> Self;
+    }
 }
 
-/// A value that a [`Curve`] can hold. It cannot be implemented outside this crate.
-pub trait Keyable: Copy + sealed::Sealed {
-    /// Part of the way to `other`.
-    #[doc(hidden)]
-    fn between(self, other: Self, share: f32) -> Self;
-    /// The sum of four weighted values.
-    #[doc(hidden)]
-    fn weighted(terms: [(Self, f32); 4]) -> Self;
-}
+/// A value that a [`Curve`] can hold: `f32`, `Vec3` or `Quat`. It cannot be implemented outside this crate.
+pub trait Keyable: Copy + sealed::Blend {}
 
-impl Keyable for f32 {
+impl Keyable for f32 {}
+impl Keyable for Vec3 {}
+impl Keyable for Quat {}
+
+impl sealed::Blend for f32 {
     fn between(self, other: Self, share: f32) -> Self {
         self + (other - self) * share
     }
@@ -45,7 +44,7 @@ impl Keyable for f32 {
     }
 }
 
-impl Keyable for Vec3 {
+impl sealed::Blend for Vec3 {
     fn between(self, other: Self, share: f32) -> Self {
         self.lerp(other, share)
     }
@@ -55,7 +54,7 @@ impl Keyable for Vec3 {
     }
 }
 
-impl Keyable for Quat {
+impl sealed::Blend for Quat {
     fn between(self, other: Self, share: f32) -> Self {
         self.slerp(other, share)
     }

@@ -1,4 +1,4 @@
-//! The one curve that all of legwork's crates fade with.
+//! Smoothstep, the curve of every fade in legwork. A weight that is driven by it keeps time with those fades.
 
 /// Rises smoothly from 0 at `from` to 1 at `to`, which may be the lesser.
 #[inline]

@@ -1,7 +1,6 @@
 #![doc = include_str!("../README.md")]
 
 mod clip;
-#[doc(hidden)]
 pub mod easing;
 mod pose;
 mod rig;

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use legwork_scene::{Diagnostic, Source, Span};
+use legwork_scene::{Diagnostic, Span};
 
 /// After this many errors the rest of the work is not tried.
 const MOST_GATHERED: usize = 20;
@@ -42,35 +42,10 @@ impl Error {
         })
     }
 
-    /// Faults in `text`, which was read from `path`: each a line, a column, and a cause that may end in
-    /// a semicolon and its fix.
-    pub(crate) fn in_text(
-        path: &Path,
-        text: &str,
-        faults: impl IntoIterator<Item = (usize, usize, String)>,
-    ) -> Self {
-        let source = Source::new(path, text);
-        let is_typeset = |line: usize| {
-            text.lines()
-                .nth(line.saturating_sub(1))
-                .is_some_and(|line| line.contains(['\u{A0}', '“', '”', '‘', '’']))
-        };
-        let faults = faults.into_iter().map(|(line, column, message)| {
-            let span = source.token_at(line, column);
-            match message.rsplit_once("; ") {
-                Some((cause, help)) => Diagnostic::new(&span, cause).with_help(help),
-                None if is_typeset(line) => Diagnostic::new(&span, message)
-                    .with_help("this line has a no-break space or a curly quote; use plain ones"),
-                None => Diagnostic::new(&span, message),
-            }
-        });
-        Self(Fault::Text { faults: faults.collect(), file: path.into() })
-    }
-
-    /// The faults in the mapping file or keyed motion whose `text` was read from `path`.
-    pub(crate) fn in_motion_text(path: &Path, text: &str, fault: legwork_motion::TextError) -> Self {
-        let faults = [&fault].into_iter().chain(&fault.others);
-        Self::in_text(path, text, faults.map(|fault| (fault.line, fault.column, fault.message.clone())))
+    /// Faults in the text of one file that is not the scene.
+    pub(crate) fn in_text(faults: legwork_toml::Error) -> Self {
+        let file = faults.diagnostics().first().map(|fault| fault.span().path().into()).unwrap_or_default();
+        Self(Fault::Text { faults, file })
     }
 
     /// Puts `path` before the cause, unless the error names a file already.
@@ -100,7 +75,7 @@ impl Error {
 
     /// Adds the one of `names` that `name` is likely a slip for, or else lists them.
     pub fn with_choices<'a>(self, name: &str, names: impl IntoIterator<Item = &'a str>) -> Self {
-        self.with_help(legwork_scene::suggestion(name, names))
+        self.with_help(legwork_toml::suggestion(name, names))
     }
 
     /// Points at the place in a scene that led to this error, unless it points there already.

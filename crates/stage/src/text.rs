@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use legwork_formats::Files;
+use legwork_toml::Source;
 
 use crate::error::{Error, Result};
 
@@ -19,6 +20,11 @@ pub fn read_text(path: &Path, files: &dyn Files) -> Result<String> {
     }
     let text = decode(bytes).map_err(|cause| Error::in_file(path, cause).with_help("save it as UTF-8"))?;
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// As [`read_text`], with the path that its faults are to name.
+pub(crate) fn read_source(path: &Path, files: &dyn Files) -> Result<Source> {
+    Ok(Source::new(path, &read_text(path, files)?))
 }
 
 /// UTF-8, or the UTF-16 with a byte-order mark that Windows tools write. The mark is dropped.

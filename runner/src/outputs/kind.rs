@@ -5,7 +5,7 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use legwork_motion::MappingFile;
-use legwork_scene::Source;
+use legwork_scene::{Scene, Source};
 use legwork_skeleton::RigFile;
 use legwork_stage::files::read_text;
 use legwork_stage::snapshot::Snapshot;
@@ -117,7 +117,7 @@ impl Kind {
             Self::Snapshot => text.starts_with(Snapshot::HEADER),
             Self::Schema => json.as_ref().is_some_and(|json| json["properties"]["character"].is_object()),
             Self::Json => json.is_some(),
-            Self::Scene => Source::new(path, &text).is_scene(),
+            Self::Scene => Scene::is_meant_by(&Source::new(path, &text)),
             _ => false,
         };
         // Its own kind first: `format = 1` alone is both a rig file and a mapping file.

@@ -106,10 +106,10 @@ fn the_command_reference_has_every_command_option_and_default_of_the_help_and_no
 
 /// The words that a parser offers in place of the unknown `zzzzzz`.
 #[track_caller]
-fn offered(refusal: impl ToString) -> BTreeSet<String> {
-    let refusal = refusal.to_string();
-    let (_, choices) = refusal.split_once("`zzzzzz`, expected").unwrap_or_else(|| panic!("{refusal}"));
-    in_backticks(choices.lines().next().unwrap()).map(str::to_owned).collect()
+fn offered(refusal: legwork_scene::Error) -> BTreeSet<String> {
+    let fault = refusal.diagnostics().iter().find(|fault| fault.cause().contains("`zzzzzz`"));
+    let help = fault.and_then(|fault| fault.help()).unwrap_or_else(|| panic!("{refusal}"));
+    in_backticks(help).map(str::to_owned).collect()
 }
 
 /// The keys in the first column of a table, with no brackets.

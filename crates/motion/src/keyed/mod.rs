@@ -1,29 +1,36 @@
 //! Motions keyed by hand: goals per channel, in TOML.
 
+#![allow(const_item_mutation, reason = "schemars applies a rule through `&mut`, and none changes itself")]
+
 mod channels;
 mod curve;
 mod shapes;
 
+use std::collections::BTreeSet;
+
 use glam::Vec3;
 use legwork_skeleton::{Frame, LimbKind, NodeKind, Side};
+use legwork_toml::rules::Number;
+use legwork_toml::{Diagnostic, Faults, Format, Located, Source};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
-use crate::Motion;
-use crate::bind::FARTHEST_OFFSET;
 use crate::channel::STANDING;
-use crate::text::{ANGLES, Text, TextError, Triple, all, both, choices, turn_of};
+use crate::text::{ANGLE, FORMAT, OFFSET, turn_of};
+use crate::{Motion, TextError};
 use curve::Curve;
+
+static KEYED_MOTION: Format<Document> = Format::new("a keyed motion");
 
 /// In frames a second: fine enough that a quick wave shows no corners.
 const DEFAULT_RATE: f32 = 60.0;
 /// Frames times channels, which bounds the memory that a short text can ask for.
 const MOST_CHANNEL_FRAMES: usize = 2_000_000;
-/// In seconds.
-const TIMES: std::ops::RangeInclusive<f32> = 0.0..=3600.0;
+const TIME: Number = Number(0.0, 3600.0, "seconds");
 /// In limb lengths: no limb stretches further.
-const LONGEST_REACH: f32 = 4.0;
-const NAMES: [(&str, NodeKind, Side); 10] = [
+const LONGEST_REACH: f64 = 4.0;
+type KnownLimb = (&'static str, NodeKind, Side);
+const NAMES: [KnownLimb; 10] = [
     ("pelvis", NodeKind::Pelvis, Side::Centre),
     ("spine", NodeKind::Spine, Side::Centre),
     ("head", NodeKind::Limb(LimbKind::Head), Side::Centre),
@@ -36,37 +43,47 @@ const NAMES: [(&str, NodeKind, Side); 10] = [
     ("right_wing", NodeKind::Limb(LimbKind::Wing), Side::Right),
 ];
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Deserialize, JsonSchema)]
+#[schemars(title = "the top level, above the first table")]
 struct Document {
     #[serde(rename = "format")]
+    #[schemars(extend("const" = FORMAT))]
     _format: u32,
     name: Option<String>,
-    rate: Option<Spanned<f32>>,
-    duration: Option<Spanned<f32>>,
+    #[schemars(transform = Number(1.0, 1000.0, "frames a second"), extend("default" = DEFAULT_RATE))]
+    rate: f32,
+    #[schemars(transform = TIME)]
+    duration: Option<Located<f32>>,
     #[serde(default)]
     channel: Vec<WrittenChannel>,
     #[serde(default)]
     shape: Vec<shapes::WrittenShape>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Deserialize, JsonSchema)]
+#[schemars(title = "[[channel]]")]
 struct WrittenChannel {
-    name: Spanned<String>,
+    name: Located<String>,
     keys: Vec<WrittenKey>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Deserialize, JsonSchema)]
+#[schemars(title = "a channel's `keys`")]
 struct WrittenKey {
-    time: Spanned<f32>,
-    reach: Option<Triple>,
-    elbow: Option<Triple>,
-    offset: Option<Triple>,
-    rotate: Option<Triple>,
-    twist: Option<Spanned<f32>>,
-    stretch: Option<Spanned<f32>>,
+    #[schemars(transform = TIME)]
+    time: Located<f32>,
+    #[schemars(transform = Number(-LONGEST_REACH, LONGEST_REACH, "limb lengths"))]
+    reach: Option<[f32; 3]>,
+    #[schemars(transform = OFFSET)]
+    elbow: Option<[f32; 3]>,
+    #[schemars(transform = OFFSET)]
+    offset: Option<[f32; 3]>,
+    #[schemars(transform = ANGLE)]
+    rotate: Option<[f32; 3]>,
+    #[schemars(transform = ANGLE)]
+    twist: Option<f32>,
+    #[schemars(transform = Number(0.1, LONGEST_REACH, "limb lengths"))]
+    stretch: Option<f32>,
 }
 
 /// One channel's goals over time. A curve with no keys is a goal that was never given.
@@ -86,6 +103,7 @@ struct Goals {
 impl Motion {
     /// Reads a motion keyed by hand. Its goals are in limb lengths and name no joints, so it plays on
     /// any body; [`Mapping::stand_ins`](crate::Mapping::stand_ins) says what takes a missing arm's part.
+    /// `source` is the text, or a [`Source`], whose faults then name its file.
     ///
     /// ```
     /// let wave = legwork_motion::Motion::from_keys(r#"
@@ -97,34 +115,49 @@ impl Motion {
     /// assert_eq!(wave.duration(), 1.0);
     /// # Ok::<(), legwork_motion::TextError>(())
     /// ```
-    pub fn from_keys(text: &str) -> Result<Self, TextError> {
-        let (text, document): (_, Document) = Text::parse(text, "a keyed motion")?;
-        let mut keyed = Vec::new();
-        let parts = all(document.channel.iter().map(|written| {
-            let (name, limb) = (written.name.get_ref().as_str(), limb_named(&text, &written.name)?);
-            if keyed.contains(&limb) {
-                return Err(text.fault(&written.name, format!("`{name}` is keyed twice")));
+    pub fn from_keys(source: impl Into<Source>) -> Result<Self, TextError> {
+        let source = source.into();
+        KEYED_MOTION.read_then(&source, |document, faults| Self::keyed(document, &source, faults))
+    }
+
+    fn keyed(document: Document, source: &Source, faults: &mut Faults) -> Option<Self> {
+        // What seems to be missing may be there under a misspelt key.
+        let is_whole = faults.is_empty();
+        let (mut parts, mut seen) = (Vec::new(), BTreeSet::new());
+        for written @ WrittenChannel { name, keys } in &document.channel {
+            check_order(name, keys.iter().map(|key| &key.time), faults);
+            let Some((known, number)) = limb_named(name, faults) else { continue };
+            if !seen.insert((known.0, number)) {
+                faults.add(keyed_twice(name));
             }
-            keyed.push(limb);
-            Ok((name, limb, goals(&text, written, limb.0)?))
-        }));
-        let wanted_rate = text.number("rate", &document.rate, 1.0..=1000.0);
-        let (wanted_rate, (mut parts, weights)) =
-            both(wanted_rate, both(parts, shapes::curves(&text, &document.shape)))?;
+            parts.push((name.as_str(), (known.1, known.2), goals(written, known.1, is_whole, faults)));
+        }
+        let weights = shapes::curves(&document.shape, faults);
         let times = document.channel.iter().flat_map(|channel| &channel.keys).map(|key| &key.time);
         let times = times.chain(document.shape.iter().flat_map(shapes::WrittenShape::times));
-        let Some(last) = times.max_by(|a, b| a.get_ref().total_cmp(b.get_ref())) else {
-            return Err(text.fault_at(0, "a keyed motion needs a [[channel]] or a [[shape]]"));
+        let Some(last) = times.max_by(|a, b| a.total_cmp(b)) else {
+            let fault = Diagnostic::new(&source.line(1), "a keyed motion needs a [[channel]] or a [[shape]]");
+            faults.extend(faults.is_empty().then_some(fault));
+            return None;
         };
-        let duration = text.number("duration", &document.duration, *last.get_ref()..=*TIMES.end())?;
-        let duration = duration.unwrap_or(*last.get_ref());
-        let wanted_rate = wanted_rate.unwrap_or(DEFAULT_RATE);
+        let end = document.duration.as_ref().unwrap_or(last);
+        if end.value < last.value {
+            return faults.refuse(
+                &end.span,
+                "`duration` ends before the last key",
+                format!("give at least {last}"),
+            );
+        }
+        let (duration, wanted_rate) = (end.value, document.rate);
         let steps = (duration * wanted_rate).round() as usize;
         let count = parts.len() + weights.len();
         if steps * count > MOST_CHANNEL_FRAMES {
             let cause =
                 format!("{count} channels times {steps} frames are over the limit of {MOST_CHANNEL_FRAMES}");
-            return Err(text.fault(last, format!("{cause}; lower the `rate`")));
+            return faults.refuse(&last.span, cause, "lower the `rate`");
+        }
+        if !faults.is_empty() {
+            return None;
         }
         // The last key must fall on a frame, or a loop would not close.
         let rate = if steps > 0 { steps as f32 / duration } else { wanted_rate };
@@ -138,11 +171,11 @@ impl Motion {
         };
         let hips = times.iter().map(hips_at).collect();
         if parts.iter().any(|part| matches!(part.1.0, NodeKind::Pelvis | NodeKind::Spine)) {
-            parts.push((STANDING, (NodeKind::Limb(LimbKind::Leg), Side::Centre, 0), Goals::default()));
+            parts.push((STANDING, (NodeKind::Limb(LimbKind::Leg), Side::Centre), Goals::default()));
         }
         let channels =
             parts.iter().map(|(name, limb, goals)| channels::build(name, limb.0, limb.1, goals, &times));
-        Ok(Self {
+        Some(Self {
             channels: channels.collect(),
             name: document.name.unwrap_or_else(|| "keyed".to_owned()),
             rate,
@@ -158,71 +191,70 @@ impl Motion {
     }
 }
 
-/// The kind, the side and the number from the front that a name such as `left_leg_2` gives.
-fn limb_named(text: &Text, written: &Spanned<String>) -> Result<(NodeKind, Side, usize), TextError> {
-    let name = written.get_ref().as_str();
+/// The limb, and its number from the front, that a name such as `left_leg_2` gives.
+fn limb_named(written: &Located<String>, faults: &mut Faults) -> Option<(KnownLimb, usize)> {
+    let name = written.as_str();
     let numbered = name.rsplit_once('_').and_then(|(stem, number)| Some((stem, number.parse().ok()?)));
     let (stem, number) = numbered.unwrap_or((name, 1));
     let is_counted = |kind: NodeKind| number == 1 || (number > 1 && matches!(kind, NodeKind::Limb(_)));
     let known = NAMES.iter().find(|known| known.0 == stem && is_counted(known.1));
-    known.map(|known| (known.1, known.2, number)).ok_or_else(|| {
-        text.fault(
-            written,
-            format!("no limb is named `{name}`{}", choices(name, &NAMES.map(|known| known.0))),
-        )
-    })
+    known
+        .map(|&known| (known, number))
+        .or_else(|| faults.unknown("no limb is named", written, NAMES.map(|known| known.0)))
 }
 
-fn goals(text: &Text, written: &WrittenChannel, kind: NodeKind) -> Result<Goals, TextError> {
-    let name = written.name.get_ref();
+fn keyed_twice(name: &Located<String>) -> Diagnostic {
+    Diagnostic::new(&name.span, format!("`{name}` is keyed twice")).with_help("put all its keys in one list")
+}
+
+/// Checks that the channel or shape of this name has keys, and that their times rise.
+fn check_order<'a>(
+    name: &Located<String>,
+    mut times: impl Iterator<Item = &'a Located<f32>>,
+    faults: &mut Faults,
+) {
+    let Some(mut before) = times.next() else {
+        return faults.add(Diagnostic::new(&name.span, format!("`{name}` has no keys")));
+    };
+    for time in times {
+        if time.value <= std::mem::replace(&mut before, time).value {
+            faults.add(Diagnostic::new(&time.span, "each key's `time` must be later than the one before"));
+        }
+    }
+}
+
+fn goals(written: &WrittenChannel, kind: NodeKind, is_whole: bool, faults: &mut Faults) -> Goals {
+    let name = &written.name;
     let allowed: &[&str] = match kind {
         NodeKind::Pelvis => &["offset", "rotate"],
         NodeKind::Limb(LimbKind::Leg) => &["offset"],
         NodeKind::Limb(LimbKind::Arm | LimbKind::Wing) => &["reach", "elbow", "rotate", "twist", "stretch"],
         _ => &["rotate", "stretch"],
     };
-    let (mut goals, mut before) = (Goals::default(), None);
-    all(written.keys.iter().map(|key| {
-        let time = text.number("time", &Some(key.time.clone()), TIMES)?.unwrap_or(0.0);
-        if before.replace(time).is_some_and(|before| time <= before) {
-            return Err(text.fault(&key.time, "each key's `time` must be later than the one before"));
-        }
+    let mut goals = Goals::default();
+    for key in &written.keys {
         let given = [
-            ("reach", text.triple("reach", &key.reach, LONGEST_REACH)?, &mut goals.reach, None),
-            ("elbow", text.triple("elbow", &key.elbow, FARTHEST_OFFSET)?, &mut goals.elbow, None),
-            ("offset", text.triple("offset", &key.offset, FARTHEST_OFFSET)?, &mut goals.offset, Some(0.0)),
-            ("rotate", text.triple("rotate", &key.rotate, *ANGLES.end())?, &mut goals.rotate, Some(0.0)),
-            (
-                "twist",
-                text.number("twist", &key.twist, ANGLES)?.map(Vec3::splat),
-                &mut goals.twist,
-                Some(0.0),
-            ),
-            (
-                "stretch",
-                text.number("stretch", &key.stretch, 0.1..=LONGEST_REACH)?.map(Vec3::splat),
-                &mut goals.stretch,
-                Some(1.0),
-            ),
+            ("reach", key.reach.map(Vec3::from), &mut goals.reach, None),
+            ("elbow", key.elbow.map(Vec3::from), &mut goals.elbow, None),
+            ("offset", key.offset.map(Vec3::from), &mut goals.offset, Some(0.0)),
+            ("rotate", key.rotate.map(Vec3::from), &mut goals.rotate, Some(0.0)),
+            ("twist", key.twist.map(Vec3::splat), &mut goals.twist, Some(0.0)),
+            ("stretch", key.stretch.map(Vec3::splat), &mut goals.stretch, Some(1.0)),
         ];
         let rests = given.iter().all(|goal| goal.1.is_none());
         for (goal, value, curve, at_rest) in given {
             if value.is_some() && !allowed.contains(&goal) {
-                let message = format!("`{name}` takes no `{goal}`, only `{}`", allowed.join("`, `"));
-                return Err(text.fault(&key.time, message));
+                let help = format!("it takes only `{}`", allowed.join("`, `"));
+                faults.refuse::<()>(&key.time.span, format!("`{name}` takes no `{goal}`"), help);
             }
             if let Some(value) = value.or(at_rest.filter(|_| rests).map(Vec3::splat)) {
-                curve.push(time, value);
+                curve.push(*key.time, value);
             }
         }
-        goals.weight.push(time, if rests { Vec3::ZERO } else { Vec3::ONE });
-        Ok(())
-    }))?;
-    if written.keys.is_empty() {
-        return Err(text.fault(&written.name, format!("`{name}` has no keys")));
+        goals.weight.push(*key.time, if rests { Vec3::ZERO } else { Vec3::ONE });
     }
-    if allowed.contains(&"reach") && goals.reach.is_empty() {
-        return Err(text.fault(&written.name, format!("`{name}` needs a `reach` in at least one key")));
+    if is_whole && !written.keys.is_empty() && allowed.contains(&"reach") && goals.reach.is_empty() {
+        faults.add(Diagnostic::new(&name.span, format!("`{name}` needs a `reach` in at least one key")));
     }
-    Ok(goals)
+    goals
 }

@@ -1,165 +1,184 @@
 //! The mapping file: changes to the automatic mapping, as TOML, by name and in degrees.
 
+#![allow(const_item_mutation, reason = "schemars applies a rule through `&mut`, and none changes itself")]
+
 use glam::{Quat, Vec3};
 use legwork_skeleton::{NodeKind, Rig};
+use legwork_toml::rules::Number;
+use legwork_toml::{Diagnostic, Faults, Format, Located, Source};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::{Spanned, Value};
+use toml::Value;
 
 use super::automatic::Pairing;
 use super::{Link, Mapping, Mode, STRIDES, shape_file};
-use crate::Motion;
-use crate::bind::FARTHEST_OFFSET;
-use crate::text::{ANGLES, FORMAT, Text, TextError, Triple, all, both, choices, degrees_of, turn_of};
+use crate::text::{ANGLE, FORMAT, OFFSET, degrees_of, turn_of};
+use crate::{Motion, TextError};
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
+static MAPPING_FILE: Format<Document> = Format::new("a mapping file");
+
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[schemars(title = "the top level, above the first table")]
 struct Document {
+    #[schemars(extend("const" = FORMAT))]
     format: u32,
-    stride: Option<Spanned<f32>>,
+    #[schemars(transform = Number(*STRIDES.start(), *STRIDES.end(), ""))]
+    stride: Option<f32>,
     #[serde(default)]
     mirror: bool,
     #[serde(default)]
-    rest: Vec<Spanned<String>>,
+    rest: Vec<Located<String>>,
     #[serde(default)]
     link: Vec<WrittenLink>,
     #[serde(default)]
     shape: Vec<shape_file::WrittenShape>,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[schemars(title = "[[link]]")]
 struct WrittenLink {
-    limb: Spanned<Value>,
-    channel: Option<Spanned<Value>>,
+    limb: Limbs,
+    channel: Option<WrittenChannel>,
     mode: Option<Mode>,
     mirror: Option<bool>,
-    phase: Option<Spanned<f32>>,
-    offset: Option<Triple>,
-    rotate: Option<Triple>,
-    swivel: Option<Spanned<f32>>,
+    #[schemars(transform = Number(-1.0, 1.0, "cycles"))]
+    phase: Option<f32>,
+    #[schemars(transform = OFFSET)]
+    offset: Option<[f32; 3]>,
+    #[schemars(transform = ANGLE)]
+    rotate: Option<[f32; 3]>,
+    #[schemars(transform = ANGLE)]
+    swivel: Option<f32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(untagged)]
+#[schemars(description = "give a name, or a list of names")]
+enum Limbs {
+    One(Located<String>),
+    Several(Vec<Located<String>>),
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(untagged)]
+#[schemars(description = "give a channel's name or its id")]
+enum WrittenChannel {
+    Name(Located<String>),
+    Id(Located<i64>),
 }
 
 /// A mapping as an author edits it. It holds names, so one file serves many motions and rigs.
 #[derive(Clone, Debug, PartialEq)]
-pub struct MappingFile {
-    text: Text,
-    document: Document,
-}
+pub struct MappingFile(Document);
 
 impl MappingFile {
     /// Checks the syntax, the version, and every key and number. Names are checked by [`Self::resolve`].
-    pub fn parse(text: &str) -> Result<Self, TextError> {
-        let (text, document) = Text::parse(text, "a mapping file")?;
-        let file = Self { text, document };
-        let (text, document) = (&file.text, &file.document);
-        let link =
-            |written| both(file.limb_names(written), file.edited(Link::new(0, 0, Mode::Absolute), written));
-        let (links, shapes) =
-            (document.link.iter().map(link), document.shape.iter().map(|shape| shape.gain(text)));
-        both(text.number("stride", &document.stride, STRIDES), both(all(links), all(shapes)))?;
-        Ok(file)
+    ///
+    /// `source` is the text, or a [`Source`], whose faults then name its file.
+    pub fn parse(source: impl Into<Source>) -> Result<Self, TextError> {
+        MAPPING_FILE.read(&source.into()).map(Self)
     }
 
     /// The automatic mapping of `motion` to `rig`, with the file's changes.
     pub fn resolve(&self, motion: &Motion, rig: &Rig) -> Result<Mapping, TextError> {
-        let (text, document) = (&self.text, &self.document);
+        let (document, mut faults) = (&self.0, Faults::default());
         let pairing = Pairing::new(motion, rig, document.mirror);
         let mut mapping = pairing.mapping();
-        mapping.stride = document.stride.as_ref().map_or(mapping.stride, |stride| *stride.get_ref());
-        let mut named = vec![false; rig.nodes().len()];
-        let mut node_named = |name: &str, at: usize| {
-            let node = find_node(rig, name).map_err(|message| text.fault_at(at, message))?;
-            if std::mem::replace(&mut named[node], true) {
-                return Err(
-                    text.fault_at(at, format!("`{name}` is mapped twice, but a limb plays one channel"))
-                );
-            }
-            Ok(node)
-        };
-        let rests = all(document.rest.iter().map(|name| {
-            let node = node_named(name.get_ref(), name.span().start)?;
+        mapping.stride = document.stride.unwrap_or(mapping.stride);
+        let mut is_named = vec![false; rig.nodes().len()];
+        for name in &document.rest {
+            let Some(node) = claim_node(rig, name, &mut is_named, &mut faults) else { continue };
             if rig.nodes()[node].kind == NodeKind::Pelvis && mapping.link(node).is_some() {
-                return Err(text.fault(name, "the pelvis carries the body, and cannot be left at rest"));
+                faults.add(Diagnostic::new(
+                    &name.span,
+                    "the pelvis carries the body, and cannot be left at rest",
+                ));
             }
             mapping.remove(node);
-            Ok(())
-        }));
-        let links = all(document.link.iter().map(|written| {
-            let names = self.limb_names(written)?;
-            let nodes = all(names.iter().map(|name| node_named(name, written.limb.span().start)));
-            let channel = written.channel.as_ref().map(|channel| self.channel(channel, motion)).transpose();
-            let (nodes, channel) = both(nodes, channel)?;
-            all(names.into_iter().zip(nodes).map(|(name, node)| {
-                let link = channel.map(|channel| pairing.link(node, channel)).or(mapping.link(node));
-                let idle =
-                    || text.fault(&written.limb, format!("nothing drives `{name}`; give it a `channel`"));
-                mapping.set(self.edited(link.ok_or_else(idle)?, written)?);
-                Ok(())
-            }))
-        }));
-        both(both(rests, links), shape_file::apply(text, &document.shape, motion, rig, &mut mapping))?;
+        }
+        for written in &document.link {
+            let channel = written.channel.as_ref().map(|channel| channel.find(motion, &mut faults));
+            for name in written.limb.names() {
+                let Some(node) = claim_node(rig, name, &mut is_named, &mut faults) else { continue };
+                let link = match channel {
+                    Some(found) => found.map(|channel| pairing.link(node, channel)),
+                    None => (mapping.link(node)).or_else(|| {
+                        faults.refuse(&name.span, format!("nothing drives `{name}`"), "give it a `channel`")
+                    }),
+                };
+                if let Some(link) = link {
+                    mapping.set(written.edited(link));
+                }
+            }
+        }
+        shape_file::apply(&document.shape, motion, rig, &mut mapping, &mut faults);
         mapping.links.sort_by_key(|link| link.node);
-        Ok(mapping)
-    }
-
-    fn limb_names<'a>(&self, written: &'a WrittenLink) -> Result<Vec<&'a str>, TextError> {
-        let names = match written.limb.get_ref() {
-            Value::Array(names) => names.iter().map(Value::as_str).collect(),
-            name => name.as_str().map(|name| vec![name]),
-        };
-        names.ok_or_else(|| self.text.fault(&written.limb, "`limb` must be a name, or a list of names"))
-    }
-
-    fn channel(&self, written: &Spanned<Value>, motion: &Motion) -> Result<usize, TextError> {
-        let names: Vec<&str> = motion.channels.iter().map(|channel| channel.name()).collect();
-        let found = match written.get_ref() {
-            Value::String(name) => (motion.channel_id(name))
-                .ok_or_else(|| format!("the motion has no channel `{name}`{}", choices(name, &names))),
-            &Value::Integer(id) => usize::try_from(id).ok().filter(|&id| id < names.len()).ok_or_else(|| {
-                format!(
-                    "the motion has no channel {id}; its ids run from 0 to {}",
-                    names.len().saturating_sub(1)
-                )
-            }),
-            _ => Err("`channel` must be a name or an id".to_owned()),
-        };
-        found.map_err(|message| self.text.fault(written, message))
-    }
-
-    fn edited(&self, link: Link, written: &WrittenLink) -> Result<Link, TextError> {
-        let text = &self.text;
-        let numbers = both(
-            text.number("phase", &written.phase, -1.0..=1.0),
-            text.number("swivel", &written.swivel, ANGLES),
-        );
-        let triples = both(
-            text.triple("offset", &written.offset, FARTHEST_OFFSET),
-            text.triple("rotate", &written.rotate, *ANGLES.end()),
-        );
-        let ((phase, swivel), (offset, rotate)) = both(numbers, triples)?;
-        Ok(Link {
-            mode: written.mode.unwrap_or(link.mode),
-            mirror: written.mirror.unwrap_or(link.mirror),
-            phase: phase.unwrap_or(link.phase),
-            offset: offset.unwrap_or(link.offset),
-            rotate: rotate.map_or(link.rotate, turn_of),
-            swivel: swivel.map_or(link.swivel, f32::to_radians),
-            ..link
-        })
+        faults.finish(Some(mapping))
     }
 }
 
-fn find_node(rig: &Rig, name: &str) -> Result<usize, String> {
-    let nodes = rig.nodes();
-    let Some(index) = nodes.iter().position(|node| node.name == name) else {
-        let limbs = nodes.iter().filter(|node| node.kind != NodeKind::Effector);
-        let names: Vec<&str> = limbs.map(|node| node.name.as_str()).collect();
-        return Err(format!("the rig has no limb `{name}`{}", choices(name, &names)));
-    };
-    match nodes[index].parent.filter(|_| nodes[index].kind == NodeKind::Effector) {
-        Some(limb) => Err(format!("`{name}` is an effector, and goes with its limb `{}`", nodes[limb].name)),
-        None => Ok(index),
+impl Limbs {
+    fn names(&self) -> &[Located<String>] {
+        match self {
+            Self::One(name) => std::slice::from_ref(name),
+            Self::Several(names) => names,
+        }
     }
+}
+
+impl WrittenChannel {
+    fn find(&self, motion: &Motion, faults: &mut Faults) -> Option<usize> {
+        let (names, count) = (motion.channels.iter().map(|channel| channel.name()), motion.channels.len());
+        match self {
+            Self::Name(name) => {
+                motion.channel_id(name).or_else(|| faults.unknown("the motion has no channel", name, names))
+            }
+            Self::Id(id) => usize::try_from(id.value).ok().filter(|&id| id < count).or_else(|| {
+                let help = format!("its ids run from 0 to {}", count.saturating_sub(1));
+                faults.refuse(&id.span, format!("the motion has no channel {id}"), help)
+            }),
+        }
+    }
+}
+
+impl WrittenLink {
+    fn edited(&self, link: Link) -> Link {
+        Link {
+            mode: self.mode.unwrap_or(link.mode),
+            mirror: self.mirror.unwrap_or(link.mirror),
+            phase: self.phase.unwrap_or(link.phase),
+            offset: self.offset.map_or(link.offset, Vec3::from),
+            rotate: self.rotate.map(Vec3::from).map_or(link.rotate, turn_of),
+            swivel: self.swivel.map_or(link.swivel, f32::to_radians),
+            ..link
+        }
+    }
+}
+
+/// The pelvis, spine or limb of this name, unless the file has named it before.
+fn claim_node(
+    rig: &Rig,
+    name: &Located<String>,
+    is_named: &mut [bool],
+    faults: &mut Faults,
+) -> Option<usize> {
+    let nodes = rig.nodes();
+    let Some(index) = nodes.iter().position(|node| node.name == name.value) else {
+        let limbs = nodes.iter().filter(|node| node.kind != NodeKind::Effector);
+        return faults.unknown("the rig has no limb", name, limbs.map(|node| node.name.as_str()));
+    };
+    if let Some(limb) = nodes[index].parent.filter(|_| nodes[index].kind == NodeKind::Effector) {
+        let help = format!("it goes with its limb `{}`", nodes[limb].name);
+        return faults.refuse(&name.span, format!("`{name}` is an effector"), help);
+    }
+    if std::mem::replace(&mut is_named[index], true) {
+        return faults.refuse(
+            &name.span,
+            format!("`{name}` is mapped twice"),
+            "a limb plays one channel; keep one",
+        );
+    }
+    Some(index)
 }
 
 impl Mapping {

@@ -23,6 +23,7 @@ pub(crate) const STRIDES: std::ops::RangeInclusive<f32> = 0.0..=10.0;
 /// What a limb takes from its channel when the two bodies rest differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
+#[cfg_attr(feature = "serde", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum Mode {
     /// It points where the source's limb points, however either rests.

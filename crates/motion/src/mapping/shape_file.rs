@@ -1,70 +1,66 @@
 //! The `[[shape]]` tables of a mapping file.
 
+#![allow(const_item_mutation, reason = "schemars applies a rule through `&mut`, and none changes itself")]
+
 use legwork_skeleton::Rig;
+use legwork_toml::{Diagnostic, Faults, Located};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::{Spanned, Value};
+use toml::Value;
 
 use super::{Mapping, ShapeLink};
 use crate::Motion;
-use crate::shapes::WEIGHTS;
-use crate::text::{Text, TextError, all, both, choices};
+use crate::text::WEIGHT;
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[schemars(title = "[[shape]]")]
 pub(super) struct WrittenShape {
-    name: Spanned<String>,
-    group: Option<Spanned<String>>,
-    from: Option<Spanned<String>>,
+    name: Located<String>,
+    group: Option<Located<String>>,
+    from: Option<String>,
     from_group: Option<String>,
-    gain: Option<Spanned<f32>>,
+    #[schemars(transform = WEIGHT, extend("default" = 1))]
+    gain: f32,
 }
 
 impl WrittenShape {
-    pub fn gain(&self, text: &Text) -> Result<f32, TextError> {
-        Ok(text.number("gain", &self.gain, WEIGHTS)?.unwrap_or(1.0))
-    }
-
     /// The places among the rig's shapes of those that it names.
-    fn targets(&self, text: &Text, rig: &Rig) -> Result<Vec<usize>, TextError> {
+    fn targets(&self, rig: &Rig, faults: &mut Faults) -> Option<Vec<usize>> {
         let groups: Vec<&str> = rig.shape_groups().iter().map(|group| group.name.as_str()).collect();
         if groups.is_empty() {
-            return Err(text.fault(&self.name, "the rig has no blend shapes"));
+            faults.add(Diagnostic::new(&self.name.span, "the rig has no blend shapes"));
+            return None;
         }
-        if let Some(group) = self.group.as_ref().filter(|group| !groups.contains(&group.get_ref().as_str())) {
-            let hint = choices(group.get_ref(), &groups);
-            return Err(text.fault(group, format!("the rig has no shape group `{group}`{hint}")));
+        if let Some(group) = self.group.as_ref().filter(|group| !groups.contains(&group.as_str())) {
+            return faults.unknown("the rig has no shape group", group, groups);
         }
-        let within = (rig.shapes().enumerate()).filter(|(_, (group, _))| {
-            self.group.as_ref().is_none_or(|wanted| *wanted.get_ref() == group.name)
-        });
+        let within = (rig.shapes().enumerate())
+            .filter(|(_, (group, _))| self.group.as_ref().is_none_or(|wanted| wanted.value == group.name));
         let (places, names): (Vec<usize>, Vec<&str>) =
             within.map(|(place, (_, shape))| (place, shape.name.as_str())).unzip();
-        let name = self.name.get_ref().as_str();
+        let name = self.name.as_str();
         if !names.contains(&name) {
-            return Err(
-                text.fault(&self.name, format!("the rig has no shape `{name}`{}", choices(name, &names)))
-            );
+            return faults.unknown("the rig has no shape", &self.name, names);
         }
-        Ok(places.into_iter().zip(names).filter(|shape| shape.1 == name).map(|shape| shape.0).collect())
+        Some(places.into_iter().zip(names).filter(|shape| shape.1 == name).map(|shape| shape.0).collect())
     }
 }
 
 /// Replaces the automatic links of the shapes that are named. One file serves many motions, and a motion
 /// holds only the shapes it moves, so a `from` that it lacks is no fault: that shape rests.
 pub(super) fn apply(
-    text: &Text,
     written: &[WrittenShape],
     motion: &Motion,
     rig: &Rig,
     mapping: &mut Mapping,
-) -> Result<(), TextError> {
+    faults: &mut Faults,
+) {
     let (mut named, mut links) = (Vec::new(), Vec::new());
-    let checked = all(written.iter().map(|entry| both(entry.gain(text), entry.targets(text, rig))))?;
-    for (entry, (gain, targets)) in written.iter().zip(checked) {
-        for shape in targets {
+    for entry @ &WrittenShape { gain, .. } in written {
+        for shape in entry.targets(rig, faults).unwrap_or_default() {
             let channel = match &entry.from {
                 Some(from) => motion.shapes.iter().position(|channel| {
-                    channel.name == *from.get_ref()
+                    channel.name == *from
                         && entry.from_group.as_ref().is_none_or(|group| *group == channel.group)
                 }),
                 None => mapping.shapes.iter().find(|link| link.shape == shape).map(|link| link.channel),
@@ -76,7 +72,6 @@ pub(super) fn apply(
     mapping.shapes.retain(|link| !named.contains(&link.shape));
     mapping.shapes.extend(links);
     mapping.shapes.sort_by_key(|link| link.shape);
-    Ok(())
 }
 
 /// A table for each link, and one that silences each shape that only its name would link.

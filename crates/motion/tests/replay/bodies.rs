@@ -1,7 +1,7 @@
 //! Small bodies and clips to replay.
 
 use glam::{Affine3A, Quat, Vec3};
-use legwork_motion::{ConvertSettings, Mapping, MappingFile, Motion, Replay, Wrap};
+use legwork_motion::{ConvertSettings, Mapping, MappingFile, Motion, Replay, TextError, Wrap};
 use legwork_posture::{Posture, Solver};
 use legwork_skeleton::*;
 
@@ -192,6 +192,14 @@ pub fn mapped(motion: &Motion, rig: &Rig, lines: &str) -> Mapping {
 
 pub fn bind_with(motion: &Motion, rig: &Rig, lines: &str) -> Replay {
     Replay::bind(motion, &Solver::new(rig), &mapped(motion, rig, lines)).unwrap()
+}
+
+/// Checks that `error` is one fault, on this line, with these words in its cause or its fix.
+#[track_caller]
+pub fn assert_fault(error: &TextError, line: usize, words: &str) {
+    let [fault] = error.diagnostics() else { panic!("expected one fault:\n{error}") };
+    let says = fault.cause().contains(words) || fault.help().is_some_and(|help| help.contains(words));
+    assert!(fault.span().line() == line && says, "{error}");
 }
 
 /// `rig` with changes to its joints and its draft.

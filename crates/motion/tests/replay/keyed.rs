@@ -103,20 +103,18 @@ fn each_fault_has_its_line_and_its_likely_fix() {
         ("head", "", 3, "has no keys"),
         ("left_arm", "{ time = 0 }", 3, "needs a `reach`"),
         ("left_arm", "{ time = 0, raech = [0, 1, 0] }", 4, "did you mean `reach`?"),
-        ("left_arm", "{ time = 0, reach = [0, nan, 0] }", 4, "three numbers"),
+        ("left_arm", "{ time = 0, reach = [0, nan, 0] }", 4, "not a finite number"),
         ("head", "{ time = 0, reach = [0, 1, 0] }", 4, "only `rotate`"),
         ("head", "{ time = 1 },\n{ time = 1 }", 5, "must be later"),
         ("head", "{ time = 1e9 }", 4, "from 0 to 3600"),
     ] {
-        let fault = one_channel(name, keys).unwrap_err();
-        assert!(fault.line == line && fault.message.contains(words), "{keys}: {fault}");
+        assert_fault(&one_channel(name, keys).unwrap_err(), line, words);
     }
-    assert!(Motion::from_keys("format = 1").unwrap_err().message.contains("[[channel]]"));
+    assert_fault(&Motion::from_keys("format = 1").unwrap_err(), 1, "[[channel]]");
 }
 
 #[test]
 fn too_many_frames_are_refused_with_the_limit() {
     let text = "format = 1\nrate = 1000\n[[channel]]\nname = 'head'\nkeys = [{ time = 3600 }]";
-    let fault = Motion::from_keys(text).unwrap_err();
-    assert!(fault.message.contains("3600000 frames are over the limit of 2000000"), "{fault}");
+    assert_fault(&Motion::from_keys(text).unwrap_err(), 5, "3600000 frames are over the limit of 2000000");
 }

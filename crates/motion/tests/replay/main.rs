@@ -10,3 +10,4 @@ mod mapping_file;
 mod motion_file;
 mod rig_settings;
 mod shapes;
+mod snapshot;

@@ -41,14 +41,15 @@ fn each_fault_has_its_line_and_its_likely_fix() {
     let motion = convert(&source, &keyed(&source, 0.1, |_, _| ()));
     let fault =
         |text: &str| MappingFile::parse(text).and_then(|file| file.resolve(&motion, &rig)).unwrap_err();
-    assert!(fault("").message.contains("format = 1") && fault("format = 2").message.contains("format 2"));
+    assert_fault(&fault(""), 1, "starts with `format = 1`");
+    assert_fault(&fault("format = 2"), 1, "format 2");
     for (lines, line, words) in [
         ("strid = 1", 2, "did you mean `stride`?"),
         ("stride = nan", 2, "from 0 to 10"),
-        ("stride = '1,5'", 2, "expected a number"),
+        ("stride = '1,5'", 2, "write 1.5, with a decimal point"),
         ("rest = ['spin']", 2, "did you mean `spine`?"),
         ("rest = ['pelvis']", 2, "cannot be left at rest"),
-        ("[[link]]\nlimb = 'zzz'", 3, "there are `pelvis`, `spine`"),
+        ("[[link]]\nlimb = 'zzz'", 3, "choose from `pelvis`, `spine`"),
         ("[[link]]\nlimb = 4", 3, "a list of names"),
         ("[[link]]\nlimb = 'left_arm0_finger'", 3, "goes with its limb `left_arm0`"),
         ("[[link]]\nlimb = 'left_arm0'", 3, "give it a `channel`"),
@@ -59,8 +60,7 @@ fn each_fault_has_its_line_and_its_likely_fix() {
         ("[[link]]\nlimb = 'spine'\nphase = 90", 4, "from -1 to 1"),
         ("[[link]]\nlimb = 'spine'\noffset = [1, 2, 3, 4]", 4, "three numbers"),
     ] {
-        let fault = fault(&format!("format = 1\n{lines}"));
-        assert!(fault.line == line && fault.message.contains(words), "{lines}: {fault}");
+        assert_fault(&fault(&format!("format = 1\n{lines}")), line, words);
     }
 }
 

@@ -88,7 +88,7 @@ fn a_mapping_file_renames_scales_sums_and_silences_and_reads_back() {
 
     let wrong = MappingFile::parse("format = 1\n[[shape]]\nname = \"angri\"").unwrap();
     let fault = wrong.resolve(&motion, &rig).unwrap_err();
-    assert!(fault.line == 3 && fault.message.contains("did you mean `angry`"), "{fault}");
+    assert_fault(&fault, 3, "did you mean `angry`");
     let mut broken = mapping;
     broken.set_shape_links(vec![ShapeLink::new(4, 0)]);
     assert!(matches!(Replay::bind(&motion, &Solver::new(&rig), &broken), Err(MotionError::ShapeLink(_))));
@@ -112,5 +112,5 @@ fn keyed_shapes_play_alone_or_on_a_walk_and_keep_to_a_named_group() {
     let both = bind(&talk(&["smile", "lip"]).with_shapes_of(&face), &rig);
     assert_eq!([0.3, 1.0].map(|time| weights(&both, &rig, time)), [[0, 6, 40], [0, 20, 80]]);
     let fault = Motion::from_keys(&keys.replace("0.8", "80")).unwrap_err();
-    assert!(fault.line == 6 && fault.message.contains("-10 to 10"), "{fault}");
+    assert_fault(&fault, 6, "-10 to 10");
 }

@@ -2,63 +2,82 @@
 
 use super::*;
 
-table! {
-    /// One actor, or `count` of them.
-    Actor, "[[actor]]" {
-        /// Its name in the outputs.
-        name: Located<String> => Required(At(Text)),
-        /// The name of its character.
-        character: Located<String> => Required(At(NameIn("character"))),
-        /// It starts at the nearest point of the level to this.
-        at: [f64; 3] => Or(POINT, [0.0; 3]),
-        /// Makes this many, named NAME.0, NAME.1 and so on.
-        count: Option<usize> => Optional(Whole(1..=MOST_ACTORS)),
-        /// Scatters it over the surface that it can reach within this many metres of `at`.
-        spread: Option<f64> => Optional(DISTANCE),
-        /// How far its members differ from each other.
-        vary: Option<Vary> => Optional(Table::OF),
-        /// Makes its members appear one by one.
-        emit: Option<Emit> => Optional(Table::OF),
-        /// Where it goes. Without this it stands.
-        walk: Option<Walk> => Optional(Table::OF),
-        /// Outcomes that `legwork check` holds it to.
-        expect: Option<Expect> => Optional(Table::OF),
-        /// How it steps.
-        gait: Gait => OrEmpty(Table::OF),
-        /// Where it flies, in place of walking.
-        fly: Option<Fly> => Optional(Table::OF),
-        /// When physics takes it over.
-        ragdoll: Option<Ragdoll> => Optional(Table::OF),
-        /// What changes about its walk or flight, and when.
-        changes as "change": Vec<Located<Change>> => OrEmpty(List(At(Table::OF), 0..=MOST_ENTRIES)),
-        /// The layers of motion that it plays, the lowest first.
-        play: Option<Vec<Layer>> => Optional(List(Table::OF, 1..=64)),
-        /// Points that its head faces, or its other limbs point at.
-        look_at: Vec<Located<Goal>> => OrEmpty(List(At(Table::OF), 0..=256)),
-        /// Points that the ends of its limbs go to.
-        reach: Vec<Located<Goal>> => OrEmpty(List(At(Table::OF), 0..=256)),
-        /// Which way a player first faces: a turn about +Y, from +Z towards +X.
-        facing: f64 => Or(Degrees(-3600.0..=3600.0), 0.0),
-        /// Whether a player's planted feet are pinned to the ground.
-        foot_lock: bool => Or(Flag, true),
-        /// Whether a player's arms and wings are kept out of its body.
-        clearance: bool => Or(Flag, true),
-    }
-    [
-        AtMostOne(&["walk", "fly"]),
-        AtMostOne(&["gait", "fly"]),
-        AtMostOne(&["play", "fly"]),
-        Need(&["vary", "emit"], "count"),
-        AtMostOne(&["look_at", "fly"]),
-        AtMostOne(&["reach", "fly"]),
-        Need(&["foot_lock", "clearance"], "play"),
-        OnlyFor {
-            key: "facing",
-            with: "play",
-            without: &["walk", "gait", "fly"],
-            help: "here it turns an actor that only plays; a walker takes `walk.facing`, or a `change` if it stands",
-        },
-    ]
+const PLAYERS_FACING: Tie = OnlyFor {
+    key: "facing",
+    with: "play",
+    without: "walk, gait, fly",
+    help: "here it turns an actor that only plays; a walker takes `walk.facing`, or a `change` if it stands",
+};
+
+/// One actor, or `count` of them.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[schemars(title = "[[actor]]")]
+#[schemars(transform = AtMostOne("walk, fly"))]
+#[schemars(transform = AtMostOne("gait, fly"))]
+#[schemars(transform = AtMostOne("play, fly"))]
+#[schemars(transform = Need("vary, emit", "count"))]
+#[schemars(transform = AtMostOne("look_at, fly"))]
+#[schemars(transform = AtMostOne("reach, fly"))]
+#[schemars(transform = Need("foot_lock, clearance", "play"))]
+#[schemars(transform = PLAYERS_FACING)]
+#[non_exhaustive]
+pub struct Actor {
+    /// Its name in the outputs.
+    #[schemars(transform = Text)]
+    pub name: Located<String>,
+    /// The name of its character.
+    #[schemars(transform = NameIn("character"))]
+    pub character: Located<String>,
+    /// It starts at the nearest point of the level to this.
+    #[serde(default)]
+    #[schemars(transform = POINT)]
+    pub at: [f64; 3],
+    /// Makes this many, named NAME.0, NAME.1 and so on.
+    #[schemars(range(min = 1, max = MOST_ACTORS))]
+    pub count: Option<usize>,
+    /// Scatters it over the surface that it can reach within this many metres of `at`.
+    #[schemars(transform = DISTANCE)]
+    pub spread: Option<f64>,
+    /// How far its members differ from each other.
+    pub vary: Option<Vary>,
+    /// Makes its members appear one by one.
+    pub emit: Option<Emit>,
+    /// Where it goes. Without this it stands.
+    pub walk: Option<Walk>,
+    /// Outcomes that `legwork check` holds it to.
+    pub expect: Option<Expect>,
+    /// How it steps.
+    #[serde(default)]
+    pub gait: Gait,
+    /// Where it flies, in place of walking.
+    pub fly: Option<Fly>,
+    /// When physics takes it over.
+    pub ragdoll: Option<Ragdoll>,
+    /// What changes about its walk or flight, and when.
+    #[serde(rename = "change", default)]
+    #[schemars(length(max = MOST_ENTRIES))]
+    pub changes: Vec<Located<Change>>,
+    /// The layers of motion that it plays, the lowest first.
+    #[schemars(length(min = 1, max = 64))]
+    pub play: Option<Vec<Layer>>,
+    /// Points that its head faces, or its other limbs point at.
+    #[serde(default)]
+    #[schemars(length(max = 256))]
+    pub look_at: Vec<Located<Goal>>,
+    /// Points that the ends of its limbs go to.
+    #[serde(default)]
+    #[schemars(length(max = 256))]
+    pub reach: Vec<Located<Goal>>,
+    /// Which way a player first faces: a turn about +Y, from +Z towards +X.
+    #[serde(default)]
+    #[schemars(transform = Degrees(-3600.0, 3600.0))]
+    pub facing: f64,
+    /// Whether a player's planted feet are pinned to the ground.
+    #[schemars(extend("default" = true))]
+    pub foot_lock: bool,
+    /// Whether a player's arms and wings are kept out of its body.
+    #[schemars(extend("default" = true))]
+    pub clearance: bool,
 }
 
 impl Actor {

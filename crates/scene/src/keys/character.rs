@@ -3,67 +3,87 @@
 use super::*;
 
 /// Of one part of a built body to the rest.
-const PROPORTION: Number = Number(0.5..=2.0, "");
-const AXIS: Choice = Choice(&["x", "y", "z", "+x", "+y", "+z", "-x", "-y", "-z"]);
+const PROPORTION: Number = Number(0.5, 2.0, "");
+const AXIS: Choice = Choice("x, y, z, +x, +y, +z, -x, -y, -z");
 
-table! {
-    /// A body: exactly one of `model` and `build`, and at most one of the three sizes.
-    Character, "[character.NAME]" {
-        /// A glTF, GLB, FBX or BVH file, which is rigged automatically.
-        model: Option<Located<PathBuf>> => Optional(FilePath),
-        /// A body, with a mesh, from numbers.
-        build: Option<Located<Build>> => Optional(At(Table::OF)),
-        /// A rig file, which replaces the guess.
-        rig: Option<Located<PathBuf>> => Optional(FilePath),
-        /// The names of the meshes to keep, in which `*` is any text. One that starts with `!` is left out.
-        meshes: Vec<String> => OrEmpty(List(Text, 0..=1000)),
-        /// Text in the name of every leg's first joint.
-        hip_key: Option<String> => Optional(Text),
-        /// Text in the name of every leg's last joint.
-        foot_key: Option<String> => Optional(Text),
-        /// Which of the model's axes is up, such as `+z`, in place of the guess.
-        up: Option<&'static str> => Optional(AXIS),
-        /// Which of its axes it faces along, in place of the guess.
-        forward: Option<&'static str> => Optional(AXIS),
-        /// Scales it to this mean length from hip to tip, in metres.
-        leg_length: Option<Located<f64>> => Optional(At(SIZE)),
-        /// Scales it to this height, in metres.
-        height: Option<Located<f64>> => Optional(At(SIZE)),
-        /// Multiplies its size.
-        scale: Option<Located<f64>> => Optional(At(FACTOR)),
-    }
-    [
-        ExactlyOne(&["model", "build"]),
-        AtMostOne(&["leg_length", "height", "scale"]),
-        Need(&["rig", "meshes", "hip_key", "foot_key", "up", "forward"], "model"),
-    ]
+/// A body: exactly one of `model` and `build`, and at most one of the three sizes.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[schemars(title = "[character.NAME]")]
+#[schemars(transform = ExactlyOne("model, build"))]
+#[schemars(transform = AtMostOne("leg_length, height, scale"))]
+#[schemars(transform = Need("rig, meshes, hip_key, foot_key, up, forward", "model"))]
+#[non_exhaustive]
+pub struct Character {
+    /// A glTF, GLB, FBX or BVH file, which is rigged automatically.
+    pub model: Option<Located<PathBuf>>,
+    /// A body, with a mesh, from numbers.
+    pub build: Option<Located<Build>>,
+    /// A rig file, which replaces the guess.
+    pub rig: Option<Located<PathBuf>>,
+    /// The names of the meshes to keep, in which `*` is any text. One that starts with `!` is left out.
+    #[serde(default)]
+    #[schemars(transform = Text, length(max = 1000))]
+    pub meshes: Vec<String>,
+    /// Text in the name of every leg's first joint.
+    #[schemars(transform = Text)]
+    pub hip_key: Option<String>,
+    /// Text in the name of every leg's last joint.
+    #[schemars(transform = Text)]
+    pub foot_key: Option<String>,
+    /// Which of the model's axes is up, such as `+z`, in place of the guess.
+    #[schemars(transform = AXIS)]
+    pub up: Option<String>,
+    /// Which of its axes it faces along, in place of the guess.
+    #[schemars(transform = AXIS)]
+    pub forward: Option<String>,
+    /// Scales it to this mean length from hip to tip, in metres.
+    #[schemars(transform = SIZE)]
+    pub leg_length: Option<Located<f64>>,
+    /// Scales it to this height, in metres.
+    #[schemars(transform = SIZE)]
+    pub height: Option<Located<f64>>,
+    /// Multiplies its size.
+    #[schemars(transform = FACTOR)]
+    pub scale: Option<Located<f64>>,
 }
 
-table! {
-    /// The numbers that a body is built from.
-    Build, "`build`" {
-        /// How many legs.
-        legs: usize => Required(Whole(2..=64)),
-        /// How many bones in a leg.
-        bones: usize => Or(Whole(2..=6), 3),
-        /// From hip to tip, in metres.
-        leg_length: f64 => Or(SIZE, 1.0),
-        /// How many arms, on an upright torso with a head.
-        arms: usize => Or(Whole(0..=8), 0),
-        /// How many bones in the tail. By default it depends on the kind of body.
-        tail: Option<usize> => Optional(Whole(0..=32)),
-        /// How many rigid pieces in the trunk. By default a long body has one per pair of legs.
-        segments: Option<usize> => Optional(Whole(1..=64)),
-        /// Multiplies the length of a torso or back.
-        torso_length: f64 => Or(PROPORTION, 1.0),
-        /// Multiplies the length of the arms.
-        arm_length: f64 => Or(PROPORTION, 1.0),
-        /// Multiplies the thickness of body and limbs.
-        girth: f64 => Or(PROPORTION, 1.0),
-        /// Whether each forearm has bones that spread the wrist's twist.
-        roll_bones: bool => Or(Flag, false),
-        /// The main colour, as sRGB red, green and blue.
-        colour: Option<[f64; 3]> => Optional(Triple(Number(0.0..=1.0, ""))),
-    }
-    []
+/// The numbers that a body is built from.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[schemars(title = "`build`")]
+#[non_exhaustive]
+pub struct Build {
+    /// How many legs.
+    #[schemars(range(min = 2, max = 64))]
+    pub legs: usize,
+    /// How many bones in a leg.
+    #[schemars(range(min = 2, max = 6), extend("default" = 3))]
+    pub bones: usize,
+    /// From hip to tip, in metres.
+    #[schemars(transform = SIZE, extend("default" = 1.0))]
+    pub leg_length: f64,
+    /// How many arms, on an upright torso with a head.
+    #[serde(default)]
+    #[schemars(range(min = 0, max = 8))]
+    pub arms: usize,
+    /// How many bones in the tail. By default it depends on the kind of body.
+    #[schemars(range(min = 0, max = 32))]
+    pub tail: Option<usize>,
+    /// How many rigid pieces in the trunk. By default a long body has one per pair of legs.
+    #[schemars(range(min = 1, max = 64))]
+    pub segments: Option<usize>,
+    /// Multiplies the length of a torso or back.
+    #[schemars(transform = PROPORTION, extend("default" = 1.0))]
+    pub torso_length: f64,
+    /// Multiplies the length of the arms.
+    #[schemars(transform = PROPORTION, extend("default" = 1.0))]
+    pub arm_length: f64,
+    /// Multiplies the thickness of body and limbs.
+    #[schemars(transform = PROPORTION, extend("default" = 1.0))]
+    pub girth: f64,
+    /// Whether each forearm has bones that spread the wrist's twist.
+    #[serde(default)]
+    pub roll_bones: bool,
+    /// The main colour, as sRGB red, green and blue.
+    #[schemars(transform = Number(0.0, 1.0, ""))]
+    pub colour: Option<[f64; 3]>,
 }

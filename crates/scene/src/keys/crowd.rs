@@ -3,52 +3,66 @@
 use super::*;
 use crate::Diagnostic;
 
-table! {
-    /// How far members differ from each other. Each amount is a share, to either side.
-    Vary, "`vary`" {
-        /// Of the character's size.
-        size: f64 => Or(Number(0.0..=0.33, ""), 0.0),
-        /// Of its speed, or of the rate of its clips if it only plays.
-        speed: f64 => Or(Number(0.0..=0.9, ""), 0.0),
-        /// Of a gait's bob, sway, lean and rhythm, and of the stride of clips.
-        personality: f64 => Or(Number(0.0..=1.0, ""), 0.0),
-    }
-    []
+/// How far members differ from each other. Each amount is a share, to either side.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[schemars(title = "`vary`")]
+#[non_exhaustive]
+pub struct Vary {
+    /// Of the character's size.
+    #[serde(default)]
+    #[schemars(transform = Number(0.0, 0.33, ""))]
+    pub size: f64,
+    /// Of its speed, or of the rate of its clips if it only plays.
+    #[serde(default)]
+    #[schemars(transform = Number(0.0, 0.9, ""))]
+    pub speed: f64,
+    /// Of a gait's bob, sway, lean and rhythm, and of the stride of clips.
+    #[serde(default)]
+    #[schemars(transform = Number(0.0, 1.0, ""))]
+    pub personality: f64,
 }
 
-table! {
-    /// Members that appear one by one, each once there is room at its place.
-    Emit, "`emit`" {
-        /// The most that appear in a second.
-        rate: f64 => Required(Number(0.001..=1e6, "a second")),
-        /// When the first appears, in seconds. By default, as the pre-roll begins.
-        start: Option<f64> => Optional(TIME),
-    }
-    []
+/// Members that appear one by one, each once there is room at its place.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[schemars(title = "`emit`")]
+#[non_exhaustive]
+pub struct Emit {
+    /// The most that appear in a second.
+    #[schemars(transform = Number(0.001, 1e6, "a second"))]
+    pub rate: f64,
+    /// When the first appears, in seconds. By default, as the pre-roll begins.
+    #[schemars(transform = TIME)]
+    pub start: Option<f64>,
 }
 
-table! {
-    /// A curve that walkers follow, each in a lane of its own, before the rest of their errand.
-    Guide, "`guide`" {
-        /// The points that the curve passes, which is then laid on the level.
-        through: Vec<[f64; 3]> => Required(List(POINT, 2..=256)),
-        /// Across all the lanes, in metres.
-        width: f64 => Or(Number(0.0..=1e6, "metres"), 0.0),
-        /// The width at its last point, if it fans out or narrows.
-        end_width: Option<f64> => Optional(Number(0.0..=1e6, "metres")),
-    }
-    []
+/// A curve that walkers follow, each in a lane of its own, before the rest of their errand.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[schemars(title = "`guide`")]
+#[non_exhaustive]
+pub struct Guide {
+    /// The points that the curve passes, which is then laid on the level.
+    #[schemars(transform = POINT, length(min = 2, max = 256))]
+    pub through: Vec<[f64; 3]>,
+    /// Across all the lanes, in metres.
+    #[serde(default)]
+    #[schemars(transform = Number(0.0, 1e6, "metres"))]
+    pub width: f64,
+    /// The width at its last point, if it fans out or narrows.
+    #[schemars(transform = Number(0.0, 1e6, "metres"))]
+    pub end_width: Option<f64>,
 }
 
-table! {
-    /// A goal, and when it is due.
-    Stop, "`route`" {
-        /// The goal, at the nearest point of the level. The same one twice is a wait.
-        to: [f64; 3] => Required(POINT),
-        /// When it gets there, in seconds.
-        by: Located<f64> => Required(At(TIME)),
-    }
-    []
+/// A goal, and when it is due.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[schemars(title = "`route`")]
+#[non_exhaustive]
+pub struct Stop {
+    /// The goal, at the nearest point of the level. The same one twice is a wait.
+    #[schemars(transform = POINT)]
+    pub to: [f64; 3],
+    /// When it gets there, in seconds.
+    #[schemars(transform = TIME)]
+    pub by: Located<f64>,
 }
 
 impl Scene {
@@ -75,10 +89,7 @@ impl Scene {
                     None => {
                         let names: Vec<_> =
                             self.actors.iter().filter_map(|entry| entry.names().next()).collect();
-                        let help = crate::suggest::among(
-                            name,
-                            &names.iter().map(String::as_str).collect::<Vec<_>>(),
-                        );
+                        let help = legwork_toml::suggestion(name, names.iter().map(String::as_str));
                         fault(&name.span, &format!("there is no actor named `{}`", **name), &help)
                     }
                     Some((entry, _)) if std::ptr::eq(entry, actor) => {

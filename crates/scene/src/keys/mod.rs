@@ -1,4 +1,6 @@
-//! Every key of a scene, by subject. To add one, add its line, its row in docs/scenes.md, and its use.
+//! Every key of a scene, by subject. To add one, add its field, its row in docs/scenes.md, and its use.
+
+#![allow(const_item_mutation, reason = "schemars applies a rule through `&mut`, and none changes itself")]
 
 mod actor;
 mod character;
@@ -12,6 +14,11 @@ mod walk;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use legwork_toml::rules::Tie::{AtMostOne, ExactlyOne, Need, OnlyFor};
+use legwork_toml::rules::*;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
 pub use actor::Actor;
 pub use character::{Build, Character};
 pub use check::{Expect, Snapshot};
@@ -22,10 +29,6 @@ pub use ragdoll::Ragdoll;
 pub use walk::{Change, Fly, Gait, Walk};
 
 use crate::Located;
-use crate::parse::Reader;
-use crate::rules::*;
-use crate::table::Tie::{AtMostOne, ExactlyOne, Need, OnlyFor};
-use crate::table::*;
 
 /// At 60 a second this is over four hours, and key times still differ as f32.
 pub(crate) const MOST_FRAMES: usize = 1_000_000;
@@ -35,64 +38,89 @@ pub(crate) const MOST_ACTORS: usize = 100_000;
 const MOST_ENTRIES: usize = 100_000;
 
 /// Wide enough for map coordinates.
-const POINT: Triple<Number> = Triple(Number(-1e7..=1e7, "metres"));
+const POINT: Number = Number(-1e7, 1e7, "metres");
 /// Of a body: from a mite to a tower.
-const SIZE: Number = Number(0.001..=1000.0, "metres");
+const SIZE: Number = Number(0.001, 1000.0, "metres");
 /// Of a level.
-const DISTANCE: Number = Number(0.0001..=1e6, "metres");
+const DISTANCE: Number = Number(0.0001, 1e6, "metres");
 /// A moment or a length of time.
-const TIME: Number = Number(0.0..=86_400.0, "seconds");
-const FACTOR: Number = Number(1e-6..=1e6, "");
+const TIME: Number = Number(0.0, 86_400.0, "seconds");
+const FACTOR: Number = Number(1e-6, 1e6, "");
 /// A file that states no format is of format 1, whatever this becomes.
-pub(crate) const FORMAT: Version = Version(1);
-pub(crate) const INCLUDES: List<FilePath> = List(FilePath, 0..=256);
+const FORMAT: u32 = 1;
 
-table! {
-    /// A validated scene.
-    Scene, "the top level, above the first table" {
-        /// The version of the scene format that it is written in.
-        format: u32 => Or(FORMAT, 1),
-        /// Files of characters and motions to take in. The scene's own replace any of the same name.
-        include: Vec<Located<PathBuf>> => OrEmpty(INCLUDES),
-        /// How long it runs, in seconds.
-        duration: Located<f64> => Required(At(Number(0.0..=86_400.0, "seconds"))),
-        /// Frames a second: the rate of both the simulation and the output.
-        fps: f64 => Or(Number(1.0..=1000.0, "frames a second"), 60.0),
-        /// Sets every random choice.
-        seed: u64 => Or(Whole(0..=i64::MAX as u64), 1),
-        /// In metres a second squared. With leg length, it sets the pace of a walker's movements.
-        gravity: f64 => Or(Number(0.0..=10_000.0, "metres a second squared"), 9.81),
-        /// The seconds that are simulated before the first frame, and not recorded.
-        preroll: f64 => Or(Number(0.0..=600.0, "seconds"), 0.0),
-        /// The nav cells that the path searches of all walkers may visit in a frame, on average.
-        search_budget: u32 => Or(Whole(1..=1_000_000_000), 20_000),
-        /// The parts of the level.
-        level: Vec<Located<Level>> => OrEmpty(List(At(Table::OF), 0..=MOST_ENTRIES)),
-        /// How the level is baked for path finding.
-        nav: Nav => OrEmpty(Table::OF),
-        /// The bodies that actors can have, by name.
-        characters as "character": BTreeMap<String, Located<Character>> => OrEmpty(ByName(At(Table::OF), 1000)),
-        /// The motions that actors can play, by name.
-        motions as "motion": BTreeMap<String, Motion> => OrEmpty(ByName(Table::OF, 1000)),
-        /// Who is in the scene.
-        actors as "actor": Vec<Actor> => OrEmpty(List(Table::OF, 0..=MOST_ACTORS)),
-        /// What `legwork check` samples, and its tolerances.
-        snapshot: Snapshot => OrEmpty(Table::OF),
-    }
-    []
+/// A validated scene.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[schemars(title = "the top level, above the first table")]
+#[non_exhaustive]
+pub struct Scene {
+    /// The version of the scene format that it is written in.
+    #[schemars(extend("const" = FORMAT, "default" = 1))]
+    pub format: u32,
+    /// Files of characters and motions to take in. The scene's own replace any of the same name.
+    #[serde(default)]
+    #[schemars(length(max = 256))]
+    pub include: Vec<Located<PathBuf>>,
+    /// How long it runs, in seconds.
+    #[schemars(transform = TIME)]
+    pub duration: Located<f64>,
+    /// Frames a second: the rate of both the simulation and the output.
+    #[schemars(transform = Number(1.0, 1000.0, "frames a second"), extend("default" = 60.0))]
+    pub fps: f64,
+    /// Sets every random choice.
+    #[schemars(range(min = 0, max = i64::MAX), extend("default" = 1))]
+    pub seed: u64,
+    /// In metres a second squared. With leg length, it sets the pace of a walker's movements.
+    #[schemars(transform = Number(0.0, 10_000.0, "metres a second squared"), extend("default" = 9.81))]
+    pub gravity: f64,
+    /// The seconds that are simulated before the first frame, and not recorded.
+    #[serde(default)]
+    #[schemars(transform = Number(0.0, 600.0, "seconds"))]
+    pub preroll: f64,
+    /// The nav cells that the path searches of all walkers may visit in a frame, on average.
+    #[schemars(range(min = 1, max = 1_000_000_000), extend("default" = 20_000))]
+    pub search_budget: u32,
+    /// The parts of the level.
+    #[serde(default)]
+    #[schemars(length(max = MOST_ENTRIES))]
+    pub level: Vec<Located<Level>>,
+    /// How the level is baked for path finding.
+    #[serde(default)]
+    pub nav: Nav,
+    /// The bodies that actors can have, by name.
+    #[serde(rename = "character", default)]
+    #[schemars(extend("maxProperties" = 1000))]
+    pub characters: BTreeMap<String, Located<Character>>,
+    /// The motions that actors can play, by name.
+    #[serde(rename = "motion", default)]
+    #[schemars(extend("maxProperties" = 1000))]
+    pub motions: BTreeMap<String, Motion>,
+    /// Who is in the scene.
+    #[serde(rename = "actor", default)]
+    #[schemars(length(max = MOST_ACTORS))]
+    pub actors: Vec<Actor>,
+    /// What `legwork check` samples, and its tolerances.
+    #[serde(default)]
+    pub snapshot: Snapshot,
 }
 
-table! {
-    /// Characters and motions that scenes share.
-    Included, "an included file" {
-        /// The version of the scene format that it is written in.
-        format: u32 => Or(FORMAT, 1),
-        /// Further files to take in.
-        include: Vec<Located<PathBuf>> => OrEmpty(INCLUDES),
-        /// Bodies, by name.
-        characters as "character": BTreeMap<String, Located<Character>> => OrEmpty(ByName(At(Table::OF), 1000)),
-        /// Motions, by name.
-        motions as "motion": BTreeMap<String, Motion> => OrEmpty(ByName(Table::OF, 1000)),
-    }
-    []
+/// Characters and motions that scenes share.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[schemars(title = "an included file")]
+pub(crate) struct Included {
+    /// The version of the scene format that it is written in.
+    #[schemars(extend("const" = FORMAT, "default" = 1))]
+    pub format: u32,
+    /// Further files to take in.
+    #[serde(default)]
+    #[schemars(length(max = 256))]
+    pub include: Vec<Located<PathBuf>>,
+    /// Bodies, by name.
+    #[serde(rename = "character", default)]
+    #[schemars(extend("maxProperties" = 1000))]
+    pub characters: BTreeMap<String, Located<Character>>,
+    /// Motions, by name.
+    #[serde(rename = "motion", default)]
+    #[schemars(extend("maxProperties" = 1000))]
+    pub motions: BTreeMap<String, Motion>,
 }

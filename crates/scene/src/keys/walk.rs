@@ -2,120 +2,137 @@
 
 use super::*;
 
-const PATTERN: Choice = Choice(&[
-    "auto",
-    "wave",
-    "ripple",
-    "tripod",
-    "tetrapod",
-    "metachronal",
-    "walk",
-    "trot",
-    "pace",
-    "canter",
-    "gallop",
-]);
+const PATTERN: Choice =
+    Choice("auto, wave, ripple, tripod, tetrapod, metachronal, walk, trot, pace, canter, gallop");
 /// Of a movement to its usual size.
-const EMPHASIS: Number = Number(0.0..=10.0, "");
-pub(super) const SPEED: Number = Number(0.0001..=1000.0, "metres a second");
-const TURN: Degrees = Degrees(-3600.0..=3600.0);
+const EMPHASIS: Number = Number(0.0, 10.0, "");
+pub(super) const SPEED: Number = Number(0.0001, 1000.0, "metres a second");
+const TURN: Degrees = Degrees(-3600.0, 3600.0);
 
-table! {
-    /// A walker's errand: exactly one of `to`, `wander`, `chase` and `route`.
-    Walk, "`walk`" {
-        /// Goals to visit in order, each at the nearest point of the level. It stops on the last.
-        to: Option<Vec<[f64; 3]>> => Optional(List(POINT, 1..=MOST_ENTRIES)),
-        /// Picks one goal after another within this many metres.
-        wander: Option<f64> => Optional(DISTANCE),
-        /// The name of an actor to follow.
-        chase: Option<Located<String>> => Optional(At(Text)),
-        /// How far short of that actor it stops, in metres. By default, two leg lengths from its body.
-        distance: Option<f64> => Optional(DISTANCE),
-        /// Goals to reach at given times, at whatever speed that takes.
-        route: Option<Vec<Stop>> => Optional(List(Table::OF, 1..=MOST_ENTRIES)),
-        /// A curve to follow first.
-        guide: Option<Guide> => Optional(Table::OF),
-        /// Whether it makes way for other actors. If not, they still make way for it.
-        avoid: bool => Or(Flag, true),
-        /// In metres a second. By default, a walking pace for its leg length.
-        speed: Option<f64> => Optional(SPEED),
-        /// The steepest ground it takes. By default it takes walls and ceilings too.
-        max_slope: Option<f64> => Optional(Degrees(0.0..=180.0)),
-        /// Keeps it facing one way: a turn about +Y, from +Z towards +X.
-        facing: Option<Located<f64>> => Optional(At(TURN)),
-        /// Turns it this far to the left of the way it goes: 90 walks sideways, and 180 backwards.
-        sidle: Option<Located<f64>> => Optional(At(TURN)),
-    }
-    [
-        ExactlyOne(&["to", "wander", "chase", "route"]),
-        Need(&["distance"], "chase"),
-        AtMostOne(&["route", "speed"]),
-        AtMostOne(&["route", "guide"]),
-        AtMostOne(&["route", "avoid"]),
-        AtMostOne(&["facing", "sidle"]),
-    ]
+/// A walker's errand: exactly one of `to`, `wander`, `chase` and `route`.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[schemars(title = "`walk`")]
+#[schemars(transform = ExactlyOne("to, wander, chase, route"))]
+#[schemars(transform = Need("distance", "chase"))]
+#[schemars(transform = AtMostOne("route, speed"))]
+#[schemars(transform = AtMostOne("route, guide"))]
+#[schemars(transform = AtMostOne("route, avoid"))]
+#[schemars(transform = AtMostOne("facing, sidle"))]
+#[non_exhaustive]
+pub struct Walk {
+    /// Goals to visit in order, each at the nearest point of the level. It stops on the last.
+    #[schemars(transform = POINT, length(min = 1, max = MOST_ENTRIES))]
+    pub to: Option<Vec<[f64; 3]>>,
+    /// Picks one goal after another within this many metres.
+    #[schemars(transform = DISTANCE)]
+    pub wander: Option<f64>,
+    /// The name of an actor to follow.
+    #[schemars(transform = Text)]
+    pub chase: Option<Located<String>>,
+    /// How far short of that actor it stops, in metres. By default, two leg lengths from its body.
+    #[schemars(transform = DISTANCE)]
+    pub distance: Option<f64>,
+    /// Goals to reach at given times, at whatever speed that takes.
+    #[schemars(length(min = 1, max = MOST_ENTRIES))]
+    pub route: Option<Vec<Stop>>,
+    /// A curve to follow first.
+    pub guide: Option<Guide>,
+    /// Whether it makes way for other actors. If not, they still make way for it.
+    #[schemars(extend("default" = true))]
+    pub avoid: bool,
+    /// In metres a second. By default, a walking pace for its leg length.
+    #[schemars(transform = SPEED)]
+    pub speed: Option<f64>,
+    /// The steepest ground it takes. By default it takes walls and ceilings too.
+    #[schemars(transform = Degrees(0.0, 180.0))]
+    pub max_slope: Option<f64>,
+    /// Keeps it facing one way: a turn about +Y, from +Z towards +X.
+    #[schemars(transform = TURN)]
+    pub facing: Option<Located<f64>>,
+    /// Turns it this far to the left of the way it goes: 90 walks sideways, and 180 backwards.
+    #[schemars(transform = TURN)]
+    pub sidle: Option<Located<f64>>,
 }
 
-table! {
-    /// A flier's errand: exactly one of `to` and `wander`.
-    Fly, "`fly`" {
-        /// Goals to pass in order, each in the nearest air that has room. It hovers on the last.
-        to: Option<Vec<[f64; 3]>> => Optional(List(POINT, 1..=MOST_ENTRIES)),
-        /// Picks one goal after another within this many metres of its start.
-        wander: Option<f64> => Optional(DISTANCE),
-        /// In metres a second. By default, a cruise for its size.
-        speed: Option<f64> => Optional(SPEED),
-        /// The least distance from its hips to any surface, in metres. By default, enough for its whole body.
-        clearance: Option<Located<f64>> => Optional(At(SIZE)),
-        /// The most that it accelerates, in g.
-        agility: f64 => Or(Number(0.01..=20.0, "g"), 0.7),
-    }
-    [ExactlyOne(&["to", "wander"])]
+/// A flier's errand: exactly one of `to` and `wander`.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[schemars(title = "`fly`", transform = ExactlyOne("to, wander"))]
+#[non_exhaustive]
+pub struct Fly {
+    /// Goals to pass in order, each in the nearest air that has room. It hovers on the last.
+    #[schemars(transform = POINT, length(min = 1, max = MOST_ENTRIES))]
+    pub to: Option<Vec<[f64; 3]>>,
+    /// Picks one goal after another within this many metres of its start.
+    #[schemars(transform = DISTANCE)]
+    pub wander: Option<f64>,
+    /// In metres a second. By default, a cruise for its size.
+    #[schemars(transform = SPEED)]
+    pub speed: Option<f64>,
+    /// The least distance from its hips to any surface, in metres. By default, enough for its whole body.
+    #[schemars(transform = SIZE)]
+    pub clearance: Option<Located<f64>>,
+    /// The most that it accelerates, in g.
+    #[schemars(transform = Number(0.01, 20.0, "g"), extend("default" = 0.7))]
+    pub agility: f64,
 }
 
-table! {
-    /// What changes about an actor at one time. Whatever is left out stays as it was.
-    Change, "[[actor.change]]" {
-        /// When, in seconds.
-        at: f64 => Required(TIME),
-        /// Its new speed, in metres a second. At 0 it waits.
-        speed: Option<f64> => Optional(Number(0.0..=1000.0, "metres a second")),
-        /// The keys of its gait that change.
-        gait: Option<Gait> => Optional(Table::OF),
-        /// Keeps it facing one way: a turn about +Y, from +Z towards +X.
-        facing: Option<Located<f64>> => Optional(At(TURN)),
-        /// Turns it this far to the left of the way it goes; 0 faces ahead again.
-        sidle: Option<Located<f64>> => Optional(At(TURN)),
-        /// The name of a leg that it folds away for good.
-        lose_leg: Option<Located<String>> => Optional(At(Text)),
-    }
-    [AtMostOne(&["facing", "sidle"])]
+/// What changes about an actor at one time. Whatever is left out stays as it was.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[schemars(title = "[[actor.change]]", transform = AtMostOne("facing, sidle"))]
+#[non_exhaustive]
+pub struct Change {
+    /// When, in seconds.
+    #[schemars(transform = TIME)]
+    pub at: f64,
+    /// Its new speed, in metres a second. At 0 it waits.
+    #[schemars(transform = Number(0.0, 1000.0, "metres a second"))]
+    pub speed: Option<f64>,
+    /// The keys of its gait that change.
+    pub gait: Option<Gait>,
+    /// Keeps it facing one way: a turn about +Y, from +Z towards +X.
+    #[schemars(transform = TURN)]
+    pub facing: Option<Located<f64>>,
+    /// Turns it this far to the left of the way it goes; 0 faces ahead again.
+    #[schemars(transform = TURN)]
+    pub sidle: Option<Located<f64>>,
+    /// The name of a leg that it folds away for good.
+    #[schemars(transform = Text)]
+    pub lose_leg: Option<Located<String>>,
 }
 
-table! {
-    /// How a walker steps. Whatever is left out follows from its rig and speed.
-    #[derive(Default)]
-    Gait, "`gait`" {
-        /// The order of the footfalls, by name.
-        pattern: Option<Located<&'static str>> => Optional(At(PATTERN)),
-        /// The share of a cycle by which each leg's step is delayed, in the order of the report's legs.
-        offsets: Option<Located<Vec<f64>>> => Optional(At(List(Number(0.0..=1.0, "cycles"), 1..=256))),
-        /// The share of a cycle for which a foot is planted.
-        duty: Option<f64> => Optional(Number(0.2..=0.95, "")),
-        /// The most that the body travels in one cycle, in leg lengths.
-        stride: Option<f64> => Optional(Number(0.05..=10.0, "leg lengths")),
-        /// How high a foot is lifted, in leg lengths.
-        lift: Option<f64> => Optional(Number(0.0..=1.0, "leg lengths")),
-        /// How high the hips are carried, in leg lengths.
-        ride_height: Option<f64> => Optional(Number(0.05..=1.0, "leg lengths")),
-        /// The greatest seeded change to each leg's offset; 0 makes all actors alike.
-        personality: Option<f64> => Optional(Number(0.0..=0.25, "cycles")),
-        /// Scales the rise and fall of the body with its steps.
-        bob: Option<f64> => Optional(EMPHASIS),
-        /// Scales its sideways shift and roll.
-        sway: Option<f64> => Optional(EMPHASIS),
-        /// Scales its tilt into an acceleration.
-        lean: Option<f64> => Optional(EMPHASIS),
-    }
-    []
+/// How a walker steps. Whatever is left out follows from its rig and speed.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[schemars(title = "`gait`")]
+#[non_exhaustive]
+pub struct Gait {
+    /// The order of the footfalls, by name.
+    #[schemars(transform = PATTERN)]
+    pub pattern: Option<Located<String>>,
+    /// The share of a cycle by which each leg's step is delayed, in the order of the report's legs.
+    #[schemars(transform = Number(0.0, 1.0, "cycles"), length(min = 1, max = 256))]
+    pub offsets: Option<Located<Vec<f64>>>,
+    /// The share of a cycle for which a foot is planted.
+    #[schemars(transform = Number(0.2, 0.95, ""))]
+    pub duty: Option<f64>,
+    /// The most that the body travels in one cycle, in leg lengths.
+    #[schemars(transform = Number(0.05, 10.0, "leg lengths"))]
+    pub stride: Option<f64>,
+    /// How high a foot is lifted, in leg lengths.
+    #[schemars(transform = Number(0.0, 1.0, "leg lengths"))]
+    pub lift: Option<f64>,
+    /// How high the hips are carried, in leg lengths.
+    #[schemars(transform = Number(0.05, 1.0, "leg lengths"))]
+    pub ride_height: Option<f64>,
+    /// The greatest seeded change to each leg's offset; 0 makes all actors alike.
+    #[schemars(transform = Number(0.0, 0.25, "cycles"))]
+    pub personality: Option<f64>,
+    /// Scales the rise and fall of the body with its steps.
+    #[schemars(transform = EMPHASIS)]
+    pub bob: Option<f64>,
+    /// Scales its sideways shift and roll.
+    #[schemars(transform = EMPHASIS)]
+    pub sway: Option<f64>,
+    /// Scales its tilt into an acceleration.
+    #[schemars(transform = EMPHASIS)]
+    pub lean: Option<f64>,
 }

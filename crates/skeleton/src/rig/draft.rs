@@ -102,6 +102,7 @@ pub enum LimbKind {
 /// The creature's own side. Its left is +X.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
+#[cfg_attr(feature = "serde", derive(schemars::JsonSchema))]
 pub enum Side {
     /// Towards +X.
     Left,
@@ -148,6 +149,7 @@ impl Chain {
 /// An IK method.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
+#[cfg_attr(feature = "serde", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum SolverKind {
     /// Exact, for two bones only.

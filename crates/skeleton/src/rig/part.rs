@@ -5,6 +5,7 @@ use glam::Vec3;
 /// The solid that stands for a body part's skin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
+#[cfg_attr(feature = "serde", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub enum PartShape {
     /// The convex hull of the skin.

@@ -4,13 +4,13 @@ use std::path::Path;
 
 use legwork_autorig::{AutorigError, Character, Hints, find_rig};
 use legwork_model::{Instance, Model};
-use legwork_skeleton::{RigFile, RigFileError};
+use legwork_skeleton::RigFile;
 
 use super::accept;
 use crate::error::{Error, Result};
 use crate::host::Host;
 use crate::pattern::glob;
-use crate::text::read_text;
+use crate::text::read_source;
 
 /// The most joints in a model that is rigged. A film character's face and body come to about 1,000.
 const MOST_JOINTS: usize = 5000;
@@ -23,14 +23,8 @@ pub fn load_character(
     mut hints: Hints,
     host: &dyn Host,
 ) -> Result<Character> {
-    let text = rig_file.map(|rig_file| read_text(rig_file, host)).transpose()?;
-    let in_rig_file = |fault: RigFileError| {
-        let faults = [&fault].into_iter().chain(&fault.others);
-        let faults = faults.map(|fault| (fault.line, fault.column, fault.message.clone()));
-        Error::in_text(rig_file.unwrap_or(path), text.as_deref().unwrap_or_default(), faults)
-    };
-    if let Some(text) = &text {
-        hints.rig_file = Some(RigFile::parse(text).map_err(in_rig_file)?);
+    if let Some(path) = rig_file {
+        hints.rig_file = Some(RigFile::parse(read_source(path, host)?).map_err(Error::in_text)?);
     }
     let model = accept(legwork_formats::load_model(path, host)?, host);
     if model.skeleton.len() > MOST_JOINTS {
@@ -41,7 +35,7 @@ pub fn load_character(
         );
     }
     find_rig(model, &hints).map_err(|fault| match fault {
-        AutorigError::File(fault) => in_rig_file(fault),
+        AutorigError::File(faults) if rig_file.is_some() => Error::in_text(faults),
         _ => Error::in_file(path, fault),
     })
 }

@@ -9,7 +9,7 @@ use legwork_motion::{ConvertSettings, Motion};
 use super::load_character;
 use crate::error::{Error, Result};
 use crate::host::Host;
-use crate::text::read_text;
+use crate::text::read_source;
 
 /// The extension of the files that `legwork convert` writes.
 pub const MOTION_EXTENSION: &str = "motion";
@@ -68,8 +68,7 @@ impl ClipFile {
                 return Err(Error::in_file(path, "its floor and its speed were settled when it was made"));
             }
             let motion = if has("toml") {
-                let text = read_text(path, host)?;
-                Motion::from_keys(&text).map_err(|fault| Error::in_motion_text(path, &text, fault))?
+                Motion::from_keys(read_source(path, host)?).map_err(Error::in_text)?
             } else {
                 let bytes = host.read(path).map_err(|cause| Error::in_file(path, cause))?;
                 Motion::from_bytes(&bytes).map_err(|cause| Error::in_file(path, cause))?

@@ -114,7 +114,8 @@ impl Role {
 fn from_model(path: &Path, entry: &scene::Character, host: &dyn Host) -> Result<Character> {
     let mut hints = Hints::default();
     (hints.hip_key, hints.foot_key) = (entry.hip_key.clone(), entry.foot_key.clone());
-    [hints.up, hints.forward] = [entry.up, entry.forward].map(|axis| axis.and_then(RigSetup::parse_axis));
+    [hints.up, hints.forward] =
+        [&entry.up, &entry.forward].map(|axis| axis.as_deref().and_then(RigSetup::parse_axis));
     let character = load_character_with_meshes(
         path,
         entry.rig.as_ref().map(|rig| rig.as_path()),

@@ -6,16 +6,14 @@ use std::sync::Arc;
 
 use legwork_actor::{Routine, bears_weight};
 use legwork_clearance::Clearance;
-use legwork_motion::{
-    Layer, Link, Mapping, MappingFile, Mix, Mode, Motion, Replay, ShapeChannel, TextError, Wrap,
-};
+use legwork_motion::{Layer, Link, Mapping, MappingFile, Mix, Mode, Motion, Replay, ShapeChannel, Wrap};
 use legwork_scene::{self as scene, Located, Scene};
 use legwork_skeleton::{LimbKind, NodeKind, Rig, Side};
 
 use super::{MotionOptions, Role, load_motion, seam};
 use crate::error::{self, Error, Result};
 use crate::host::Host;
-use crate::text::read_text;
+use crate::text::read_source;
 
 const LEG: NodeKind = NodeKind::Limb(LimbKind::Leg);
 
@@ -202,7 +200,8 @@ impl<'a> Binder<'a> {
 
     fn bind(&mut self, character: &'a str, entry: &'a scene::Layer) -> Result<(Arc<Mapping>, Arc<Replay>)> {
         let file = entry.mapping.as_ref().map(|path| path.as_path());
-        let key = (character, entry.motion.as_str(), file, entry.mode, entry.stride.map(f64::to_bits));
+        let key =
+            (character, entry.motion.as_str(), file, entry.mode.as_deref(), entry.stride.map(f64::to_bits));
         if !self.bound.contains_key(&key) {
             let (role, motion) = (&self.roles[character], &self.motions[&*entry.motion]);
             let mapping = mapping(entry, motion, &role.character.rig, self.host)?;
@@ -216,16 +215,16 @@ impl<'a> Binder<'a> {
 
 fn mapping(entry: &scene::Layer, motion: &Motion, rig: &Rig, host: &dyn Host) -> Result<Mapping> {
     let from_file = |path: &Path| {
-        let text = read_text(path, host)?;
-        let resolved = MappingFile::parse(&text).and_then(|file| file.resolve(motion, rig));
-        resolved.map_err(|fault: TextError| Error::in_motion_text(path, &text, fault))
+        MappingFile::parse(read_source(path, host)?)
+            .and_then(|file| file.resolve(motion, rig))
+            .map_err(Error::in_text)
     };
     let mut mapping = match &entry.mapping {
         Some(path) => from_file(path).map_err(|error| error.at(&path.span))?,
         None => Mapping::automatic(motion, rig),
     };
     mapping.set_stride(entry.stride.map_or(mapping.stride(), |stride| stride as f32));
-    if let Some(mode) = entry.mode {
+    if let Some(mode) = &entry.mode {
         set_limb_mode(
             &mut mapping,
             rig,

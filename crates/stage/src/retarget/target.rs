@@ -19,7 +19,7 @@ use crate::load::{
     ClipFile, MotionOptions, load_character_with_meshes, load_motion, set_limb_mode, unused_shapes,
     without_armature,
 };
-use crate::text::read_text;
+use crate::text::read_source;
 
 /// Frames times joints: about 2 GB of poses and keys.
 const MOST_JOINT_FRAMES: usize = 32_000_000;
@@ -35,7 +35,7 @@ pub struct Target {
     pub(super) path: PathBuf,
     pub(super) options: Options,
     solver: Arc<Solver>,
-    mapping: Option<(PathBuf, String, MappingFile)>,
+    mapping: Option<MappingFile>,
     footing: Option<Footing>,
     clearance: Option<Clearance>,
     /// The motion of [`Options::shapes`].
@@ -86,12 +86,7 @@ impl Target {
         }
         let Options { rig, hints, meshes, .. } = options;
         let character = load_character_with_meshes(path, rig.as_deref(), hints.clone(), meshes, host)?;
-        let read = |path: &Path| {
-            let text = read_text(path, host)?;
-            let file =
-                MappingFile::parse(&text).map_err(|fault| Error::in_motion_text(path, &text, fault))?;
-            Ok::<_, Error>((path.to_owned(), text, file))
-        };
+        let read = |path: &Path| MappingFile::parse(read_source(path, host)?).map_err(Error::in_text);
         let solver = Arc::new(Solver::new(&character.rig));
         Ok(Arc::new(Self {
             mapping: options.mapping.as_deref().map(read).transpose()?,
@@ -148,9 +143,7 @@ impl Target {
     fn mapping(&self, motion: &Motion) -> Result<Mapping> {
         let rig = &self.character.rig;
         let mut mapping = match &self.mapping {
-            Some((path, text, file)) => {
-                file.resolve(motion, rig).map_err(|fault| Error::in_motion_text(path, text, fault))?
-            }
+            Some(file) => file.resolve(motion, rig).map_err(Error::in_text)?,
             None => Mapping::automatic(motion, rig),
         };
         mapping.set_stride(self.options.stride.unwrap_or(mapping.stride()));

@@ -13,6 +13,7 @@ mod text;
 use std::path::Path;
 
 use legwork_formats::Files;
+use legwork_toml::Diagnostic;
 
 use compare::{Comparison, Offset, compare};
 pub use data::Snapshot;
@@ -24,7 +25,7 @@ use text::quoted;
 
 use crate::error::{Error, Result};
 use crate::sim::Stage;
-use crate::text::read_text;
+use crate::text::read_source;
 
 /// A whole run, sampled and held to what its scene expects.
 pub struct Trial {
@@ -86,9 +87,10 @@ impl Trial {
 impl Snapshot {
     /// Reads a snapshot file. If it is damaged, the error ends with `cure`.
     pub fn read(path: &Path, files: &dyn Files, cure: &str) -> Result<Self> {
-        let text = read_text(path, files)?;
-        Self::parse(&text)
-            .map_err(|(line, cause)| Error::in_text(path, &text, [(line, 1, format!("{cause}; {cure}"))]))
+        let source = read_source(path, files)?;
+        Self::parse(source.text()).map_err(|(line, cause)| {
+            Error::in_text(Diagnostic::new(&source.line(line), cause).with_help(cure).into())
+        })
     }
 
     /// Names the first joint that is not a number. Such a run differs even from its own snapshot.

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use legwork_scene::Source;
+use legwork_scene::{Scene, Source};
 use legwork_stage::files::read_text;
 use legwork_stage::snapshot::Snapshot;
 use legwork_stage::{Error, Result};
@@ -90,8 +90,9 @@ fn has_extension(path: &Path, wanted: &str) -> bool {
 /// that its fault is shown.
 fn is_scene(path: &Path) -> bool {
     let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    let has_keys =
-        || read_text(path, &Inputs::default()).map_or(true, |text| Source::new(path, &text).is_scene());
+    let has_keys = || {
+        read_text(path, &Inputs::default()).map_or(true, |text| Scene::is_meant_by(&Source::new(path, &text)))
+    };
     !is_hidden && (snapshot_of(path).exists() || has_keys())
 }
 

@@ -6,6 +6,8 @@ mod shapes;
 mod write;
 
 use glam::{Quat, Vec3};
+pub use legwork_toml::Error as RigFileError;
+use legwork_toml::Source;
 
 use crate::{NodeKind, Rig, Skeleton};
 
@@ -21,7 +23,7 @@ const AXES: [(&str, Vec3); 6] = [
 ];
 
 /// Where a rig's rest pose comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum RestPose {
@@ -52,8 +54,7 @@ pub struct RigSetup {
 }
 
 impl RigSetup {
-    /// The direction that a name such as `z`, `+z` or `-Z` stands for.
-    #[doc(hidden)]
+    /// The direction that a name such as `z`, `+z` or `-Z` stands for, as [`Self::up`] or [`Self::forward`].
     pub fn parse_axis(name: &str) -> Option<Vec3> {
         let name = name.to_lowercase();
         AXES.iter()
@@ -61,8 +62,7 @@ impl RigSetup {
             .map(|axis| axis.1)
     }
 
-    /// A name such as `+z`, or three numbers for a direction along no axis.
-    #[doc(hidden)]
+    /// A direction as a rig file states it: a name such as `+z`, or three numbers if it lies along no axis.
     pub fn axis_name(direction: Vec3) -> String {
         let axis = AXES.iter().find(|axis| axis.1 == direction);
         axis.map_or_else(|| format!("{:?}", direction.to_array()), |axis| axis.0.to_owned())
@@ -76,21 +76,6 @@ impl NodeKind {
     }
 }
 
-/// A fault in a rig file.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("line {line}: {message}")]
-#[non_exhaustive]
-pub struct RigFileError {
-    /// Counted from 1.
-    pub line: usize,
-    /// In characters, counted from 1.
-    pub column: usize,
-    /// The cause, and after a semicolon the likely fix if there is one.
-    pub message: String,
-    /// Further faults that were found with this one.
-    pub others: Vec<RigFileError>,
-}
-
 /// A rig as an author edits it.
 ///
 /// Its points are offsets from joints, along the model's own axes and in its own units, so they stay
@@ -100,25 +85,26 @@ pub struct RigFileError {
 pub struct RigFile {
     setup: RigSetup,
     document: schema::Document,
-    /// What the document's spans point into.
-    text: String,
+    source: Source,
 }
 
 impl RigFile {
     /// Checks the syntax, the version and every key. Names are checked by [`RigFile::to_rig`].
-    pub fn parse(text: &str) -> Result<Self, RigFileError> {
-        read::parse(text.strip_prefix('\u{feff}').unwrap_or(text))
+    ///
+    /// `source` is the text, or a [`Source`], whose faults then name its file.
+    pub fn parse(source: impl Into<Source>) -> Result<Self, RigFileError> {
+        read::parse(source.into())
     }
 
-    /// The file for `rig`. Distances are rounded to about a hundred-thousandth of the body's size.
-    #[doc(hidden)]
+    /// The file for `rig`, to save or to edit, which [`RigFile::to_rig`] reads back with the same `turn` and
+    /// `scale`. Distances are rounded to about a hundred-thousandth of the body's size.
     pub fn describe(rig: &Rig, setup: RigSetup, turn: Quat, scale: f32) -> Result<Self, RigFileError> {
         Self::parse(&write::write(rig, &setup, turn, scale))
     }
 
     /// The TOML.
     pub fn text(&self) -> &str {
-        &self.text
+        self.source.text()
     }
 
     /// How it says the model is to be read.
@@ -126,20 +112,18 @@ impl RigFile {
         &self.setup
     }
 
-    /// Whether it holds a rig, and not only a setup.
-    #[doc(hidden)]
+    /// Whether it holds a rig. If not, it only says how a rig is to be found, and may give it body parts.
     pub fn has_nodes(&self) -> bool {
         !self.document.node.is_empty()
     }
 
     /// The rig it describes for `skeleton`, which rests in character space.
     pub fn to_rig(&self, skeleton: &Skeleton, turn: Quat, scale: f32) -> Result<Rig, RigFileError> {
-        read::Reader { file: self, skeleton, turn, scale }.rig()
+        read::Reader::new(self, skeleton, turn, scale).rig()
     }
 
-    /// `rig` with this file's body parts. A file with no nodes can give them to a rig that was found.
-    #[doc(hidden)]
+    /// `rig` with this file's `[[part]]` tables as its body parts. A file with no nodes can give them to a rig that was found.
     pub fn give_parts(&self, rig: &Rig, turn: Quat, scale: f32) -> Result<Rig, RigFileError> {
-        read::Reader { file: self, skeleton: rig.skeleton(), turn, scale }.finish(rig.draft().clone())
+        read::Reader::new(self, rig.skeleton(), turn, scale).finish(rig.draft().clone())
     }
 }

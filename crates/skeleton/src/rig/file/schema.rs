@@ -1,14 +1,19 @@
 //! The keys of a rig file.
 
 use glam::Vec3;
+use legwork_toml::Located;
+use legwork_toml::rules::Tie::Need;
+use legwork_toml::rules::{Choice, Unbounded};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde::de::{self, Deserializer};
-use toml::Spanned;
 
-use super::{RestPose, RigSetup};
+use super::{FORMAT, RestPose, RigSetup};
 use crate::{LimbKind, NodeKind, PartShape, Side, SolverKind};
 
-pub(super) type Name = Spanned<String>;
+pub(super) type Name = Located<String>;
+pub(super) type Point = [f32; 3];
+/// The least and the greatest, in degrees.
+type Angles = [f32; 2];
 
 pub(super) const KINDS: [(&str, NodeKind); 9] = [
     ("pelvis", NodeKind::Pelvis),
@@ -22,19 +27,18 @@ pub(super) const KINDS: [(&str, NodeKind); 9] = [
     ("effector", NodeKind::Effector),
 ];
 
-/// Read first, so that a newer file is refused for its version and not for its keys.
-#[derive(Deserialize)]
-pub(super) struct Version {
-    pub format: Option<Spanned<u32>>,
+fn kind_names() -> impl serde::Serialize {
+    KINDS.map(|kind| kind.0)
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[schemars(title = "the top level, above the first table", transform = Need("trunk", "node"))]
 pub(super) struct Document {
+    #[schemars(extend("const" = FORMAT))]
     pub format: u32,
-    pub up: Option<Direction>,
-    pub forward: Option<Spanned<Direction>>,
-    pub unit: Option<Spanned<f32>>,
+    pub up: Option<Located<Direction>>,
+    pub forward: Option<Located<Direction>>,
+    pub unit: Option<Located<f32>>,
     pub rest: Option<RestPose>,
     pub hip_key: Option<String>,
     pub foot_key: Option<String>,
@@ -50,26 +54,26 @@ pub(super) struct Document {
 }
 
 impl Document {
-    /// The joints of its chains and followers.
-    pub fn joint_names(&self) -> impl Iterator<Item = &Name> {
+    pub fn directions(&self) -> impl Iterator<Item = &Located<Direction>> {
         let chains = self.node.iter().flat_map(|node| node.auxiliary.iter().chain([&node.extension]));
-        let followers = self.followers.iter().flat_map(|follower| [&follower.joint, &follower.leader]);
-        chains.flat_map(|chain| &chain.joints).chain(followers)
+        let feet = self.node.iter().flat_map(|node| &node.foot).flat_map(|foot| &foot.direction);
+        self.up.iter().chain(&self.forward).chain(chains.flat_map(|chain| &chain.bend_normal)).chain(feet)
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[schemars(title = "`followers`")]
 pub(super) struct Follower {
     pub joint: Name,
     pub leader: Name,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[schemars(title = "[[node]]")]
 pub(super) struct Node {
     pub name: Name,
-    pub kind: Name,
+    #[schemars(extend("enum" = kind_names()))]
+    pub kind: String,
     pub parent: Option<Name>,
     pub side: Option<Side>,
     pub auxiliary: Option<Chain>,
@@ -77,14 +81,14 @@ pub(super) struct Node {
     pub foot: Option<Foot>,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[schemars(title = "`extension` or `auxiliary`")]
 pub(super) struct Chain {
     pub joints: Vec<Name>,
     #[serde(default)]
     pub excluded: Vec<Name>,
     pub tip: Option<Point>,
-    pub bend_normal: Option<Direction>,
+    pub bend_normal: Option<Located<Direction>>,
     pub solver: Option<SolverKind>,
     pub iterations: Option<u32>,
     #[serde(default)]
@@ -95,33 +99,34 @@ pub(super) struct Chain {
     pub stretch_spread_over: Option<Vec<Name>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[schemars(title = "`limits`")]
 pub(super) struct Limit {
     pub joint: Name,
+    #[schemars(transform = Unbounded)]
     pub least: f32,
     pub greatest: f32,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[schemars(title = "`rolls`")]
 pub(super) struct Roll {
     pub joint: Name,
     pub bone: Name,
     pub weight: f32,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[schemars(title = "`foot`", transform = Need("heel", "toe"), transform = Need("toe", "heel"))]
 pub(super) struct Foot {
     pub contact: Option<Point>,
-    pub direction: Option<Direction>,
+    pub direction: Option<Located<Direction>>,
     pub heel: Option<Point>,
     pub toe: Option<Point>,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[schemars(title = "[[part]]")]
 pub(super) struct Part {
     pub joint: Name,
     pub physical: Option<bool>,
@@ -129,60 +134,33 @@ pub(super) struct Part {
     pub size: Option<Point>,
     pub centre: Option<Point>,
     pub mass: Option<f32>,
-    pub twist: Option<Range>,
-    pub bend: Option<Range>,
-    pub splay: Option<Range>,
+    pub twist: Option<Angles>,
+    pub bend: Option<Angles>,
+    pub splay: Option<Angles>,
     pub friction: Option<f32>,
     pub bounce: Option<f32>,
     pub damping: Option<f32>,
     pub stiffness: Option<f32>,
 }
 
-/// Exactly two angles: degrees in the file, radians here.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(try_from = "Vec<f32>")]
-pub(super) struct Range(pub [f32; 2]);
+pub(super) const GIVE_A_DIRECTION: &str =
+    "give an axis such as \"+y\" or \"-z\", or three numbers, not all zero";
 
-impl TryFrom<Vec<f32>> for Range {
-    type Error = String;
-
-    fn try_from(numbers: Vec<f32>) -> Result<Self, String> {
-        match numbers[..] {
-            [least, greatest] => Ok(Self([least.to_radians(), greatest.to_radians()])),
-            _ => Err(format!("expected two angles, [least, greatest], but found {}", numbers.len())),
-        }
-    }
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(untagged)]
+#[schemars(description = GIVE_A_DIRECTION)]
+pub(super) enum Direction {
+    #[schemars(transform = Choice("x, y, z, +x, +y, +z, -x, -y, -z"))]
+    Axis(String),
+    Along(Point),
 }
 
-/// Exactly three finite numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(try_from = "Vec<f32>")]
-pub(super) struct Point(pub Vec3);
-
-impl TryFrom<Vec<f32>> for Point {
-    type Error = String;
-
-    fn try_from(numbers: Vec<f32>) -> Result<Self, String> {
-        match numbers[..] {
-            [x, y, z] if Vec3::new(x, y, z).is_finite() => Ok(Self(Vec3::new(x, y, z))),
-            [_, _, _] => Err("expected finite numbers".to_owned()),
-            _ => Err(format!("expected three numbers, [x, y, z], but found {}", numbers.len())),
+impl Direction {
+    /// Of the length that was written.
+    pub fn vector(&self) -> Vec3 {
+        match self {
+            Self::Axis(name) => RigSetup::parse_axis(name).unwrap_or_default(),
+            Self::Along(point) => Vec3::from(*point),
         }
-    }
-}
-
-/// The name of an axis, or a point other than zero.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Direction(pub Vec3);
-
-impl<'de> Deserialize<'de> for Direction {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let direction = match toml::Value::deserialize(deserializer)? {
-            toml::Value::String(name) => RigSetup::parse_axis(&name),
-            value => value.try_into::<Point>().ok().map(|point| point.0),
-        };
-        let expected =
-            "expected a direction: an axis such as \"+y\" or \"-z\", or three numbers, not all zero";
-        direction.filter(|d| d.try_normalize().is_some()).map(Self).ok_or_else(|| de::Error::custom(expected))
     }
 }

@@ -1,6 +1,8 @@
 //! A rig file's names for blend shapes. The shapes themselves are the model's.
 
 use glam::Quat;
+use legwork_toml::Diagnostic;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::read::Reader;
@@ -8,8 +10,8 @@ use super::schema::Name;
 use super::{RigFile, RigFileError};
 use crate::{ShapeGroup, Skeleton};
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[schemars(title = "[[shape_group]]")]
 pub(super) struct Group {
     name: Name,
     mesh: Name,
@@ -17,40 +19,40 @@ pub(super) struct Group {
 }
 
 impl RigFile {
-    /// A model's own `groups`, under the names that the file gives them and their shapes.
-    #[doc(hidden)]
+    /// A model's own `groups` of blend shapes, under the names that the file's `[[shape_group]]` tables give
+    /// them and their shapes. A group that it does not mention keeps its names.
     pub fn name_shapes(
         &self,
         skeleton: &Skeleton,
         mut groups: Vec<ShapeGroup>,
     ) -> Result<Vec<ShapeGroup>, RigFileError> {
-        let reader = Reader { file: self, skeleton, turn: Quat::IDENTITY, scale: 1.0 };
+        let mut reader = Reader::new(self, skeleton, Quat::IDENTITY, 1.0);
         let mut is_named = vec![false; groups.len()];
         for Group { name, mesh, shapes } in &self.document.shape_group {
-            let joint = reader.joint(mesh)?;
+            let Some(joint) = reader.find_joint(mesh) else { continue };
+            let fault = |problem: &str| Diagnostic::new(&mesh.span, format!("`{mesh}` {problem}"));
             let Some(place) = groups.iter().position(|group| group.joint == joint) else {
-                return reader.refuse(mesh, format!("`{mesh}` holds no mesh with blend shapes"));
+                reader.faults.add(fault("holds no mesh with blend shapes"));
+                continue;
             };
             if std::mem::replace(&mut is_named[place], true) {
-                return reader.refuse(mesh, format!("`{mesh}` is in two shape groups"));
+                reader.faults.add(fault("is in two shape groups"));
             }
             let group = &mut groups[place];
             if let Some(listed) = shapes.as_ref().map(Vec::len).filter(|&count| count != group.shapes.len()) {
-                let own = group.shapes.len();
-                let message =
-                    format!("`{mesh}` has {own} shapes, but {listed} are listed; list all, in order");
-                return reader.refuse(mesh, message);
+                let problem = format!("has {} shapes, but {listed} are listed", group.shapes.len());
+                reader.faults.add(fault(&problem).with_help("list all, in order"));
             }
-            group.name.clone_from(name.get_ref());
+            group.name.clone_from(name);
             for (shape, name) in group.shapes.iter_mut().zip(shapes.iter().flatten()) {
                 shape.name.clone_from(name);
             }
         }
-        let is_shared =
-            |name: &&Name| groups.iter().filter(|group| group.name == *name.get_ref()).count() > 1;
-        match self.document.shape_group.iter().map(|group| &group.name).rfind(is_shared) {
-            Some(name) => reader.refuse(name, format!("two shape groups are named `{name}`")),
-            None => Ok(groups),
-        }
+        let is_shared = |name: &&Name| groups.iter().filter(|group| group.name == name.value).count() > 1;
+        let shared = self.document.shape_group.iter().map(|group| &group.name).rfind(is_shared);
+        reader.faults.extend(
+            shared.map(|name| Diagnostic::new(&name.span, format!("two shape groups are named `{name}`"))),
+        );
+        reader.faults.finish(Some(groups))
     }
 }
