@@ -91,7 +91,7 @@ impl Kind {
             Some(found) => (found != self).then(|| found.noun()),
             // An empty file holds nothing to lose, and one with this kind's name is a damaged one.
             None if head.is_empty() || self.about().1.is_some_and(|end| name.ends_with(end)) => None,
-            None => Some("a file of another kind"),
+            None => Some("a damaged file or one of another kind"),
         })
     }
 
@@ -114,7 +114,7 @@ impl Kind {
         let fits = |kind: &Self| match kind {
             Self::Rig => RigFile::parse(&text).is_ok(),
             Self::Mapping => MappingFile::parse(&text).is_ok(),
-            Self::Snapshot => text.starts_with(Snapshot::HEADER),
+            Self::Snapshot => text.lines().any(|line| line.starts_with(Snapshot::HEADER)),
             Self::Schema => json.as_ref().is_some_and(|json| json["properties"]["character"].is_object()),
             Self::Json => json.is_some(),
             Self::Scene => Scene::is_meant_by(&Source::new(path, &text)),

@@ -145,3 +145,20 @@ fn a_damaged_output_is_written_again() {
     desk.run(&[]);
     assert!(whole.iter().all(|(name, bytes)| desk.read(name) == *bytes));
 }
+
+#[test]
+fn check_keeps_a_later_scenes_texture_that_has_the_name_of_an_earlier_ones_picture() {
+    let desk = desk();
+    desk.succeeds(&words(WRITERS[9].0, "scene.png"));
+    desk.write(
+        "cube.obj",
+        "mtllib cube.mtl\nusemtl skin\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n",
+    );
+    desk.write("cube.mtl", "newmtl skin\nmap_Kd scene.png\n");
+    // The model has no legs and is refused, but its texture has been read by then.
+    desk.write(
+        "z.toml",
+        edited(WALK, "build = { legs = 6, bones = 3, leg_length = 1.0 }", "model = 'cube.obj'"),
+    );
+    keeps(&desk, "scene.png", &words("check scene.toml z.toml --threads 1 --out OUT", "."), "cube.obj");
+}

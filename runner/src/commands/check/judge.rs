@@ -11,9 +11,14 @@ use super::{Arguments, Grade, Verdict, picture};
 use crate::console::quoted;
 use crate::inputs::Inputs;
 use crate::outputs::Kind;
-use crate::{console, host, outputs};
+use crate::{host, outputs};
 
-pub(super) fn judge(scene: &Path, picture: &Path, arguments: &Arguments, inputs: &Inputs) -> Result<Verdict> {
+/// The verdict, and a picture if joints are out of place.
+pub(super) fn judge(
+    scene: &Path,
+    arguments: &Arguments,
+    inputs: &Inputs,
+) -> Result<(Verdict, Option<Vec<u8>>)> {
     let (assets, path) = (Assets::load(scene, inputs)?, snapshot_of(scene));
     let accept = format!("legwork check {} --update", quoted(&scene.to_string_lossy()));
     let cure = format!("restore it, or write it again with `{accept}`");
@@ -23,8 +28,7 @@ pub(super) fn judge(scene: &Path, picture: &Path, arguments: &Arguments, inputs:
     let trial = Trial::run(&mut stage)?;
     host::show_notices(&mut stage);
 
-    // A picture from an earlier failure would mislead. There is seldom one to remove.
-    outputs::remove(picture, Kind::Png, inputs);
+    let mut png = None;
     let mut verdict = match old.map(|old| trial.compare(&old, &stage)) {
         None if arguments.update => update(&path, trial.snapshot(), inputs)?,
         None => {
@@ -35,12 +39,7 @@ pub(super) fn judge(scene: &Path, picture: &Path, arguments: &Arguments, inputs:
         Some(Some(difference)) => {
             let grade = if difference.is_close && !arguments.exact { Grade::Passed } else { Grade::Failed };
             let mut verdict = Verdict { grade, summary: difference.summary, details: difference.details };
-            if let Some(png) = picture::png(&difference.shifts, &stage) {
-                match outputs::write(picture, Kind::Png, &png, inputs) {
-                    Ok(()) => verdict.details.push(format!("old over new: {}", picture.display())),
-                    Err(error) => console::warn(error),
-                }
-            }
+            png = picture::png(&difference.shifts, &stage);
             if verdict.grade.is_failure() {
                 verdict.details.push(format!("help: if the change is meant, accept it with `{accept}`"));
             }
@@ -54,7 +53,7 @@ pub(super) fn judge(scene: &Path, picture: &Path, arguments: &Arguments, inputs:
         (verdict.grade, verdict.summary) = (Grade::Failed, format!("{written}an `expect` is not met"));
     }
     verdict.details.splice(..0, unmet.to_vec());
-    Ok(verdict)
+    Ok((verdict, png))
 }
 
 fn update(path: &Path, new: &Snapshot, inputs: &Inputs) -> Result<Verdict> {

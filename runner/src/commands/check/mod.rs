@@ -88,15 +88,24 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<ExitCode> {
     let style = ProgressStyle::with_template("scene {pos}/{len} {wide_bar} {elapsed}");
     let bar = ProgressBar::new(found.scenes.len() as u64)
         .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-    let judge = |(scene, picture): (&PathBuf, PathBuf)| {
+    let judge = |scene: &PathBuf| {
         let started = Instant::now();
-        let verdict = judge::judge(scene, &arguments.out.join(picture), arguments, &inputs);
+        let judged = judge::judge(scene, arguments, &inputs);
         bar.inc(1);
-        Case { path: scene.clone(), verdict, took: started.elapsed() }
+        (judged, started.elapsed())
     };
-    let scenes = found.scenes.par_iter().zip(picture::names(&found.scenes)).with_max_len(1);
-    let mut cases: Vec<Case> =
+    let scenes = found.scenes.par_iter().with_max_len(1);
+    let judged: Vec<_> =
         console::under(&bar, || host::on_threads(arguments.threads, || Ok(scenes.map(judge).collect())))?;
+    // Only now is every scene's every input known, so that no picture can take the place of one.
+    let mut cases = Vec::new();
+    for (((judged, took), name), path) in
+        judged.into_iter().zip(picture::names(&found.scenes)).zip(found.scenes)
+    {
+        let verdict =
+            judged.map(|(verdict, png)| with_picture(verdict, png, &arguments.out.join(name), &inputs));
+        cases.push(Case { path, verdict, took });
+    }
     let orphan =
         |path: PathBuf| Case { verdict: orphan(&path, arguments.update), path, took: Duration::ZERO };
     cases.extend(found.orphans.into_iter().map(orphan));
@@ -111,6 +120,19 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<ExitCode> {
         None if has_failure => ExitCode::from(FAILED),
         None => ExitCode::SUCCESS,
     })
+}
+
+/// Writes a failure's picture, or removes that of an earlier one, which would mislead.
+fn with_picture(mut verdict: Verdict, png: Option<Vec<u8>>, path: &Path, inputs: &Inputs) -> Verdict {
+    match png.map(|png| outputs::write(path, Kind::Png, &png, inputs)) {
+        None => outputs::remove(path, Kind::Png, inputs),
+        Some(Ok(())) => {
+            let before_help = verdict.details.len().saturating_sub(1);
+            verdict.details.insert(before_help, format!("old over new: {}", path.display()));
+        }
+        Some(Err(error)) => console::warn(error),
+    }
+    verdict
 }
 
 fn orphan(path: &Path, update: bool) -> Result<Verdict> {
