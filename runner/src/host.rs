@@ -95,12 +95,7 @@ impl Host for Inputs {
 }
 
 fn cache_folder() -> Result<PathBuf, NotKept> {
-    let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let system = || match env::consts::OS {
-        "windows" => variable("LOCALAPPDATA"),
-        "macos" => Some(env::home_dir()?.join("Library/Caches")),
-        _ => variable("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache"))),
-    };
-    let folder = variable(CACHE_VARIABLE).or_else(|| Some(system()?.join("legwork")));
+    let named = env::var_os(CACHE_VARIABLE).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let folder = named.or_else(|| Some(dirs::cache_dir()?.join("legwork")));
     folder.ok_or_else(|| NotKept("there is no home folder".into()))
 }

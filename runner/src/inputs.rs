@@ -8,6 +8,7 @@ use std::{fs, io};
 
 use legwork_formats::{Disk, Files};
 use legwork_stage::{Error, Memo, Result};
+use walkdir::{DirEntry, WalkDir};
 
 use crate::host::NotKept;
 
@@ -143,4 +144,13 @@ fn near_miss(path: &Path) -> Option<String> {
     legwork_toml::closest(wanted, names.iter().map(String::as_str))
         .filter(|&name| name != wanted)
         .map(Into::into)
+}
+
+/// All that is under `folder`, in the order of its names. Links are not followed, since one could lead in a circle.
+/// Hidden entries are passed over, as are those that `is_skipped` picks.
+pub(crate) fn walk(folder: &Path, is_skipped: impl Fn(&DirEntry) -> bool) -> Result<Vec<PathBuf>> {
+    let is_hidden = |entry: &DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
+    let entries = WalkDir::new(folder).min_depth(1).sort_by_file_name();
+    let entries = entries.into_iter().filter_entry(|entry| !is_hidden(entry) && !is_skipped(entry));
+    entries.map(|entry| entry.map(DirEntry::into_path).map_err(Error::new)).collect()
 }

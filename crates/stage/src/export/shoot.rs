@@ -10,7 +10,7 @@ use super::Film;
 use super::glb::{Reel, check_size, glb_of};
 use crate::error::{Error, Result};
 use crate::load::{Assets, Role};
-use crate::pattern::glob;
+use crate::pattern::Pattern;
 use crate::sim::{Member, Stage};
 
 /// An output frame this near to a simulated one, in frames, is that frame.
@@ -167,13 +167,14 @@ impl Shoot {
 
 /// The index and character of each member that is asked for.
 fn choose<'a>(assets: &'a Assets, patterns: &[String]) -> Result<Vec<(usize, &'a Role)>> {
+    let compiled = patterns.iter().map(|text| Pattern::new(text)).collect::<Result<Vec<_>>>()?;
     let mut is_used = vec![false; patterns.len()];
     let members = assets.scene.actors.iter().flat_map(|entry| entry.names().map(move |name| (entry, name)));
     let mut chosen = Vec::new();
     for (index, (entry, name)) in members.enumerate() {
         let mut is_chosen = patterns.is_empty();
-        for (pattern, is_used) in patterns.iter().zip(&mut is_used) {
-            if glob(pattern, &name) || *pattern == *entry.name {
+        for ((text, pattern), is_used) in patterns.iter().zip(&compiled).zip(&mut is_used) {
+            if pattern.fits(&name) || *text == *entry.name {
                 (is_chosen, *is_used) = (true, true);
             }
         }

@@ -9,7 +9,7 @@ use legwork_skeleton::RigFile;
 use super::accept;
 use crate::error::{Error, Result};
 use crate::host::Host;
-use crate::pattern::glob;
+use crate::pattern::Pattern;
 use crate::text::read_source;
 
 /// The most joints in a model that is rigged. A film character's face and body come to about 1,000.
@@ -50,30 +50,32 @@ pub(crate) fn load_character_with_meshes(
 ) -> Result<Character> {
     // The rig is found on the whole model, so that it is the one `legwork rig` shows.
     let mut character = load_character(path, rig_file, hints, host)?;
-    keep_meshes(&mut character.model, patterns).map_err(|(pattern, names)| {
-        let help = if names.is_empty() { "it has no meshes".to_owned() } else { format!("it has {names}") };
-        Error::in_file(path, format!("no mesh matches `{pattern}`")).with_help(help)
-    })?;
+    keep_meshes(&mut character.model, patterns).map_err(|error| error.of_file(path))?;
     Ok(character)
 }
 
 /// Keeps the meshes whose own name or node's name fits a pattern, in which `*` is any text. A pattern
 /// that starts with `!` leaves meshes out instead; with no others, the rest stay.
 ///
-/// Fails with a pattern that fits nothing, and a list of the names there are.
-fn keep_meshes<'a>(model: &mut Model, patterns: &'a [String]) -> Result<(), (&'a str, String)> {
+/// Fails if a pattern fits nothing.
+fn keep_meshes(model: &mut Model, patterns: &[String]) -> Result<()> {
     let (joints, meshes) = (model.skeleton.joints(), &model.meshes);
-    let fits = |pattern: &str, instance: &Instance| {
-        let pattern = pattern.strip_prefix('!').unwrap_or(pattern);
-        glob(pattern, &joints[instance.joint].name) || glob(pattern, &meshes[instance.mesh].name)
+    let fits = |pattern: &Pattern, instance: &Instance| {
+        pattern.fits(&joints[instance.joint].name) || pattern.fits(&meshes[instance.mesh].name)
     };
-    if let Some(idle) = patterns.iter().find(|pattern| !model.instances.iter().any(|it| fits(pattern, it))) {
-        let names: Vec<_> = model.instances.iter().map(|it| format!("`{}`", joints[it.joint].name)).collect();
-        return Err((idle, names.join(", ")));
+    let (mut keeps, mut drops) = (Vec::new(), Vec::new());
+    for text in patterns {
+        let pattern = Pattern::new(text.strip_prefix('!').unwrap_or(text))?;
+        if !model.instances.iter().any(|instance| fits(&pattern, instance)) {
+            let names: Vec<_> =
+                model.instances.iter().map(|it| format!("`{}`", joints[it.joint].name)).collect();
+            let names = if names.is_empty() { "no meshes".to_owned() } else { names.join(", ") };
+            return Err(Error::new(format!("no mesh matches `{text}`")).with_help(format!("it has {names}")));
+        }
+        if text.starts_with('!') { drops.push(pattern) } else { keeps.push(pattern) }
     }
-    let (drops, keeps): (Vec<_>, Vec<_>) = patterns.iter().partition(|pattern| pattern.starts_with('!'));
     model.instances.retain(|instance| {
-        let any_fits = |patterns: &[&String]| patterns.iter().any(|pattern| fits(pattern, instance));
+        let any_fits = |patterns: &[Pattern]| patterns.iter().any(|pattern| fits(pattern, instance));
         (keeps.is_empty() || any_fits(&keeps)) && !any_fits(&drops)
     });
     for clip in &mut model.clips {

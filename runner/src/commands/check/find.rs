@@ -10,7 +10,7 @@ use legwork_stage::files::read_text;
 use legwork_stage::snapshot::Snapshot;
 use legwork_stage::{Error, Result};
 
-use crate::inputs::Inputs;
+use crate::inputs::{self, Inputs};
 
 const SNAPSHOTS: &str = "snapshots";
 const EXTENSION: &str = "snap";
@@ -57,29 +57,22 @@ pub(super) fn find(paths: &[PathBuf]) -> Result<Found> {
 
 impl Found {
     fn search(&mut self, folder: &Path) -> Result<()> {
-        let (entries, first) = (entries_of(folder)?, self.scenes.len());
-        self.scenes
-            .extend(entries.iter().filter(|path| has_extension(path, "toml") && is_scene(path)).cloned());
-        if folder.join(SNAPSHOTS).is_dir() {
-            let claimed: BTreeSet<_> = self.scenes[first..].iter().map(|scene| snapshot_of(scene)).collect();
-            let is_orphan =
-                |path: &PathBuf| !claimed.contains(path) && has_extension(path, EXTENSION) && is_ours(path);
-            self.orphans.extend(entries_of(&folder.join(SNAPSHOTS))?.into_iter().filter(is_orphan));
-        }
-        let is_searched = |path: &&PathBuf| {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            // A link to a folder could lead in a circle.
-            path.is_dir() && !path.is_symlink() && !name.starts_with('.') && !PASSED_OVER.contains(&&*name)
+        let mut entries =
+            inputs::walk(folder, |entry| PASSED_OVER.iter().any(|name| entry.file_name() == *name))?;
+        // A folder's own scenes come before those of its subfolders.
+        entries.sort_by(|a, b| a.parent().cmp(&b.parent()));
+        let scenes: Vec<_> =
+            entries.iter().filter(|path| has_extension(path, "toml") && is_scene(path)).collect();
+        let claimed: BTreeSet<_> = scenes.iter().map(|scene| snapshot_of(scene)).collect();
+        // Not those right in `folder`: their scenes would lie above it, where nothing was searched.
+        let is_stored = |path: &Path| path.parent().is_some_and(|it| it.ends_with(SNAPSHOTS) && it != folder);
+        let is_orphan = |path: &&PathBuf| {
+            is_stored(path) && !claimed.contains(*path) && has_extension(path, EXTENSION) && is_ours(path)
         };
-        entries.iter().filter(is_searched).try_for_each(|inner| self.search(inner))
+        self.orphans.extend(entries.iter().filter(is_orphan).cloned());
+        self.scenes.extend(scenes.into_iter().cloned());
+        Ok(())
     }
-}
-
-fn entries_of(folder: &Path) -> Result<Vec<PathBuf>> {
-    let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut entries: Vec<PathBuf> = entries.map_err(|cause| Error::in_file(folder, cause))?;
-    entries.sort();
-    Ok(entries)
 }
 
 fn has_extension(path: &Path, wanted: &str) -> bool {
@@ -89,11 +82,10 @@ fn has_extension(path: &Path, wanted: &str) -> bool {
 /// Rigs, mappings, keyed motions and included files are TOML too. One that cannot be read counts, so
 /// that its fault is shown.
 fn is_scene(path: &Path) -> bool {
-    let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
     let has_keys = || {
         read_text(path, &Inputs::default()).map_or(true, |text| Scene::is_meant_by(&Source::new(path, &text)))
     };
-    !is_hidden && (snapshot_of(path).exists() || has_keys())
+    snapshot_of(path).exists() || has_keys()
 }
 
 /// Other tools keep `snapshots/*.snap` too, and theirs are never touched.

@@ -112,7 +112,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<ExitCode> {
 
     show(&cases);
     if let Some(path) = &arguments.junit {
-        outputs::write(path, Kind::Junit, junit::xml(&cases).as_bytes(), &inputs)?;
+        outputs::write(path, Kind::Junit, junit::xml(&cases)?.as_bytes(), &inputs)?;
     }
     let has_failure = cases.iter().flat_map(|case| &case.verdict).any(|verdict| verdict.grade.is_failure());
     Ok(match cases.iter().find_map(|case| case.verdict.as_ref().err()) {

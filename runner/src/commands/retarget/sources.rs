@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use legwork_stage::files::MOTION_EXTENSION;
 use legwork_stage::{Error, Result};
 
-use crate::outputs;
+use crate::{inputs, outputs};
 
 /// What is taken from a folder. TOML is not, since rig and mapping files lie beside clips.
 const EXTENSIONS: [&str; 6] = ["bvh", "fbx", "glb", "gltf", "vrm", MOTION_EXTENSION];
@@ -32,7 +32,12 @@ pub(super) fn gather(paths: &[PathBuf], spared: [&Path; 2]) -> Result<Vec<Source
             return Err(Error::in_file(path, cause).with_help("choose another folder with --out"));
         } else {
             let before = sources.len();
-            search(path, Path::new(""), &is_spared, &mut sources)?;
+            for found in
+                inputs::walk(path, |entry| is_spared(entry.path()))?.into_iter().filter(|it| is_clip(it))
+            {
+                let name = found.strip_prefix(path).unwrap_or(&found).with_extension("");
+                sources.push(Source { path: found, name });
+            }
             if sources.len() == before {
                 let help = format!("their names end in .{}", EXTENSIONS.join(", ."));
                 return Err(Error::in_file(path, "it holds no clips").with_help(help));
@@ -43,27 +48,9 @@ pub(super) fn gather(paths: &[PathBuf], spared: [&Path; 2]) -> Result<Vec<Source
     Ok(sources)
 }
 
-fn search(
-    folder: &Path,
-    below: &Path,
-    is_spared: &dyn Fn(&Path) -> bool,
-    found: &mut Vec<Source>,
-) -> Result<()> {
-    let entries = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-    let mut entries = entries.map_err(|cause| Error::in_file(folder, cause))?;
-    entries.sort_by_key(fs::DirEntry::file_name);
-    for entry in entries {
-        let (path, name) = (entry.path(), below.join(entry.file_name()));
-        let extension = path.extension().unwrap_or_default();
-        if entry.file_name().as_encoded_bytes().starts_with(b".") || is_spared(&path) {
-            continue;
-        } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            search(&path, &name, is_spared, found)?;
-        } else if EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) {
-            found.push(Source { path, name: name.with_extension("") });
-        }
-    }
-    Ok(())
+fn is_clip(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) && !path.is_dir()
 }
 
 /// walk.bvh and walk.fbx become walk_bvh and walk_fbx. Case is ignored, as many disks ignore it.
