@@ -203,9 +203,14 @@ fn one_bad_scene_stops_no_other_and_junit_holds_them_all() {
     assert!(out.ends_with("1 in error, 1 ok, 2 failed\n"), "{out}");
     assert_eq!(desk.list("out/check"), ["scene-2.png", "scene.png"]);
     let xml = text(&desk, "junit.xml");
-    for part in
-        [r#"tests="4" failures="2" errors="1""#, "r&amp;d.toml", "&lt;a&gt; &amp; ", "<error message="]
-    {
+    for part in [
+        r#"tests="4""#,
+        r#"failures="2""#,
+        r#"errors="1""#,
+        "r&amp;d.toml",
+        "&lt;a&gt; &amp; ",
+        "<error message=",
+    ] {
         assert!(xml.contains(part) && !xml.contains("<a>"), "no `{part}` in:\n{xml}");
     }
 
