@@ -7,7 +7,7 @@ use legwork_autorig::{BodyPlan, Character, build_body};
 use legwork_clearance::{Clearance, Scratch};
 use legwork_model::Model;
 use legwork_posture::{Posture, Solver};
-use legwork_skeleton::{Frame, LimbKind, NodeKind, Pose, Side};
+use legwork_skeleton::{Frame, LimbKind, NodeKind, Pose, Rig, Side};
 
 struct Person {
     character: Character,
@@ -130,4 +130,35 @@ fn bare_bones_have_nothing_to_clear() {
     let person = Person::new(1.0);
     assert!(!person.clearance.is_empty());
     assert!(Clearance::fit(person.solver, &Model::new(person.character.model.skeleton)).is_empty());
+}
+
+/// To a thousandth, which hides the last bits that glam's SIMD changes. Adding zero drops the sign of zero.
+fn numbers(vector: Vec3) -> String {
+    vector.to_array().map(|part| format!("{:7.3}", (part * 1e3).round() / 1e3 + 0.0)).concat()
+}
+
+/// Each of `joints` with its place, and its turn from rest as an axis times radians.
+fn table(rig: &Rig, pose: &Pose, joints: impl IntoIterator<Item = usize>) -> String {
+    let row = |joint: usize| {
+        let Frame { position, rotation } = pose.frames[joint];
+        let turn = if rotation.w < 0.0 { -rotation } else { rotation }.to_scaled_axis();
+        format!("{:16}{}  |{}\n", rig.skeleton().joints()[joint].name, numbers(position), numbers(turn))
+    };
+    joints.into_iter().map(row).collect()
+}
+
+#[test]
+fn cleared_arms() {
+    let person = Person::new(1.0);
+    let rig = &person.character.rig;
+    let ways = [
+        ("into the hip", INWARDS),
+        ("across the belly", Vec3::new(-0.6, -0.8, 0.25)),
+        ("behind the back", Vec3::new(-0.4, -0.9, -0.2)),
+    ];
+    let arm = |(name, way)| {
+        let pose = person.pose(&person.cleared(person.reaching(way)));
+        format!("{name}\n{}", table(rig, &pose, rig.chains()[person.arm].joints.iter().copied()))
+    };
+    insta::assert_snapshot!(ways.map(arm).concat());
 }

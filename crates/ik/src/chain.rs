@@ -6,7 +6,7 @@ use glam::{Quat, Vec3};
 
 use crate::Outcome;
 use crate::chain_batch::turn_bones;
-use crate::kernel::{Recipe, RestShape};
+use crate::kernel::{Axes, ReachTable, Recipe, RestShape, bone_directions};
 
 /// The sine of the least angle that shows which way a chain folds: about 2 degrees.
 const LEAST_TELLING_BEND: f32 = 0.035;
@@ -54,7 +54,18 @@ pub enum ChainError {
 #[derive(Clone, Debug)]
 pub struct Chain {
     points: Vec<Vec3>,
+    directions: Vec<Vec3>,
+    /// As it was given: `rest` has it made square to the chain.
+    pub(crate) bend_normal: Vec3,
     pub(crate) rest: RestShape,
+    /// Whatever changes how the chain bends drops it.
+    table: Option<ReachTable>,
+}
+
+/// The unit bend normal nearest to `hint` for a chain that spans `reach`. Where they lie along one line, or one is
+/// zero, it is some normal square to the other.
+pub fn bend_normal(reach: Vec3, hint: Vec3) -> Vec3 {
+    Axes::<f32>::new(reach.into(), hint.into()).normal.into()
 }
 
 impl Chain {
@@ -75,19 +86,29 @@ impl Chain {
             .map_or(Vec3::X, Vec3::normalize);
         Ok(Self {
             points: points.to_vec(),
+            directions: bone_directions(points),
+            bend_normal: normal,
             rest: RestShape::new(points, normal, Recipe::new(points.len() - 1)),
+            table: None,
         })
     }
 
     /// Makes a straight chain fold with its joints towards the point `pole`, as seen at rest. The side
     /// turns with the chain, so a goal may pass through the pole. A bent chain keeps its own bends.
-    pub fn with_pole(mut self, pole: Vec3) -> Result<Self, ChainError> {
+    pub fn with_pole(self, pole: Vec3) -> Result<Self, ChainError> {
         let normal = (pole - self.points[0]).normalize_or_zero().cross(self.rest.axes().along.into());
         if normal.length() < LEAST_TELLING_BEND {
             return Err(ChainError::PoleOnLine);
         }
-        self.rest = RestShape::new(&self.points, normal.normalize(), self.rest.recipe);
-        Ok(self)
+        Ok(self.with_bend_normal(normal.normalize()))
+    }
+
+    /// As [`with_pole`](Self::with_pole), by the unit normal that the chain folds about at rest. Given one along
+    /// the line from its first point to its last, it picks a side.
+    #[must_use]
+    pub fn with_bend_normal(self, bend_normal: Vec3) -> Self {
+        let rest = RestShape::new(&self.points, bend_normal, self.rest.recipe);
+        Self { bend_normal, rest, table: None, ..self }
     }
 
     /// Chooses how it is bent.
@@ -96,14 +117,14 @@ impl Chain {
             return Err(ChainError::NotTwoBones(self.points.len() - 1));
         }
         self.rest.recipe.method = method;
-        Ok(self)
+        Ok(Self { table: None, ..self })
     }
 
     /// Sets the most passes that a method other than two-bone makes. It always makes one.
     #[must_use]
     pub fn with_iterations(mut self, iterations: u32) -> Self {
         self.rest.recipe.iterations = iterations;
-        self
+        Self { table: None, ..self }
     }
 
     /// Keeps the angle between the bones that meet at `point` within `radians`. Zero is straight, and a
@@ -116,12 +137,24 @@ impl Chain {
             return Err(ChainError::EmptyLimit(point));
         }
         self.rest.recipe.limit(point, *radians.start(), *radians.end());
-        Ok(self)
+        Ok(Self { table: None, ..self })
+    }
+
+    /// Solves it beforehand for every distance, which makes [`offsets`](Self::offsets) quicker. Call it after the
+    /// other settings, which each drop the table.
+    #[must_use]
+    pub fn with_table(self) -> Self {
+        Self { table: Some(ReachTable::new(&self.rest)), ..self }
     }
 
     /// Where it rests.
     pub fn points(&self) -> &[Vec3] {
         &self.points
+    }
+
+    /// The unit direction of each bone at rest. One of no length takes a neighbour's, and so turns with it.
+    pub fn directions(&self) -> &[Vec3] {
+        &self.directions
     }
 
     /// The sum of its bones' lengths.
@@ -160,6 +193,21 @@ impl Chain {
         let (gap, normal) = self.rest.place(goal - root, bend_normal, points);
         points.iter_mut().for_each(|point| *point += root);
         Outcome::new(gap, self.length(), normal)
+    }
+
+    /// As [`solve_in_plane`](Self::solve_in_plane), for a planner that tries many goals: `reach`, which must be finite,
+    /// and `points` are offsets from the first point. With [a table](Self::with_table) they are within 1e-4 chain
+    /// lengths of a solve. Returns the distance from the last point to the goal.
+    ///
+    /// # Panics
+    /// If `points` is not as long as the chain's own.
+    #[inline]
+    pub fn offsets(&self, reach: Vec3, bend_normal: Vec3, points: &mut [Vec3]) -> f32 {
+        assert_eq!(points.len(), self.points.len(), "one point per point of the chain");
+        if self.table.as_ref().is_some_and(|table| table.place(reach, bend_normal, points)) {
+            return 0.0;
+        }
+        self.rest.place(reach, bend_normal, points).0.abs()
     }
 
     /// Overwrites `turns` with each bone's turn from rest, in the space of the points and not relative to

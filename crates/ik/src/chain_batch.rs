@@ -1,10 +1,10 @@
 //! One chain solved for many goals, one in each SIMD lane.
 
 use glam::{Quat, Vec3};
-use legwork_lanes::{Kernel, Lane, Rotation, Twice, Vector, dispatch};
 
-use crate::kernel::{Axes, Bone, RestShape, bend};
-use crate::{Chain, Outcome, buffer};
+use crate::kernel::{Axes, Bone, RestShape, bend, buffer};
+use crate::lanes::{Kernel, Lane, Rotation, Twice, Vector, dispatch};
+use crate::{Chain, Outcome};
 
 impl Chain {
     /// [`solve`](Self::solve) for each of `goals`, to the same bits and several times faster. `points` holds

@@ -2,11 +2,13 @@
 
 mod chain;
 mod chain_batch;
-#[doc(hidden)]
-pub mod kernel;
+mod kernel;
+pub mod lanes;
 mod outcome;
+mod posed;
 mod two_bone;
 
-pub use chain::{Chain, ChainError, Method};
+pub use chain::{Chain, ChainError, Method, bend_normal};
 pub use outcome::{Outcome, Status};
+pub use posed::{PosedChain, Reach};
 pub use two_bone::{TwoBone, TwoBoneSolution};

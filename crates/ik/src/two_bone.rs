@@ -1,10 +1,10 @@
 //! Two bones straight to rotations, one limb at a time or in batches.
 
 use glam::{Quat, Vec3};
-use legwork_lanes::{Kernel, Lane, Mask, Rotation, Vector, dispatch};
 
 use crate::Outcome;
 use crate::kernel::{Axes, Bone, bend_two};
+use crate::lanes::{Kernel, Lane, Mask, Rotation, Vector, dispatch};
 
 /// A limb of two bones as it is posed now, and where it should end.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -11,6 +11,5 @@ pub use check::ModelError;
 pub use material::{AlphaMode, Image, Material, Texture, TextureWrap};
 pub use mesh::{Influences, Mesh, Primitive, ShapeOffsets};
 pub use model::{Instance, Model, Skin};
-#[doc(hidden)]
 pub use patch::{SkinPatch, skin_patches};
 pub use skinning::PosedPrimitive;

@@ -24,6 +24,10 @@ pub struct SkinPatch {
 }
 
 /// The resting skin of `model`, as one patch for each mesh and each joint of `rig`'s chains that moves it.
+/// A vertex goes to its strongest joint, and from a joint in no chain to the one that carries it. Fit colliders to these.
+///
+/// # Panics
+/// If the model's skeleton is not the rig's, or the model fails [`Model::check`].
 pub fn skin_patches(rig: &Rig, model: &Model) -> Vec<SkinPatch> {
     let owners = owners(rig);
     let mut patches: BTreeMap<(usize, usize), SkinPatch> = BTreeMap::new();

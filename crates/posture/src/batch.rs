@@ -1,6 +1,6 @@
 //! Several actors at a time, one in each SIMD lane.
 
-use legwork_lanes::{Kernel, Lane, Level, Rotation, Vector, WIDEST};
+use legwork_ik::lanes::{Kernel, Lane, Rotation, SimdLevel, Vector, WIDEST};
 use legwork_skeleton::{Frame, Pose};
 
 use crate::Posture;
@@ -13,11 +13,18 @@ use crate::plan::Plan;
 pub struct Scratch {
     /// The frames that other joints are placed from: a position and a rotation, each number for every lane.
     frames: Vec<[[f32; WIDEST]; 7]>,
+    level: SimdLevel,
+}
+
+impl Scratch {
+    /// Working memory for batches that use these instructions, and not the processor's best. The bits are the same.
+    pub fn with_level(level: SimdLevel) -> Self {
+        Self { frames: Vec::new(), level }
+    }
 }
 
 pub(crate) fn solve<'a>(
     plan: &Plan,
-    level: Level,
     scratch: &mut Scratch,
     jobs: impl Iterator<Item = (&'a Posture, &'a mut Pose)>,
 ) {
@@ -35,14 +42,14 @@ pub(crate) fn solve<'a>(
             pose.shape_weights.clone_from(&posture.shape_weights);
             (postures[lane], poses[lane]) = (posture, &mut pose.frames);
         }
-        run(level, Batch { plan, scratch, postures, poses });
+        run(Batch { plan, scratch, postures, poses });
     }
 }
 
 /// Not generic, so that the kernel is compiled here once and not in every caller.
 #[inline(never)]
-fn run(level: Level, batch: Batch) {
-    level.run(batch);
+fn run(batch: Batch) {
+    batch.scratch.level.run(batch);
 }
 
 struct Batch<'a> {

@@ -1,7 +1,7 @@
 //! From a pose back to a posture.
 
 use glam::{Quat, Vec3};
-use legwork_ik::kernel::Axes;
+use legwork_ik::bend_normal;
 use legwork_skeleton::{Frame, Pose, Rig};
 
 use crate::place::{Actors, extra_length};
@@ -134,6 +134,6 @@ fn capture_chain(rig: &Rig, chain: &ChainPlan, frames: &[Frame], posture: &mut P
         goal.reach = reach / chain.length;
         // From the upper bone, not from the joints' positions, which lose the plane when a knee locks.
         let normal = posture.turns[chain.turns.start] * chain.bend_normal;
-        goal.bend_normal = Axes::<f32>::new(reach.into(), normal.into()).normal.into();
+        goal.bend_normal = bend_normal(reach, normal);
     }
 }

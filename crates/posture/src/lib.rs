@@ -7,7 +7,6 @@ mod matrices;
 mod place;
 mod plan;
 mod posture;
-mod reach_table;
 mod solver;
 mod unit;
 

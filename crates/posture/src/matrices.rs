@@ -1,7 +1,7 @@
 //! A pose as model-space matrices, one joint in each SIMD lane.
 
 use glam::{Affine3A, Vec3A, Vec4};
-use legwork_lanes::{Kernel, Lane, Rotation, Vector, WIDEST};
+use legwork_ik::lanes::{Kernel, Lane, Rotation, Vector, WIDEST};
 use legwork_skeleton::{Frame, Skeleton};
 
 /// The three axes of each joint at rest: for every few joints, each number of each axis for every lane.

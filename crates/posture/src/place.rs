@@ -3,12 +3,11 @@
 use std::f32::consts::{PI, TAU};
 
 use glam::{Quat, Vec3};
-use legwork_ik::buffer;
-use legwork_ik::kernel::{Axes, Bone, Recipe, bend, span};
-use legwork_lanes::{Lane, Mask, Rotation, Vector, atan2};
+use legwork_ik::lanes::{Lane, Mask, Rotation, Vector, atan2};
+use legwork_ik::{PosedChain, Reach};
 use legwork_skeleton::Frame;
 
-use crate::plan::{BonePlan, ChainPlan, Mount, Plan, RiderPlan, Roll};
+use crate::plan::{ChainPlan, Mount, Plan, RiderPlan, Roll};
 use crate::{Goal, Posture};
 
 /// The most twist, either way, that roll bones follow: 230 degrees. No limb goes further, so more than
@@ -61,6 +60,7 @@ impl Frames<f32> for [Frame] {
 #[derive(Clone, Copy)]
 pub(crate) struct ChainInput<'a> {
     pub goal: &'a Goal,
+    /// One per bone, or empty for the rest shape.
     pub turns: &'a [Quat],
     /// Empty, or one per bone.
     pub slides: &'a [Vec3],
@@ -220,67 +220,39 @@ impl<'a, L: Lane, const WIDTH: usize> Shape<'a, L, WIDTH> {
     #[inline(always)]
     pub fn visit(&self, visitor: &mut impl Visitor<L>) {
         let weight = self.zero.gather(|lane| self.inputs[lane].goal.weight);
-        let recipe = self.chain.rest.as_ref().map(|rest| &rest.recipe);
-        let recipe = if weight.above(0.0).any() { recipe } else { None };
-        buffer!(solved = [Rotation::identity(self.zero); recipe.map_or(0, |_| self.chain.bones.len())]);
-        if let Some(recipe) = recipe {
-            self.reach(recipe, weight, solved);
+        let bones = &self.chain.bones;
+        if let Some(ik) = &self.chain.ik
+            && weight.above(0.0).any()
+        {
+            return ik.solve_lanes(
+                self,
+                weight,
+                #[inline(always)]
+                |index, turn| visitor.bone(bones[index].joint, turn, self.span(index)),
+            );
         }
-        for (index, bone) in self.chain.bones.iter().enumerate() {
-            let turn = if let Some(&turn) = solved.get(index) { turn } else { self.turn(index) };
-            visitor.bone(bone.joint, turn, self.span(index, bone));
+        for (index, bone) in bones.iter().enumerate() {
+            visitor.bone(bone.joint, self.turn(index), self.span(index));
         }
     }
+}
 
-    /// Overwrites `turns` with the shape as it reaches for the goal.
-    #[inline(never)]
-    fn reach(&self, recipe: &Recipe, weight: L, turns: &mut [Rotation<L>]) {
-        weight.enable(
-            #[inline(always)]
-            || self.reach_inline(recipe, weight, turns),
-        );
-    }
-
+impl<L: Lane, const WIDTH: usize> PosedChain<L> for Shape<'_, L, WIDTH> {
     #[inline(always)]
-    fn reach_inline(&self, recipe: &Recipe, weight: L, turns: &mut [Rotation<L>]) {
-        let (zero, plans) = (self.zero, &self.chain.bones);
-        let along = Vector::splat(zero, Vec3::X);
-        buffer!(bones = [Bone::along(along, zero); plans.len()]);
-        buffer!(before = [along; plans.len()]);
-        for (index, (bone, plan)) in bones.iter_mut().zip(plans).enumerate() {
-            *bone = Bone::new(self.span(index, plan), Vector::splat(zero, plan.direction));
-            turns[index] = self.turn(index);
-            bone.direction = turns[index].rotate(bone.direction);
-        }
-        let own = Axes::new(span(bones), turns[0].rotate(Vector::splat(zero, self.chain.bend_normal)));
-        for (bone, before) in bones.iter_mut().zip(&mut *before) {
-            bone.direction = own.inward(bone.direction);
-            *before = bone.direction;
-        }
-
-        let reach = Vector::gather(zero, |lane| self.inputs[lane].goal.reach);
-        let aimed = Axes::aimed(own, reach, Vector::gather(zero, |lane| self.inputs[lane].goal.bend_normal));
-        let distance = reach.length() * self.chain.length;
-        let reaches = weight.above(0.0) & distance.finite();
-        // Lanes that keep their shape are given a goal it meets already, so that they prolong no search.
-        let distance = L::select(reaches, distance, span(bones).x);
-        bend(recipe, bones, distance);
-
-        let whole = own.turn_to(aimed);
-        let weight = weight.within(0.0, 1.0);
-        for ((turn, before), bone) in turns.iter_mut().zip(before).zip(bones) {
-            let solved = turn.lerp(aimed.arc(*before, bone.direction) * whole * *turn, weight);
-            *turn = Rotation::select(reaches, solved, *turn);
-        }
+    fn reach(&self) -> Reach<L> {
+        let direction = Vector::gather(self.zero, |lane| self.inputs[lane].goal.reach);
+        let bend_normal = Vector::gather(self.zero, |lane| self.inputs[lane].goal.bend_normal);
+        Reach { direction, distance: direction.length() * self.chain.length, bend_normal }
     }
 
     #[inline(always)]
     fn turn(&self, index: usize) -> Rotation<L> {
-        Rotation::gather(self.zero, |lane| self.inputs[lane].turns[index])
+        Rotation::gather(self.zero, |lane| *self.inputs[lane].turns.get(index).unwrap_or(&Quat::IDENTITY))
     }
 
     #[inline(always)]
-    fn span(&self, index: usize, bone: &BonePlan) -> Vector<L> {
+    fn span(&self, index: usize) -> Vector<L> {
+        let bone = &self.chain.bones[index];
         let span = Vector::splat(self.zero, bone.span) + Vector::splat(self.zero, bone.growth) * self.extra;
         if !self.has_slides {
             return span;

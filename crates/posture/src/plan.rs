@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use glam::Vec3;
-use legwork_ik::Method;
-use legwork_ik::kernel::{Recipe, RestShape, bone_directions};
+use legwork_ik::{Chain, ChainError, Method};
 use legwork_skeleton::{ChainPart, Rig, RigChain, SolverKind};
 
 use crate::Posture;
@@ -41,7 +40,7 @@ pub(crate) struct ChainPlan {
     /// The stretch at which the bones it is spread over have no length left.
     pub least_stretch: f32,
     /// `None` if it has no length, and so nothing to reach with.
-    pub rest: Option<RestShape>,
+    pub ik: Option<Chain>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -49,7 +48,6 @@ pub(crate) struct BonePlan {
     /// The joint it starts at.
     pub joint: usize,
     pub span: Vec3,
-    pub direction: Vec3,
     /// What `span` gains for each unit of the chain's stretch.
     pub growth: Vec3,
 }
@@ -120,12 +118,11 @@ impl Plan {
                 length: chain.length,
                 bend_normal: chain.bend_normal,
                 least_stretch: if spread > 0.0 { 1.0 - spread / chain.length } else { 1.0 },
-                rest: (chain.length > 0.0)
-                    .then(|| RestShape::new(&chain.points, chain.bend_normal, recipe(rig, chain))),
+                ik: plan_ik(rig, index).ok().filter(|_| chain.length > 0.0),
             }
         };
         let chains: Vec<ChainPlan> = rig.chains().iter().enumerate().map(plan_chain).collect();
-        let rolls = plan_rolls(rig, &bones);
+        let rolls = plan_rolls(rig, &chains);
         let riders: Vec<RiderPlan> = (rig.riders().iter())
             .map(|rider| RiderPlan {
                 joint: rider.joint,
@@ -159,11 +156,11 @@ fn plan_bones(rig: &Rig, chain: &RigChain) -> Vec<BonePlan> {
     let stretches = |bone: &usize| spread_over.is_none_or(|joints| joints.contains(&chain.joints[*bone]));
     let span = |bone: usize| chain.points[bone + 1] - chain.points[bone];
     let spread: f32 = (0..chain.bones.len()).filter(stretches).map(|bone| span(bone).length()).sum();
-    let plan = |(bone, direction): (usize, Vec3)| {
+    let plan = |bone: usize| {
         let gain = if stretches(&bone) && spread > 0.0 { chain.length / spread } else { 0.0 };
-        BonePlan { joint: chain.joints[bone], span: span(bone), direction, growth: span(bone) * gain }
+        BonePlan { joint: chain.joints[bone], span: span(bone), growth: span(bone) * gain }
     };
-    bone_directions(&chain.points).into_iter().enumerate().map(plan).collect()
+    (0..chain.bones.len()).map(plan).collect()
 }
 
 fn next_joint(rig: &Rig, chain: &RigChain) -> Option<usize> {
@@ -171,29 +168,34 @@ fn next_joint(rig: &Rig, chain: &RigChain) -> Option<usize> {
     (chain.part == ChainPart::Auxiliary).then(|| rig.chains()[extension].joints[0])
 }
 
-fn recipe(rig: &Rig, chain: &RigChain) -> Recipe {
+/// It fails only for a chain with no bones: the rig has checked its settings.
+fn plan_ik(rig: &Rig, index: usize) -> Result<Chain, ChainError> {
+    let chain = &rig.chains()[index];
     let settings = rig.settings(chain);
-    let mut recipe = Recipe::new(chain.bones.len());
-    recipe.method = match settings.solver {
-        Some(SolverKind::TwoBone) => Method::TwoBone,
-        Some(SolverKind::Planar) => Method::Planar,
-        Some(SolverKind::Fabrik) => Method::Fabrik,
-        Some(SolverKind::Ccd) => Method::Ccd,
-        _ => recipe.method,
+    let mut ik = Chain::new(&chain.points)?.with_bend_normal(chain.bend_normal);
+    ik = match settings.solver {
+        Some(SolverKind::Planar) => ik.with_method(Method::Planar)?,
+        Some(SolverKind::Fabrik) => ik.with_method(Method::Fabrik)?,
+        Some(SolverKind::Ccd) => ik.with_method(Method::Ccd)?,
+        // The two-bone method is the default wherever it can be used.
+        _ => ik,
     };
-    recipe.iterations = settings.iterations.unwrap_or(recipe.iterations);
+    if let Some(iterations) = settings.iterations {
+        ik = ik.with_iterations(iterations);
+    }
     for limit in &settings.limits {
-        if let Some(bone) = chain.joints.iter().position(|&joint| joint == limit.joint) {
-            recipe.limit(bone, limit.least, limit.greatest);
+        if let Some(point) = chain.joints.iter().position(|&joint| joint == limit.joint) {
+            ik = ik.with_limit(point, limit.least..=limit.greatest)?;
         }
     }
-    recipe
+    // A foot planner tries many goals a frame.
+    Ok(if rig.legs().iter().any(|leg| leg.chain == index) { ik.with_table() } else { ik })
 }
 
 /// For each joint, how it rolls.
-fn plan_rolls(rig: &Rig, bones: &[Vec<BonePlan>]) -> Vec<Option<Roll>> {
+fn plan_rolls(rig: &Rig, plans: &[ChainPlan]) -> Vec<Option<Roll>> {
     let mut rolls = vec![None; rig.skeleton().len()];
-    for (chain, bones) in rig.chains().iter().zip(bones) {
+    for (chain, ChainPlan { bones, ik, .. }) in rig.chains().iter().zip(plans) {
         for roll in &rig.settings(chain).rolls {
             let Some(place) = bones.iter().position(|bone| bone.joint == roll.bone) else { continue };
             let (inner, outer) = if roll.weight < 0.0 {
@@ -201,7 +203,7 @@ fn plan_rolls(rig: &Rig, bones: &[Vec<BonePlan>]) -> Vec<Option<Roll>> {
             } else {
                 (Some(roll.bone), chain.joints.get(place + 1).copied().or(next_joint(rig, chain)))
             };
-            let (axis, weight) = (bones[place].direction, roll.weight);
+            let (axis, weight) = (ik.as_ref().map_or(Vec3::Y, |ik| ik.directions()[place]), roll.weight);
             rolls[roll.joint] = inner.zip(outer).map(|(inner, outer)| Roll { inner, outer, axis, weight });
         }
     }

@@ -1,14 +1,12 @@
 //! The solver's public face.
 
 use glam::{Affine3A, Quat, Vec3};
-use legwork_ik::buffer;
-use legwork_lanes::{Level, Rotation, Vector, dispatch};
+use legwork_ik::lanes::{Rotation, Vector, dispatch};
 use legwork_skeleton::{Frame, Pose, Rig};
 
 use crate::matrices::{Matrices, RestAxes};
 use crate::place::{Actors, ChainInput, Frames, Placed, Shape, Visitor};
 use crate::plan::{ChainPlan, Plan};
-use crate::reach_table::ReachTable;
 use crate::{Goal, Posture, Scratch, batch};
 
 /// Turns postures into poses of one rig. It keeps no history, so actors and threads can share it.
@@ -23,8 +21,6 @@ pub struct Solver {
     pub(crate) plan: Plan,
     reach_ranges: Vec<(f32, f32)>,
     rest_axes: RestAxes,
-    /// For each chain that is a leg.
-    tables: Vec<Option<ReachTable>>,
 }
 
 impl Solver {
@@ -32,23 +28,13 @@ impl Solver {
     pub fn new(rig: &Rig) -> Self {
         let plan = Plan::new(rig);
         let range = |chain: &ChainPlan| {
-            chain.rest.as_ref().map_or((0.0, 0.0), |rest| {
-                let (least, greatest) = rest.reach_range();
+            chain.ik.as_ref().map_or((0.0, 0.0), |ik| {
+                let (least, greatest) = ik.reach_range().into_inner();
                 (least / chain.length, (greatest / chain.length).min(1.0))
             })
         };
-        let mut tables = vec![None; plan.chains.len()];
-        for leg in rig.legs() {
-            tables[leg.chain] = plan.chains[leg.chain].rest.as_ref().map(ReachTable::new);
-        }
         let rest_axes = RestAxes::new(rig.skeleton());
-        Self {
-            rig: rig.clone(),
-            rest_axes,
-            reach_ranges: plan.chains.iter().map(range).collect(),
-            tables,
-            plan,
-        }
+        Self { rig: rig.clone(), rest_axes, reach_ranges: plan.chains.iter().map(range).collect(), plan }
     }
 
     /// The rig it solves.
@@ -71,18 +57,7 @@ impl Solver {
         scratch: &mut Scratch,
         jobs: impl IntoIterator<Item = (&'a Posture, &'a mut Pose)>,
     ) {
-        self.solve_batch_at(Level::Best, scratch, jobs.into_iter());
-    }
-
-    /// [`solve_batch`](Self::solve_batch) with chosen instructions, for tests and benchmarks.
-    #[doc(hidden)]
-    pub fn solve_batch_at<'a>(
-        &self,
-        level: Level,
-        scratch: &mut Scratch,
-        jobs: impl Iterator<Item = (&'a Posture, &'a mut Pose)>,
-    ) {
-        batch::solve(&self.plan, level, scratch, jobs);
+        batch::solve(&self.plan, scratch, jobs.into_iter());
     }
 
     /// Overwrites `matrices` with each joint's [`Pose::matrix`], to within rounding and several times faster.
@@ -123,18 +98,12 @@ impl Solver {
         let points = &mut points[..=chain.bones.len()];
         let reach = goal.reach * chain.length;
         let is_finite = reach.length_squared().is_finite();
-        if let (Some(rest), None) = (&chain.rest, turns)
+        if let (Some(ik), None) = (&chain.ik, turns)
             && goal.weight >= 1.0
             && goal.stretch == 1.0
             && is_finite
         {
-            if self.tables[chain.index]
-                .as_ref()
-                .is_some_and(|table| table.place(reach, goal.bend_normal, points))
-            {
-                return 0.0;
-            }
-            return rest.place(reach, goal.bend_normal, points).0.abs();
+            return ik.offsets(reach, goal.bend_normal, points);
         }
         shaped_points(chain, goal, turns, points);
         if is_finite { points[chain.bones.len()].distance(reach) } else { f32::INFINITY }
@@ -148,8 +117,8 @@ impl Solver {
 
 #[inline(never)]
 fn shaped_points(chain: &ChainPlan, goal: &Goal, turns: Option<&[Quat]>, points: &mut [Vec3]) {
-    buffer!(resting = [Quat::IDENTITY; if turns.is_some() { 0 } else { chain.bones.len() }]);
-    let input = ChainInput { goal, turns: turns.unwrap_or(resting), slides: &[] };
+    assert!(turns.is_none_or(|turns| turns.len() >= chain.bones.len()), "one turn per bone");
+    let input = ChainInput { goal, turns: turns.unwrap_or_default(), slides: &[] };
     points[0] = Vec3::ZERO;
     Shape::new(chain, 0.0, [input]).visit(&mut Points { points, last: 0 });
 }

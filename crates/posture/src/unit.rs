@@ -1,7 +1,7 @@
 //! Taking interpolated turns back to unit length, several at a time. It is most of the cost of mixing.
 
 use glam::Quat;
-use legwork_lanes::{Kernel, Lane, Rotation, Vector, dispatch};
+use legwork_ik::lanes::{Kernel, Lane, Rotation, Vector, dispatch};
 
 use crate::{Goal, Posture};
 

@@ -67,7 +67,6 @@ pub enum Camera {
         from: Vec3,
     },
     /// Stands where it is put, and cuts away what would hide one actor.
-    #[doc(hidden)]
     Aimed {
         /// The actor.
         take: usize,

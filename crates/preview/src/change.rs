@@ -19,7 +19,7 @@ const CAPTION: usize = 28;
 /// The radius of the ring round the joint, in pixels, if old and new are at one place.
 const RING: f32 = 12.0;
 
-/// One actor at one moment, as it was and as it is. Each take is drawn at its first frame.
+/// One actor at one moment, as a snapshot has it and as it is now, for [`Studio::changes`]. Each take is drawn at its first frame.
 pub struct Change<'a> {
     caption: String,
     old: Take<'a>,
@@ -36,7 +36,6 @@ impl<'a> Change<'a> {
 
 impl Studio {
     /// A row for each change: the old skeleton over the new body from two sides, and the joint up close.
-    #[doc(hidden)]
     pub fn changes(&mut self, changes: &[Change]) -> Picture {
         let ([width, height], row) = (PANEL.map(|side| side + GUTTER), PANEL[1] + GUTTER + CAPTION);
         let mut page = Picture::filled(3 * width + GUTTER, (changes.len() * row).max(height), PAPER);

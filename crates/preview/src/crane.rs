@@ -24,7 +24,7 @@ const JUDGED: usize = 40;
 /// The cosine of the best angle to the actor's front: a flank, with some of the face.
 const THREE_QUARTERS: f32 = 0.35;
 
-/// How a crane moves. Angles are in radians, about +Y from +Z towards +X.
+/// How [`Studio::crane`] moves the camera. Angles are in radians, about +Y from +Z towards +X.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct CraneSettings {
@@ -35,11 +35,11 @@ pub struct CraneSettings {
 }
 
 impl Studio {
-    /// A camera for each of `frames`, which rise evenly at `fps` of them a second.
+    /// One continuous camera move that keeps up with `takes[take]`: a camera for each of `frames`, which rise evenly
+    /// at `fps` of them a second. Put each in a [`Shot`](crate::Shot).
     ///
     /// The horizon stays level. The camera looks down on an actor on a floor and up at one on a
     /// ceiling, and eases from each to the next.
-    #[doc(hidden)]
     pub fn crane(
         &self,
         takes: &[Take],

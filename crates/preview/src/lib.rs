@@ -23,14 +23,10 @@ mod theme;
 mod view;
 
 pub use camera::{Camera, Shot};
-#[doc(hidden)]
 pub use change::Change;
-#[doc(hidden)]
 pub use crane::CraneSettings;
 pub use gif::Gif;
 pub use picture::Picture;
 pub use sheet::SheetSettings;
 pub use studio::Studio;
 pub use take::{Look, Moment, Take};
-#[doc(hidden)]
-pub use texture::decode_texture;

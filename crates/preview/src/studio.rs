@@ -61,7 +61,6 @@ impl Studio {
     }
 
     /// A filmstrip in which each frame has a shot of its own. All are drawn at the size of the first.
-    #[doc(hidden)]
     pub fn storyboard(&mut self, takes: &[Take], frames: &[(usize, Shot)], fps: f32) -> Picture {
         let size = frames.first().map_or(Shot::default().size, |(_, shot)| shot.pixels());
         let [width, height] = size.map(|side| side + GUTTER);

@@ -10,6 +10,7 @@ use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
+use crate::Picture;
 use crate::theme::{to_linear, to_srgb};
 
 /// The longest side kept, in texels: about what a close-up can show without shimmering.
@@ -78,11 +79,17 @@ fn shrink(data: &[u8], [width, height]: [usize; 2], channels: usize) -> Texels {
     Texels { size, colours: sums.iter().map(|sum| sum.truncate() / sum.w).collect() }
 }
 
-/// An image as the studio samples it: its width and height, at most 512, and rows of opaque sRGB texels.
-/// `None` if it cannot be decoded.
-pub fn decode_texture(image: &Image) -> Option<([usize; 2], Vec<[u8; 4]>)> {
-    let Texels { size, colours } = &*Textures::default().get(image)?;
-    Some((*size, colours.iter().map(|colour| colour.extend(1.0).to_array().map(to_srgb)).collect()))
+impl Picture {
+    /// A model's image as the studio samples it: opaque, and shrunk to at most 512 pixels a side. `None` if it
+    /// cannot be decoded.
+    pub fn from_image(image: &Image) -> Option<Self> {
+        let Texels { size: [width, height], colours } = decode(&image.bytes)?;
+        let mut picture = Self::filled(width, height, [0; 3]);
+        for (pixel, colour) in picture.pixels_mut().iter_mut().zip(colours) {
+            *pixel = colour.to_array().map(to_srgb);
+        }
+        Some(picture)
+    }
 }
 
 impl Texels {

@@ -52,8 +52,7 @@ pub struct Physicalize {
 }
 
 impl Physicalize {
-    /// Whether the ragdoll pays any heed to its animation.
-    #[doc(hidden)]
+    /// Whether the ragdoll pays any heed to its animation: it has some `strength` or `hold`.
     pub fn is_driven(&self) -> bool {
         self.strength > 0.0 || self.hold > 0.0
     }

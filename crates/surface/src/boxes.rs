@@ -1,8 +1,10 @@
 //! The boxes of a patch's faces, a byte to a side, so that one box is tested against sixteen at a time.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{i32x4, mask8x16};
 use glam::Vec3;
-use wide::{f32x4, i8x16};
 
+use crate::simd::{Baseline, I8x16, floats, splat, splat_byte};
 use crate::store::CAPACITY;
 
 const LANES: usize = 16;
@@ -10,10 +12,16 @@ const LANES: usize = 16;
 const REACH: f32 = 126.0;
 
 /// The least and the greatest corners of sixteen boxes, axis by axis.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 struct Block {
-    min: [i8x16; 3],
-    max: [i8x16; 3],
+    min: [I8x16; 3],
+    max: [I8x16; 3],
+}
+
+impl Default for Block {
+    fn default() -> Self {
+        Self { min: [splat_byte(0); 3], max: [splat_byte(0); 3] }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -47,25 +55,27 @@ impl Boxes {
             return 0;
         }
         let (min, max, among) = (self.units(min), self.units(max), among & self.present);
-        let spread =
-            |[x, y, z, _]: [i32; 4]| [i8x16::splat(x as i8), i8x16::splat(y as i8), i8x16::splat(z as i8)];
+        let spread = |[x, y, z, _]: [i32; 4]| [splat_byte(x as i8), splat_byte(y as i8), splat_byte(z as i8)];
         let (min, max) = (spread(min), spread(max));
         let mut apart = 0;
         for (index, block) in self.blocks.iter().enumerate() {
             if self.present >> (LANES * index) == 0 {
                 break;
             }
-            let on = |axis: usize| block.min[axis].simd_gt(max[axis]) | min[axis].simd_gt(block.max[axis]);
-            apart |= u64::from((on(0) | on(1) | on(2)).to_bitmask()) << (LANES * index);
+            // Joined as integers: in a dev build, joining masks is a call.
+            let on = |axis: usize| {
+                block.min[axis].simd_gt(max[axis]).to_vector()
+                    | min[axis].simd_gt(block.max[axis]).to_vector()
+            };
+            apart |= mask8x16::from_vector(on(0) | on(1) | on(2)).to_bitmask() << (LANES * index);
         }
         among & !apart
     }
 
     #[inline]
     fn units(&self, point: Vec3) -> [i32; 4] {
-        let offset = f32x4::from_array((point - self.centre).extend(0.0).to_array());
-        let scaled =
-            (offset * self.units_per_metre).fast_max(f32x4::splat(-REACH)).fast_min(f32x4::splat(REACH));
-        scaled.fast_trunc_int().to_array()
+        let offset = floats((point - self.centre).extend(0.0).to_array());
+        let scaled = (offset * self.units_per_metre).max(splat(-REACH)).min(splat(REACH));
+        scaled.to_int::<i32x4<Baseline>>().to_array()
     }
 }

@@ -1,9 +1,10 @@
 //! Exact tests against one triangle.
 
+use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3};
-use wide::f32x4;
 
 use crate::Part;
+use crate::simd::{F32x4, floats, splat};
 
 /// A two-sided triangle with some area.
 #[derive(Clone, Copy, Debug)]
@@ -70,16 +71,16 @@ impl Face {
     pub fn nearest(&self, point: Vec3) -> Vec3 {
         let (start, edge) = self.edge_lanes();
         let offset = Lanes::splat(point).minus(start);
-        let outside = edge.cross(self.normal).dot(offset).simd_ge(f32x4::ZERO);
-        if outside.none() {
+        let outside = edge.cross(self.normal).dot(offset).simd_ge(splat(0.0));
+        if outside.all_false() {
             return point - self.normal * self.height(point);
         }
-        let squared = edge.dot(edge).fast_max(f32x4::splat(f32::MIN_POSITIVE));
-        let share = (edge.dot(offset) / squared).fast_max(f32x4::ZERO).fast_min(f32x4::ONE);
+        let squared = edge.dot(edge).max(splat(f32::MIN_POSITIVE));
+        let share = (edge.dot(offset) / squared).max(splat(0.0)).min(splat(1.0));
         let along = |axis: usize| start.0[axis] + edge.0[axis] * share;
         let on_edge = Lanes([along(0), along(1), along(2)]);
         let apart = on_edge.minus(Lanes::splat(point));
-        let [a, b, c, _] = outside.select(apart.dot(apart), f32x4::splat(f32::INFINITY)).to_array();
+        let [a, b, c, _] = outside.select(apart.dot(apart), splat(f32::INFINITY)).to_array();
         on_edge.lane(if c < a.min(b) { 2 } else { usize::from(b < a) })
     }
 
@@ -96,10 +97,9 @@ impl Face {
     pub fn is_beside(&self, a: Vec3, b: Vec3, margin: f32) -> bool {
         let (start, edge) = self.edge_lanes();
         let outward = edge.cross(self.normal);
-        let beyond =
-            outward.dot(Lanes::splat(a).minus(start)).fast_min(outward.dot(Lanes::splat(b).minus(start)));
-        (beyond.simd_gt(f32x4::ZERO) & (beyond * beyond).simd_gt(margin * margin * outward.dot(outward)))
-            .any()
+        let beyond = outward.dot(Lanes::splat(a).minus(start)).min(outward.dot(Lanes::splat(b).minus(start)));
+        (beyond.simd_gt(splat(0.0)) & (beyond * beyond).simd_gt(margin * margin * outward.dot(outward)))
+            .any_true()
     }
 
     /// The nearest pair of points, on the face and on a segment that does not cross it.
@@ -120,16 +120,12 @@ impl Face {
 
 /// Four vectors, axis by axis, so that all the edges of a face are tested at once and without branches.
 #[derive(Clone, Copy)]
-struct Lanes([f32x4; 3]);
+struct Lanes([F32x4; 3]);
 
 impl Lanes {
     #[inline(always)]
     fn new([a, b, c, d]: [Vec3; 4]) -> Self {
-        Self([
-            f32x4::from_array([a.x, b.x, c.x, d.x]),
-            f32x4::from_array([a.y, b.y, c.y, d.y]),
-            f32x4::from_array([a.z, b.z, c.z, d.z]),
-        ])
+        Self([floats([a.x, b.x, c.x, d.x]), floats([a.y, b.y, c.y, d.y]), floats([a.z, b.z, c.z, d.z])])
     }
 
     #[inline(always)]
@@ -143,7 +139,7 @@ impl Lanes {
     }
 
     #[inline(always)]
-    fn dot(self, Self([x, y, z]): Self) -> f32x4 {
+    fn dot(self, Self([x, y, z]): Self) -> F32x4 {
         self.0[0] * x + self.0[1] * y + self.0[2] * z
     }
 

@@ -2,12 +2,14 @@
 
 use std::{fmt, sync::Arc};
 
+use fearless_simd::{i32x4, prelude::*};
 use glam::{DVec3, Vec3};
 
 use crate::{
     Hit, Part, PartSettings, Surface,
     face::Face,
     query::{Best, rounding},
+    simd::Baseline,
     store::Store,
     tree::{Bounds, Node, Quest, Ranks, Tree},
 };
@@ -108,7 +110,7 @@ fn inverse_span(from: Vec3, to: Vec3) -> Vec3 {
 /// Makes the ranks of the boxes that a segment misses no numbers, which are within no limit.
 #[inline(always)]
 fn unless_missed(ranks: Ranks, (enter, leave): (Ranks, Ranks)) -> Ranks {
-    ranks | leave.simd_lt(enter)
+    (leave.simd_lt(enter).to_vector() | ranks.bitcast::<i32x4<Baseline>>()).bitcast()
 }
 
 impl Surface for Level {

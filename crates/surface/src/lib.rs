@@ -9,6 +9,7 @@ mod face;
 mod level;
 mod patch;
 mod query;
+mod simd;
 mod store;
 mod surface;
 #[cfg(feature = "level")]

@@ -2,8 +2,10 @@
 //!
 //! parry's tree has two, and divides by volume, which flat walls do not have.
 
+use fearless_simd::prelude::*;
 use glam::Vec3;
-use wide::f32x4;
+
+use crate::simd::{F32x4, splat};
 
 const BRANCHES: usize = 4;
 /// Set in a branch that is an item, not a node.
@@ -14,7 +16,7 @@ const BINS: usize = 12;
 const DEEPEST_BY_AREA: u32 = 24;
 
 /// One number for each branch of a node.
-pub(crate) type Ranks = f32x4;
+pub(crate) type Ranks = F32x4;
 
 /// The least and greatest corners of a box.
 #[derive(Clone, Copy)]
@@ -53,7 +55,7 @@ impl Node {
     #[inline(always)]
     pub fn squared_gaps(&self, min: Vec3, max: Vec3) -> Ranks {
         let square = |axis: usize| {
-            let gap = (self.min[axis] - max[axis]).fast_max(min[axis] - self.max[axis]).fast_max(Ranks::ZERO);
+            let gap = (self.min[axis] - max[axis]).max(min[axis] - self.max[axis]).max(splat(0.0));
             gap * gap
         };
         square(0) + square(1) + square(2)
@@ -63,11 +65,11 @@ impl Node {
     /// that it leaves first. `inverse` is one over the segment's span, and finite.
     #[inline(always)]
     pub fn passage(&self, from: Vec3, inverse: Vec3, margin: f32) -> (Ranks, Ranks) {
-        let (mut enter, mut leave) = (Ranks::ZERO, Ranks::ONE);
+        let (mut enter, mut leave) = (splat(0.0), splat(1.0));
         for axis in 0..3 {
             let low = (self.min[axis] - margin - from[axis]) * inverse[axis];
             let high = (self.max[axis] + margin - from[axis]) * inverse[axis];
-            (enter, leave) = (low.fast_min(high).fast_max(enter), low.fast_max(high).fast_min(leave));
+            (enter, leave) = (low.min(high).max(enter), low.max(high).min(leave));
         }
         (enter, leave)
     }
@@ -108,7 +110,7 @@ impl Tree {
     fn descend<'a>(&'a self, mut node: &'a Node, quest: &mut impl Quest) {
         loop {
             let ranks = quest.rank(node);
-            let mut open = ranks.simd_le(Ranks::splat(quest.limit())).to_bitmask() & node.used;
+            let mut open = ranks.simd_le(splat(quest.limit())).to_bitmask() as u32 & node.used;
             if open == 0 {
                 return;
             }
@@ -120,7 +122,7 @@ impl Tree {
                     item @ ITEM.. => quest.visit((item - ITEM) as usize),
                     index => self.descend(&self.nodes[index as usize], quest),
                 }
-                open &= !(1 << place) & ranks.simd_le(Ranks::splat(quest.limit())).to_bitmask();
+                open &= !(1 << place) & ranks.simd_le(splat(quest.limit())).to_bitmask() as u32;
                 if open == 0 {
                     return;
                 }
@@ -136,8 +138,7 @@ impl Tree {
     /// Adds a node over `items`, and returns its index.
     fn grow(&mut self, items: &mut [Item], depth: u32) -> u32 {
         let (index, whole) = (self.nodes.len(), 0..items.len());
-        let mut node =
-            Node { min: [Ranks::ZERO; 3], max: [Ranks::ZERO; 3], branches: [0; BRANCHES], used: 0 };
+        let mut node = Node { min: [splat(0.0); 3], max: [splat(0.0); 3], branches: [0; BRANCHES], used: 0 };
         self.nodes.push(node.clone());
         let mut groups = Vec::from_iter((!items.is_empty()).then(|| (around(items), whole)));
         while groups.len() < BRANCHES {

@@ -156,3 +156,14 @@ fn faults_of_the_document_are_located_or_named() {
     gltf.json["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]);
     assert_says(gltf.load().unwrap_err(), "Draco");
 }
+
+#[test]
+fn a_scene_with_no_nodes_and_a_channel_with_no_node_are_valid() {
+    let mut gltf = Gltf::with_triangle(json!([{ "mesh": 0 }]));
+    gltf.json["scenes"] = json!([{ "nodes": [0] }, { "name": "empty" }]);
+    gltf.animate("translation", "LINEAR", &[0.0], &[0.0; 3]);
+    gltf.json["animations"][0]["channels"][0]["target"] = json!({ "path": "pointer" });
+    let loaded = gltf.load().unwrap();
+    assert_eq!(vertices(&loaded.value).len(), 3);
+    assert_says(&loaded.warnings[0], "channels that move no node are left out");
+}

@@ -1,7 +1,8 @@
 //! The frame that a chain's reach and bend normal make.
 
 use glam::Vec3;
-use legwork_lanes::{Lane, Mask, Rotation, Vector};
+
+use crate::lanes::{Lane, Mask, Rotation, Vector};
 
 /// The squared sine of the least angle between a normal and a reach that still gives a plane.
 const LEAST_SQUARE_SINE: f32 = 1e-8;

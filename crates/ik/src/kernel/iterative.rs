@@ -1,10 +1,10 @@
 //! FABRIK and CCD.
 
 use glam::Vec3;
-use legwork_lanes::{Lane, Mask, Rotation, Vector};
 
-use super::{Bone, Recipe, TOLERANCE, aim, planar, span, total_length};
-use crate::{Method, buffer};
+use super::{Bone, Recipe, TOLERANCE, aim, buffer, planar, span, total_length};
+use crate::Method;
+use crate::lanes::{Lane, Mask, Rotation, Vector};
 
 /// The reach, in chain lengths, that a chain is folded to before the first pass: enough to show every
 /// joint which way to go.

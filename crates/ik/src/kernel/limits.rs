@@ -1,9 +1,9 @@
 //! Joint limits, applied after any method.
 
 use glam::Vec3;
-use legwork_lanes::{Lane, Mask, Rotation, Vector, atan2};
 
 use super::{Bone, TOLERANCE, aim, span, total_length};
+use crate::lanes::{Lane, Mask, Rotation, Vector, atan2};
 
 /// How often each joint gets to make up for the others. One that is free to do so needs one pass.
 const MAKE_UP_PASSES: usize = 6;

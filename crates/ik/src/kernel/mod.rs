@@ -1,4 +1,4 @@
-//! The solvers over lanes, shared with `legwork-posture`. Not part of the public API.
+//! The solvers over lanes.
 //!
 //! A solve has two halves. [`Axes`] turn the whole shape onto the goal. [`bend`] then changes only its
 //! reach, in *chain space*: the chain starts at the origin, ends on +X, and has +Z as its bend normal, so
@@ -8,19 +8,21 @@ mod axes;
 mod iterative;
 mod limits;
 mod planar;
+mod reach_table;
 mod rest;
 mod two_bone;
 
 use std::f32::consts::PI;
 
 use glam::Vec3;
-use legwork_lanes::{Lane, Rotation, Vector};
 
 pub use axes::Axes;
+pub use reach_table::ReachTable;
 pub use rest::{RestShape, bone_directions};
 pub use two_bone::bend_two;
 
 use crate::Method;
+use crate::lanes::{Lane, Rotation, Vector};
 
 /// The miss at which a search stops, in chain lengths: well under what counts as reached.
 const TOLERANCE: f32 = 1e-5;
@@ -39,8 +41,6 @@ const LOCKED_BACK: f32 = 0.19;
 const DEFAULT_ITERATIONS: u32 = 24;
 
 /// Declares `$name`, a slice of `$count` copies of `$fill`. Up to 128 of them live on the stack.
-#[doc(hidden)]
-#[macro_export]
 macro_rules! buffer {
     ($name:ident = [$fill:expr; $count:expr]) => {
         let (fill, count) = ($fill, $count);
@@ -63,6 +63,7 @@ macro_rules! buffer {
         };
     };
 }
+pub(crate) use buffer;
 
 /// How one chain is bent.
 #[derive(Clone, Debug)]

@@ -9,9 +9,8 @@
 //! closes, the leans' growth gives way to a *tuck*, in which every joint bends further its own way, and
 //! those in the middle of the chain most.
 
-use legwork_lanes::{Lane, Mask, Vector};
-
 use super::{Bone, LOCKED_BACK, ROUNDING, TOLERANCE, aim, span, straightness, total_length};
+use crate::lanes::{Lane, Mask, Vector};
 
 /// The lean that a straight chain's ends gain per unit of fold. Large enough to outweigh a locked knee.
 const STRAIGHT_CURL: f32 = 0.5;

@@ -1,10 +1,9 @@
 //! A rest shape, put into chain space once.
 
 use glam::Vec3;
-use legwork_lanes::Vector;
 
-use super::{Axes, Bone, Recipe, bend, total_length};
-use crate::buffer;
+use super::{Axes, Bone, Recipe, bend, buffer, total_length};
+use crate::lanes::Vector;
 
 /// A bone shorter than this, in chain lengths, has a direction that is only rounding.
 const NO_LENGTH: f32 = 1e-5;

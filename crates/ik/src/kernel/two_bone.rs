@@ -1,9 +1,9 @@
 //! The law of cosines.
 
 use glam::Vec3;
-use legwork_lanes::{Lane, Vector};
 
 use super::{Bone, LOCKED_BACK, ROUNDING, straightness};
+use crate::lanes::{Lane, Vector};
 
 /// How quickly a nearly straight limb's knee comes round to the bend plane as the limb shortens. At this
 /// rate a locked knee is there before the limb has lost 1% of its reach.

@@ -1,7 +1,7 @@
 //! A batch gives each actor the bits it gets alone.
 
 use glam::Vec3;
-use legwork_lanes::Level;
+use legwork_ik::lanes::SimdLevel;
 use legwork_posture::{Posture, Scratch, Solver};
 use legwork_skeleton::{JointLimit, Pose, SolverKind};
 
@@ -17,7 +17,9 @@ fn bits(pose: &Pose) -> Vec<u32> {
 
 #[test]
 fn every_level_and_any_batch_mates_give_the_bits_of_a_lone_solve() {
-    let (mut dice, mut scratch) = (Dice::new(3), Scratch::default());
+    let mut dice = Dice::new(3);
+    let mut levels = [SimdLevel::Scalar, SimdLevel::Baseline, SimdLevel::Best]
+        .map(|level| (level, Scratch::with_level(level)));
     for kind in [SolverKind::Planar, SolverKind::Fabrik, SolverKind::Ccd] {
         for limits in [vec![], vec![JointLimit::new(joint("stifle"), 0.2, 1.2)]] {
             let rig = rig_with("hind_hip", |leg| (leg.solver, leg.limits) = (Some(kind), limits));
@@ -26,13 +28,13 @@ fn every_level_and_any_batch_mates_give_the_bits_of_a_lone_solve() {
             postures[2].goals.iter_mut().for_each(|goal| goal.reach = Vec3::NAN);
             postures[5].slides = (0..rig.bone_count()).map(|_| dice.vector(0.05)).collect();
             postures[6] = Posture::rest(&rig);
-            for (level, skipped) in
-                Level::ALL.into_iter().flat_map(|level| [0, 3, 60, 61].map(|skipped| (level, skipped)))
-            {
-                let mut poses = vec![Pose::default(); postures.len() - skipped];
-                solver.solve_batch_at(level, &mut scratch, postures[skipped..].iter().zip(&mut poses));
-                for (posture, pose) in postures[skipped..].iter().zip(&poses) {
-                    assert_eq!(bits(pose), bits(&solve(&solver, posture)), "{kind:?} at {level:?}");
+            for (level, scratch) in &mut levels {
+                for skipped in [0, 3, 60, 61] {
+                    let mut poses = vec![Pose::default(); postures.len() - skipped];
+                    solver.solve_batch(scratch, postures[skipped..].iter().zip(&mut poses));
+                    for (posture, pose) in postures[skipped..].iter().zip(&poses) {
+                        assert_eq!(bits(pose), bits(&solve(&solver, posture)), "{kind:?} at {level:?}");
+                    }
                 }
             }
         }

@@ -4,4 +4,5 @@ mod batch;
 mod blend;
 mod body;
 mod capture;
+mod poses;
 mod solve;

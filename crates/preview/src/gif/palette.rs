@@ -1,4 +1,7 @@
-//! The colours of a GIF.
+//! The colours of a GIF, by splitting the group of greatest variance at its mean.
+//!
+//! This is exact for a picture with no more colours than the palette. color_quant's NeuQuant is not, and it
+//! shifts the hue of a small actor's darker parts.
 
 use std::collections::BTreeMap;
 

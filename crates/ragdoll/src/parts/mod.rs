@@ -100,8 +100,8 @@ impl BodyParts {
         joints.map(describe).collect()
     }
 
-    /// How far a part's joint is outside its limits in `pose`, in radians; zero within them.
-    #[doc(hidden)]
+    /// How far the joint of `part`, one of [`parts`](Self::parts), is outside its limits in `pose`, in radians; zero
+    /// within them. It shows where an animation asks for more than the ragdoll can follow.
     pub fn beyond_limits(&self, part: &Part, pose: &Pose) -> f32 {
         let Some(parent) = part.parent else { return 0.0 };
         let [above, own] = [self.parts[parent].joint, part.joint].map(|joint| pose.frames[joint].rotation);

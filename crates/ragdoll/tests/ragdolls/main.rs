@@ -2,4 +2,5 @@
 
 mod driving;
 mod drops;
+mod poses;
 mod stage;

@@ -10,6 +10,7 @@ use kiss3d::context::Context;
 use kiss3d::renderer::Renderer3d;
 use kiss3d::resource::RenderContext;
 use legwork_model::Image;
+use legwork_preview::Picture;
 use legwork_surface::Level;
 use wgpu::{BindGroup, BindingResource, BufferUsages, RenderPass, TextureUsages};
 
@@ -140,10 +141,16 @@ impl Painter {
         if let Some((_, group)) = self.images.iter().find(|(bytes, _)| Arc::ptr_eq(bytes, &image.bytes)) {
             return group.clone();
         }
-        let upload = |(size, texels): ([usize; 2], Vec<[u8; 4]>)| {
-            image_group(&self.gpu, &self.pipelines, size.map(|side| side as u32), &texels)
+        let upload = |picture: Picture| {
+            let texels: Vec<_> = picture.pixels().iter().map(|&[r, g, b]| [r, g, b, u8::MAX]).collect();
+            image_group(
+                &self.gpu,
+                &self.pipelines,
+                [picture.width() as u32, picture.height() as u32],
+                &texels,
+            )
         };
-        let group = legwork_preview::decode_texture(image).map_or_else(|| self.white.clone(), upload);
+        let group = Picture::from_image(image).map_or_else(|| self.white.clone(), upload);
         self.images.push((image.bytes.clone(), group.clone()));
         group
     }

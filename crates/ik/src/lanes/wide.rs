@@ -5,7 +5,8 @@ use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8, mask32x8};
 
-use crate::{Lane, Mask};
+use super::sealed::Sealed;
+use super::{Lane, Mask};
 
 /// The most lanes any level has. Pad arrays to a multiple of it.
 pub const WIDEST: usize = 8;
@@ -20,20 +21,19 @@ pub trait Kernel {
 }
 
 /// Which instructions run a kernel. All give the same bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Level {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SimdLevel {
     /// Plain `f32`.
     Scalar,
     /// What every processor of the architecture has: SSE2 or NEON.
     Baseline,
     /// AVX2 where the processor has it, and otherwise the baseline.
+    #[default]
     Best,
 }
 
-impl Level {
-    /// Every level, for tests that compare them.
-    pub const ALL: [Self; 3] = [Self::Scalar, Self::Baseline, Self::Best];
-
+impl SimdLevel {
     /// Runs `kernel` at this level.
     #[inline]
     pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
@@ -56,10 +56,10 @@ impl Level {
     }
 }
 
-/// Runs `kernel` at [`Level::Best`].
+/// Runs `kernel` at [`SimdLevel::Best`].
 #[inline]
 pub fn dispatch<K: Kernel>(kernel: K) -> K::Output {
-    Level::Best.run(kernel)
+    SimdLevel::Best.run(kernel)
 }
 
 #[inline]
@@ -75,6 +75,9 @@ struct Wide<S: Simd>(f32x8<S>);
 
 #[derive(Clone, Copy)]
 struct WideMask<S: Simd>(mask32x8<S>);
+
+impl<S: Simd> Sealed for Wide<S> {}
+impl<S: Simd> Sealed for WideMask<S> {}
 
 macro_rules! forward {
     ($type:ident, $operator:ident, $method:ident) => {

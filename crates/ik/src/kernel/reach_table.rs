@@ -1,8 +1,9 @@
 //! A leg's rest shape, solved beforehand for every distance: a foot planner tries many goals a frame.
 
 use glam::Vec3;
-use legwork_ik::kernel::{Axes, RestShape};
-use legwork_lanes::Vector;
+
+use super::{Axes, RestShape};
+use crate::lanes::Vector;
 
 /// The number of parabolas that cover all distances. With this many a plain leg needs the solver only
 /// near its least reach.
@@ -16,7 +17,7 @@ const LEAST_SLACK: f32 = 1e-4;
 
 /// Samples lie evenly along the square root of the slack, in which a knee moves smoothly even at full reach.
 #[derive(Clone, Debug)]
-pub(crate) struct ReachTable {
+pub struct ReachTable {
     axes: Axes<f32>,
     length: f32,
     bones: usize,

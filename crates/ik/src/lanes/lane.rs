@@ -2,8 +2,10 @@
 
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
+use super::sealed::Sealed;
+
 /// One truth value per lane.
-pub trait Mask: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self> {
+pub trait Mask: Sealed + Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self> {
     /// Whether it holds in some lane.
     fn any(self) -> bool;
 
@@ -16,7 +18,8 @@ pub trait Mask: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output
 
 /// One `f32` per lane. Every operation rounds as it does on a lone `f32`.
 pub trait Lane:
-    Copy
+    Sealed
+    + Copy
     + Neg<Output = Self>
     + Add<Output = Self>
     + Sub<Output = Self>
@@ -27,7 +30,7 @@ pub trait Lane:
     + Mul<f32, Output = Self>
     + Div<f32, Output = Self>
 {
-    /// The number of lanes. For those that a kernel is given, it divides [`WIDEST`](crate::WIDEST).
+    /// The number of lanes. For those that a kernel is given, it divides [`WIDEST`](super::WIDEST).
     const WIDTH: usize;
 
     /// What comparisons give. A comparison with NaN is false.
@@ -133,6 +136,9 @@ pub trait Lane:
         self.splat(1.0) / self
     }
 }
+
+impl Sealed for bool {}
+impl Sealed for f32 {}
 
 impl Mask for bool {
     #[inline(always)]

@@ -4,7 +4,7 @@ use std::ops::{Add, Mul, Neg, Sub};
 
 use glam::Vec3;
 
-use crate::Lane;
+use super::Lane;
 
 /// The least squared length that still has a direction: below it, squares lose their precision.
 const LEAST_SQUARE: f32 = 1e-30;
@@ -53,7 +53,7 @@ impl<L: Lane> Vector<L> {
 
     /// The vector in one lane.
     #[inline(always)]
-    pub fn lane(self, index: usize) -> Vec3 {
+    pub(crate) fn lane(self, index: usize) -> Vec3 {
         Vec3::new(self.x.lane(index), self.y.lane(index), self.z.lane(index))
     }
 
@@ -71,7 +71,7 @@ impl<L: Lane> Vector<L> {
 
     /// The cross product.
     #[inline(always)]
-    pub fn cross(self, other: Self) -> Self {
+    pub(crate) fn cross(self, other: Self) -> Self {
         Self::new(
             self.y * other.z - self.z * other.y,
             self.z * other.x - self.x * other.z,
@@ -100,13 +100,13 @@ impl<L: Lane> Vector<L> {
 
     /// Without its part along the unit vector `axis`.
     #[inline(always)]
-    pub fn reject(self, axis: Self) -> Self {
+    pub(crate) fn reject(self, axis: Self) -> Self {
         self - axis * self.dot(axis)
     }
 
     /// Some unit vector square to this unit vector.
     #[inline(always)]
-    pub fn any_square(self) -> Self {
+    pub(crate) fn any_square(self) -> Self {
         let zero = self.x.splat(0.0);
         let (about_z, about_x) = (Self::new(-self.y, self.x, zero), Self::new(zero, -self.z, self.y));
         Self::select(self.x.abs().greater(self.z.abs()), about_z, about_x)

@@ -2,11 +2,14 @@
 
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
-use crate::{Lane, Mask};
+use super::sealed::Sealed;
+use super::{Lane, Mask};
 
-/// The lanes of the first, then those of the second. It may be wider than [`WIDEST`](crate::WIDEST).
+/// The lanes of the first, then those of the second. It may be wider than [`WIDEST`](super::WIDEST).
 #[derive(Clone, Copy, Debug)]
-pub struct Twice<L>(pub L, pub L);
+pub(crate) struct Twice<L>(pub L, pub L);
+
+impl<L> Sealed for Twice<L> {}
 
 macro_rules! operators {
     ($($operator:ident $method:ident),*) => {$(

@@ -1,7 +1,7 @@
 //! Every level gives the same bits, and they are the right ones.
 
+use super::*;
 use glam::{Quat, Vec3};
-use legwork_lanes::*;
 use proptest::prelude::*;
 
 struct Everything([[f32; 4]; WIDEST]);
@@ -31,7 +31,7 @@ proptest! {
     fn every_level_agrees(rows in prop::array::uniform8(prop::array::uniform4(prop_oneof![
         -9.0..9.0f32, prop::num::f32::ANY, Just(0.0), Just(-0.0)
     ]))) {
-        let [scalar, baseline, best] = Level::ALL.map(|level| level.run(Everything(rows)));
+        let [scalar, baseline, best] = [SimdLevel::Scalar, SimdLevel::Baseline, SimdLevel::Best].map(|level| level.run(Everything(rows)));
         prop_assert_eq!(&scalar, &baseline);
         prop_assert_eq!(&scalar, &best);
     }

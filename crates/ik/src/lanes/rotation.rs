@@ -4,7 +4,7 @@ use std::ops::Mul;
 
 use glam::Quat;
 
-use crate::{Lane, Mask, Vector, sin_cos};
+use super::{Lane, Mask, Vector, sin_cos};
 
 /// The squared length of the sum of two unit vectors below which they count as opposite.
 const OPPOSITE: f32 = 1e-10;
@@ -27,7 +27,7 @@ impl<L: Lane> Rotation<L> {
 
     /// `value` in every lane.
     #[inline(always)]
-    pub fn splat(like: L, value: Quat) -> Self {
+    pub(crate) fn splat(like: L, value: Quat) -> Self {
         Self { xyz: Vector::splat(like, value.xyz()), w: like.splat(value.w) }
     }
 
@@ -53,7 +53,7 @@ impl<L: Lane> Rotation<L> {
 
     /// The rotation in one lane.
     #[inline(always)]
-    pub fn lane(self, index: usize) -> Quat {
+    pub(crate) fn lane(self, index: usize) -> Quat {
         Quat::from_vec4(self.xyz.lane(index).extend(self.w.lane(index)))
     }
 
@@ -73,7 +73,7 @@ impl<L: Lane> Rotation<L> {
     /// The least turn that takes the unit vector `from` to `to`. Where they are opposite it is half a
     /// turn about `axis`, or about any other line if `axis` lies along them.
     #[inline(always)]
-    pub fn from_arc(from: Vector<L>, to: Vector<L>, axis: Vector<L>) -> Self {
+    pub(crate) fn from_arc(from: Vector<L>, to: Vector<L>, axis: Vector<L>) -> Self {
         // Written in terms of the sum, which stays exact as the two come to face each other.
         let sum = from + to;
         let square = sum.length_squared();
@@ -95,7 +95,7 @@ impl<L: Lane> Rotation<L> {
 
     /// The dot product, which is negative where the two lie on opposite halves of the sphere.
     #[inline(always)]
-    pub fn dot(self, other: Self) -> L {
+    pub(crate) fn dot(self, other: Self) -> L {
         self.xyz.dot(other.xyz) + self.w * other.w
     }
 
@@ -110,7 +110,7 @@ impl<L: Lane> Rotation<L> {
 
     /// Part of the way to `other`, the short way round.
     #[inline(always)]
-    pub fn lerp(self, other: Self, share: L) -> Self {
+    pub(crate) fn lerp(self, other: Self, share: L) -> Self {
         let (kept, taken) = (-share + 1.0, L::select(self.dot(other).below(0.0), -share, share));
         Self { xyz: self.xyz * kept + other.xyz * taken, w: self.w * kept + other.w * taken }.normalize()
     }
