@@ -1,19 +1,18 @@
-//! The first frames of a fall, before contacts make the last bits count. Review a change with `cargo insta review`.
+//! The first frames of a spin in the air. Contacts are left out, since rapier's builds settle them millimetres apart.
 
 use glam::{Quat, Vec3};
-use legwork_ragdoll::{Physicalize, Physics};
+use legwork_ragdoll::{Physicalize, Physics, Placed};
 use legwork_skeleton::Frame;
 
 use crate::stage::*;
 
-/// Where each part is, in centimetres, after each of a few frames. A body set down askew, with one foot on the floor.
+/// Where each part is, in centimetres, after each of a few frames. It is let go aloft, spinning at 9 radians a second.
 fn tumble(order: &Physicalize) -> String {
     let (body, level, mut physics) = (Body::built(2, 2, 1.0), floor(), Physics::new(GRAVITY));
-    let id = body.add(
-        &mut physics,
-        Frame::new(Vec3::Y * 0.06, Quat::from_scaled_axis(Vec3::new(0.1, 0.0, 0.3))),
-        order,
-    );
+    let rest = body.rest();
+    let shown =
+        [-9.0 * FRAME, 0.0].map(|turn| Placed::new(Frame::new(Vec3::Y, Quat::from_rotation_y(turn)), &rest));
+    let id = physics.add(body.parts.clone(), order, shown, FRAME).unwrap();
     let poses = [4, 4, 4].map(|frames| {
         (0..frames).for_each(|_| physics.step(&level, FRAME));
         body.pose(&physics, id)
@@ -28,7 +27,7 @@ fn tumble(order: &Physicalize) -> String {
 }
 
 #[test]
-fn a_limp_body_starts_to_fold() {
+fn a_limp_body_flings_out_its_limbs() {
     insta::assert_snapshot!(tumble(&Physicalize::default()));
 }
 
