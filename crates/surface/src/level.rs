@@ -70,6 +70,12 @@ impl Level {
     }
 
     /// Calls `visit` with the index of each face whose box is within `radius` of `centre`.
+    /// Points a store at the faces within `radius` of `centre`.
+    pub(crate) fn lend_faces(&self, centre: Vec3, radius: f32, store: &mut Store) {
+        store.borrow(&self.faces);
+        self.faces_near(centre, radius, |face| store.offer(face, centre, radius));
+    }
+
     fn faces_near(&self, centre: Vec3, radius: f32, mut visit: impl FnMut(usize)) {
         let gaps = |node: &Node, _| node.squared_gaps(centre, centre);
         if centre.is_finite() {
@@ -167,10 +173,8 @@ impl Surface for Level {
         true
     }
 
-    fn lend_faces(&self, centre: Vec3, radius: f32, store: &mut Store) -> bool {
-        store.borrow(&self.faces);
-        self.faces_near(centre, radius, |face| store.offer(face, centre, radius));
-        true
+    fn as_level(&self) -> Option<&Level> {
+        Some(self)
     }
 }
 

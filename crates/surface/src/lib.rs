@@ -19,6 +19,5 @@ mod tree;
 pub use builder::{LevelBuilder, LevelError, PartSettings};
 #[cfg(feature = "level")]
 pub use level::Level;
-#[doc(hidden)]
 pub use patch::{Patch, Plane};
 pub use surface::{Hit, Part, Surface};

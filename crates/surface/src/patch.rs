@@ -15,8 +15,24 @@ const FLATNESS: f32 = 1e-5;
 /// A face this far to the side, as a share of the height, is further than any tie-break can make up.
 const TIES: f32 = 0.03;
 
-/// A cache of the triangles within a ball. Queries through [`over`](Self::over) give the surface's own
-/// answers: those that leave the ball, and all of them if the ball held too many triangles, go to it.
+/// A cache of the triangles within a ball, for one who asks many queries in one place, as a walker does.
+///
+/// Queries through [`over`](Self::over) give the surface's own answers, sooner. Those that leave the ball go to the
+/// surface itself, and so do all of them if the ball holds more than 64 triangles or the surface does not
+/// [list](Surface::triangles_near) its triangles.
+///
+/// ```
+/// use glam::Vec3;
+/// use legwork_surface::{Hit, Patch, Surface};
+///
+/// fn ground_under(hip: Vec3, surface: &dyn Surface, patch: &mut Patch) -> Option<Hit> {
+///     // Twice the room that is needed, so that most frames need no refresh.
+///     if !patch.covers(hip, 1.0) {
+///         patch.refresh(surface, hip, 2.0);
+///     }
+///     patch.over(surface).cast(hip, hip - Vec3::Y)
+/// }
+/// ```
 #[derive(Clone, Debug)]
 pub struct Patch {
     centre: Vec3,
@@ -33,7 +49,7 @@ pub struct Patch {
     risen: u64,
 }
 
-/// The plane that a [`Patch`] stands over.
+/// The plane of the face nearest to the centre of a [`Patch`], as [`Patch::open_ground`] gives it. The centre is above it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Plane {
     point: Vec3,
@@ -73,7 +89,7 @@ impl Patch {
         }
     }
 
-    /// Whether the last refresh took in this ball, so that another would gain nothing.
+    /// Whether the last refresh took in all of this ball, so that another would gain nothing.
     #[inline]
     pub fn covers(&self, centre: Vec3, radius: f32) -> bool {
         let slack = self.radius - radius;

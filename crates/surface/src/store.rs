@@ -10,7 +10,7 @@ use crate::{Surface, face::Face};
 pub(crate) const CAPACITY: usize = u64::BITS as usize;
 
 #[derive(Clone)]
-pub struct Store {
+pub(crate) struct Store {
     source: Arc<Vec<Face>>,
     chosen: [u32; CAPACITY],
     /// Over the capacity when there was no room for all.
@@ -31,8 +31,12 @@ impl Store {
     /// Takes the faces within `radius` of `centre`. Returns whether it has them all.
     pub(crate) fn gather(&mut self, surface: &dyn Surface, centre: Vec3, radius: f32) -> bool {
         self.count = 0;
-        (surface.lend_faces(centre, radius, self) || self.copy(surface, centre, radius))
-            && self.count <= CAPACITY
+        #[cfg(feature = "level")]
+        if let Some(level) = surface.as_level() {
+            level.lend_faces(centre, radius, self);
+            return self.count <= CAPACITY;
+        }
+        self.copy(surface, centre, radius) && self.count <= CAPACITY
     }
 
     fn copy(&mut self, surface: &dyn Surface, centre: Vec3, radius: f32) -> bool {

@@ -2,8 +2,6 @@
 
 use glam::{Affine3A, Vec3};
 
-use crate::store::Store;
-
 /// Names a piece of a level that moves, and grips, as a whole.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Part(pub u32);
@@ -71,9 +69,11 @@ pub trait Surface {
         false
     }
 
-    /// Lets a patch point at faces instead of copying them. Only this crate can name the store.
-    #[doc(hidden)]
-    fn lend_faces(&self, _centre: Vec3, _radius: f32, _store: &mut Store) -> bool {
-        false
+    /// The [`Level`](crate::Level) whose faces are exactly this surface's, if there is one. A
+    /// [`Patch`](crate::Patch) then points at those faces instead of copying them. A type that wraps a level only
+    /// to change its grip can return it; one that adds or moves a face must not.
+    #[cfg(feature = "level")]
+    fn as_level(&self) -> Option<&crate::Level> {
+        None
     }
 }
