@@ -34,7 +34,7 @@ impl Agent {
     }
 
     /// Whether every field is finite and in its range.
-    pub fn is_valid(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         let sizes = [self.greatest, self.stride, self.width, self.max_slope.unwrap_or(0.0)];
         self.least > 0.0
             && (self.least..=self.greatest).contains(&self.preferred)

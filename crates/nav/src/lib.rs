@@ -4,7 +4,7 @@ mod agent;
 mod air;
 mod bake;
 mod bytes;
-mod frontier;
+mod graph;
 mod locate;
 mod plan;
 mod roam;

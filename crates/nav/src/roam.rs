@@ -1,13 +1,16 @@
 //! Random places: where a crowd starts, and where a wanderer goes next.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeSet, BinaryHeap};
-
 use fastrand::Rng;
 use glam::{Quat, Vec3};
 use legwork_surface::{Level, Surface};
 
-use crate::{Agent, Location, NavVolume, Spot, locate::Berth, stance::Stance, ways::Ways};
+use crate::{
+    Agent, Location, NavVolume, Spot,
+    graph::{Closed, Offers},
+    locate::Berth,
+    stance::Stance,
+    ways::Ways,
+};
 
 /// A cell that costs up to this many times its part is roomy and flat enough to stop on.
 const COMFORTABLE: f32 = 2.0;
@@ -110,22 +113,25 @@ impl NavVolume {
     /// The cells that a walk of at most `radius` reaches, in ascending order.
     fn cells_within(&self, ways: &Ways, home: &Berth, radius: f32) -> Vec<u32> {
         let surface = |cell: u32| self.cell(cell).surface();
-        // Each entry holds the bits of a distance on foot, which order as the distance does.
-        let mut open =
-            BinaryHeap::from([Reverse((home.spot.point.distance(surface(home.cell)).to_bits(), home.cell))]);
-        let mut reached = BTreeSet::new();
-        while let Some(Reverse((walked, from))) = open.pop() {
-            let walked = f32::from_bits(walked);
-            if walked <= radius && reached.insert(from) {
-                for (to, _) in ways.steps(self, from).filter(|(to, _)| !reached.contains(to)) {
+        // No walk is shorter than the straight line, so the flood need not leave this ball.
+        let is_near = |to: u32| surface(to).distance(home.spot.point) <= radius;
+        let steps = |from, offers: &mut Offers<'_, u32>| {
+            for (to, _) in ways.steps(self, from) {
+                if offers.is_open(to) && is_near(to) {
                     // Round an edge the body travels further than the feet, and across a corner less far.
                     let step = surface(from).distance(surface(to));
-                    let step = step.max(self.cell(from).position.distance(self.cell(to).position));
-                    open.push(Reverse(((walked + step).to_bits(), to)));
+                    offers.push(to, step.max(self.cell(from).position.distance(self.cell(to).position)));
                 }
             }
-        }
-        reached.into_iter().collect()
+        };
+        let (mut closed, first) =
+            (Closed::default(), [(home.cell, home.spot.point.distance(surface(home.cell)))]);
+        closed.reset(self.cells.len());
+        let walks = closed.dijkstra(&first, usize::MAX, steps);
+        let mut cells: Vec<u32> =
+            walks.filter(|&(_, walked)| walked <= radius).map(|(cell, _)| cell).collect();
+        cells.sort_unstable();
+        cells
     }
 
     fn is_comfortable(&self, ways: &Ways, cell: u32) -> bool {

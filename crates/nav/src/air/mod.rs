@@ -155,8 +155,7 @@ impl Airspace {
         self.clearance
     }
 
-    /// The number of cells.
-    pub fn cell_count(&self) -> usize {
+    fn cell_count(&self) -> usize {
         self.tree.cells.len()
     }
 
@@ -190,5 +189,27 @@ impl fmt::Debug for Airspace {
             .field("clearance", &self.clearance)
             .field("cells", &self.cell_count())
             .finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec3;
+    use legwork_surface::{LevelBuilder, PartSettings};
+
+    use crate::{BakeSettings, NavVolume};
+
+    #[test]
+    fn cells_follow_area_and_not_volume() {
+        let cells = |apart: f64| {
+            let mut builder = LevelBuilder::new();
+            for centre in [0.0, apart] {
+                builder.add_box(DVec3::splat(centre), DVec3::splat(4.0), PartSettings::default());
+            }
+            let level = builder.build().unwrap();
+            let nav = NavVolume::bake(&level, &BakeSettings::for_leg_length(0.75)).unwrap();
+            nav.airspace(&level, 0.5).unwrap().cell_count()
+        };
+        assert!(cells(1000.0) < cells(20.0) * 5 / 4, "{} against {}", cells(1000.0), cells(20.0));
     }
 }

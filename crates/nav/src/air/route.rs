@@ -1,13 +1,16 @@
-//! A* over air cells, and the few straight lines that replace its chain.
+//! Weighted A* (Pohl 1970) over air cells, by petgraph's `astar`, and the string pulling that replaces its chain
+//! by a few straight lines.
+
+use std::hash::{Hash, Hasher};
 
 use glam::Vec3;
 use legwork_surface::{Level, Surface};
 
 use super::{Airspace, ROOMY, SAFE, place::Perch};
-use crate::frontier::Frontier;
+use crate::graph::{Closed, Node, Offers};
 
 /// Estimates are inflated by this: steps between cubes zigzag, and pulling takes out what haste leaves in.
-const HASTE: f32 = 1.3;
+const HASTE: f32 = 1.5;
 /// The extra cost of a metre at the bare clearance, so that a wide way round beats a squeeze.
 const SQUEEZE_COST: f32 = 2.0;
 /// A line may keep this share of the room of those it replaces, or none would pass a curved wall.
@@ -17,11 +20,37 @@ const PULLS: usize = 4;
 /// The most points that one line is cut into for a pull.
 const MOST_CUTS: f32 = 16.0;
 
+/// A cell, and where one way comes into it. Costs run from entry to entry, since a large cell's centre is far off
+/// any way. Ways into one cell count as one node, so the search keeps the entry of the cheapest.
+#[derive(Clone, Copy)]
+struct Entry {
+    cell: u32,
+    point: Vec3,
+}
+
+impl PartialEq for Entry {
+    fn eq(&self, other: &Self) -> bool {
+        self.cell == other.cell
+    }
+}
+
+impl Eq for Entry {}
+
+impl Hash for Entry {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.cell.hash(state);
+    }
+}
+
+impl Node for Entry {
+    fn index(self) -> u32 {
+        self.cell
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Scratch {
-    frontier: Frontier,
-    /// Where the way comes into each cell. Costs run from entry to entry, since a large cell's centre is far off any way.
-    entries: Vec<Vec3>,
+    closed: Closed,
     line: Vec<Vec3>,
     /// Points of `line`, each with the room along the way from the one before.
     cuts: Vec<(Vec3, f32)>,
@@ -52,34 +81,33 @@ impl Airspace {
         &scratch.line
     }
 
-    fn search(&self, start: Perch, goal: Perch, scratch: &mut Scratch) {
-        let Scratch { frontier, entries, line, .. } = scratch;
+    fn search(&self, start: Perch, goal: Perch, Scratch { closed, line, .. }: &mut Scratch) {
         let cell = |index: u32| &self.tree.cells[index as usize];
-        frontier.begin(self.cell_count(), [start.cell]);
-        entries.resize(entries.len().max(self.cell_count()), Vec3::ZERO);
-        entries[start.cell as usize] = cell(start.cell).nearest(start.point);
-        while let Some((from, so_far)) = frontier.close_next().filter(|next| next.0 != goal.cell) {
-            let here = entries[from as usize];
+        let steps = |Entry { cell: from, point: here }, offers: &mut Offers<'_, Entry>| {
             let (heading, left) = (goal.point - here).normalize_and_length();
             for &to in self.neighbours_of(from) {
+                if !offers.is_open(to) {
+                    continue;
+                }
                 // Into an open cell, it crosses as near to the line to the goal as the shared face allows.
                 let gap = cell(to).nearest(here).distance(here);
                 let [exit, entry] = cell(from).crossing(cell(to), here + heading * gap.min(left));
                 let squeeze = (ROOMY - cell(to).room / self.clearance) / (ROOMY - 1.0);
                 let step = exit.distance(entry) * (1.0 + SQUEEZE_COST * squeeze.max(0.0));
-                let cost = so_far + here.distance(exit) + step;
-                if frontier.is_better(to, cost) {
-                    entries[to as usize] = entry;
-                    frontier.reach(to, from, cost, HASTE * entry.distance(goal.point));
-                }
+                offers.push(Entry { cell: to, point: entry }, here.distance(exit) + step);
             }
+        };
+        let first = Entry { cell: start.cell, point: cell(start.cell).nearest(start.point) };
+        let estimate = |entry: Entry| HASTE * entry.point.distance(goal.point);
+        closed.reset(self.cell_count());
+        let (_, way) = closed
+            .astar(first, usize::MAX, steps, |entry| entry.cell == goal.cell, estimate)
+            .expect("the cells of a region are joined");
+        line.extend([start.point, first.point]);
+        for pair in way.windows(2) {
+            line.extend([cell(pair[0].cell).nearest(pair[1].point), pair[1].point]);
         }
-        line.extend([goal.point, cell(goal.cell).nearest(goal.point)]);
-        for (at, from) in frontier.way_back(goal.cell).zip(frontier.way_back(goal.cell).skip(1)) {
-            line.extend([entries[at as usize], cell(from).nearest(entries[at as usize])]);
-        }
-        line.extend([entries[start.cell as usize], start.point]);
-        line.reverse();
+        line.extend([cell(goal.cell).nearest(goal.point), goal.point]);
     }
 
     /// Replaces runs of the line by straight ones that keep about as much room.
@@ -97,11 +125,18 @@ impl Airspace {
         line.truncate(1);
         let mut from = 0;
         while from + 1 < cuts.len() {
+            // Long lines are dear to check, so the reach doubles while they pass, and halves once one fails.
             let (mut to, mut room) = (from + 1, cuts[from + 1].1);
-            while let Some(&(next, next_room)) = cuts.get(to + 1)
-                && self.keeps(level, cuts[from].0, next, room.min(next_room))
-            {
-                (to, room) = (to + 1, room.min(next_room));
+            let (mut stride, mut failed) = (1, cuts.len());
+            while to + 1 < failed {
+                let further =
+                    (to + stride).min(if failed == cuts.len() { failed - 1 } else { to.midpoint(failed) });
+                let least = cuts[to + 1..=further].iter().fold(room, |room, cut| room.min(cut.1));
+                if self.keeps(level, cuts[from].0, cuts[further].0, least) {
+                    (to, room, stride) = (further, least, 2 * stride);
+                } else {
+                    failed = further;
+                }
             }
             line.push(cuts[to].0);
             from = to;

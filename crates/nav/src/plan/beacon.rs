@@ -1,20 +1,26 @@
-//! One search for all who share a goal: a flood outwards from it, which goes only as far as it is asked.
+//! One search for all who share a goal: petgraph's Dijkstra floods the hubs outwards from it, a ring at a time and only as
+//! far as it is asked. Each who asks then walks down the costs, as on a flow field.
 
 use std::fmt;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use legwork_surface::Level;
 
-use super::{Exclusion, Outcome, Path, Planner, Search};
-use crate::frontier::Frontier;
+use super::{Exclusion, HUB_WORK, Outcome, Path, Planner, Search};
+use crate::graph::Closed;
 use crate::locate::Berth;
 use crate::ways::Ways;
 use crate::{Agent, Location, NavVolume};
 
+/// The fewest hubs in a ring: about what one plan of its own would visit.
+const LEAST_RING: usize = 64;
+/// Hubs in a ring for each hub of the front, which every ring must take up afresh.
+const RING_DEPTH: usize = 6;
+
 /// A goal, with the cheapest way to it from every cell that anyone has asked from.
 ///
 /// Any number of threads may plan to it, and each gets the same path whoever asked first. Once used, it
-/// holds 12 bytes for each cell of the volume.
+/// holds about 10 bytes for each cell of the volume.
 pub struct Beacon {
     agent: Agent,
     flood: Mutex<Flood>,
@@ -24,16 +30,18 @@ struct Flood {
     place: Location,
     /// The key of the volume that is flooded, and where the goal lies in it; `None` until it is asked.
     source: Option<([u8; 32], [Option<Berth>; 2])>,
-    frontier: Frontier,
+    closed: Closed,
+    /// By cell, for hubs that are closed: the cost to the goal, and how many were closed before it.
+    costs: Vec<(f32, u32)>,
+    /// The hubs just beyond those, in ascending order, each with its least cost so far.
+    front: Vec<(u32, f32)>,
 }
 
 impl Beacon {
     /// A goal for agents of about this size.
     pub fn new(agent: Agent, place: impl Into<Location>) -> Self {
-        Self {
-            agent,
-            flood: Mutex::new(Flood { place: place.into(), source: None, frontier: Frontier::default() }),
-        }
+        let (closed, costs, front) = Default::default();
+        Self { agent, flood: Mutex::new(Flood { place: place.into(), source: None, closed, costs, front }) }
     }
 
     /// Moves the goal. The next plan searches afresh, in the same memory.
@@ -60,9 +68,41 @@ impl Flood {
         }
         let is_sound = self.place.point.is_finite();
         let ends = if is_sound { nav.berths(level, ways, self.place, None) } else { [None; 2] };
-        self.frontier.begin(nav.cells.len(), ends.iter().flatten().map(|end| end.cell));
+        self.closed.reset(nav.cells.len());
+        self.costs.resize(nav.cells.len(), (0.0, 0));
+        self.front = ends.iter().flatten().map(|end| (ways.stop(end.cell).hub, 0.0)).collect();
         self.source = Some((nav.key, ends));
         ends
+    }
+
+    /// Closes one more ring, and returns the number of its hubs. No ring depends on who asked for it.
+    fn widen(&mut self, ways: &Ways) -> usize {
+        let (first, count) = (self.closed.nodes().len(), LEAST_RING.max(RING_DEPTH * self.front.len()));
+        self.front = self
+            .closed
+            .dijkstra(&self.front, count, |from, offers| {
+                offers.extend(ways.hubs.hops(from).iter().map(|hop| (hop.to, hop.cost)))
+            })
+            .collect();
+        self.front.retain(|&(cell, cost)| {
+            self.costs[cell as usize].0 = cost;
+            !self.closed.contains(cell)
+        });
+        self.front.sort_unstable_by_key(|&(cell, _)| cell);
+        for (rank, &cell) in self.closed.nodes().iter().enumerate().skip(first) {
+            self.costs[cell as usize].1 = rank as u32;
+        }
+        self.closed.nodes().len() - first
+    }
+
+    /// The next hub on the way from a closed one. Only those closed before it count, so that the way cannot
+    /// loop where costs tie, nor depend on how far the flood has gone.
+    fn downhill(&self, ways: &Ways, from: u32) -> Option<u32> {
+        let rank = self.costs[from as usize].1;
+        let hops = ways.hubs.hops(from).iter();
+        hops.filter(|hop| self.closed.contains(hop.to) && self.costs[hop.to as usize].1 < rank)
+            .min_by_key(|hop| (self.costs[hop.to as usize].0 + hop.cost).to_bits())
+            .map(|hop| hop.to)
     }
 
     /// Writes the cells from `start` to the goal, and returns the goal's berth. `None` if there is no way.
@@ -76,20 +116,26 @@ impl Flood {
         let (nav, home) = (planner.nav, ways.region_of(start)?);
         let ends = self.ends(nav, planner.level, ways);
         ends.iter().flatten().find(|end| end.is_as_asked && ways.region_of(end.cell) == Some(home))?;
-        while !self.frontier.is_closed(start) {
-            let (from, so_far) = self.frontier.close_next()?;
-            search.cells.work += 1;
-            for (to, toll) in ways.steps(nav, from) {
-                let cost = so_far + toll + ways.stop(from).cost_to(ways.stop(to));
-                if self.frontier.is_better(to, cost) {
-                    self.frontier.reach(to, from, cost, 0.0);
-                }
+        let mut hub = ways.stop(start).hub;
+        while !self.closed.contains(hub) {
+            if self.front.is_empty() {
+                return None;
             }
+            search.cells.work += HUB_WORK * self.widen(ways) as u64;
         }
         let found = &mut search.cells.found;
         found.clear();
-        found.extend(self.frontier.way_back(start));
-        ends.into_iter().flatten().find(|end| Some(&end.cell) == found.last())
+        found.extend([start, hub]);
+        loop {
+            if let Some(end) = ends.into_iter().flatten().find(|end| ways.stop(end.cell).hub == hub) {
+                found.push(end.cell);
+                found.dedup();
+                return Some(end);
+            }
+            let next = self.downhill(ways, hub)?;
+            ways.hubs.unfold(hub, next, found);
+            hub = next;
+        }
     }
 }
 
@@ -113,8 +159,9 @@ impl NavVolume {
             let planner = Planner { nav: self, level, agent, ways: &own, avoid };
             let start = from.point.is_finite().then(|| self.berths(level, &own, from, None)[0])??;
             let end = beacon.lock().follow(&planner, &common, start.cell, search)?;
+            planner.tighten(&common, &mut search.cells.found);
             let suits = search.cells.found.windows(2).all(|pair| {
-                own.steps(self, pair[0]).any(|(to, _)| to == pair[1])
+                own.toll(self, pair[0], pair[1]).is_some()
                     && !planner.is_excluded(own.stop(pair[0]).position, own.stop(pair[1]).position)
             });
             suits.then(|| planner.finish(&start, &end, search, path))

@@ -1,4 +1,4 @@
-//! Planning: search the cells, straighten the chain of them, then rest it on the level.
+//! Planning: search for a chain of cells, tighten and straighten it, then rest it on the level.
 
 mod beacon;
 mod path;
@@ -6,6 +6,7 @@ mod polyline;
 mod refine;
 mod search;
 mod straighten;
+mod tighten;
 
 use glam::Vec3;
 use legwork_surface::Level;
@@ -18,6 +19,8 @@ use crate::{Agent, Location, NavVolume, locate::Berth, ways::Ways};
 /// The work of snapping a plan's ends, and of refining one cell of its way, in cells visited.
 const PLAN_WORK: u64 = 100;
 const CELL_WORK: u64 = 5;
+/// The work of visiting a hub, which stands for several cells.
+const HUB_WORK: u64 = 2;
 
 /// A ball that one plan keeps the body's centre out of, such as where a walker found no foothold.
 /// A path that starts inside one may leave it.
@@ -47,7 +50,7 @@ pub enum Outcome {
     Partial,
     /// The agent can stand nowhere on the level. The path is empty.
     NoWay,
-    /// A point is not finite, or the agent is [not valid](Agent::is_valid). The path is empty.
+    /// A point is not finite, or a field of the [`Agent`] is not finite or out of its range. The path is empty.
     BadRequest,
 }
 

@@ -130,7 +130,10 @@ impl Planner<'_> {
                 sample.point.surface = position - up * (position - sample.point.surface).dot(up);
                 continue;
             }
-            let Some(hit) = level.nearest(position, f32::INFINITY) else { continue };
+            // The surface that it stood over before smoothing bounds the query, which spares much of the tree.
+            let near =
+                level.nearest(position, position.distance(sample.point.surface) + SAME * agent.preferred);
+            let Some(hit) = near.or_else(|| level.nearest(position, f32::INFINITY)) else { continue };
             let nearest = Stance::touching(&hit, position);
             let under = if nearest.is_underfoot(up) {
                 nearest

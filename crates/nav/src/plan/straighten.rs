@@ -16,7 +16,7 @@ const OPEN: f32 = 0.03;
 const SAME_FACE: f32 = 0.95;
 
 /// The cells spanned by the first line tried.
-const FIRST_REACH: usize = 4;
+const FIRST_REACH: usize = 8;
 /// A line need not be the longest to the cell, if it is within one part in this many.
 const COARSENESS: usize = 3;
 
@@ -50,8 +50,7 @@ impl Planner<'_> {
         chain.push(last);
         let stops = cells.iter().map(|&cell| (self.ways.stop(cell).position, cell));
         for (position, cell) in stops.chain([(among_cells(&ends[1], last_cell), last_cell)]) {
-            let toll =
-                self.ways.steps(self.nav, last.cell).find(|step| step.0 == cell).map_or(0.0, |step| step.1);
+            let toll = self.ways.toll(self.nav, last.cell, cell).unwrap_or(0.0);
             last = Knot {
                 position,
                 cell,
@@ -110,24 +109,28 @@ impl Planner<'_> {
         let mut budget = TOLERANCE * (to.cost - from.cost);
         let (mut at, mut travelled) = (from.cell, 0.0);
         while at != to.cell {
-            let mut best = (f32::INFINITY, at, length, 0.0);
-            for (next, toll) in self.ways.steps(self.nav, at) {
-                let offset = self.ways.stop(next).position - from.position;
-                let along = offset.dot(direction);
-                if next == to.cell {
-                    best = (0.0, next, length, toll);
+            let (mut best, least_along) = ((f32::INFINITY, None, length), travelled + 0.1 * self.nav.spacing);
+            // This is the hottest loop of a plan, so a link is asked about last, and only if it would be the best.
+            for link in self.nav.links.of(at) {
+                if link.to == to.cell && self.ways.may_take(self.nav, at, link) {
+                    best = (0.0, Some(link), length);
                     break;
-                } else if along > travelled + 0.1 * self.nav.spacing
+                }
+                let offset = self.ways.stop(link.to).position - from.position;
+                let along = offset.dot(direction);
+                if along > least_along
                     && along < length
                     && let aside = offset.length_squared() - along * along
                     && aside < best.0
+                    && self.ways.may_take(self.nav, at, link)
                 {
-                    best = (aside, next, along, toll);
+                    best = (aside, Some(link), along);
                 }
             }
-            let (aside, next, along, toll) = best;
+            let (aside, Some(link), along) = best else { return false };
+            let (next, toll) = (link.to, self.ways.toll_of(self.nav, link));
             budget -= toll + (along - travelled) * self.rate(at, next);
-            if next == at || budget < 0.0 {
+            if budget < 0.0 {
                 return false;
             }
             if next != to.cell {

@@ -108,12 +108,6 @@ fn a_point_on_a_face_means_the_air_that_can_be_reached() {
 }
 
 #[test]
-fn cells_follow_area_and_not_volume() {
-    let cells = |apart: f64| Sky::new(&[([0.0; 3], [4.0; 3]), ([apart; 3], [4.0; 3])], 0.5).air.cell_count();
-    assert!(cells(1000.0) < cells(20.0) * 5 / 4, "{} against {}", cells(1000.0), cells(20.0));
-}
-
-#[test]
 fn picks_stay_on_their_own_side_of_a_floor() {
     let Sky { level, air } = Sky::new(&[FLOOR], 0.5);
     let picks: Vec<_> = (0..100).map(|random| air.pick(&level, Vec3::Y, 6.0, random).unwrap()).collect();

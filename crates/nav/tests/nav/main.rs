@@ -5,4 +5,5 @@ mod courses;
 mod flights;
 mod paths;
 mod places;
+mod snapshots;
 mod world;

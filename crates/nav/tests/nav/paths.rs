@@ -284,3 +284,13 @@ fn a_beacon_gives_all_their_ways_for_less_work_whoever_asks_first() {
     let detour = ask(&beacon, &starts[0], &[Exclusion::new(centre, 1.0)], &mut alone);
     assert!(detour.points().iter().all(|point| point.position.distance(centre) > 0.7));
 }
+
+#[test]
+fn a_gap_of_one_cell_between_exclusions_is_found_wherever_it_lies() {
+    let world = World::new(blocks(&[([0.0, -0.1, 0.0], [30.0, 0.2, 30.0])]), 1.0);
+    for shift in (0..8).map(|step| 0.3 * step as f32) {
+        let balls = [-3.4, 3.4].map(|x| Exclusion::new(vec3(shift + x, 0.45, 0.0), 3.0));
+        let (outcome, path) = world.plan(SOUTH, NORTH, &balls);
+        assert!(outcome == Outcome::Complete && path.length() < 12.0, "{} m at {shift}", path.length());
+    }
+}

@@ -1,0 +1,230 @@
+//! The volume as one kind of agent sees it: what each cell costs, which cells join, and two coarser graphs of them.
+
+mod clusters;
+mod hubs;
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use glam::Vec3;
+
+use clusters::{Cluster, Region};
+use hubs::Hubs;
+
+use crate::{
+    Agent, Cell, NavVolume,
+    volume::{Link, MEASURED_HEIGHTS, TOLL_UNIT},
+};
+
+/// Extra cost per unit of bend. A square corner costs about three times a floor, so paths keep
+/// away from corners, and refract to cross them within about 20 degrees of square.
+const BEND_COST: f32 = 13.0;
+/// More bend than this costs no more. A knife edge has twice as much, and crossing one would be worth a
+/// detour of a dozen leg lengths.
+const SHARPEST_BEND: f32 = 0.2;
+/// Extra cost of a crouch to nothing; a slot of half the wanted height costs half of it.
+const CROUCH_COST: f32 = 3.0;
+/// Extra cost of surface with no width, such as a wire: worth a detour many times its length.
+const NARROW_COST: f32 = 16.0;
+/// The share of the feet's spread below which surface counts as narrow: legs can draw in that far.
+const NARROW_SHARE: f32 = 0.4;
+/// Spacings spanned by a cell and its neighbours, against which breadth is measured.
+const BREADTH_SPAN: f32 = 2.0;
+/// The highest step that counts as ground, in strides.
+const STEP: f32 = 0.6;
+/// Kinds of agent remembered at once.
+const REMEMBERED: usize = 32;
+/// The cluster of a cell that the agent cannot use.
+pub(crate) const NONE: u32 = u32::MAX;
+
+/// An agent's measures, rounded so that a crowd of slightly different sizes shares a few [`Ways`].
+#[derive(Clone, Copy, PartialEq)]
+struct Kind {
+    least: f32,
+    preferred: f32,
+    stride: f32,
+    width: f32,
+    max_slope: Option<f32>,
+}
+
+impl Kind {
+    fn of(agent: &Agent, height: f32) -> Self {
+        let rounded = |length: f32, steps: f32| (length / height * steps).round().max(1.0) / steps * height;
+        Self {
+            least: rounded(agent.least, 16.0),
+            preferred: rounded(agent.preferred, 4.0),
+            stride: rounded(agent.stride.min(2.0 * agent.greatest), 8.0),
+            width: rounded(agent.width, 1.0),
+            max_slope: agent.max_slope,
+        }
+    }
+
+    fn cost(&self, nav: &NavVolume, cell: &Cell, least_level: f32) -> f32 {
+        // A cell of full height was not measured for more room than that, except overhead.
+        let room = if cell.clearance < nav.height { cell.clearance } else { 0.5 * cell.headroom };
+        if room < self.least || cell.normal.y.max(cell.outward().y) < least_level {
+            return f32::INFINITY;
+        }
+        let crouch = (1.0 - room / self.preferred).max(0.0);
+        let wanted_breadth = (NARROW_SHARE * self.width / (BREADTH_SPAN * nav.spacing)).min(0.8);
+        // Squared, because the top of a thin wall measures a little narrow, and is no wire.
+        let lack = (1.0 - cell.breadth / wanted_breadth).max(0.0);
+        let narrowness = lack * lack;
+        let bend = cell.bend.min(SHARPEST_BEND);
+        cell.cost * (1.0 + BEND_COST * bend + CROUCH_COST * crouch + NARROW_COST * narrowness)
+    }
+}
+
+/// Each [`Ways`] follows from the volume and the agent alone, so remembering them changes no result.
+#[derive(Default)]
+pub(crate) struct WaysCache(Mutex<Vec<(Kind, Slot)>>);
+
+/// Filled outside the cache's lock, so that one kind's first plan does not hold up the others.
+type Slot = Arc<OnceLock<Arc<Ways>>>;
+
+/// What an agent makes of one cell.
+#[derive(Clone, Copy)]
+pub(crate) struct Stop {
+    /// The cell's own, copied so that a search reads one small record.
+    pub position: Vec3,
+    /// Per metre; infinite where it cannot stand.
+    pub cost: f32,
+    pub cluster: u32,
+    /// The hub that stands for it: itself, or a neighbour in its cluster.
+    pub hub: u32,
+    /// Whether it may take every link from here, as mostly it may.
+    is_open: bool,
+}
+
+impl Stop {
+    /// The cost of walking to a neighbour, tolls aside.
+    #[inline]
+    pub fn cost_to(&self, other: &Self) -> f32 {
+        self.position.distance(other.position) * 0.5 * (self.cost + other.cost)
+    }
+}
+
+pub(crate) struct Ways {
+    pub stops: Vec<Stop>,
+    pub clusters: Vec<Cluster>,
+    /// The cells of all clusters, cluster by cluster.
+    members: Vec<u32>,
+    /// Likewise their neighbours.
+    crossings: Vec<(u32, f32)>,
+    pub hubs: Hubs,
+    pub regions: Vec<Region>,
+    /// The lowest cost of any cell, which scales estimates.
+    pub cheapest: f32,
+    least_clearance: u8,
+    widest_gap: u8,
+    /// For an agent that keeps off walls.
+    highest_step: Option<f32>,
+}
+
+impl NavVolume {
+    /// `None` for an agent that is not valid.
+    pub(crate) fn ways_for(&self, agent: &Agent) -> Option<Arc<Ways>> {
+        let kind = agent.is_valid().then(|| Kind::of(agent, self.height))?;
+        let mut known = self.ways.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let slot =
+            known.iter().find(|(other, _)| *other == kind).map(|(_, slot)| slot.clone()).unwrap_or_else(
+                || {
+                    if known.len() == REMEMBERED {
+                        known.remove(0);
+                    }
+                    let slot = Slot::default();
+                    known.push((kind, slot.clone()));
+                    slot
+                },
+            );
+        drop(known);
+        Some(slot.get_or_init(|| Arc::new(Ways::new(self, &kind))).clone())
+    }
+}
+
+impl Ways {
+    fn new(nav: &NavVolume, kind: &Kind) -> Self {
+        let least_level =
+            kind.max_slope.map_or(f32::MIN, |slope| libm::cosf(slope.min(std::f32::consts::PI)) - 1e-3);
+        let stop = |cell: &Cell| Stop {
+            position: cell.position,
+            cost: kind.cost(nav, cell, least_level),
+            cluster: NONE,
+            hub: NONE,
+            is_open: false,
+        };
+        let stops: Vec<Stop> = nav.cells.iter().map(stop).collect();
+        let mut ways = Self {
+            cheapest: stops.iter().map(|stop| stop.cost).fold(f32::MAX, f32::min),
+            stops,
+            clusters: Vec::new(),
+            members: Vec::new(),
+            crossings: Vec::new(),
+            hubs: Hubs::default(),
+            regions: Vec::new(),
+            least_clearance: (255.0 * kind.least / nav.height) as u8,
+            widest_gap: (255.0 * kind.stride / (MEASURED_HEIGHTS * nav.height)).ceil() as u8,
+            highest_step: (least_level > 0.0).then_some(STEP * kind.stride),
+        };
+        for cell in 0..ways.stops.len() as u32 {
+            ways.stops[cell as usize].is_open =
+                nav.links.of(cell).iter().all(|link| ways.allows(nav, cell, link));
+        }
+        ways.gather_clusters(nav);
+        ways.join_clusters(nav);
+        ways.find_regions(nav);
+        ways.place_hubs(nav);
+        ways
+    }
+
+    #[inline]
+    pub fn stop(&self, cell: u32) -> &Stop {
+        &self.stops[cell as usize]
+    }
+
+    /// `None` for a cell the agent cannot use.
+    pub fn region_of(&self, cell: u32) -> Option<u32> {
+        let cluster = self.stop(cell).cluster;
+        (cluster != NONE).then(|| self.cluster(cluster).region)
+    }
+
+    /// The cells that the agent can step to from one it can use, each with the toll of the step.
+    #[inline]
+    pub fn steps<'a>(&'a self, nav: &'a NavVolume, from: u32) -> impl Iterator<Item = (u32, f32)> + 'a {
+        let (unit, is_open) = (TOLL_UNIT * nav.height * self.cheapest, self.stop(from).is_open);
+        nav.links
+            .of(from)
+            .iter()
+            .filter(move |link| is_open || self.allows(nav, from, link))
+            .map(move |link| (link.to, unit * f32::from(link.toll)))
+    }
+
+    /// The toll of the step between two cells; `None` if the agent has no such step.
+    #[inline]
+    pub fn toll(&self, nav: &NavVolume, from: u32, to: u32) -> Option<f32> {
+        let link = nav.links.of(from).iter().find(|link| link.to == to)?;
+        self.may_take(nav, from, link).then(|| self.toll_of(nav, link))
+    }
+
+    #[inline]
+    pub fn may_take(&self, nav: &NavVolume, from: u32, link: &Link) -> bool {
+        self.stop(from).is_open || self.allows(nav, from, link)
+    }
+
+    #[inline]
+    pub fn toll_of(&self, nav: &NavVolume, link: &Link) -> f32 {
+        TOLL_UNIT * nav.height * self.cheapest * f32::from(link.toll)
+    }
+
+    fn allows(&self, nav: &NavVolume, from: u32, link: &Link) -> bool {
+        link.clearance >= self.least_clearance
+            && link.gap <= self.widest_gap
+            && self.stop(link.to).cost.is_finite()
+            && self.highest_step.is_none_or(|step| {
+                let (a, b) = (nav.cell(from), nav.cell(link.to));
+                let across = b.surface() - a.surface();
+                // A ramp may rise by more, but then neither end stands out from the other's plane.
+                let ledge = across.dot(a.outward()).abs().max(across.dot(b.outward()).abs());
+                across.y.abs().min(ledge) <= step
+            })
+    }
+}
