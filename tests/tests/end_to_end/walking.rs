@@ -77,7 +77,7 @@ fn with_rug(size: &str, keys: &str) -> String {
 fn no_foot_is_put_on_a_part_with_no_grip() {
     let run = Run::of(&with_rug("[3, 0.02, 3]", "grip = false"));
     assert_eq!(run.actor()["status"], "arrived");
-    assert!(run.footprints().iter().all(|foot| foot.x.abs().max(foot.z.abs()) > 1.49));
+    assert!(run.footprints().iter().all(|foot| foot.x.abs().max(foot.z.abs()) > 1.5));
 }
 
 #[test]
@@ -95,7 +95,7 @@ fn a_walker_with_no_way_stands_and_says_which_goal() {
     assert!(desk.succeeds(&["run", "scene.toml"]).out.contains("ant: blocked (no way leads to goal 2)"));
     let run = Run(Export::of(&desk));
     assert_eq!([&run.actor()["status"], &run.actor()["reason"]], ["blocked", "no way leads to goal 2"]);
-    assert!(run.at(200).distance(Vec3::new(1.0, 0.4, -3.0)) < 0.6);
+    assert!(run.at(200).distance(Vec3::new(1.0, 0.45, -3.0)) < 0.4);
     assert_eq!(run.0.legs(run.actor(), 200), run.0.legs(run.actor(), run.0.last_frame()));
 }
 
@@ -103,8 +103,9 @@ fn a_walker_with_no_way_stands_and_says_which_goal() {
 fn a_low_roof_is_walked_round_if_that_is_not_far_and_crawled_under_if_it_is() {
     let under = |width: f32| Run::of(&format!("{YARD}[[level]]\nbox = [{width}, 3, 3]\nat = [0, 2.1, 0]"));
     let (narrow, wide) = (under(2.0), under(12.0));
-    assert!(narrow.widest() > 1.0 && wide.widest() < 0.8, "{} and {}", narrow.widest(), wide.widest());
-    assert!(wide.track().filter(|at| at.z.abs() < 1.0).all(|at| at.y < 0.38));
+    assert!(narrow.widest() > 1.0 && wide.widest() < 0.5, "{} and {}", narrow.widest(), wide.widest());
+    // The hips drop to 0.42 of the 0.6 m of headroom, and bob a little above that.
+    assert!(wide.track().filter(|at| at.z.abs() < 1.0).all(|at| at.y < 0.28));
     assert_eq!([&narrow.actor()["status"], &wide.actor()["status"]], ["arrived"; 2]);
 }
 
@@ -113,11 +114,14 @@ fn speed_and_gait_change_on_time_in_whatever_order_they_are_written() {
     let changes = "[{ at = 7, speed = 0.3, gait = { pattern = 'wave' } }, { at = 3, speed = 0 }]";
     let run = Run::of(&format!("{YARD}change = {changes}"));
     let speed = |second: usize| run.at(30 * second + 30).distance(run.at(30 * second));
-    assert!((speed(2) - 1.2).abs() < 0.15 && speed(6) < 1e-3 && (speed(12) - 0.3).abs() < 0.05);
+    assert!((speed(2) - 1.2).abs() < 0.02 && speed(6) < 1e-3 && (speed(12) - 0.3).abs() < 0.01);
     let stances: Vec<_> = (0..6).flat_map(|leg| run.stances(leg)).collect();
     let down = |frame| stances.iter().filter(|&&[first, last]| (first..=last).contains(&frame)).count();
     assert_eq!((30..90).map(down).min(), Some(3));
-    assert!((330..480).map(down).min() >= Some(4));
+    // A wave lifts one leg at a time, just as the last one lands, so a frame can fall between the two.
+    assert!(
+        (330..480).all(|frame| down(frame) >= 4) && (330..480).filter(|&frame| down(frame) < 5).count() <= 3
+    );
 }
 
 #[test]
@@ -139,9 +143,11 @@ fn a_fixed_facing_holds_round_a_corner_and_a_sidle_turns_with_it() {
     {
         let run = Run::of(&edited(&corner, "KEY", key));
         let last = index(&run.0.report["frames"]) - 1;
-        assert!([0, 60].iter().all(|&frame| run.heading(frame).dot(first) > 0.98), "{key}");
-        assert!(run.heading(last).dot(second) > 0.95, "{key}");
-        assert!(run.actor()["status"] == "arrived" && run.at(last).with_y(0.0).distance(Vec3::X * 4.0) < 0.2);
+        assert!([0, 60].iter().all(|&frame| run.heading(frame).dot(first) > 0.99), "{key}");
+        assert!(run.heading(last).dot(second) > 0.99, "{key}");
+        assert!(
+            run.actor()["status"] == "arrived" && run.at(last).with_y(0.0).distance(Vec3::X * 4.0) < 0.05
+        );
     }
 }
 
@@ -176,7 +182,7 @@ fn a_flier_keeps_its_clearance_round_a_tower_on_beating_wings() {
     assert_eq!(run.actor()["status"], "arrived");
     assert!(run.at(run.0.last_frame()).distance(Vec3::new(0.0, 2.0, 4.0)) < 0.05);
     let room = |at: Vec3| (at.abs().with_y(0.0) - 1.0).max(Vec3::ZERO).length().min(at.y);
-    assert!(run.track().all(|at| room(at) > 1.47));
+    assert!(run.track().all(|at| room(at) >= 1.5));
     let tip = run.0.model.skeleton.named("left_wing_4").next().unwrap();
     let heights = || (180..=210).map(|frame| run.0.matrices(frame)[tip].translation.y - run.at(frame).y);
     assert!(heights().any(|height| height > 0.3) && heights().any(|height| height < -0.1));
@@ -201,20 +207,22 @@ fn a_walker_stops_on_an_edge_and_at_a_corner_of_three_faces_without_tremor_or_sp
     let walls =
         "[[level]]\nbox = [0.2, 4, 12]\nat = [2.6, 2, 0]\n[[level]]\nbox = [12, 4, 0.2]\nat = [0, 2, 2.6]";
     let room = format!("{YARD}{walls}");
-    for (level, goal) in [
-        (&cube, [0.0, 0.0, 2.5]),
-        (&cube, [2.5, 0.0, 2.5]),
-        (&room, [2.5, 0.0, 1.0]),
-        (&room, [2.5, 0.0, 2.5]),
+    // The body stops within 0.4 m of the goal, or of its ride height of 0.45 m over it. In a corner of three faces
+    // it keeps that height from each, which alone puts it 0.78 m away.
+    for (level, goal, within) in [
+        (&cube, [0.0, 0.0, 2.5], 0.4),
+        (&cube, [2.5, 0.0, 2.5], 0.4),
+        (&room, [2.5, 0.0, 1.0], 0.85),
+        (&room, [2.5, 0.0, 2.5], 0.9),
     ] {
         let scene = edited(&edited(level, "[0, 0, 4]", &format!("{goal:?}")), "[0, 0, -4]", "[0, 0, -1]");
         let run = Run::of(&edited(&scene, "duration = 16", "duration = 12"));
         let (last, settled) = (run.0.last_frame(), run.0.matrices(run.0.last_frame()));
         assert_eq!(run.actor()["status"], "arrived", "{goal:?}");
-        assert!(run.at(last).distance(goal.into()) < 1.5, "{} is not at {goal:?}", run.at(last));
+        assert!(run.at(last).distance(goal.into()) < within, "{} is not at {goal:?}", run.at(last));
         for frame in last - 60..last {
             let mut pairs = settled.iter().zip(run.0.matrices(frame));
-            assert!(pairs.all(|(a, b)| a.abs_diff_eq(b, 1e-4)), "it moves at {goal:?} on frame {frame}");
+            assert!(pairs.all(|(a, b)| a.abs_diff_eq(b, 1e-6)), "it moves at {goal:?} on frame {frame}");
         }
         let turned: f32 = (0..last).map(|frame| run.heading(frame).distance(run.heading(frame + 1))).sum();
         assert!(turned < std::f32::consts::PI, "it turns by {turned} on the way to {goal:?}");

@@ -23,7 +23,7 @@ fn a_lap_of_a_room_and_of_a_cube_ends_on_the_same_heading() {
     {
         let mut walk = Walk::new(body(8, 3), &GaitSettings::default(), &level);
         lap(&mut walk, &level);
-        assert!((walk.walker.carriage().rotation * Vec3::Z).z > 0.98);
+        assert!((walk.walker.carriage().rotation * Vec3::Z).z > 0.999);
         assert!(walk.worst_pop() < 0.08 && walk.fewest_down() >= 3, "popped by {}", walk.worst_pop());
     }
 }
@@ -48,12 +48,13 @@ fn it_ducks_under_a_low_roof_and_stays_the_right_way_up() {
     let level = boxes(&[([0.0, -0.5, 0.0], [20.0, 1.0, 20.0]), ([0.0, 2.05, 4.0], [8.0, 3.0, 3.0])]);
     let mut walk = Walk::new(body(8, 3), &GaitSettings::default(), &level);
     walk.go(&level, 13.0, |walker| {
-        assert!((walker.carriage().rotation * Vec3::Y).y > 0.9, "tilted at {}", walker.position());
+        assert!((walker.carriage().rotation * Vec3::Y).y > 0.999, "tilted at {}", walker.position());
         Steering::along(Vec3::Z * 0.7)
     });
     let centres = walk.centres();
-    assert!(centres.iter().filter(|centre| (3.0..5.0).contains(&centre.z)).all(|centre| centre.y < 0.3));
-    assert!(centres[centres.len() - 1].z > 7.5 && centres[centres.len() - 1].y > 0.4);
+    // The hips drop to 0.42 of the 0.55 m of headroom, and bob a little above that.
+    assert!(centres.iter().filter(|centre| (3.0..5.0).contains(&centre.z)).all(|centre| centre.y < 0.25));
+    assert!(centres[centres.len() - 1].z > 8.8 && centres[centres.len() - 1].y > 0.44);
 }
 
 #[test]
@@ -68,15 +69,15 @@ fn it_turns_on_the_spot_and_walks_sideways() {
         };
         walk.go(&deck, 4.0, |_| facing_x(Vec3::ZERO));
         assert!(
-            walk.walker.position().with_y(0.0).length() < 0.1,
+            walk.walker.position().with_y(0.0).length() < 0.005,
             "{legs} legs drifted to {}",
             walk.walker.position()
         );
         assert!((walk.walker.carriage().rotation * Vec3::Z).x > 0.999, "{legs} legs");
         walk.go(&deck, 5.0, |_| facing_x(Vec3::Z * 0.4));
-        assert!(walk.walker.position().z > 1.5, "{legs} legs got to {}", walk.walker.position());
+        assert!(walk.walker.position().z > 1.9, "{legs} legs got to {}", walk.walker.position());
         assert!(
-            (walk.walker.carriage().rotation * Vec3::Z).x > 0.99 && walk.worst_slide() == 0.0,
+            (walk.walker.carriage().rotation * Vec3::Z).x > 0.999 && walk.worst_slide() == 0.0,
             "{legs} legs"
         );
     }
@@ -102,9 +103,10 @@ fn feet_stay_put_on_a_platform_that_travels_and_turns() {
             foot.position = placed(frame as f32 * DT).inverse().transform_point3(foot.position)
         });
     }
-    assert!(walk.worst_slide() < 1e-4, "slid by {}", walk.worst_slide());
+    // Not zero, as on a still floor: carrying a foot to the world and back rounds it.
+    assert!(walk.worst_slide() < 1e-5, "slid by {}", walk.worst_slide());
     let aboard = placed(4.0).inverse().transform_point3(walk.walker.position());
-    assert!(aboard.x.abs() < 0.1 && (1.8..2.2).contains(&aboard.z), "it is at {aboard} on the platform");
+    assert!(aboard.x.abs() < 0.01 && (1.95..2.1).contains(&aboard.z), "it is at {aboard} on the platform");
 }
 
 #[test]
@@ -118,7 +120,7 @@ fn legs_follow_a_body_that_the_game_moves() {
         walk.note(&deck);
         assert!(walk.walker.root().position.with_y(0.0).distance(root.position) < 1e-3);
     }
-    assert!(walk.worst_slide() == 0.0 && walk.fewest_down() >= 3);
+    assert!(walk.worst_slide() == 0.0 && walk.fewest_down() >= 3 && walk.worst_pop() < 0.08);
     assert!((0..8).all(|leg| walk.landings(leg, 0).len() >= 5));
 }
 

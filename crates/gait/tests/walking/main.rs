@@ -2,5 +2,6 @@
 
 mod driving;
 mod patterns;
+mod snapshots;
 mod support;
 mod yard;

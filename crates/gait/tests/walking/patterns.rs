@@ -13,7 +13,9 @@ fn delays(walk: &Walk, first: usize) -> Vec<f32> {
         let mean: glam::Vec2 = turns.map(|turn| glam::Vec2::from_angle(turn * std::f32::consts::TAU)).sum();
         (mean.to_angle() / std::f32::consts::TAU).rem_euclid(1.0)
     };
-    (0..walk.feet[0].len()).map(delay).collect()
+    // A cycle that is still settling shifts every leg's mean alike, the first's too.
+    let shift = delay(first);
+    (0..walk.feet[0].len()).map(|leg| (delay(leg) - shift).rem_euclid(1.0)).collect()
 }
 
 fn walked(legs: usize, speed: f32, settings: &GaitSettings) -> Walk {
@@ -34,10 +36,13 @@ fn by_leg(walk: &Walk, value: impl Fn(bool, usize) -> f32) -> Vec<f32> {
         .collect()
 }
 
+/// The share of a cycle by which a footfall may be off its beat: about one frame.
+const ON_BEAT: f32 = 0.02;
+
 fn assert_order(walk: &Walk, expected: &[f32], what: &str) {
     let found = delays(walk, expected.iter().position(|&delay| delay == 0.0).unwrap());
     let is_near =
-        |(found, expected): (&f32, &f32)| ((found - expected + 0.5).rem_euclid(1.0) - 0.5).abs() < 0.07;
+        |(found, expected): (&f32, &f32)| ((found - expected + 0.5).rem_euclid(1.0) - 0.5).abs() < ON_BEAT;
     assert!(found.iter().zip(expected).all(is_near), "{what}: {found:?} should be {expected:?}");
 }
 
@@ -59,9 +64,11 @@ fn four_legs_fall_in_the_order_of_each_named_gait() {
             &by_leg(&walk, |left, place| table[place + if left { 0 } else { 2 }]),
             &format!("{gait:?}"),
         );
-        assert!(walk.walker.position().z > 8.5 * speed, "{gait:?} got to {}", walk.walker.position());
+        // Of the 10 s, a galloper loses nearly one in getting up to speed.
+        assert!(walk.walker.position().z > 9.0 * speed, "{gait:?} got to {}", walk.walker.position());
         let in_flight = walk.feet[300..].iter().any(|feet| feet.iter().all(|foot| !foot.planted));
-        assert!(if gait == Gait::Walk { !in_flight } else { in_flight || speed < 3.0 }, "{gait:?}");
+        assert_eq!(in_flight, gait != Gait::Walk, "{gait:?}");
+        assert!(walk.worst_pop() < 0.08, "{gait:?} popped by {}", walk.worst_pop());
     }
 }
 
@@ -95,7 +102,7 @@ fn custom_offsets_and_duty_are_kept() {
     );
     assert_order(&walk, &offsets, "custom");
     let planted = walk.feet[120..].iter().filter(|feet| feet[0].planted).count() as f32 / 481.0;
-    assert!((planted - 0.75).abs() < 0.05, "down for {planted} of the time");
+    assert!((planted - 0.75).abs() < 0.02, "down for {planted} of the time");
 }
 
 #[test]
@@ -116,10 +123,10 @@ fn a_quadruped_changes_gait_with_speed_and_on_call_without_a_pop() {
     walk.walker.set_settings(&settings(|settings| settings.gait = Gait::Pace)).unwrap();
     walk.go_ahead(&deck, 3.0, 1.0);
     assert_eq!((walk.walker.gait(), walk.worst_slide()), (Gait::Pace, 0.0));
-    assert!(walk.worst_pop() < 0.08, "popped by {}", walk.worst_pop());
     walk.walker.set_settings(&GaitSettings::default()).unwrap();
     walk.go_ahead(&deck, 5.0, 6.5);
-    assert_eq!(walk.walker.gait(), Gait::Gallop);
+    assert_eq!((walk.walker.gait(), walk.worst_slide()), (Gait::Gallop, 0.0));
+    assert!(walk.worst_pop() < 0.08, "popped by {}", walk.worst_pop());
 }
 
 #[test]
@@ -162,7 +169,7 @@ fn bob_sway_and_lean_show_in_a_symmetric_gait_and_each_turns_off() {
     {
         let off = movement(0.0, 0.0, 0.0)[index];
         assert!(
-            on[index] > 0.01 && off < 0.3 * on[index],
+            on[index] > 0.01 && off < 0.2 * on[index],
             "movement {index} is {} when on and {off} when off",
             on[index]
         );

@@ -13,7 +13,7 @@ fn any_number_of_legs_keeps_its_speed_with_planted_feet() {
         let deck = Deck::new();
         let mut walk = Walk::new(body(legs, bones), &GaitSettings::default(), &deck);
         walk.go_ahead(&deck, 5.0, 0.8);
-        assert!(walk.walker.position().z > 3.4, "{legs} legs got to {}", walk.walker.position());
+        assert!(walk.walker.position().z > 3.8, "{legs} legs got to {}", walk.walker.position());
         assert_eq!(walk.worst_slide(), 0.0, "{legs} legs");
         assert!(walk.fewest_down() >= fewest, "{legs} legs had {} down", walk.fewest_down());
         assert!(walk.worst_pop() < 0.08, "{legs} legs popped by {}", walk.worst_pop());
@@ -44,7 +44,7 @@ fn with_every_foothold_denied_it_stops_within_one_stride() {
         deck.grips.set(true);
         walk.go(&deck, 3.0, |_| Steering::along(Vec3::Z));
         assert!(
-            walk.refusal.is_none() && walk.walker.position().z > denied_at.z + 2.0,
+            walk.refusal.is_none() && walk.walker.position().z > denied_at.z + 2.7,
             "{legs} legs never set off again"
         );
     }
@@ -75,7 +75,7 @@ fn an_upright_body_that_stops_rises_out_of_its_stride_and_is_then_still() {
         let settled = walk.legs.len() - 1;
         walk.stand(&deck, 1.0);
         assert!(
-            (walk.walker.position().y - standing).abs() < 0.015,
+            (walk.walker.position().y - standing).abs() < 0.001,
             "{legs}: {standing} {}",
             walk.walker.position()
         );
@@ -95,7 +95,12 @@ fn the_rest_adapt_to_a_lost_leg() {
             walk.feet[150..].iter().all(|feet| !feet[1].planted && feet[1].position.y > 0.1),
             "{legs} legs"
         );
-        assert!(walk.walker.position().z > 4.0, "{legs} legs got to {}", walk.walker.position());
+        // A whole body gets to 4.7. These lose a little more, because the legs that are left wait for each other.
+        assert!(walk.walker.position().z > 4.3, "{legs} legs got to {}", walk.walker.position());
+        assert!(
+            walk.fewest_down() >= if legs > 6 { 3 } else { 2 } && walk.worst_slide() == 0.0,
+            "{legs} legs"
+        );
         assert!(walk.worst_pop() < 0.08, "{legs} legs popped by {}", walk.worst_pop());
     }
 }
