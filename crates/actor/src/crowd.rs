@@ -1,8 +1,10 @@
 //! What actors know of each other.
 
 use glam::Vec3;
-use legwork_crowd::{Neighbourhood, Presence, Rota};
+use legwork_crowd::{Neighbourhood, Presence};
 use legwork_skeleton::{Frame, Rig};
+
+use crate::search_queue::SearchQueue;
 
 /// The half-width of a trunk that has no measured skin, in leg lengths.
 const USUAL_CORE: f32 = 0.15;
@@ -38,7 +40,7 @@ impl From<Presence> for Report {
 #[derive(Clone, Debug)]
 pub struct Crowd {
     pub(crate) neighbours: Neighbourhood,
-    pub(crate) rota: Rota,
+    pub(crate) searches: SearchQueue,
 }
 
 impl Crowd {
@@ -48,18 +50,17 @@ impl Crowd {
 
     /// A crowd whose searches do `budget` work in a frame, on average.
     pub fn new(budget: u32) -> Self {
-        Self { neighbours: Neighbourhood::default(), rota: Rota::new(budget) }
+        Self { neighbours: Neighbourhood::default(), searches: SearchQueue::new(budget) }
     }
 
     /// Call it once before each frame. An actor's index is its place among `reports`.
     pub fn update(&mut self, reports: &[Report]) {
         self.neighbours.rebuild(reports.iter().map(|report| report.presence));
         let work = reports.iter().map(|report| report.work).sum();
-        self.rota.next_frame(work, reports.iter().map(|report| report.wants_search));
+        self.searches.next_frame(work, reports.iter().map(|report| report.wants_search));
     }
 
     /// Where everyone was.
-    #[doc(hidden)]
     pub fn neighbours(&self) -> &Neighbourhood {
         &self.neighbours
     }
@@ -73,7 +74,7 @@ impl Default for Crowd {
 
 /// The capsule that stands for a rig in a crowd.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Outline {
+pub(crate) struct Outline {
     /// The nose end first, in the root's space.
     axis: [Vec3; 2],
     radius: f32,

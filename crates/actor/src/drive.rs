@@ -1,5 +1,7 @@
 //! Moves a player's root as it is steered, and finds the pace at which its clips keep up.
 
+use std::f32::consts::{PI, TAU};
+
 use glam::{Quat, Vec3};
 use legwork_gait::Steering;
 use legwork_motion::Cadence;
@@ -29,6 +31,11 @@ const LONGEST_STRIDE: f32 = 1.15;
 const MOST_PACE: f32 = 2.5;
 /// The share of the clip's stride below which its movement dies down towards standing.
 const SHUFFLE: f32 = 0.45;
+/// In leg lengths: the longest stride sideways, which keeps the feet from crossing, and backwards.
+const SIDE_STRIDE: f32 = 0.3;
+const BACK_STRIDE: f32 = 0.75;
+/// The share of the clip's speed under which it can set off in any direction at once.
+const AT_A_STAND: f32 = 0.05;
 /// In leg lengths: the most that the body climbs or descends in a stride; two ordinary stairs.
 const CLIMB: f32 = 0.4;
 /// In leg lengths: the spacing at which the ground ahead is read, beginning two readings behind.
@@ -53,6 +60,9 @@ pub(crate) struct Drive {
     pub vigour: f32,
     /// What is left to turn, in radians about +Y.
     turn: f32,
+    /// From the way that its clips go to the way that it does, and what is left to turn of that way, likewise.
+    bearing: f32,
+    veer: f32,
     /// How far it has gone since its orders were given.
     gone: f32,
     orders: Orders,
@@ -61,7 +71,7 @@ pub(crate) struct Drive {
 /// What it has been asked for, and its limits in doing so. Lengths are metres.
 #[derive(Clone, Copy, Debug, Default)]
 struct Orders {
-    /// The way that it goes, in its own space.
+    /// The way that its clips go, in its own space.
     onwards: Vec3,
     speed: f32,
     remaining: f32,
@@ -75,7 +85,24 @@ struct Orders {
 
 impl Drive {
     pub fn standing() -> Self {
-        Self { speed: 0.0, pace: LEAST_PACE, vigour: 0.0, turn: 0.0, gone: 0.0, orders: Orders::default() }
+        let (speed, vigour, turn, bearing, veer, gone, orders) = Default::default();
+        Self { speed, pace: LEAST_PACE, vigour, turn, bearing, veer, gone, orders }
+    }
+
+    /// As it would be after a while at `velocity`, which is in its own space.
+    pub fn moving(velocity: Vec3, cadence: &Cadence) -> Self {
+        let (own, speed) = (cadence.velocity.with_y(0.0).length(), velocity.with_y(0.0).length());
+        if !(own > 0.0 && speed > AT_A_STAND * own) {
+            return Self::standing();
+        }
+        let (pace, bearing) = (pace_for(speed / own), angle(cadence.velocity, velocity));
+        let drive = Self { speed, pace, bearing, ..Self::standing() };
+        Self { vigour: drive.wanted_vigour(own), ..drive }
+    }
+
+    /// A walk suits only the part of its speed that goes forwards. The rest is a shuffle.
+    fn wanted_vigour(&self, own: f32) -> f32 {
+        eased(self.speed * libm::cosf(self.bearing) / (own * self.pace * SHUFFLE))
     }
 
     pub fn is_still(&self) -> bool {
@@ -98,23 +125,28 @@ impl Drive {
         }
         let level = |way: Vec3| way.with_y(0.0).try_normalize();
         let (way, onwards) = (level(steering.velocity), level(cadence.velocity).unwrap_or(Vec3::Z));
-        let angle = |from: Vec3, to: Vec3| libm::atan2f(from.cross(to).y, from.dot(to));
-        self.turn = match (way, steering.facing.and_then(level)) {
-            (Some(way), _) => angle(root.rotation * onwards, way),
-            (None, Some(facing)) => angle(root.rotation * Vec3::Z, facing),
-            (None, None) => 0.0,
-        };
+        let (ahead, is_standing) = (root.rotation * onwards, self.speed < AT_A_STAND * own);
+        let to_facing = steering.facing.and_then(level).map(|facing| angle(root.rotation * Vec3::Z, facing));
+        let to_way = way.map(|way| angle(ahead, way));
+        self.turn = to_facing.or(to_way).unwrap_or(0.0);
+        if is_standing {
+            self.bearing = to_facing.and(to_way).unwrap_or(0.0);
+        }
+        self.veer = to_way.map_or(self.turn, |to_way| wrapped(to_way - self.bearing));
         let asked = way.map_or(0.0, |_| steering.velocity.length()).min(own * MOST_PACE * LONGEST_STRIDE);
         let size = rig.leg_length().unwrap_or(1.0);
         let (spacing, strides) = (SPACING * size, self.pace / stride_time);
         // The slope is that under its front feet, which meet it first, and whose stride it must limit.
         let front = rig.legs().iter().map(|leg| leg.foot.contact.dot(onwards)).fold(0.0, f32::max);
         let skipped = ((front / spacing) as usize).min(MOST_AHEAD);
-        let slopes = slopes(surface, root.position, root.rotation * onwards * spacing, (skipped, size));
+        let travel = Quat::from_rotation_y(self.bearing) * ahead;
+        let slopes = slopes(surface, root.position, travel * spacing, (skipped, size));
+        let (aside, along) = libm::sincosf(self.bearing);
+        let awkwardness = (aside.abs() / SIDE_STRIDE).max(-along / BACK_STRIDE) * eased(self.bearing.abs());
         self.gone = 0.0;
         self.orders = Orders {
             onwards,
-            speed: asked * cadence.share,
+            speed: asked.min(size * strides / awkwardness) * cadence.share,
             remaining: steering.remaining.filter(|left| *left >= 0.0).unwrap_or(f32::INFINITY),
             acceleration: ACCELERATION * own.max(asked),
             turn_rate: TURN * strides * cadence.share,
@@ -124,11 +156,9 @@ impl Drive {
         };
         self.run(root, dt);
 
-        // People share a change of speed about evenly between the length and the rate of their steps.
-        let pace = (asked / own).sqrt().max(asked / own / LONGEST_STRIDE).max(LEAST_PACE);
         let ease = 1.0 - libm::expf(-dt / (EASING * stride_time));
-        self.pace += (pace - self.pace) * ease;
-        self.vigour += (eased(self.speed / (own * self.pace * SHUFFLE)) - self.vigour) * ease;
+        self.pace += (pace_for(asked / own) - self.pace) * ease;
+        self.vigour += (self.wanted_vigour(own) - self.vigour) * ease;
     }
 
     /// Where a root will be in `time` seconds, if the steering stays as it is.
@@ -144,20 +174,39 @@ impl Drive {
         if acceleration == 0.0 {
             return;
         }
-        let turned = (self.turn * (1.0 - libm::expf(-dt / turn_lag))).clamp(-turn_rate * dt, turn_rate * dt);
+        let share = 1.0 - libm::expf(-dt / turn_lag);
+        let [turned, veered] =
+            [self.turn, self.veer].map(|left| (left * share).clamp(-turn_rate * dt, turn_rate * dt));
         let left = (remaining - self.gone).max(0.0);
         // It slows for a slope before its feet are on it.
         let coming = limits.iter().skip(((self.gone / spacing) as usize).min(limits.len() - 1)).take(RUNS);
-        let wanted = (speed * eased(1.0 - (self.turn - turned / 2.0).abs() / PIVOT))
+        let wanted = (speed * eased(1.0 - (self.veer - veered / 2.0).abs() / PIVOT))
             .min(coming.copied().fold(f32::INFINITY, f32::min))
             .min((2.0 * BRAKING * acceleration * left).sqrt());
         let change = (wanted - self.speed).clamp(-acceleration * dt, acceleration * dt);
-        let (distance, half) =
-            (((self.speed + change / 2.0) * dt).min(left), Quat::from_rotation_y(turned / 2.0));
-        root.position += half * root.rotation * onwards * distance;
-        root.rotation = (half * half * root.rotation).normalize();
+        let distance = ((self.speed + change / 2.0) * dt).min(left);
+        root.position +=
+            Quat::from_rotation_y(self.bearing + veered / 2.0) * root.rotation * onwards * distance;
+        root.rotation = (Quat::from_rotation_y(turned) * root.rotation).normalize();
+        (self.bearing, self.veer) = (wrapped(self.bearing + veered - turned), self.veer - veered);
         (self.speed, self.turn, self.gone) = (self.speed + change, self.turn - turned, self.gone + distance);
     }
+}
+
+/// The pace of clips that go at this share of their own speed. People share a change of speed about evenly
+/// between the length and the rate of their steps.
+fn pace_for(share: f32) -> f32 {
+    share.sqrt().max(share / LONGEST_STRIDE).max(LEAST_PACE)
+}
+
+/// About +Y, in radians.
+fn angle(from: Vec3, to: Vec3) -> f32 {
+    libm::atan2f(from.cross(to).y, from.with_y(0.0).dot(to))
+}
+
+/// The same turn, from -π to π.
+fn wrapped(angle: f32) -> f32 {
+    if angle.abs() <= PI { angle } else { (angle + PI).rem_euclid(TAU) - PI }
 }
 
 /// The steepness of the ground, up or down, at each `spacing` ahead, after `skipped` of them.

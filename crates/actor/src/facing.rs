@@ -1,12 +1,15 @@
-//! Which way a walker faces while it goes.
+//! Which way an actor faces while it goes.
 
 use glam::{Quat, Vec3};
-use legwork_gait::{Steering, Walker};
+use legwork_gait::Steering;
 
-/// This near to its stop, in leg lengths, the way to it says little, and a sidling walker holds its heading.
+use crate::mover::Abilities;
+
+/// This near to its stop, in its sizes, the way to it says little, and one that sidles holds its heading.
 const NEARLY_THERE: f32 = 0.45;
 
-/// Which way a walker faces. A body long enough to bend along its path always goes head first.
+/// Which way an actor faces. A walker long enough to bend along its path always goes head first, and clips
+/// go sideways or backwards only at a shuffle.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Facing {
@@ -29,15 +32,14 @@ impl Facing {
         }
     }
 
-    pub(crate) fn apply(self, walker: &Walker, steering: &mut Steering) {
-        if self == Self::Ahead || walker.body().lead() > 0.0 {
+    pub(crate) fn apply(self, me: &Abilities, steering: &mut Steering) {
+        if self == Self::Ahead || me.is_long() {
             return;
         }
-        let rotation = walker.carriage().rotation;
-        let is_near = steering.remaining.is_some_and(|left| left < NEARLY_THERE * walker.body().leg_length());
+        let is_near = steering.remaining.is_some_and(|left| left < NEARLY_THERE * me.size);
         steering.facing = match self {
-            Self::Sidle(_) if is_near => Some(rotation * Vec3::Z),
-            _ => self.heading(steering.velocity, rotation * Vec3::Y),
+            Self::Sidle(_) if is_near => Some(me.forward()),
+            _ => self.heading(steering.velocity, me.up()),
         };
     }
 }

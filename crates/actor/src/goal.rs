@@ -88,10 +88,20 @@ fn faces(kind: NodeKind) -> bool {
 }
 
 /// The shortest turn between two directions; none if either has no length.
-fn arc(from: Vec3, to: Vec3) -> Quat {
+pub(crate) fn arc(from: Vec3, to: Vec3) -> Quat {
     from.try_normalize()
         .zip(to.try_normalize())
         .map_or(Quat::IDENTITY, |(from, to)| Quat::from_rotation_arc(from, to))
+}
+
+/// Gives a chain the shape that it has in `pose`, which `posture` solves to, in place of its goal.
+pub(crate) fn take_shape(rig: &Rig, index: usize, pose: &Pose, posture: &mut Posture) {
+    let (chain, into_body) = (&rig.chains()[index], posture.pelvis.rotation.conjugate());
+    for (turn, &joint) in posture.turns[chain.bones.clone()].iter_mut().zip(&chain.joints) {
+        *turn = into_body * pose.frames[joint].rotation;
+    }
+    posture.goals[index].weight = 0.0;
+    goal_from_shape(rig, index, posture);
 }
 
 /// Turns one chain of a posture rigidly, in body space.
@@ -124,13 +134,7 @@ impl Limb<'_> {
     /// Solves the posture, and gives the chain the shape that it then has in place of its goal.
     fn settle(&mut self) {
         self.solver.solve(self.posture, self.pose);
-        let (rig, into_body) = (self.solver.rig(), self.posture.pelvis.rotation.conjugate());
-        let chain = &rig.chains()[self.chain];
-        for (turn, &joint) in self.posture.turns[chain.bones.clone()].iter_mut().zip(&chain.joints) {
-            *turn = into_body * self.pose.frames[joint].rotation;
-        }
-        self.posture.goals[self.chain].weight = 0.0;
-        goal_from_shape(rig, self.chain, self.posture);
+        take_shape(self.solver.rig(), self.chain, self.pose, self.posture);
     }
 
     /// From one of its joints to a point of the actor's space, in body space.

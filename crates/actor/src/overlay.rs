@@ -1,15 +1,14 @@
-//! Clips and goals over a walker, whose legs stay its gait's.
+//! Clips above a gait or a flight, on the limbs that those leave free.
 
 use std::sync::Arc;
 
 use glam::Quat;
-use legwork_gait::Walker;
 use legwork_motion::{Cadence, Playhead};
 use legwork_posture::Posture;
-use legwork_skeleton::Rig;
+use legwork_skeleton::{LimbKind, NodeKind};
 
 use crate::goal::{goal_from_shape, turn_chain};
-use crate::{LimbGoal, Routine, Scratch};
+use crate::{Routine, Scratch};
 
 /// How much a clip is hurried or held back for each stride that it is out of step.
 const PULL: f32 = 2.5;
@@ -21,25 +20,19 @@ const USUAL_STANCE: f32 = 2.0;
 /// In seconds: the time constant with which a walking clip dies down over legs that stand.
 const CALMING: f32 = 0.2;
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(crate) struct Overlay {
-    pub playing: Option<Playing>,
-    pub goals: Vec<LimbGoal>,
+    pub routine: Arc<Routine>,
+    pub playhead: Playhead,
+    /// For each chain, the mover's chain that it hangs from, and which joint of that; `None` for the mover's own.
+    mounts: Vec<Option<(usize, usize)>>,
+    rhythm: Rhythm,
     pub posture: Posture,
 }
 
-#[derive(Clone)]
-pub(crate) struct Playing {
-    routine: Arc<Routine>,
-    pub playhead: Playhead,
-    /// For each chain, the gait's chain that it hangs from, and which joint of that; `None` for the gait's own.
-    mounts: Vec<Option<(usize, usize)>>,
-    beat: Beat,
-}
-
 /// The rhythm of a walker's first leg, as seen from its footfalls. Times are in seconds.
-#[derive(Clone, Copy, Default)]
-struct Beat {
+#[derive(Clone, Copy, Debug, Default)]
+struct Rhythm {
     is_lifted: bool,
     /// Since it landed or lifted, and since the middle of its last stance.
     since_change: f32,
@@ -50,39 +43,16 @@ struct Beat {
     vigour: f32,
 }
 
-impl std::fmt::Debug for Overlay {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.debug_struct("Overlay").field("goals", &self.goals).finish_non_exhaustive()
-    }
-}
-
-/// Whether a node is a leg, is part of one, or carries one. Those are the gait's to move.
-pub fn bears_weight(rig: &Rig, node: usize) -> bool {
-    let upwards = |node: usize| std::iter::successors(Some(node), |&node| rig.nodes()[node].parent);
-    rig.legs()
-        .iter()
-        .any(|leg| upwards(leg.node).any(|it| it == node) || upwards(node).any(|it| it == leg.node))
-}
-
 impl Overlay {
-    pub fn new(walker: &Walker) -> Self {
-        Self { playing: None, goals: Vec::new(), posture: walker.posture().clone() }
-    }
-
-    pub fn step(&mut self, walker: &Walker, time: f64, dt: f32, scratch: &mut Scratch) {
-        self.posture.clone_from(walker.posture());
-        if let Some(playing) = &mut self.playing {
-            playing.step(walker, dt, scratch, &mut self.posture);
-        }
-        for goal in &self.goals {
-            goal.apply(walker.body().solver(), walker.root(), time, &mut scratch.pose, &mut self.posture);
-        }
-    }
-}
-
-impl Playing {
-    pub fn new(routine: Arc<Routine>, phase: f64) -> Self {
+    /// Over a mover that now has the posture `under`, and moves its legs and these other `limbs` itself.
+    pub fn new(routine: Arc<Routine>, playhead: Playhead, under: &Posture, limbs: &[LimbKind]) -> Self {
         let rig = routine.mix.solver().rig();
+        let is_taken = |node: usize| {
+            let mut upwards = std::iter::successors(Some(node), |&node| rig.nodes()[node].parent);
+            rig.bears_weight(node)
+                || upwards
+                    .any(|node| limbs.iter().any(|&limb| rig.nodes()[node].kind == NodeKind::Limb(limb)))
+        };
         let mut mounts: Vec<Option<(usize, usize)>> = Vec::new();
         for chain in rig.chains() {
             let holds = |(index, other): (usize, &legwork_skeleton::RigChain)| {
@@ -90,25 +60,30 @@ impl Playing {
             };
             let anchor = rig.chains().iter().enumerate().find_map(holds);
             let mount = anchor.map(|anchor| mounts[anchor.0].unwrap_or(anchor));
-            mounts.push(mount.filter(|_| !bears_weight(rig, chain.node)));
+            mounts.push(mount.filter(|_| !is_taken(chain.node)));
         }
-        Self { playhead: routine.mix.playhead(phase), routine, mounts, beat: Beat::default() }
+        Self { playhead, routine, mounts, rhythm: Rhythm::default(), posture: under.clone() }
     }
 
-    fn step(&mut self, walker: &Walker, dt: f32, scratch: &mut Scratch, posture: &mut Posture) {
-        let (mix, gait) = (&self.routine.mix, walker.posture());
+    /// `is_planted` is said of the mover's first leg, which loops that travel by steps keep time with.
+    pub fn step(&mut self, under: &Posture, is_planted: bool, dt: f32, scratch: &mut Scratch) {
+        let (mix, posture) = (&self.routine.mix, &mut self.posture);
         let rig = mix.solver().rig();
+        posture.clone_from(under);
         if let Some(cadence) = mix.cadence(&self.playhead) {
-            let pace = self.beat.follow(walker.feet().next().is_some_and(|foot| foot.planted), &cadence, dt);
+            let pace = self.rhythm.follow(is_planted, &cadence, dt);
             self.playhead.set_pace(pace);
-            self.playhead.set_vigour(self.beat.vigour);
+            self.playhead.set_vigour(self.rhythm.vigour);
         }
         mix.advance(&mut self.playhead, dt.into());
 
-        // Clips know nothing of how the gait has bent the back, so they are mixed on a straight one.
+        // Clips know nothing of how the mover has bent the back, so they are mixed on a straight one.
         let mounted = || self.mounts.iter().enumerate().filter_map(|(chain, mount)| Some((chain, (*mount)?)));
         let bend = |(chain, joint): (usize, usize)| -> Quat {
-            gait.turns[rig.chains()[chain].bones.clone()].get(joint).copied().unwrap_or(gait.goals[chain].end)
+            under.turns[rig.chains()[chain].bones.clone()]
+                .get(joint)
+                .copied()
+                .unwrap_or(under.goals[chain].end)
         };
         for (chain, mount) in mounted() {
             goal_from_shape(rig, chain, posture);
@@ -117,7 +92,7 @@ impl Playing {
         mix.overlay(&self.playhead, &mut scratch.mixing, posture);
         mounted().for_each(|(chain, mount)| turn_chain(rig, chain, bend(mount), posture));
         let shapes = std::mem::take(&mut posture.shape_weights);
-        posture.blend_chains(rig, gait, |chain| f32::from(self.mounts[chain].is_none()));
+        posture.blend_chains(rig, under, |chain| f32::from(self.mounts[chain].is_none()));
         posture.shape_weights = shapes;
         if let Some(clearance) = &self.routine.clearance {
             clearance.apply(posture, &mut scratch.clearing);
@@ -125,7 +100,7 @@ impl Playing {
     }
 }
 
-impl Beat {
+impl Rhythm {
     /// Gives the pace that brings a clip into step with the leg.
     fn follow(&mut self, is_planted: bool, cadence: &Cadence, dt: f32) -> f32 {
         (self.since_change, self.since_mid_stance) = (self.since_change + dt, self.since_mid_stance + dt);

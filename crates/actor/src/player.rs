@@ -5,22 +5,26 @@ use std::sync::Arc;
 use glam::Vec3;
 use legwork_clearance::Clearance;
 use legwork_footing::{Course, Footing, Future, Ground, Pins, Steps};
-use legwork_gait::Steering;
-use legwork_motion::{Mix, MixScratch, Playhead};
+use legwork_gait::{FootState, Steering};
+use legwork_motion::{Cadence, Mix, MixScratch, Playhead};
 use legwork_posture::Posture;
 use legwork_skeleton::Frame;
 use legwork_surface::Surface;
 
 use crate::drive::Drive;
+use crate::foot::{Foot, feet};
 use crate::{LimbGoal, Scratch};
 
-/// The contact from which a foot counts as planted: by then its pin holds it still.
-const PLANTED: f32 = 0.99;
 /// In leg lengths: how far above and below itself a player looks for ground. More is a wall or a drop.
 const STEP_HEIGHT: f32 = 0.6;
 /// In leg lengths: the travel over which the body takes up most of a change in the ground's height,
 /// so that a stair is climbed within a step and not in one frame.
 const CLIMB_DISTANCE: f32 = 0.2;
+
+/// The places in a stride that are tried, when a body is taken over in mid-stride.
+const PHASES_TRIED: u8 = 32;
+/// What a foot that is planted in only one of the two counts for there, in leg lengths squared.
+const CONTACT_COST: f32 = 0.05;
 
 /// What any number of [`Player`]s share: a mix, and the corrections made to it.
 #[derive(Clone, Debug)]
@@ -68,16 +72,12 @@ impl Player {
         ground: Ground,
         scratch: &mut Scratch,
     ) -> Self {
-        let mut player = Self::unposed(routine, root, phase);
-        player.pose(ground, 0.0, scratch);
-        player
-    }
-
-    pub(crate) fn unposed(routine: Arc<Routine>, root: Frame, phase: f64) -> Self {
         let rig = routine.mix.solver().rig();
         let (posture, leg_length) = (Posture::rest(rig), rig.leg_length().unwrap_or(0.0));
-        let (playhead, pins) = (routine.mix.playhead(phase), Pins::default());
-        Self { routine, playhead, root, pins, steered: None, goals: Vec::new(), posture, leg_length }
+        let (playhead, pins, goals) = (routine.mix.playhead(phase), Pins::default(), Vec::new());
+        let mut player = Self { routine, playhead, root, pins, steered: None, goals, posture, leg_length };
+        player.pose(ground, 0.0, scratch);
+        player
     }
 
     /// Runs on by `dt` seconds. A steady step allocates nothing.
@@ -96,7 +96,7 @@ impl Player {
 
     /// Runs on by `dt` seconds, going as `steering` says and not as its clips do: their stride and pace
     /// are matched to its speed, and each foot is put where its sole fits. It slows on stairs, and stands
-    /// when it is given no velocity. Up is +Y; `facing` counts only for turning on the spot.
+    /// when it is given no velocity. Up is +Y. With a `facing` that is not its way it shuffles sideways or back.
     ///
     /// It sets off from standing, and moves only as far as loops that travel by steps show in its mix.
     pub fn steer(&mut self, surface: &dyn Surface, steering: &Steering, dt: f32, scratch: &mut Scratch) {
@@ -139,8 +139,68 @@ impl Player {
         self.steered.as_ref().map_or(0.0, |steered| steered.0.speed)
     }
 
-    pub(crate) fn routine(&self) -> &Routine {
+    pub(crate) fn routine(&self) -> &Arc<Routine> {
         &self.routine
+    }
+
+    pub(crate) fn playhead(&self) -> &Playhead {
+        &self.playhead
+    }
+
+    pub(crate) fn cadence(&self) -> Option<Cadence> {
+        self.routine.mix.cadence(&self.playhead)
+    }
+
+    /// It is not posed again until it is stood or resumed.
+    pub(crate) fn replace_routine(&mut self, routine: Arc<Routine>, playhead: Playhead) -> &mut Playhead {
+        (self.routine, self.playhead) = (routine, playhead);
+        &mut self.playhead
+    }
+
+    /// As [`teleport`](Self::teleport), and it stops.
+    pub(crate) fn stand(&mut self, root: Frame) {
+        self.teleport(root);
+        self.steered.iter_mut().for_each(|steered| steered.0 = Drive::standing());
+    }
+
+    /// Takes over a body at `root`. One that is to be steered goes on with its velocity and its feet, from the
+    /// place in a stride that is most like theirs.
+    pub(crate) fn resume(
+        &mut self,
+        surface: &dyn Surface,
+        root: Frame,
+        steered: Option<(Vec3, &[FootState])>,
+        scratch: &mut Scratch,
+    ) {
+        self.stand(root);
+        self.playhead.set_pace(1.0);
+        self.playhead.set_vigour(1.0);
+        let Some(((velocity, given), cadence)) = steered.zip(self.cadence()) else { return };
+        let (Routine { mix, footing, .. }, solver) = (&*self.routine, self.routine.mix.solver());
+        let (mut tried, mut best) = (self.playhead.clone(), f32::MAX);
+        for _ in 0..PHASES_TRIED {
+            mix.sample(&tried, &mut scratch.mixing, &mut self.posture);
+            let unlikeness = |(foot, given): (Foot, &FootState)| {
+                let own = foot.state(root, &self.posture);
+                let gap = (own.position - given.position).with_y(0.0) / self.leg_length;
+                gap.length_squared() + CONTACT_COST * f32::from(own.planted != given.planted)
+            };
+            let cost = feet(solver).zip(given).map(unlikeness).sum();
+            if cost < best {
+                best = cost;
+                self.playhead.clone_from(&tried);
+            }
+            mix.skip(&mut tried, f64::from(PHASES_TRIED).recip());
+        }
+        let drive = Drive::moving(root.rotation.conjugate() * velocity, &cadence);
+        self.playhead.set_vigour(drive.vigour);
+        mix.sample(&self.playhead, &mut scratch.mixing, &mut self.posture);
+        let planted = |chain: usize| {
+            let (foot, given) = feet(solver).zip(given).find(|(foot, _)| foot.leg.chain == chain)?;
+            given.planted.then(|| Frame::new(given.position - given.rotation * foot.drop(), given.rotation))
+        };
+        let steps = footing.as_ref().map(|footing| footing.resume(surface, root, &self.posture, planted));
+        self.steered = Some(Box::new((drive, steps.unwrap_or_default())));
     }
 
     pub(crate) fn leg_length(&self) -> f32 {
@@ -176,8 +236,7 @@ impl Player {
 
     /// Whether each foot is planted, in the order of the rig's legs.
     pub fn planted(&self) -> impl ExactSizeIterator<Item = bool> + '_ {
-        let legs = self.routine.mix.solver().rig().legs();
-        legs.iter().map(|leg| self.posture.goals[leg.chain].contact >= PLANTED)
+        feet(self.routine.mix.solver()).map(|foot| foot.is_planted(&self.posture))
     }
 
     /// Rises or sinks towards the ground, having travelled `distance`.

@@ -1,38 +1,25 @@
 //! What actors share.
 
-use legwork_nav::{Agent, NavVolume, Search, Spot};
+use legwork_nav::{NavVolume, Search};
 use legwork_surface::Level;
-
-use crate::{Blockage, Status};
-
-/// The goals a wanderer tries before it gives up.
-const MOST_PICKS: usize = 6;
 
 /// A level and its bake. Neither changes while actors walk it, so any number of threads may share them.
 #[derive(Clone, Copy, Debug)]
 pub struct World<'a> {
     pub(crate) level: &'a Level,
-    pub(crate) nav: &'a NavVolume,
+    pub(crate) nav: Option<&'a NavVolume>,
 }
 
 impl<'a> World<'a> {
     /// `nav` must be a bake of `level`.
     pub fn new(level: &'a Level, nav: &'a NavVolume) -> Self {
-        Self { level, nav }
+        Self { level, nav: Some(nav) }
     }
 
-    /// Picks a wanderer's goals until `leads_to` has planned a way to one.
-    pub(crate) fn wander(
-        &self,
-        agent: &Agent,
-        from: Spot,
-        radius: f32,
-        random: &mut fastrand::Rng,
-        leads_to: impl FnMut(Spot) -> bool,
-    ) -> Status {
-        let mut picks =
-            (0..MOST_PICKS).filter_map(|_| self.nav.pick(self.level, agent, from, radius, random.u64(..)));
-        if picks.any(leads_to) { Status::Moving } else { Status::Blocked(Blockage::NowhereToGo) }
+    /// A level in which no way can be planned, for actors that go where their clips take them. Where it has no
+    /// ground they keep their height, so it may be empty.
+    pub fn unbaked(level: &'a Level) -> Self {
+        Self { level, nav: None }
     }
 }
 

@@ -127,7 +127,6 @@ impl Neighbourhood {
 
 impl Presence {
     /// Whether either is in the room that the other likes.
-    #[doc(hidden)]
     pub fn crowds(&self, other: &Self) -> bool {
         let [own, theirs] = self.nearest_points(other);
         own.distance(theirs) < self.radius + other.radius

@@ -9,5 +9,4 @@ mod steps;
 mod swing;
 
 pub use footing::{Footing, Ground, Pins};
-#[doc(hidden)]
 pub use steps::{Course, Future, Steps};

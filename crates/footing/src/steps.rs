@@ -7,7 +7,7 @@ use legwork_skeleton::easing::ramp;
 use legwork_surface::Surface;
 
 use crate::foot::Foot;
-use crate::foothold::{Foothold, buried};
+use crate::foothold::{Foothold, buried, footprint};
 use crate::footing::DEEPEST_DROP;
 use crate::pin::{Placed, levelled};
 use crate::ride::{Ride, floor, middle};
@@ -107,13 +107,35 @@ enum Phase {
 }
 
 impl Footing {
+    /// The steps of a body that is taken over in mid-stride, to go on with [`stride`](Self::stride). `planted`
+    /// gives, for a leg's chain, the frame of an ankle that is to stay where it is. Any other foot starts
+    /// where `posture` has it.
+    pub fn resume(
+        &self,
+        surface: &dyn Surface,
+        root: Frame,
+        posture: &Posture,
+        planted: impl Fn(usize) -> Option<Frame>,
+    ) -> Steps {
+        let step = |foot: &Foot| match planted(foot.chain) {
+            Some(ankle) => {
+                let (place, _) = footprint(foot, ankle);
+                let point = place.position;
+                let unsupported =
+                    Foothold { point, heading: place.rotation, normal: Vec3::Y, roughness: 0.0 };
+                Step::on(Foothold::fit(surface, foot, place, point.y).map_or(unsupported, |(hold, _)| hold))
+            }
+            None => Step::near(surface, foot, root, posed(&self.solver, foot, posture).0),
+        };
+        Steps { legs: self.feet.iter().map(step).collect(), ..Steps::default() }
+    }
+
     /// As [`apply`](Self::apply), for a body whose root is steered and not moved by its clip. Each step
     /// keeps the clip's timing and roll, and is as long as the course needs. It lands where the sole
     /// fits, and clears what lies between.
     ///
     /// It sets the height of `root`, which must be upright, and moves it a little along stairs. A leg's
     /// contact is 1 afterwards exactly while its foot is planted.
-    #[doc(hidden)]
     pub fn stride(
         &self,
         steps: &mut Steps,
@@ -127,7 +149,9 @@ impl Footing {
             return;
         }
         if steps.legs.is_empty() {
-            steps.legs.extend(self.feet.iter().map(|foot| Step::standing(course.surface, foot, *root)));
+            let standing =
+                |foot: &Foot| Step::near(course.surface, foot, *root, Frame::new(foot.rest, Quat::IDENTITY));
+            steps.legs.extend(self.feet.iter().map(standing));
         }
         let onwards = ((course.ahead)(CATCH_UP).position - root.position).with_y(0.0).normalize_or_zero();
         let mut owed = 0.0;
@@ -189,9 +213,18 @@ impl Footing {
 }
 
 impl Step {
-    fn standing(surface: &dyn Surface, foot: &Foot, root: Frame) -> Self {
-        let wanted = root * Frame::new(foot.rest, Quat::IDENTITY);
-        let hold = Foothold::choose(surface, foot, wanted, root.rotation * Vec3::Z, (root.position.y, None));
+    /// Planted as near as it fits to a footprint, which is in the space of `root`.
+    fn near(surface: &dyn Surface, foot: &Foot, root: Frame, print: Frame) -> Self {
+        Self::on(Foothold::choose(
+            surface,
+            foot,
+            root * print,
+            root.rotation * Vec3::Z,
+            (root.position.y, None),
+        ))
+    }
+
+    fn on(hold: Foothold) -> Self {
         let (swing, placed) = Default::default();
         Self { from: hold, to: hold, swing, phase: Phase::Planted, hover: 0.0, dip: 0.0, placed }
     }

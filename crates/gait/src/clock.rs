@@ -1,5 +1,8 @@
 //! The gait clock: how fast the cycle runs, and whose turn it is to step.
 
+use std::f32::consts::TAU;
+
+use glam::Vec2;
 use legwork_skeleton::easing::ramp;
 
 use crate::context::Context;
@@ -153,6 +156,33 @@ impl Clock {
             hand.offset = fraction(hand.offset + drift);
             hand.due = if own >= 1.0 { !hand.early } else { hand.due && own < 0.5 * self.duty };
             hand.early &= own < 1.0;
+        }
+    }
+
+    /// Takes the gait, duty and offsets that it would have after a long time at `speed`.
+    pub fn settle(&mut self, context: Context, settings: &GaitSettings, speed: f32, up_height: f32) {
+        // Each gait is reached from the one below it.
+        for _ in 0..3 {
+            self.advance(context, settings, (speed, speed), up_height, context.time(100.0 * CHANGE_LAG));
+        }
+        self.hands.iter_mut().for_each(|hand| (hand.due, hand.early) = (false, false));
+    }
+
+    /// Winds to the phase that agrees best with its legs. Each is given as its index, whether it is planted,
+    /// and the share of its stance or swing that is over.
+    pub fn fall_in_with(&mut self, legs: &[(usize, bool, f32)]) {
+        let swing = 1.0 - self.duty;
+        let votes = legs.iter().map(|&(leg, is_planted, share)| {
+            let own = if is_planted { swing + self.duty * share } else { swing * share };
+            Vec2::from_angle(TAU * (own + self.hands[leg].offset))
+        });
+        self.phase = fraction(votes.sum::<Vec2>().to_angle() / TAU);
+        for &(leg, is_planted, _) in legs {
+            if is_planted {
+                self.hands[leg].due = fraction(self.phase - self.hands[leg].offset) < 0.5 * swing;
+            } else {
+                self.take_turn(leg);
+            }
         }
     }
 

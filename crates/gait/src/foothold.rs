@@ -41,6 +41,11 @@ pub(crate) struct Foothold {
 }
 
 impl Foothold {
+    /// At a point of the level, for a foot with this turn.
+    pub fn on(hit: &Hit, turn: Quat) -> Self {
+        Self { foot: Frame::new(hit.point, turn), normal: hit.normal, part: hit.part }
+    }
+
     /// The foot relative to its part, if that moves.
     pub fn on_part(&self, context: Context) -> Option<Frame> {
         context.surface.placement(self.part).map(|placement| rigid(placement).inverse() * self.foot)

@@ -172,6 +172,14 @@ impl Leg {
         (self.foothold, self.swing, self.swing_time) = (step.foothold, step.swing, swing_time);
     }
 
+    /// Skips to `progress` in the swing that it has just started. `limbs` are its poses `dt` ago and now.
+    pub fn join_swing(&mut self, limbs: [&Limb; 2], crowding: Crowding, progress: f32, dt: f32) {
+        self.put(limbs[0], crowding);
+        self.now.progress = (progress - dt / self.swing_time).max(0.0);
+        let aim = limbs[1].foot.position;
+        self.commit(&Moment { limb: *limbs[1], crowding, progress, aim }, dt);
+    }
+
     /// The leg's next moment, or `None` if it cannot follow the body there.
     pub fn attempt(&self, trial: &Trial) -> Option<Moment> {
         match self.phase {

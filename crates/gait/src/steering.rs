@@ -66,7 +66,6 @@ pub struct Refusal {
 
 impl Refusal {
     /// A refusal from its parts.
-    #[doc(hidden)]
     pub fn new(place: Vec3, reason: RefusalReason) -> Self {
         Self { place, reason }
     }

@@ -22,9 +22,7 @@ pub use channel::Channel;
 pub use convert::ConvertSettings;
 pub use edit::Cycle;
 pub use mapping::{Link, Mapping, Mode, ShapeLink};
-#[doc(hidden)]
-pub use mix::Cadence;
-pub use mix::{Layer, Mix, MixError, MixScratch, Playhead};
+pub use mix::{Cadence, Layer, Mix, MixError, MixScratch, Playhead};
 pub use motion::{Finding, Motion, MotionError};
 pub use replay::{Replay, Wrap};
 pub use shapes::ShapeChannel;

@@ -234,7 +234,6 @@ impl Body {
     }
 
     /// The least height of its hips when it crawls, in metres.
-    #[doc(hidden)]
     pub fn least_height(&self) -> f32 {
         (self.belly + 0.04 * self.size).max(self.height * (0.7 - 0.3 * self.sprawl)).min(self.height)
     }
@@ -246,7 +245,6 @@ impl Body {
 
     /// How far the part that leads the way is ahead of the centre of the hips, in metres. Zero unless
     /// the body is long enough to bend along its path.
-    #[doc(hidden)]
     pub fn lead(&self) -> f32 {
         self.trunk.lead
     }

@@ -173,7 +173,7 @@ impl State {
     }
 
     /// How far upright legs sink to span the stance that they are taking.
-    fn stride_crouch(&self, context: Context) -> f32 {
+    pub(super) fn stride_crouch(&self, context: Context) -> f32 {
         let stance = self.clock.stance / context.body.longest_stance;
         context.body.crouch_for_stance
             * stance

@@ -5,11 +5,12 @@ mod headway;
 mod place;
 mod posture;
 mod range;
+mod resume;
 mod steps;
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use legwork_posture::Posture;
 use legwork_skeleton::Frame;
 use legwork_surface::{Patch, Surface};
@@ -35,7 +36,7 @@ const PATCH_NEEDED: f32 = 0.75;
 const LEGS_ON_STACK: usize = 8;
 
 /// One foot in one frame.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct FootState {
     /// Whether it stands on the level.
@@ -44,6 +45,8 @@ pub struct FootState {
     pub landed: bool,
     /// Its contact point.
     pub position: Vec3,
+    /// Its turn from rest, in the level. It says nothing of a pointed foot.
+    pub rotation: Quat,
     /// The normal of the surface that it stands on or is going to.
     pub normal: Vec3,
 }
@@ -133,6 +136,31 @@ impl Walker {
         Ok(())
     }
 
+    /// Takes over a body that something else has been moving, whose origin is at `root`. Planted `feet`, in the
+    /// order of the rig's legs, keep their places if they can be reached, and the others go on with their
+    /// steps. `dt` is the length of a frame.
+    pub fn resume(
+        &mut self,
+        surface: &dyn Surface,
+        root: Frame,
+        velocity: Vec3,
+        feet: &[FootState],
+        dt: f32,
+    ) -> Result<(), GaitError> {
+        let is_finite = |foot: &FootState| foot.position.is_finite() && foot.rotation.is_finite();
+        if !(velocity.is_finite() && feet.len() == self.state.legs.len() && feet.iter().all(is_finite)) {
+            return Err(GaitError::BadPlace);
+        }
+        let (trunk, up) = (&self.body.trunk, root.rotation * Vec3::Y);
+        let centre = root.transform_point(trunk.segments[0].origin.with_y(0.0) - Vec3::Z * trunk.lead);
+        self.teleport(surface, Place::new(centre, up, root.rotation * Vec3::Z))?;
+        let context = Context { body: &self.body, style: &self.style, surface, patch: &self.patch };
+        let dt = dt.max(f32::MIN_POSITIVE).min(LONGEST_STEP * self.style.beat);
+        self.state.resume(context, &self.settings, (velocity, feet), dt);
+        self.write_posture();
+        Ok(())
+    }
+
     /// Changes how it walks, with no jump.
     pub fn set_settings(&mut self, settings: &GaitSettings) -> Result<(), GaitError> {
         settings.check(&self.body)?;
@@ -168,6 +196,11 @@ impl Walker {
         Ok(())
     }
 
+    /// The legs that it has lost, by their places among the rig's.
+    pub fn lost_legs(&self) -> impl Iterator<Item = usize> + '_ {
+        (0..self.state.legs.len()).filter(|&leg| self.state.legs[leg].phase == Phase::Lost)
+    }
+
     /// Walks for `dt` seconds, and returns the velocity that its legs allowed.
     ///
     /// # Errors
@@ -189,8 +222,7 @@ impl Walker {
             return;
         }
         let lead = self.body.trunk.segments[0].origin.with_y(self.style.height);
-        let target =
-            Frame::new(root.position, root.rotation.normalize()) * Frame::new(lead, glam::Quat::IDENTITY);
+        let target = Frame::new(root.position, root.rotation.normalize()) * Frame::new(lead, Quat::IDENTITY);
         self.run(surface, dt, |state, context, settings, (dt, steps_left), next| {
             state.be_led(context, settings, state.carriage.lerp(target, 1.0 / steps_left), dt, next);
         });
@@ -244,7 +276,7 @@ impl Walker {
     /// The character's origin in the level: where to put the model that [`Walker::posture`] poses.
     pub fn root(&self) -> Frame {
         let lead = self.body.trunk.segments[0].origin.with_y(self.style.height);
-        self.state.carriage * Frame::new(-lead, glam::Quat::IDENTITY)
+        self.state.carriage * Frame::new(-lead, Quat::IDENTITY)
     }
 
     /// The posture, in the space of [`Walker::root`].
@@ -274,6 +306,7 @@ impl Walker {
             planted: leg.is_planted(),
             landed: leg.just_landed,
             position: leg.now.limb.foot.position,
+            rotation: leg.now.limb.foot.rotation,
             normal: leg.foothold.normal,
         })
     }

@@ -2,7 +2,7 @@
 
 use legwork_skeleton::Frame;
 
-use super::Mix;
+use super::{Mix, Tread};
 use crate::Wrap;
 
 /// Where one actor is in a [`Mix`]: all the state that playing needs.
@@ -53,14 +53,12 @@ impl Playhead {
 
     /// Takes those loops from all of their movement, at 1, to standing in their mean posture, at 0.
     /// Their travel and their contacts stay as they are.
-    #[doc(hidden)]
     pub fn set_vigour(&mut self, vigour: f32) {
         self.vigour = if vigour.is_finite() { vigour.clamp(0.0, 1.0) } else { 1.0 };
     }
 
     /// Keeps every layer as strong as it now is, for good. For a copy that is played ahead to see how the
     /// present movement goes on.
-    #[doc(hidden)]
     pub fn hold_fades(&mut self) {
         self.is_fading = false;
     }
@@ -123,6 +121,17 @@ impl Mix {
             travel = towards(travel, blended, tier.cover(playhead) * f32::from(tier.travels()));
         }
         travel
+    }
+
+    /// Moves the loops that travel by steps on by so many `strides`, while no time passes and nothing travels.
+    pub fn skip(&self, playhead: &mut Playhead, strides: f64) {
+        let strides = if strides.is_finite() { strides } else { 0.0 };
+        playhead.strides += strides;
+        for (index, (tread, cursor)) in self.treads.iter().zip(&mut playhead.cursors).enumerate() {
+            let Some(Tread { rhythm, .. }) = tread else { continue };
+            let own = rhythm.strides_at(cursor.time) + strides;
+            cursor.time = rhythm.time_at(self.rhythm(index).map_or(own, |_| playhead.strides));
+        }
     }
 
     /// How far the shared clock moves: the mean of what its layers would take alone, by how much each

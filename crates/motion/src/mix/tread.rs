@@ -77,7 +77,6 @@ impl Mix {
     }
 
     /// How it walks at a playhead; `None` if no layer is a loop that travels by steps.
-    #[doc(hidden)]
     pub fn cadence(&self, playhead: &Playhead) -> Option<Cadence> {
         let alone = |index: usize| {
             let (tread, speed) = (self.treads[index].as_ref()?, self.layers[index].speed as f32);

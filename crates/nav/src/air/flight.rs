@@ -3,6 +3,8 @@
 use glam::Vec3;
 use legwork_surface::{Level, Surface};
 
+use crate::{Path, Waypoint};
+
 /// How near a goal on the way is passed, in clearances.
 const PASSING: f32 = 0.75;
 /// An arc that comes too near the level is tried again at this share of its size, this many times.
@@ -10,6 +12,9 @@ const SHRINK: f32 = 0.75;
 const MOST_SHRINKS: usize = 16;
 /// The chords that stand for an arc when it is checked against the level.
 const CHORDS: u8 = 8;
+/// The most that one chord of a traced arc turns, in radians, and the most chords of one arc.
+const SHARPEST_CHORD: f32 = 0.15;
+const MOST_CHORDS: f32 = 256.0;
 /// Turns of fewer radians are rounding, and need no arc.
 const STRAIGHT: f32 = 1e-4;
 /// Lines of fewer clearances have no direction worth the name.
@@ -94,16 +99,22 @@ impl Flight {
         self.stretches.iter().map(Stretch::length).sum()
     }
 
-    /// The length from its start that extending it leaves unchanged.
-    #[doc(hidden)]
-    pub fn firm_length(&self) -> f32 {
-        self.length() - self.loose
-    }
-
-    /// Forgets its first stretch, unless that is the only one, and returns the length of it.
-    #[doc(hidden)]
-    pub fn drop_first(&mut self) -> Option<f32> {
-        (self.stretches.len() > 1).then(|| self.stretches.remove(0).length)
+    /// Overwrites `path` with its start, and the ends of chords no longer than `chord` metres along its arcs.
+    /// A line is one chord.
+    pub(super) fn trace(&self, chord: f32, path: &mut Path) {
+        let at = |position| Waypoint { position, up: Vec3::Y, surface: position, headroom: f32::INFINITY };
+        path.clear();
+        for stretch in self.stretches.iter().filter(|stretch| stretch.length > 0.0) {
+            let longest = if stretch.radius.is_finite() {
+                chord.min(SHARPEST_CHORD * stretch.radius)
+            } else {
+                f32::MAX
+            };
+            let count = (stretch.length / longest).ceil().clamp(1.0, MOST_CHORDS);
+            let starts = (0..count as u16).map(|index| stretch.length * f32::from(index) / count);
+            path.points.extend(starts.map(|distance| at(stretch.at(distance).0)));
+        }
+        path.points.push(at(self.end));
     }
 
     /// Adds lines through `corners`, the first of which is its end.

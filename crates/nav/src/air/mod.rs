@@ -15,7 +15,7 @@ pub use flight::{Flight, Stretch};
 use octree::Octree;
 pub(crate) use route::Scratch;
 
-use crate::{NavVolume, Outcome, Search};
+use crate::{NavVolume, Outcome, Path, Search};
 
 /// The distance that a flier keeps where there is room, in clearances. Its turns cut into the difference.
 const ROOMY: f32 = 1.5;
@@ -175,6 +175,19 @@ impl Airspace {
         let Some(goal) = goal else { return Outcome::Partial };
         flight.append(level, self.clearance, self.route(level, start, goal, &mut search.air));
         Outcome::Complete
+    }
+
+    /// Plans a flight between the air nearest to two points, as a path whose arcs are chords of at most half a
+    /// clearance. In the air a waypoint is its own `surface`, and its up is +Y. Unless the outcome is
+    /// `Complete` the path is empty.
+    pub fn plan(&self, level: &Level, from: Vec3, to: Vec3, search: &mut Search, path: &mut Path) -> Outcome {
+        let mut flight = Flight::starting_at(self.snap(level, from).unwrap_or(from));
+        let outcome = self.extend(level, &mut flight, to, search);
+        match outcome {
+            Outcome::Complete => flight.trace(0.5 * self.clearance, path),
+            _ => path.clear(),
+        }
+        outcome
     }
 
     fn is_clear(&self, level: &Level, from: Vec3, to: Vec3) -> bool {

@@ -21,7 +21,7 @@ pub struct Waypoint {
 /// A way over a level. The straight lines between its positions touch nothing.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Path {
-    pub(super) points: Vec<Waypoint>,
+    pub(crate) points: Vec<Waypoint>,
 }
 
 impl Path {

@@ -137,6 +137,14 @@ impl Rig {
         &self.legs
     }
 
+    /// Whether a node is a leg, is part of one, or carries one.
+    pub fn bears_weight(&self, node: usize) -> bool {
+        let upwards = |node: usize| std::iter::successors(Some(node), |&node| self.nodes().get(node)?.parent);
+        self.legs
+            .iter()
+            .any(|leg| upwards(leg.node).any(|it| it == node) || upwards(node).any(|it| it == leg.node))
+    }
+
     /// The mean length from hip to contact point, in metres; `None` for a body with no legs.
     pub fn leg_length(&self) -> Option<f32> {
         (!self.legs.is_empty())

@@ -18,14 +18,14 @@ const EVEN: f32 = 0.12;
 
 /// What any number of actors [chase](crate::Errand::chase), with one search among them all.
 #[derive(Debug)]
-pub struct Quarry {
+pub struct Target {
     pub(crate) beacon: Beacon,
     pub(crate) distance: f32,
     slack: f32,
     sighting: RwLock<Sighting>,
 }
 
-/// What chasers know of their quarry in one frame.
+/// What chasers know of their target in one frame.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sighting {
     pub spot: Spot,
@@ -37,7 +37,7 @@ pub(crate) struct Sighting {
     pub crowded: Vec3,
 }
 
-impl Quarry {
+impl Target {
     /// It starts at `spot`. Its chasers are about the size of `agent`, and stop `distance` metres short of it.
     pub fn new(spot: Spot, agent: Agent, distance: f32) -> Self {
         let sighting = Sighting { spot, beacon: spot.point, approach: distance, crowded: Vec3::ZERO };

@@ -3,8 +3,10 @@
 use std::f32::consts::{PI, TAU};
 
 use glam::{EulerRot, FloatExt, Quat, Vec3};
+use legwork_skeleton::easing::ramp;
 
 use super::Airframe;
+use crate::spring::Spring;
 
 /// The time that each part takes to answer a change, in beats: the root of the body's radius over gravity.
 const YAW_LAG: f32 = 0.3;
@@ -21,40 +23,22 @@ const FLARE: f32 = 0.7;
 const BANK_EMPHASIS: f32 = 1.4;
 /// The speed at which it no longer hovers at all, in radii a beat.
 const FULL_PACE: f32 = 0.5;
+/// Under this speed, in radii a beat, it drifts and does not turn its nose to follow.
+const DRIFTING: f32 = 0.2;
 /// Wingbeats in the time that is the root of a wing's length over gravity: 2 a second for a wing of a metre.
 const WINGBEATS: f32 = 0.65;
 
-/// A value that follows its target like a critically damped spring.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Eased {
-    pub value: f32,
-    pub rate: f32,
-}
-
-impl Eased {
-    fn at(value: f32) -> Self {
-        Self { value, rate: 0.0 }
-    }
-
-    /// Exact for any step, which is given in lags.
-    fn follow(&mut self, target: f32, step: f32) {
-        let (offset, decay) = (self.value - target, libm::expf(-2.0 * step));
-        let drift = (self.rate + 2.0 * offset) * step;
-        (self.value, self.rate) = (target + (offset + drift) * decay, (self.rate - 2.0 * drift) * decay);
-    }
-}
-
 #[derive(Clone, Debug)]
 pub(super) struct Attitude {
-    yaw: Eased,
+    yaw: Spring<f32>,
     /// Nose up.
-    pitch: Eased,
+    pitch: Spring<f32>,
     /// Into a turn to its left.
-    pub bank: Eased,
+    pub bank: Spring<f32>,
     /// From 0 in a hover to 1 at full pace.
-    pub pace: Eased,
+    pub pace: Spring<f32>,
     /// How hard the wings work: 1 in a hover, near 0 in a glide.
-    pub effort: Eased,
+    pub effort: Spring<f32>,
     /// Of the wingbeat, from 0 to 1. The downstroke starts at 0.
     pub phase: f32,
     gravity: f32,
@@ -63,18 +47,29 @@ pub(super) struct Attitude {
 }
 
 impl Attitude {
-    pub fn new(frame: &Airframe, gravity: f32, heading: Vec3, phase: f32) -> Self {
+    pub fn new(frame: &Airframe, gravity: f32, phase: f32) -> Self {
         Self {
-            yaw: Eased::at(libm::atan2f(heading.x, heading.z)),
-            pitch: Eased::at(HOVER_PITCH),
-            bank: Eased::default(),
-            pace: Eased::default(),
-            effort: Eased::at(1.0),
+            yaw: Spring::default(),
+            pitch: Spring::at(HOVER_PITCH),
+            bank: Spring::default(),
+            pace: Spring::default(),
+            effort: Spring::at(1.0),
             phase,
             gravity,
             radius: frame.radius(),
             wingbeats_a_second: WINGBEATS * (gravity / frame.wing_length().unwrap_or(frame.radius())).sqrt(),
         }
+    }
+
+    /// Hangs still in the air, with its nose towards `heading`.
+    pub fn hover(&mut self, heading: Vec3) {
+        (self.yaw, self.pitch) = (Spring::at(libm::atan2f(heading.x, heading.z)), Spring::at(HOVER_PITCH));
+        (self.bank, self.pace, self.effort) = (Spring::default(), Spring::default(), Spring::at(1.0));
+    }
+
+    /// Its turn about +Y alone.
+    pub fn heading(&self) -> Quat {
+        Quat::from_rotation_y(self.yaw.value)
     }
 
     pub fn rotation(&self) -> Quat {
@@ -92,17 +87,27 @@ impl Attitude {
         (1.5 - self.yaw_to(heading).abs()).clamp(0.0, 1.0)
     }
 
-    pub fn follow(&mut self, heading: Vec3, speed: f32, acceleration: Vec3, dt: f32) {
+    /// Its nose follows its velocity, unless it is given a way to face.
+    pub fn follow(&mut self, velocity: Vec3, facing: Option<Vec3>, acceleration: Vec3, dt: f32) {
         let beat = (self.radius / self.gravity).sqrt();
-        let step = dt / beat;
-        let felt = Quat::from_rotation_y(-self.yaw.value) * acceleration / self.gravity;
-        // Aiming ahead by the spring's own lag keeps the nose on the way through a steady turn.
-        let lead = if speed > 0.0 { heading.cross(acceleration).y / speed * YAW_LAG * beat } else { 0.0 };
+        let (step, speed, heading) = (dt / beat, velocity.length(), velocity.normalize_or_zero());
+        let felt = self.heading().conjugate() * acceleration / self.gravity;
+        let turn = facing.map_or_else(
+            || {
+                // Aiming ahead by the spring's own lag keeps the nose on the way through a steady turn.
+                let lead =
+                    if speed > 0.0 { heading.cross(acceleration).y / speed * YAW_LAG * beat } else { 0.0 };
+                (self.yaw_to(heading) + lead) * ramp(0.0, DRIFTING * self.radius / beat, speed)
+            },
+            |facing| self.yaw_to(facing),
+        );
         let most = MOST_YAW_RATE * YAW_LAG;
-        self.yaw.follow(self.yaw.value + (self.yaw_to(heading) + lead).clamp(-most, most), step / YAW_LAG);
+        self.yaw.follow(self.yaw.value + turn.clamp(-most, most), step / YAW_LAG);
         self.yaw.value = self.yaw.value.rem_euclid(TAU);
 
-        let pace = (speed * beat / (FULL_PACE * self.radius)).min(1.0);
+        // Sideways or backwards it hovers, however fast it goes.
+        let forwards = facing.map_or(1.0, |_| heading.dot(self.heading() * Vec3::Z).max(0.0));
+        let pace = (forwards * speed * beat / (FULL_PACE * self.radius)).min(1.0);
         let climb = libm::asinf(heading.y.clamp(-1.0, 1.0));
         self.pitch.follow(HOVER_PITCH.lerp(CLIMB_PITCH * climb, pace) - FLARE * felt.z, step / TILT_LAG);
         self.bank.follow(BANK_EMPHASIS * libm::atanf(felt.x), step / TILT_LAG);

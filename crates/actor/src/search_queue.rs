@@ -10,7 +10,7 @@ const LEARNING: i64 = 8;
 /// A search is never cut short. One that overruns is paid for out of the next frames' budgets. No clock is
 /// read, so the turns are the same on any machine and any number of threads.
 #[derive(Clone, Debug)]
-pub struct Rota {
+pub(crate) struct SearchQueue {
     budget: i64,
     /// What may still be spent; negative after an overrun.
     balance: i64,
@@ -22,7 +22,7 @@ pub struct Rota {
     turns: i64,
 }
 
-impl Rota {
+impl SearchQueue {
     /// `budget` is the work of one frame, in whatever the searches count, and is at least 1.
     pub fn new(budget: u32) -> Self {
         let (budget, (queue, is_queued, has_turn)) = (i64::from(budget.max(1)), Default::default());
@@ -68,10 +68,10 @@ mod tests {
 
     /// The frame in which each of `count` actors, who all ask at once, makes its search of `work`.
     fn frames(count: usize, work: u64, budget: u32) -> Vec<usize> {
-        let (mut rota, mut served, mut done) = (Rota::new(budget), vec![None; count], 0);
+        let (mut queue, mut served, mut done) = (SearchQueue::new(budget), vec![None; count], 0);
         for frame in 0..1000 {
-            rota.next_frame(done, served.iter().map(Option::is_none));
-            let turns: Vec<_> = (0..count).filter(|&index| rota.has_turn(index)).collect();
+            queue.next_frame(done, served.iter().map(Option::is_none));
+            let turns: Vec<_> = (0..count).filter(|&index| queue.has_turn(index)).collect();
             turns.iter().for_each(|&index| assert_eq!(served[index].replace(frame), None));
             done = work * turns.len() as u64;
         }

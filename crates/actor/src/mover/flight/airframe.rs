@@ -1,10 +1,11 @@
 //! A rig measured for flight, and the posture that it flies in.
 
 use std::f32::consts::TAU;
+use std::sync::Arc;
 
 use glam::{FloatExt, Quat, Vec3};
 use legwork_posture::{Posture, Solver};
-use legwork_skeleton::{LimbKind, NodeKind, Rig, RigChain};
+use legwork_skeleton::{Frame, LimbKind, NodeKind, Rig, RigChain};
 
 use super::Attitude;
 
@@ -55,6 +56,7 @@ struct Part {
 /// What all the fliers of one rig share. The rig needs neither wings nor legs.
 #[derive(Clone, Debug)]
 pub struct Airframe {
+    solver: Arc<Solver>,
     rest: Posture,
     parts: Vec<Part>,
     centre: Vec3,
@@ -64,7 +66,7 @@ pub struct Airframe {
 
 impl Airframe {
     /// Measures the solver's rig.
-    pub fn new(solver: &Solver) -> Self {
+    pub fn new(solver: Arc<Solver>) -> Self {
         let rig = solver.rig();
         let hips = rig.legs().iter().map(|leg| rig.chains()[leg.chain].points[0]);
         let centre = match hips.len() {
@@ -78,11 +80,17 @@ impl Airframe {
         let wing_length = wings.filter_map(|node| limb_line(rig, node)).map(|(_, span)| span.length());
         Self {
             rest: Posture::rest(rig),
-            parts: (0..rig.chains().len()).filter_map(|chain| Part::of(solver, chain)).collect(),
+            parts: (0..rig.chains().len()).filter_map(|chain| Part::of(&solver, chain)).collect(),
             centre,
             radius,
             wing_length: wing_length.reduce(f32::max),
+            solver: solver.clone(),
         }
+    }
+
+    /// The solver it was measured with.
+    pub fn solver(&self) -> &Arc<Solver> {
+        &self.solver
     }
 
     /// The radius of a ball around its hips that holds the whole body, in metres: the clearance it needs.
@@ -98,8 +106,9 @@ impl Airframe {
         self.wing_length
     }
 
-    pub(super) fn rest(&self) -> &Posture {
-        &self.rest
+    /// The frame of the centre of the hips, for a body with this root and posture.
+    pub(super) fn hips(&self, root: Frame, posture: &Posture) -> Frame {
+        root * posture.pelvis * Frame::new(self.centre - self.rest.pelvis.position, Quat::IDENTITY)
     }
 
     pub(super) fn pose(&self, attitude: &Attitude, posture: &mut Posture) {
@@ -118,6 +127,7 @@ impl Airframe {
                     let swing = Quat::from_rotation_arc(from, to);
                     goal.reach = to * reach.length().max(least.lerp(greatest, 0.15)).min(greatest);
                     (goal.bend_normal, goal.end, goal.weight) = (swing * rest.bend_normal, swing, 1.0);
+                    goal.contact = 0.0;
                 }
                 Duty::Toe(leg) => {
                     let foot = posture.goals[leg].end;

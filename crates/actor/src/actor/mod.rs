@@ -1,0 +1,277 @@
+//! One character in a world: a navigator, a mover, and the edits to what that yields.
+
+mod orders;
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use legwork_footing::Ground;
+use legwork_gait::{Body, FootState, GaitSettings, Walker};
+use legwork_nav::{Agent, Spot, Waypoint};
+use legwork_posture::{Posture, Solver};
+use legwork_skeleton::Frame;
+
+use crate::crowd::Outline;
+use crate::foot::feet;
+use crate::landing::Landing;
+use crate::mover::{Active, Handling, gait_agent};
+use crate::navigator::{Among, Navigator};
+use crate::transition::Movement;
+use crate::{
+    Crowd, Errand, LimbGoal, Mover, MoverError, MoverKind, Player, Report, Routine, Scratch, Status, World,
+};
+
+/// A character that takes any order, whatever moves it.
+#[derive(Clone, Debug)]
+pub struct Actor {
+    movement: Movement,
+    /// `None` with no errand.
+    navigator: Option<Box<Navigator>>,
+    landing: Option<Box<Landing>>,
+    /// What showed when it was last given a routine, until it has changed over to that.
+    before_routine: Option<Box<Movement>>,
+    /// Its limbs' goals, and the posture with them.
+    edits: Option<Box<(Vec<LimbGoal>, Posture)>>,
+    outline: Outline,
+    /// For each leg, whether it was planted before the last step.
+    was_planted: Box<[bool]>,
+    /// Those that a gait had lost when another mover took over.
+    lost_legs: Vec<usize>,
+    random: fastrand::Rng,
+    /// That of the searches in its last step.
+    work: u64,
+    /// In seconds: since it was made, and its last step.
+    time: f64,
+    dt: f32,
+}
+
+impl Actor {
+    /// What the nav volume needs to know of a body on a gait, to find it a [`Spot`] to start from.
+    /// [`Mover::agent`] does the same for any mover.
+    pub fn agent(body: &Body, errand: &Errand) -> Agent {
+        gait_agent(body, errand.max_slope)
+    }
+
+    /// An actor on a gait; see [`Actor::with_mover`].
+    pub fn new(
+        body: Arc<Body>,
+        gait: &GaitSettings,
+        errand: Errand,
+        spot: Spot,
+        seed: u64,
+        world: &World,
+        scratch: &mut Scratch,
+    ) -> Result<Self, MoverError> {
+        Self::with_mover(&Mover::Gait { body, settings: gait.clone() }, errand, spot, seed, world, scratch)
+    }
+
+    /// Stands a body at `spot`, or puts it in the air nearest to that, facing the way it will set off. The seed
+    /// decides its personality and where it wanders.
+    pub fn with_mover(
+        mover: &Mover,
+        errand: Errand,
+        spot: Spot,
+        seed: u64,
+        world: &World,
+        scratch: &mut Scratch,
+    ) -> Result<Self, MoverError> {
+        let mut mover = Active::new(mover, (spot, errand.max_slope), seed, world, scratch)?;
+        if mover.kind() == MoverKind::Flight {
+            mover.stand((spot, Vec3::Z), true, world, scratch)?;
+        }
+        let (mut me, agent) = (mover.abilities(), mover.agent(errand.max_slope));
+        if me.air().is_none() {
+            // Which way it faces is not known yet, and so neither is where its lead will be.
+            me.lead = Frame::new(spot.point, crate::goal::arc(Vec3::Y, spot.normal));
+        }
+        let mut navigator = Navigator::new(errand, &me, seed);
+        navigator.restart(world, &me, agent, scratch);
+        mover.stand((spot, navigator.first_heading(&me)), true, world, scratch)?;
+        if mover.abilities().is_long() {
+            navigator.restart(world, &mover.abilities(), agent, scratch);
+        }
+        Ok(Self::assemble(mover, Some(Box::new(navigator)), seed))
+    }
+
+    /// An actor with no errand, which goes from `root` wherever a routine's clips take it. It needs no bake until
+    /// it is given an errand. `phase` is as for [`Mover::Clips`].
+    pub fn playing(
+        routine: Arc<Routine>,
+        root: Frame,
+        phase: f64,
+        seed: u64,
+        world: &World,
+        scratch: &mut Scratch,
+    ) -> Self {
+        let player = Player::new(routine, root, phase, Ground::Surface(world.level), scratch);
+        Self::assemble(Active::playing(player), None, seed)
+    }
+
+    fn assemble(mover: Active, navigator: Option<Box<Navigator>>, seed: u64) -> Self {
+        Self {
+            outline: Outline::of(mover.solver().rig()),
+            was_planted: feet(mover.solver()).map(|_| true).collect(),
+            movement: Movement::new(mover),
+            navigator,
+            landing: None,
+            before_routine: None,
+            edits: None,
+            lost_legs: Vec::new(),
+            random: fastrand::Rng::with_seed(seed).fork(),
+            work: 0,
+            time: 0.0,
+            dt: 0.0,
+        }
+    }
+
+    /// Runs on by `dt` seconds, alone in the world. A `dt` that is negative or not finite counts as 0.
+    pub fn step(&mut self, world: &World, dt: f32, scratch: &mut Scratch) {
+        self.advance(world, None, dt, scratch);
+    }
+
+    /// Runs on by `dt` seconds as the member of a crowd that has this index. It avoids the others, and searches
+    /// only in its turn.
+    pub fn step_among(&mut self, world: &World, crowd: &Crowd, index: usize, dt: f32, scratch: &mut Scratch) {
+        self.advance(world, Some((crowd, index)), dt, scratch);
+    }
+
+    fn advance(&mut self, world: &World, among: Among, dt: f32, scratch: &mut Scratch) {
+        let (dt, work) = (if dt.is_finite() { dt.max(0.0) } else { 0.0 }, scratch.search.work());
+        self.begin_routine(world, scratch);
+        let mut was_planted = std::mem::take(&mut self.was_planted);
+        was_planted.iter_mut().zip(self.planted()).for_each(|(was, is)| *was = is);
+        self.was_planted = was_planted;
+        match (&mut self.landing, &mut self.navigator) {
+            (Some(landing), navigator) => {
+                navigator.iter_mut().for_each(|navigator| navigator.wait(dt));
+                if landing.step(&mut self.movement, world, among, dt, scratch) {
+                    self.touch_down(world, scratch);
+                }
+            }
+            (None, Some(navigator)) => navigator.drive(&mut self.movement, world, among, dt, scratch),
+            (None, None) => _ = self.movement.step(world, None, dt, scratch),
+        }
+        self.work = scratch.search.work() - work;
+        if dt > 0.0 {
+            (self.time, self.dt) = (self.time + f64::from(dt), dt);
+        }
+        self.edit(scratch);
+    }
+
+    /// Lays its limbs' goals over what its mover yields.
+    fn edit(&mut self, scratch: &mut Scratch) {
+        let Some((goals, posture)) = self.edits.as_deref_mut() else { return };
+        posture.clone_from(self.movement.posture());
+        for goal in goals {
+            goal.apply(
+                self.movement.mover.solver(),
+                self.movement.root(),
+                self.time,
+                &mut scratch.pose,
+                posture,
+            );
+        }
+    }
+
+    /// What its limbs look at and reach for, applied in order on each step.
+    pub fn goals_mut(&mut self) -> &mut Vec<LimbGoal> {
+        &mut self.edits.get_or_insert_with(|| Box::new((Vec::new(), self.movement.posture().clone()))).0
+    }
+
+    /// What to tell a [`Crowd`] before the next frame.
+    pub fn report(&self) -> Report {
+        let mut presence = self.movement.mover.presence(&self.outline);
+        let navigator = self.steering_navigator();
+        navigator.inspect(|navigator| navigator.introduce(&mut presence));
+        Report {
+            presence: Some(presence),
+            wants_search: navigator.is_some_and(Navigator::wants_turn),
+            work: self.work,
+        }
+    }
+
+    /// That of its errand, or of a landing that comes first.
+    fn steering_navigator(&self) -> Option<&Navigator> {
+        self.landing.as_ref().map_or(self.navigator.as_deref(), |landing| landing.approach.as_ref())
+    }
+
+    /// What moves it now. After a mover on the ground is [set](Self::set_mover), that is flight until it has landed.
+    pub fn mover(&self) -> MoverKind {
+        self.movement.mover.kind()
+    }
+
+    /// Its legs, if a gait moves it.
+    pub fn walker(&self) -> Option<&Walker> {
+        self.movement.mover.walker()
+    }
+
+    /// Its legs, to change their gait or take one away. During a landing they are those that it will land on.
+    pub fn walker_mut(&mut self) -> Option<&mut Walker> {
+        self.landing.as_mut().map_or(&mut self.movement.mover, |landing| &mut landing.mover).walker_mut()
+    }
+
+    /// The solver of its rig.
+    pub fn solver(&self) -> &Arc<Solver> {
+        self.movement.mover.solver()
+    }
+
+    /// The character's origin in the level.
+    pub fn root(&self) -> Frame {
+        self.movement.root()
+    }
+
+    /// The posture, in the space of [`Actor::root`].
+    pub fn posture(&self) -> &Posture {
+        self.edits.as_ref().map_or_else(|| self.movement.posture(), |edits| &edits.1)
+    }
+
+    /// The point of its body that keeps to its path and stops over its goal, without bob or sway. In flight it is
+    /// the centre of its hips, which keeps its clearance.
+    pub fn position(&self) -> Vec3 {
+        let me = self.movement.mover.abilities();
+        match (self.movement.mover.flier(), me.handling) {
+            (Some(flier), _) => flier.position,
+            (_, Handling::Long(centre)) => centre,
+            _ => me.lead.position,
+        }
+    }
+
+    /// What its mover achieved in the last step, in metres a second.
+    pub fn velocity(&self) -> Vec3 {
+        self.movement.mover.velocity
+    }
+
+    /// How its errand is going.
+    pub fn status(&self) -> Status {
+        let me = self.movement.mover.abilities();
+        match &self.navigator {
+            // A landing or a take-off is on the way to anything.
+            _ if self.landing.is_some() || (me.air().is_some() && !me.is_steerable) => Status::Moving,
+            Some(navigator) if me.is_steerable || navigator.status != Status::Moving => navigator.status,
+            _ if self.mover() == MoverKind::Clips => Status::Playing,
+            _ => Status::Arrived,
+        }
+    }
+
+    /// The way to the goal that it is going to, or went to last.
+    pub fn path(&self) -> &[Waypoint] {
+        self.steering_navigator().map_or(&[], Navigator::path)
+    }
+
+    /// Whether each foot is planted, in the order of the rig's legs. It is much quicker than [`Actor::feet`].
+    pub fn planted(&self) -> impl ExactSizeIterator<Item = bool> + '_ {
+        let posture = self.posture();
+        feet(self.solver()).map(move |foot| foot.is_planted(posture))
+    }
+
+    /// Each foot, in the order of the rig's legs.
+    pub fn feet(&self) -> impl ExactSizeIterator<Item = FootState> + '_ {
+        let (root, posture, mut own) = (self.root(), self.posture(), self.walker().map(Walker::feet));
+        feet(self.solver()).zip(&self.was_planted).map(move |(foot, was_planted)| {
+            let mut state = foot.state(root, posture);
+            state.landed = state.planted && !was_planted;
+            state.normal = own.as_mut().and_then(Iterator::next).map_or(state.normal, |own| own.normal);
+            state
+        })
+    }
+}

@@ -1,0 +1,306 @@
+//! The mover that has a body now, with whatever clips play above it.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use legwork_crowd::Presence;
+use legwork_footing::Ground;
+use legwork_gait::{FootState, Place, Refusal, Walker};
+use legwork_motion::Playhead;
+use legwork_nav::{Agent, Spot};
+use legwork_posture::{Posture, Solver};
+use legwork_skeleton::Frame;
+use legwork_surface::Surface;
+
+use super::flight::Flier;
+use super::{Abilities, Corridor, Mover, MoverError, MoverKind, clips, flight, gait};
+use crate::crowd::Outline;
+use crate::overlay::Overlay;
+use crate::{Player, Routine, Scratch, World};
+
+/// In leg lengths: how far under a root its ground is looked for.
+const GROUND_RANGE: f32 = 0.7;
+/// The share of its clearance that a flier keeps from others: its wings may pass over theirs.
+const WING_ROOM: f32 = 0.8;
+
+/// What a mover starts from, when it takes a body over from another.
+pub(crate) struct Handover<'a> {
+    pub root: Frame,
+    pub posture: &'a Posture,
+    pub velocity: Vec3,
+    /// Each planted sole is laid flat on its footprint.
+    pub feet: Vec<FootState>,
+    pub is_airborne: bool,
+    /// The length of the last frame.
+    pub dt: f32,
+}
+
+#[derive(Clone, Debug)]
+enum Engine {
+    /// With the `max_slope` of its own settings, for an errand that sets none.
+    Gait(Box<Walker>, Option<f32>),
+    Clips(Box<Player>),
+    Flight(Box<Flier>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Active {
+    engine: Engine,
+    /// Never with clips, which play on the whole body.
+    overlay: Option<Box<Overlay>>,
+    /// In metres a second.
+    pub velocity: Vec3,
+}
+
+impl Active {
+    /// A mover at rest on `spot`, or in the air nearest to it. `max_slope` is the errand's.
+    pub fn new(
+        mover: &Mover,
+        (spot, max_slope): (Spot, Option<f32>),
+        seed: u64,
+        world: &World,
+        scratch: &mut Scratch,
+    ) -> Result<Self, MoverError> {
+        let engine = match mover {
+            Mover::Gait { body, settings } => {
+                let (own, mut settings) = (settings.max_slope, settings.clone());
+                settings.max_slope = max_slope.or(own);
+                let place = Place::new(spot.point, spot.normal, Vec3::Z);
+                Engine::Gait(Box::new(Walker::new(body.clone(), &settings, world.level, place, seed)?), own)
+            }
+            Mover::Clips { .. } if !spot.point.is_finite() => return Err(MoverError::NowhereToStand),
+            Mover::Clips { routine, phase } => {
+                let (root, ground) = (clips::root_at(spot.point, Vec3::Z), Ground::Surface(world.level));
+                Engine::Clips(Box::new(Player::new(routine.clone(), root, *phase, ground, scratch)))
+            }
+            Mover::Flight { airframe, settings } => {
+                Engine::Flight(Box::new(Flier::new(airframe.clone(), settings, spot.point, seed, world)?))
+            }
+        };
+        Ok(Self { engine, overlay: None, velocity: Vec3::ZERO })
+    }
+
+    pub fn playing(player: Player) -> Self {
+        Self { engine: Engine::Clips(Box::new(player)), overlay: None, velocity: Vec3::ZERO }
+    }
+
+    /// Puts it at rest on `spot`, or in the air nearest to it. `is_steered` tells whether it is on an errand.
+    pub fn stand(
+        &mut self,
+        (spot, heading): (Spot, Vec3),
+        is_steered: bool,
+        world: &World,
+        scratch: &mut Scratch,
+    ) -> Result<(), MoverError> {
+        match &mut self.engine {
+            Engine::Gait(walker, _) => {
+                walker.teleport(world.level, Place::new(spot.point, spot.normal, heading))?
+            }
+            Engine::Clips(player) => player.stand(clips::root_at(spot.point, heading)),
+            Engine::Flight(flier) => flier.hover_at(world.level, spot.point, heading)?,
+        }
+        self.velocity = Vec3::ZERO;
+        self.step(world, is_steered.then(Corridor::default).as_ref(), 0.0, scratch);
+        Ok(())
+    }
+
+    /// Goes on from where another mover has the body.
+    pub fn take_over(
+        &mut self,
+        from: &Handover,
+        is_steered: bool,
+        world: &World,
+        scratch: &mut Scratch,
+    ) -> Result<(), MoverError> {
+        let level = world.level;
+        match &mut self.engine {
+            Engine::Gait(walker, _) => walker.resume(level, from.root, from.velocity, &from.feet, from.dt)?,
+            Engine::Clips(player) => {
+                if (from.root.rotation * Vec3::Y).y < libm::cosf(clips::STEEPEST) {
+                    return Err(MoverError::TooSteep);
+                }
+                let reach = Vec3::Y * (GROUND_RANGE * player.leg_length());
+                let ground = level.cast(from.root.position + reach, from.root.position - reach);
+                let point = ground.map_or(from.root.position, |hit| hit.point);
+                let root = clips::root_at(point, from.root.rotation * Vec3::Z);
+                player.resume(level, root, is_steered.then_some((from.velocity, &from.feet)), scratch);
+            }
+            Engine::Flight(flier) => flier.take_over(level, from)?,
+        }
+        self.velocity = from.velocity;
+        self.step(world, is_steered.then(Corridor::default).as_ref(), 0.0, scratch);
+        Ok(())
+    }
+
+    /// Keeps what outlasts a change of mover: the place in a routine, and on a gait the legs that are lost.
+    pub fn inherit(&mut self, before: &Self, lost_legs: &[usize]) {
+        let playing = before.playing_now();
+        match (&mut self.engine, playing) {
+            (Engine::Clips(player), Some((routine, playhead))) if Arc::ptr_eq(routine, player.routine()) => {
+                player.playhead_mut().clone_from(playhead);
+            }
+            (Engine::Clips(_), _) | (_, None) => {}
+            (_, Some((routine, playhead))) => _ = self.play(routine.clone(), playhead.clone()),
+        }
+        if let Engine::Gait(walker, _) = &mut self.engine {
+            lost_legs.iter().for_each(|&leg| _ = walker.lose_leg(leg));
+        }
+    }
+
+    /// Runs on by `dt` seconds, and tells if it could not go as it was steered. With no corridor it has no errand.
+    pub fn step(
+        &mut self,
+        world: &World,
+        corridor: Option<&Corridor>,
+        dt: f32,
+        scratch: &mut Scratch,
+    ) -> Option<Refusal> {
+        let steered = || corridor.copied().unwrap_or_default();
+        let (velocity, refusal) = match &mut self.engine {
+            Engine::Gait(walker, _) => {
+                let outcome = walker.step(world.level, &steered().steering, dt);
+                (outcome.unwrap_or_default(), outcome.err())
+            }
+            Engine::Clips(player) => {
+                let before = player.root().position;
+                let refusal = clips::step(player, world.level, corridor, dt, scratch);
+                ((player.root().position - before) / dt, refusal)
+            }
+            Engine::Flight(flier) => {
+                let refusal = flier.step(world.level, &steered(), dt);
+                (flier.velocity, refusal)
+            }
+        };
+        if dt > 0.0 {
+            self.velocity = velocity;
+        }
+        match (&mut self.overlay, &self.engine) {
+            (Some(overlay), Engine::Gait(walker, _)) => {
+                overlay.step(
+                    walker.posture(),
+                    walker.feet().next().is_some_and(|foot| foot.planted),
+                    dt,
+                    scratch,
+                );
+            }
+            // Legs that fly take no steps, so a walk dies down as it does over legs that stand.
+            (Some(overlay), Engine::Flight(flier)) => overlay.step(&flier.posture, true, dt, scratch),
+            _ => {}
+        }
+        refusal
+    }
+
+    /// Plays a routine from a place in it: as the mover, or on what the mover leaves free.
+    pub fn play(&mut self, routine: Arc<Routine>, playhead: Playhead) -> &mut Playhead {
+        let overlay = match &mut self.engine {
+            Engine::Clips(player) => return player.replace_routine(routine, playhead),
+            Engine::Gait(walker, _) => Overlay::new(routine, playhead, walker.posture(), &[]),
+            Engine::Flight(flier) => Overlay::new(routine, playhead, &flier.posture, &flight::LIMBS),
+        };
+        &mut self.overlay.insert(Box::new(overlay)).playhead
+    }
+
+    fn playing_now(&self) -> Option<(&Arc<Routine>, &Playhead)> {
+        match &self.engine {
+            Engine::Clips(player) => Some((player.routine(), player.playhead())),
+            _ => self.overlay.as_ref().map(|overlay| (&overlay.routine, &overlay.playhead)),
+        }
+    }
+
+    pub fn playhead_mut(&mut self) -> Option<&mut Playhead> {
+        match &mut self.engine {
+            Engine::Clips(player) => Some(player.playhead_mut()),
+            _ => self.overlay.as_mut().map(|overlay| &mut overlay.playhead),
+        }
+    }
+
+    /// Keeps a gait's feet to an errand's `max_slope`. Other movers leave that to the path.
+    pub fn set_max_slope(&mut self, max_slope: Option<f32>) -> Result<(), MoverError> {
+        match &mut self.engine {
+            Engine::Gait(walker, own) => Ok(gait::set_max_slope(walker, max_slope.or(*own))?),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn agent(&self, max_slope: Option<f32>) -> Agent {
+        match &self.engine {
+            Engine::Gait(walker, _) => gait::agent(walker.body(), max_slope),
+            Engine::Clips(player) => clips::agent(player.routine(), max_slope),
+            Engine::Flight(flier) => flight::agent(flier.clearance()),
+        }
+    }
+
+    pub fn abilities(&self) -> Abilities<'_> {
+        match &self.engine {
+            Engine::Gait(walker, _) => gait::abilities(walker, self.velocity),
+            Engine::Clips(player) => clips::abilities(player, self.velocity),
+            Engine::Flight(flier) => flier.abilities(),
+        }
+    }
+
+    /// How others see a body of this outline.
+    pub fn presence(&self, outline: &Outline) -> Presence {
+        let mut presence = outline.at(self.root(), self.velocity);
+        match &self.engine {
+            // A long body trails along its path, and not straight behind its head.
+            Engine::Gait(walker, _) if walker.body().lead() > 0.0 => {
+                presence.axis[1] = 2.0 * walker.position() - presence.axis[0];
+            }
+            Engine::Flight(flier) => {
+                (presence.axis, presence.up) = ([flier.position; 2], Vec3::Y);
+                presence.radius = presence.radius.max(WING_ROOM * flier.clearance());
+            }
+            _ => {}
+        }
+        presence
+    }
+
+    pub fn kind(&self) -> MoverKind {
+        match self.engine {
+            Engine::Gait(..) => MoverKind::Gait,
+            Engine::Clips(_) => MoverKind::Clips,
+            Engine::Flight(_) => MoverKind::Flight,
+        }
+    }
+
+    pub fn walker(&self) -> Option<&Walker> {
+        if let Engine::Gait(walker, _) = &self.engine { Some(walker) } else { None }
+    }
+
+    pub fn walker_mut(&mut self) -> Option<&mut Walker> {
+        if let Engine::Gait(walker, _) = &mut self.engine { Some(walker) } else { None }
+    }
+
+    pub fn flier(&self) -> Option<&Flier> {
+        if let Engine::Flight(flier) = &self.engine { Some(flier) } else { None }
+    }
+
+    pub fn flier_mut(&mut self) -> Option<&mut Flier> {
+        if let Engine::Flight(flier) = &mut self.engine { Some(flier) } else { None }
+    }
+
+    pub fn solver(&self) -> &Arc<Solver> {
+        match &self.engine {
+            Engine::Gait(walker, _) => walker.body().solver(),
+            Engine::Clips(player) => player.routine().mix.solver(),
+            Engine::Flight(flier) => flier.airframe.solver(),
+        }
+    }
+
+    pub fn root(&self) -> Frame {
+        match &self.engine {
+            Engine::Gait(walker, _) => walker.root(),
+            Engine::Clips(player) => player.root(),
+            Engine::Flight(flier) => flier.root(),
+        }
+    }
+
+    pub fn posture(&self) -> &Posture {
+        match (&self.overlay, &self.engine) {
+            (Some(overlay), _) => &overlay.posture,
+            (_, Engine::Gait(walker, _)) => walker.posture(),
+            (_, Engine::Clips(player)) => player.posture(),
+            (_, Engine::Flight(flier)) => &flier.posture,
+        }
+    }
+}

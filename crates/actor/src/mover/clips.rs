@@ -1,0 +1,91 @@
+//! Clips as a mover.
+
+use glam::{Quat, Vec3};
+use legwork_footing::Ground;
+use legwork_gait::{Refusal, RefusalReason, Steering};
+use legwork_nav::Agent;
+use legwork_skeleton::Frame;
+use legwork_surface::Surface;
+
+use super::gait::{BRAKING, PRECISION};
+use super::{Abilities, Corridor, Handling};
+use crate::{Player, Routine, Scratch};
+
+/// In radians: the steepest ground that clips are walked on, for the body stays upright.
+pub(super) const STEEPEST: f32 = std::f32::consts::FRAC_PI_4;
+/// Clips are taken to be paced for Earth's gravity, in metres a second squared.
+const GRAVITY: f32 = 9.81;
+/// In leg lengths: the height at which the path is followed. It is below the hips, so that stairs fit under it.
+const HEIGHT: f32 = 0.6;
+/// In leg lengths: how far ahead a body with no path feels for a wall or a drop, beyond the room to stop.
+const FEELER: f32 = 0.5;
+/// In seconds: about half the time in which clips stop.
+const STOPPING: f32 = 0.4;
+
+fn size(routine: &Routine) -> f32 {
+    routine.mix.solver().rig().leg_length().unwrap_or(1.0)
+}
+
+pub(super) fn agent(routine: &Routine, max_slope: Option<f32>) -> Agent {
+    let size = size(routine);
+    let mut agent = Agent::for_leg_length(size);
+    (agent.least, agent.preferred, agent.width) = (0.4 * size, HEIGHT * size, 0.6 * size);
+    agent.max_slope = Some(max_slope.map_or(STEEPEST, |slope| slope.min(STEEPEST)));
+    agent
+}
+
+/// An upright root at `point`.
+pub(super) fn root_at(point: Vec3, heading: Vec3) -> Frame {
+    Frame::new(point, Quat::from_rotation_y(libm::atan2f(heading.x, heading.z)))
+}
+
+pub(super) fn abilities(player: &Player, velocity: Vec3) -> Abilities<'static> {
+    let (size, root, cadence) = (size(player.routine()), player.root(), player.cadence());
+    Abilities {
+        size,
+        beat: (size / GRAVITY).sqrt(),
+        usual_speed: cadence.map_or(0.0, |cadence| cadence.velocity.length()),
+        braking: BRAKING * GRAVITY,
+        precision: PRECISION,
+        handling: Handling::Forwards,
+        lead: Frame::new(root.position + Vec3::Y * (HEIGHT * size), root.rotation),
+        height: HEIGHT * size,
+        velocity,
+        is_steerable: cadence.is_some_and(|cadence| cadence.share > 0.0),
+    }
+}
+
+/// With no corridor it goes where its clips take it.
+pub(super) fn step(
+    player: &mut Player,
+    surface: &dyn Surface,
+    corridor: Option<&Corridor>,
+    dt: f32,
+    scratch: &mut Scratch,
+) -> Option<Refusal> {
+    let Some(corridor) = corridor else {
+        player.step(Ground::Surface(surface), dt, scratch);
+        return None;
+    };
+    // A path keeps it clear of the level. Without one it has to look where it goes, as a gait always does.
+    let refusal =
+        corridor.ahead.is_empty().then(|| refusal(player, surface, corridor.steering.velocity)).flatten();
+    player.steer(
+        surface,
+        &if refusal.is_some() { Steering::default() } else { corridor.steering },
+        dt,
+        scratch,
+    );
+    refusal
+}
+
+fn refusal(player: &Player, surface: &dyn Surface, velocity: Vec3) -> Option<Refusal> {
+    let size = size(player.routine());
+    let from = player.root().position + Vec3::Y * (HEIGHT * size);
+    let ahead = from + velocity.with_y(0.0).try_normalize()? * (FEELER * size + STOPPING * player.speed());
+    if surface.cast(from, ahead).is_some() {
+        return Some(Refusal::new(ahead, RefusalReason::NoRoom));
+    }
+    let ground = surface.cast(ahead, ahead - Vec3::Y * (2.0 * HEIGHT * size));
+    ground.is_none_or(|hit| !surface.grips(hit.part)).then(|| Refusal::new(ahead, RefusalReason::NoFoothold))
+}

@@ -1,0 +1,49 @@
+//! A gait as a mover.
+
+use legwork_gait::{Body, GaitError, Walker};
+use legwork_nav::Agent;
+
+use super::{Abilities, Handling};
+
+/// Speed squared over gravity times leg length, for a walker that is given no speed: an unhurried walk, well
+/// below the 0.35 at which animals start to trot.
+const STROLLING_FROUDE: f32 = 0.08;
+/// The braking before the last goal, in g: about that of a person who is in no hurry.
+pub(super) const BRAKING: f32 = 0.12;
+/// How near counts as on the last goal, in leg lengths. Less would take another step.
+pub(super) const PRECISION: f32 = 0.05;
+
+pub(crate) fn agent(body: &Body, max_slope: Option<f32>) -> Agent {
+    let mut agent = Agent::for_leg_length(body.leg_length());
+    agent.preferred = body.ride_height();
+    agent.least = body.least_height();
+    agent.greatest = agent.greatest.max(body.ride_height() * 1.2);
+    agent.width = body.width().max(0.6 * body.leg_length());
+    agent.max_slope = max_slope;
+    agent
+}
+
+pub(super) fn abilities(walker: &Walker, velocity: glam::Vec3) -> Abilities<'static> {
+    let (body, gravity) = (walker.body(), walker.settings().gravity);
+    Abilities {
+        size: body.leg_length(),
+        beat: (body.leg_length() / gravity).sqrt(),
+        usual_speed: (STROLLING_FROUDE * gravity * body.leg_length()).sqrt(),
+        braking: BRAKING * gravity,
+        precision: PRECISION,
+        handling: if body.lead() > 0.0 { Handling::Long(walker.position()) } else { Handling::Agile },
+        lead: walker.carriage(),
+        height: body.ride_height(),
+        velocity,
+        is_steerable: true,
+    }
+}
+
+pub(super) fn set_max_slope(walker: &mut Walker, max_slope: Option<f32>) -> Result<(), GaitError> {
+    if max_slope == walker.settings().max_slope {
+        return Ok(());
+    }
+    let mut settings = walker.settings().clone();
+    settings.max_slope = max_slope;
+    walker.set_settings(&settings)
+}

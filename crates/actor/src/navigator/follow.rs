@@ -1,0 +1,95 @@
+//! Following a path by pure pursuit (Coulter 1992), and stopping on its end.
+
+use legwork_crowd::Aim;
+use legwork_gait::Steering;
+
+use super::{Navigator, PASSING};
+use crate::mover::{Abilities, Handling};
+
+/// How far along the path it heads for: in sizes, or in beats of travel if that is more, but no more than so far.
+const LOOK_AHEAD: f32 = 0.65;
+const LOOK_AHEAD_BEATS: f32 = 1.2;
+const FURTHEST_LOOK: f32 = 3.0;
+/// Multiplies that for a mover that turns slowly, and would otherwise weave.
+const SLOW_TO_TURN: f32 = 1.4;
+/// How far a flier looks, which turns at once: further would cut the corners that keep its clearance.
+const LOOK_AHEAD_IN_AIR: f32 = 0.3;
+/// In its precisions: having passed its goal, this far to one side is no reason to turn round.
+const NEAR_MISS: f32 = 4.0;
+
+impl Navigator {
+    fn look_ahead(&self, me: &Abilities, dt: f32) -> f32 {
+        let on_ground = || {
+            let travel = self.errand.speed * LOOK_AHEAD_BEATS * me.beat;
+            travel.clamp(LOOK_AHEAD * me.size, FURTHEST_LOOK * me.size)
+        };
+        match me.handling {
+            Handling::Agile => on_ground(),
+            Handling::Forwards | Handling::Long(_) => SLOW_TO_TURN * on_ground(),
+            // Off its path it must close in gently enough to straighten out in time.
+            Handling::Airborne(_) => {
+                let time = (self.astray / me.braking).sqrt().max(1.5 * dt);
+                (LOOK_AHEAD_IN_AIR * me.size).max(me.velocity.length() * time)
+            }
+        }
+    }
+
+    pub(super) fn aim(&mut self, me: &Abilities, dt: f32) -> Option<Aim> {
+        let look_ahead = self.look_ahead(me, dt);
+        let aim =
+            self.follower.aim(self.path.points(), |point| point.position, me.lead.position, look_ahead)?;
+        (self.remaining, self.astray) = (aim.remaining, aim.astray);
+        Some(aim)
+    }
+
+    pub(super) fn head_for(&mut self, me: &Abilities, aim: &Aim, dt: f32) -> Steering {
+        let (up, forward, way) = (me.up(), me.forward(), me.along(aim.target - me.lead.position));
+        let mut steering = Steering::along(way.normalize_or(forward) * self.errand.speed);
+        self.next = Some(aim.next);
+        let [from, to] = [aim.ahead.from, aim.ahead.to].map(|index| self.path()[index].up);
+        // A low wall may be over by the look-ahead point, so the steepest change on the way there counts.
+        let on_the_way = (aim.next..aim.ahead.to).map(|index| self.path()[index].up);
+        let ahead = from.lerp(to, aim.ahead.share).normalize_or(up);
+        steering.ground = on_the_way.chain([ahead]).min_by(|a, b| a.dot(up).total_cmp(&b.dot(up)));
+        if !self.is_last_goal() {
+            return steering;
+        }
+        let is_near = aim.remaining < (PASSING * me.size).min(self.look_ahead(me, dt));
+        if me.is_long() {
+            self.closing_in = is_near.then_some(f32::MAX);
+            return steering;
+        }
+        let left = if is_near { way.length() } else { aim.remaining };
+        let leeway = me.precision * me.size * if aim.remaining == 0.0 { NEAR_MISS } else { 1.0 };
+        if is_near && left < leeway && !self.would_overshoot(me, dt) {
+            self.arrive(me);
+            return Steering::default();
+        }
+        steering.velocity = steering.velocity.clamp_length_max(braking_speed(me, left));
+        steering.remaining = Some(left);
+        steering.facing = (is_near && way.dot(forward) > 0.0).then_some(forward);
+        steering
+    }
+
+    /// Whether a flier is only passing through its goal. Legs stop within a step.
+    fn would_overshoot(&self, me: &Abilities, dt: f32) -> bool {
+        me.air().is_some() && me.velocity.length() > 2.0 * me.braking * dt
+    }
+
+    /// Walks a long body straight on until its centre is as near to the last goal as it will get.
+    pub(super) fn close_in(&mut self, me: &Abilities, last_gap: f32) -> Steering {
+        let centre = if let Handling::Long(centre) = me.handling { centre } else { me.lead.position };
+        let gap = self.path().last().map_or(0.0, |end| end.position.distance(centre));
+        if gap < 2.0 * me.precision * me.size || gap > last_gap + 0.4 * me.precision * me.size {
+            self.arrive(me);
+            return Steering::default();
+        }
+        self.closing_in = Some(gap.min(last_gap));
+        Steering::along(me.forward() * self.errand.speed.min(braking_speed(me, gap)))
+    }
+}
+
+/// The speed from which it stops in `distance`.
+fn braking_speed(me: &Abilities, distance: f32) -> f32 {
+    (2.0 * me.braking * (distance - 0.5 * me.precision * me.size).max(0.0)).sqrt()
+}

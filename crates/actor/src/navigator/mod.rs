@@ -1,0 +1,277 @@
+//! Turns an errand into a corridor for any mover: plans, follows the path, and plans again when it gets nowhere.
+//!
+//! It knows only a mover's [`Abilities`], so lengths here are in that mover's sizes, and times in its beats.
+
+mod avoidance;
+mod chase;
+mod follow;
+mod plan;
+
+use glam::Vec3;
+use legwork_crowd::{Aim, Follower};
+use legwork_gait::{Refusal, RefusalReason, Steering};
+use legwork_nav::{Agent, Exclusion, Path, Waypoint};
+
+use avoidance::Avoidance;
+use chase::Chase;
+
+use crate::mover::{Abilities, Corridor};
+use crate::transition::Movement;
+use crate::{Blockage, Crowd, Errand, Scratch, Status, World};
+
+/// How near counts as there, for a goal on the way.
+const PASSING: f32 = 0.45;
+/// How near counts as passing a guide's point, or any goal on the way in a crush.
+const LOOSE_PASSING: f32 = 1.6;
+/// This far from its path it plans a new one.
+const ASTRAY: f32 = 1.1;
+/// The radius kept clear around a place that the mover refused.
+const SHUNNED: f32 = 0.7;
+/// The refusals and wrong turns that one goal is worth.
+const MOST_SETBACKS: usize = 8;
+/// Getting this much further along a path is progress. It is given this many beats for that, and the time to
+/// go this far.
+const PROGRESS: f32 = 0.25;
+const STALLING: f32 = 8.0;
+const TURNING_TRAVEL: f32 = 3.5;
+/// Slower than this, one that is as good as on a timed goal stands and waits.
+const DAWDLING: f32 = 0.08;
+/// The fastest that one who is late hurries: about a trot.
+const HURRYING: f32 = 0.7;
+
+/// The others, and the index among them of the one that steps.
+pub(crate) type Among<'a> = Option<(&'a Crowd, usize)>;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Navigator {
+    pub errand: Errand,
+    agent: Agent,
+    random: fastrand::Rng,
+    /// The goal it is going to, among the errand's, and the points of its guide that it has passed.
+    goal: usize,
+    guided: usize,
+    /// Where it began, or last changed its mover.
+    home: Vec3,
+    path: Path,
+    follower: Follower,
+    /// The first point of the path that it has not passed; `None` while it follows no path.
+    next: Option<usize>,
+    /// In metres: to the goal that it is going to, and from its path.
+    remaining: f32,
+    astray: f32,
+    /// Its own marks over the bake, which never changes.
+    exclusions: Vec<Exclusion>,
+    setbacks: usize,
+    /// The seconds for which it stands and sorts out its feet before going on.
+    pause: f32,
+    /// How far the centre of a long body was from the last goal, once its lead has passed that.
+    closing_in: Option<f32>,
+    /// The least of its path that has been left, and the seconds since that was bettered.
+    best: (f32, f32),
+    /// The seconds since it was given its errand.
+    clock: f64,
+    chase: Chase,
+    avoidance: Avoidance,
+    /// Whether no way leads on from its goal, so that it stops there.
+    is_dead_end: bool,
+    /// Whether it has been moved by something else, and must plan again before it steers.
+    is_lost: bool,
+    pub status: Status,
+}
+
+impl Navigator {
+    /// It has no path until it is [restarted](Self::restart).
+    pub fn new(mut errand: Errand, me: &Abilities, seed: u64) -> Self {
+        errand.set_speed(errand.speed);
+        Self {
+            errand,
+            agent: Agent::default(),
+            random: fastrand::Rng::with_seed(seed),
+            goal: 0,
+            guided: 0,
+            home: me.lead.position,
+            path: Path::default(),
+            follower: Follower::default(),
+            next: None,
+            remaining: 0.0,
+            astray: 0.0,
+            exclusions: Vec::new(),
+            setbacks: 0,
+            pause: 0.0,
+            closing_in: None,
+            best: (f32::MAX, 0.0),
+            clock: 0.0,
+            chase: Chase::default(),
+            avoidance: Avoidance::new(me, seed),
+            is_dead_end: false,
+            is_lost: false,
+            status: Status::Moving,
+        }
+    }
+
+    pub fn path(&self) -> &[Waypoint] {
+        self.path.points()
+    }
+
+    /// Lets its time run on while something else steers.
+    pub fn wait(&mut self, dt: f32) {
+        self.clock += f64::from(dt);
+    }
+
+    /// Steers a mover for `dt` seconds, and takes note of what it achieved.
+    pub fn drive(
+        &mut self,
+        movement: &mut Movement,
+        world: &World,
+        among: Among,
+        dt: f32,
+        scratch: &mut Scratch,
+    ) {
+        self.avoidance.begin(among);
+        self.wait(dt);
+        let me = movement.mover.abilities();
+        let mut steering = Steering::default();
+        if me.is_steerable {
+            steering = self.steer(world, &me, dt, scratch);
+            self.errand.facing.apply(&me, &mut steering);
+            self.avoid(world, &me, among, &mut steering, dt);
+        } else {
+            // Clips may take it anywhere meanwhile, but a take-off ends where its path begins.
+            self.is_lost |= me.air().is_none();
+        }
+        let ahead = self.next.map_or(&[][..], |next| &self.path()[next.saturating_sub(1)..]);
+        let corridor = Corridor { steering, ahead, exit: self.exit() };
+        if let Some(refusal) = movement.step(world, Some(&corridor), dt, scratch) {
+            self.take_refusal(world, &movement.mover.abilities(), refusal, scratch);
+        }
+    }
+
+    fn steer(&mut self, world: &World, me: &Abilities, dt: f32, scratch: &mut Scratch) -> Steering {
+        (self.pause, self.next) = ((self.pause - dt).max(0.0), None);
+        if let Some(pace) = self.errand.pace.filter(|_| self.errand.times.is_empty()) {
+            self.errand.set_speed(pace * me.usual_speed);
+        }
+        if self.is_lost && self.avoidance.may_search() {
+            self.restart(world, me, self.agent, scratch);
+        }
+        if let Some(steering) = self.pursue(world, me, scratch) {
+            return steering;
+        }
+        let is_waiting = !self.keep_time(me);
+        if self.status != Status::Moving || self.pause > 0.0 || is_waiting || self.is_lost {
+            return Steering::default();
+        }
+        if let Some(gap) = self.closing_in {
+            return self.close_in(me, gap);
+        }
+        let Some(mut aim) = self.aim(me, dt) else { return Steering::default() };
+        if self.is_stalled(me, &aim, dt) {
+            self.take_refusal(world, me, Refusal::new(aim.target, RefusalReason::NoRoom), scratch);
+            return Steering::default();
+        }
+        let is_astray = aim.astray > ASTRAY * me.size;
+        if (is_astray || self.is_passing(me, aim.remaining)) && self.avoidance.may_search() {
+            if is_astray {
+                self.find_way_back(world, me, scratch);
+            } else {
+                self.pass_goal(world, me, scratch);
+            }
+            let Some(anew) = self.aim(me, dt) else { return Steering::default() };
+            aim = anew;
+        }
+        // One that is still waiting for its turn has nowhere to go at the end of its path.
+        if self.avoidance.wants_turn && aim.remaining <= 0.0 {
+            return Steering::default();
+        }
+        self.head_for(me, &aim, dt)
+    }
+
+    fn find_way_back(&mut self, world: &World, me: &Abilities, scratch: &mut Scratch) {
+        self.setbacks += usize::from(!self.avoidance.is_jostled());
+        self.plan(world, me, scratch);
+        if self.setbacks > MOST_SETBACKS && self.errand.wander.is_none() {
+            self.status = Status::Blocked(Blockage::NoWay(self.goal));
+        }
+    }
+
+    /// Marks the place that the mover refused, and looks for another way.
+    fn take_refusal(&mut self, world: &World, me: &Abilities, refusal: Refusal, scratch: &mut Scratch) {
+        // The mover goes on refusing until it is its turn.
+        if self.loses_sight(me) || self.status != Status::Moving || !self.avoidance.may_search() {
+            return;
+        }
+        self.pause = me.beat;
+        let is_near = |aim: Aim| aim.remaining < PASSING * me.size;
+        if (self.closing_in.is_some() || self.aim(me, 0.0).is_some_and(is_near)) && self.is_last_goal() {
+            return self.arrive(me);
+        }
+        self.setbacks += usize::from(!self.avoidance.is_jostled());
+        if self.exclusions.len() >= MOST_SETBACKS {
+            self.exclusions.remove(0);
+        }
+        self.exclusions.push(Exclusion::new(refusal.place, SHUNNED * me.size));
+        self.plan(world, me, scratch);
+        if self.status != Status::Moving && self.setbacks <= 2 {
+            // It may be the only way, and the feet will fall differently at a second try.
+            self.exclusions.pop();
+            self.plan(world, me, scratch);
+        }
+        if self.errand.wander.is_none() && (self.status != Status::Moving || self.setbacks > MOST_SETBACKS) {
+            self.status = Status::Blocked(Blockage::Refused(self.goal, refusal));
+            self.clear_path();
+        }
+    }
+
+    /// Whether it has moved about for long enough without getting further along its path.
+    fn is_stalled(&mut self, me: &Abilities, aim: &Aim, dt: f32) -> bool {
+        let is_better = aim.remaining < self.best.0 - PROGRESS * me.size
+            || self.errand.speed <= 0.0
+            || self.avoidance.is_jostled();
+        self.best = if is_better { (aim.remaining, 0.0) } else { (self.best.0, self.best.1 + dt) };
+        // Time enough to turn round, which a long body does in a wide circle.
+        let turning = TURNING_TRAVEL * me.size * if me.is_long() { 3.0 } else { 1.0 };
+        self.best.1 > STALLING * me.beat + turning / self.errand.speed
+    }
+
+    /// Sets the speed that reaches a timed goal on time. False while it should stand.
+    fn keep_time(&mut self, me: &Abilities) -> bool {
+        let Some(&time) = self.errand.times.get(self.goal) else { return true };
+        let (left, pace) = (time - self.clock as f32, me.size / me.beat);
+        let needed = self.remaining.abs() / left.max(me.beat);
+        // So near the time, what is needed is mostly noise.
+        self.errand.speed =
+            if left > me.beat { needed } else { self.errand.speed.max(needed.min(HURRYING * pace)) };
+        left <= 0.0 || self.remaining > PASSING * me.size || needed > DAWDLING * pace
+    }
+
+    /// Whether it is time to go on to the next goal, with `remaining` metres left to this one.
+    fn is_passing(&self, me: &Abilities, remaining: f32) -> bool {
+        let reach = if self.is_guided() || self.avoidance.is_jostled() { LOOSE_PASSING } else { PASSING };
+        let is_due = self.errand.times.get(self.goal).is_none_or(|&time| self.clock >= f64::from(time));
+        let has_given_up = self.errand.wander.is_some() && self.avoidance.is_held(me);
+        let has_next = self.is_guided() || (!self.is_last_goal() && self.errand.target.is_none());
+        has_next && is_due && (has_given_up || remaining < reach * me.size)
+    }
+
+    fn is_guided(&self) -> bool {
+        self.guided < self.errand.guide.len()
+    }
+
+    fn is_last_goal(&self) -> bool {
+        let ends = self.errand.wander.is_none() && self.errand.target.is_none();
+        ends && !self.is_guided() && (self.is_dead_end || self.goal + 1 >= self.errand.goals.len())
+    }
+
+    /// Ends the errand on the goal that it is at.
+    fn arrive(&mut self, me: &Abilities) {
+        self.status =
+            if self.is_dead_end { Status::Blocked(plan::no_way(me, self.goal + 1)) } else { Status::Arrived };
+    }
+
+    /// The way on from the goal that it is going to, as the crow flies.
+    fn exit(&self) -> Option<Vec3> {
+        let guide = self.errand.guide.iter().skip(self.guided + 1).map(|spot| spot.point);
+        let goals = self.errand.goals.iter().skip(self.goal + usize::from(!self.is_guided())).copied();
+        (guide.chain(goals).next()? - self.path().last()?.position).try_normalize()
+    }
+}

@@ -1,0 +1,163 @@
+//! Finding the way to whatever comes next: a guide's point, a target, a wanderer's pick or a goal.
+
+use glam::Vec3;
+use legwork_crowd::Follower;
+use legwork_nav::{Agent, Airspace, Beacon, Location, Outcome, Spot};
+
+use super::{Chase, Navigator};
+use crate::mover::Abilities;
+use crate::{Blockage, Scratch, Status, World};
+
+/// A guide's point is left out if the way to it is this many times the straight line: it lies behind something.
+const ROUNDABOUT: f32 = 3.0;
+/// The goals that a wanderer tries before it gives up.
+const MOST_PICKS: usize = 6;
+/// The places that a wanderer in the air chooses each of those from.
+const CHOICES: usize = 4;
+
+/// Where a path is to end.
+#[derive(Clone, Copy)]
+struct Destination<'a> {
+    point: Vec3,
+    /// The side of the surface that is meant, if that is known.
+    normal: Option<Vec3>,
+    /// A search from there that others share.
+    beacon: Option<&'a Beacon>,
+}
+
+impl From<Vec3> for Destination<'_> {
+    fn from(point: Vec3) -> Self {
+        Self { point, normal: None, beacon: None }
+    }
+}
+
+impl From<Spot> for Destination<'_> {
+    fn from(spot: Spot) -> Self {
+        Self { point: spot.point, normal: Some(spot.normal), beacon: None }
+    }
+}
+
+pub(super) fn no_way(me: &Abilities, goal: usize) -> Blockage {
+    if me.air().is_some() { Blockage::NoAirway(goal) } else { Blockage::NoWay(goal) }
+}
+
+impl Navigator {
+    /// Goes on with its errand from wherever a mover is, and forgets what only held for the last place or mover.
+    pub fn restart(&mut self, world: &World, me: &Abilities, agent: Agent, scratch: &mut Scratch) {
+        (self.agent, self.home, self.chase) = (agent, me.lead.position, Chase::default());
+        (self.setbacks, self.pause, self.closing_in) = (0, 0.0, None);
+        (self.is_dead_end, self.is_lost) = (false, false);
+        self.exclusions.clear();
+        self.avoidance.start_afresh();
+        self.plan(world, me, scratch);
+    }
+
+    /// The way it will set off.
+    pub fn first_heading(&self, me: &Abilities) -> Vec3 {
+        let aim = Follower::default().aim(self.path(), |point| point.position, me.lead.position, me.size);
+        let way =
+            aim.and_then(|aim| (aim.target - self.path()[0].position).try_normalize()).unwrap_or(Vec3::Z);
+        self.errand.facing.heading(way, me.up()).unwrap_or(way)
+    }
+
+    pub(super) fn clear_path(&mut self) {
+        self.path.clear();
+        self.next = None;
+    }
+
+    /// Goes on to its next goal. If no way leads there, it stops on this one.
+    pub(super) fn pass_goal(&mut self, world: &World, me: &Abilities, scratch: &mut Scratch) {
+        let is_guided = self.is_guided();
+        let passed = if is_guided { &mut self.guided } else { &mut self.goal };
+        *passed = passed.saturating_add(1);
+        self.avoidance.start_afresh();
+        self.setbacks = 0;
+        self.plan(world, me, scratch);
+        if !is_guided && self.status == Status::Blocked(no_way(me, self.goal)) {
+            (self.goal, self.is_dead_end) = (self.goal - 1, true);
+            self.plan(world, me, scratch);
+        }
+    }
+
+    /// Plans a way to what comes next, and sets the status.
+    pub(super) fn plan(&mut self, world: &World, me: &Abilities, scratch: &mut Scratch) {
+        (self.follower, self.next, self.astray, self.best) =
+            (Follower::default(), None, 0.0, (f32::MAX, 0.0));
+        self.status = self.choose_path(world, me, scratch);
+        if self.status != Status::Moving {
+            self.clear_path();
+        }
+        self.remaining = self.path.length();
+    }
+
+    fn choose_path(&mut self, world: &World, me: &Abilities, scratch: &mut Scratch) -> Status {
+        let has_nowhere_to_go = self.errand.goals.is_empty() && self.is_last_goal();
+        let Some(nav) = world.nav else {
+            return if has_nowhere_to_go { Status::Arrived } else { Status::Blocked(Blockage::Unbaked) };
+        };
+        let Self { errand, agent, exclusions, path, random, .. } = self;
+        let (level, from) = (world.level, me.spot());
+        // Gives the length of the path.
+        let mut leads_to = |to: Destination| {
+            let search = &mut scratch.search;
+            let outcome = match (me.air(), to.beacon) {
+                (Some(air), _) => air.plan(level, from.point, to.point, search, path),
+                (None, Some(beacon)) => {
+                    nav.plan_to_beacon(level, agent, from, beacon, exclusions, search, path)
+                }
+                (None, None) => {
+                    let spot = to.normal.map(|normal| Spot::new(to.point, normal));
+                    let to = spot.map_or(Location::from(to.point), Location::from);
+                    nav.plan(level, agent, from, to, exclusions, search, path)
+                }
+            };
+            (outcome == Outcome::Complete).then(|| path.length())
+        };
+
+        while let Some(&to) = errand.guide.get(self.guided) {
+            let longest = ROUNDABOUT * (from.point.distance(to.point) + agent.width);
+            if leads_to(to.into()).is_some_and(|length| self.guided == 0 || length < longest) {
+                return Status::Moving;
+            }
+            self.guided += 1;
+        }
+        if let Some(target) = &errand.target {
+            // As near to it as there is a way.
+            let sighting = target.sighting();
+            leads_to(Destination { point: sighting.seen_by(me), normal: None, beacon: Some(&target.beacon) });
+            self.chase.planned_for = Some(sighting.beacon);
+            return Status::Moving;
+        }
+        if let Some(radius) = errand.wander {
+            let pick = |_| match me.air() {
+                Some(air) => pick_in_air(air, world, me, (self.home, radius), random).map(Destination::from),
+                None => nav.pick(level, agent, from, radius, random.u64(..)).map(Destination::from),
+            };
+            let has_goal = (0..MOST_PICKS).filter_map(pick).any(|goal| leads_to(goal).is_some());
+            return if has_goal { Status::Moving } else { Status::Blocked(Blockage::NowhereToGo) };
+        }
+        let Some(&point) = errand.goals.get(self.goal) else { return Status::Arrived };
+        let beacon = errand.beacons.get(self.goal).map(|beacon| &**beacon);
+        match leads_to(Destination { point, normal: None, beacon }) {
+            Some(_) => Status::Moving,
+            None => Status::Blocked(no_way(me, self.goal)),
+        }
+    }
+}
+
+/// Open air has no end, so a flier keeps near its home. It likes goals that are far off and ahead, which make
+/// for sweeping turns.
+fn pick_in_air(
+    air: &Airspace,
+    world: &World,
+    me: &Abilities,
+    (home, radius): (Vec3, f32),
+    random: &mut fastrand::Rng,
+) -> Option<Vec3> {
+    let appeal = |goal: &Vec3| {
+        let way = *goal - me.lead.position;
+        way.length() + way.dot(me.velocity.normalize_or_zero())
+    };
+    let goals = (0..CHOICES).filter_map(|_| air.pick(world.level, home, radius, random.u64(..)));
+    goals.max_by(|a, b| appeal(a).total_cmp(&appeal(b)))
+}

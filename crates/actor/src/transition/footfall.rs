@@ -1,0 +1,163 @@
+//! The feet through a change of mover. One that stands stays where it is, wherever the new mover has it, and
+//! makes up the difference in the air.
+
+use glam::Vec3;
+use legwork_posture::Posture;
+use legwork_skeleton::Frame;
+use legwork_skeleton::easing::{eased, ramp};
+
+use super::Movement;
+use crate::foot::{Foot, feet, soft_limit};
+use crate::mover::{Active, MoverKind};
+use crate::spring::Spring;
+
+// Lengths are in leg lengths, and times in the springs' lags.
+/// A foot this near the ground has landed.
+const LANDED: f32 = 0.01;
+/// An offset under this does not show.
+const UNSEEN: f32 = 2e-4;
+/// A foot that has stood this far from the mover's for this long takes a step to join it.
+const MISPLACED: (f32, f32) = (0.08, 1.5);
+/// The time of such a step, and its height as a share of its length.
+const STEP: (f32, f32) = (1.8, 0.25);
+/// A foot's offset dies away this many times as fast as the body's, to be gone before the foot lands.
+const HASTE: f32 = 1.5;
+/// The share of its greatest reach that a leg is taken to. A knee snaps in the last half percent.
+const LONGEST_REACH: f32 = 0.995;
+/// The body sinks for a foot within this height of the ground, and by no more than this.
+const BEARING: f32 = 0.15;
+const DEEPEST_DROP: f32 = 0.3;
+
+/// From where the mover has one foot to where it shows, in the level.
+#[derive(Clone, Debug)]
+pub(super) struct FootOffset {
+    /// The point of the foot that is measured, from its ankle at rest: the one that it stood on.
+    pivot: Vec3,
+    offset: Spring<Vec3>,
+    size: f32,
+    phase: Phase,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Phase {
+    /// Holds for how long.
+    Planted(f32),
+    Free,
+    /// On a step of its own, from this offset. Holds the share that is done.
+    Stepping(Vec3, f32),
+}
+
+impl FootOffset {
+    pub fn new(foot: Foot, before: &Movement, mover: &Active) -> Self {
+        let root = before.root();
+        let pivot = foot.pivot(foot.ankle(root, before.posture()).rotation, root.rotation * Vec3::Y);
+        let mut own = Self { pivot, offset: Spring::default(), size: foot.leg.length, phase: Phase::Free };
+        own.offset.value = own.gap(foot, before, mover);
+        own
+    }
+
+    fn gap(&self, foot: Foot, before: &Movement, mover: &Active) -> Vec3 {
+        let at = |root, posture| foot.ankle(root, posture).transform_point(self.pivot);
+        at(before.root(), before.posture()) - at(mover.root(), mover.posture())
+    }
+
+    /// Takes its speed from the first frame after the change, which is `step` long.
+    pub fn start(&mut self, foot: Foot, before: &Movement, mover: &Active, step: f32) {
+        let value = self.gap(foot, before, mover);
+        self.offset = Spring { value, rate: (value - self.offset.value) / (HASTE * step) };
+        if foot.is_planted(before.posture()) && foot.is_planted(mover.posture()) {
+            (self.phase, self.offset.rate) = (Phase::Planted(0.0), Vec3::ZERO);
+        }
+    }
+
+    pub fn is_gone(&self) -> bool {
+        (self.offset.value.length() + self.offset.rate.length()) < UNSEEN * self.size
+    }
+
+    /// `stands` is said of the mover's foot.
+    fn advance(&mut self, stands: bool, up: Vec3, step: f32) {
+        let before = self.offset.value;
+        self.offset.follow(Vec3::ZERO, HASTE * step);
+        let height = self.offset.value.dot(up);
+        self.phase = match self.phase {
+            Phase::Stepping(from, done) if done < 1.0 => {
+                let done = (done + step / STEP.0).min(1.0);
+                let arc = eased(2.0 * done.min(1.0 - done));
+                let value = from * (1.0 - eased(done)) + up * (STEP.1 * from.length() * arc);
+                self.offset = Spring::at(value);
+                Phase::Stepping(from, done)
+            }
+            _ if !stands => Phase::Free,
+            Phase::Planted(time) => {
+                // Only its height settles, which is no slide.
+                self.offset.value = before.reject_from_normalized(up) + up * height;
+                Phase::Planted(time + step)
+            }
+            _ if height > LANDED * self.size => Phase::Free,
+            _ => {
+                self.offset = Spring::at(self.offset.value - up * height.min(0.0));
+                Phase::Planted(0.0)
+            }
+        };
+    }
+}
+
+/// Runs every foot on by `step`. `age` is that of the change.
+pub(super) fn advance(offsets: &mut [FootOffset], mover: &Active, age: f32, step: f32) {
+    let up = mover.root().rotation * Vec3::Y;
+    for (foot, offset) in feet(mover.solver()).zip(&mut *offsets) {
+        offset.advance(foot.is_planted(mover.posture()), up, step);
+    }
+    // A mover that stands, such as an idle, would leave its feet in mid-stride for good. They step up one by one.
+    let is_standing = |offset: &FootOffset| matches!(offset.phase, Phase::Planted(_));
+    if age > MISPLACED.1 && offsets.iter().all(is_standing) {
+        let distance = |offset: &FootOffset| offset.offset.value.length() / offset.size;
+        let worst = offsets.iter_mut().max_by(|a, b| distance(a).total_cmp(&distance(b)));
+        if let Some(worst) = worst.filter(|it| distance(it) > MISPLACED.0 && it.phase.has_lasted(MISPLACED.1))
+        {
+            worst.phase = Phase::Stepping(worst.offset.value, 0.0);
+        }
+    }
+}
+
+impl Phase {
+    fn has_lasted(self, least: f32) -> bool {
+        matches!(self, Self::Planted(time) if time > least)
+    }
+}
+
+/// Takes the feet of `posture`, which is the mover's with the body's offsets, to where theirs put them.
+pub(super) fn place(offsets: &[FootOffset], mover: &Active, root: Frame, posture: &mut Posture) {
+    let (own, up) = (mover.root(), mover.root().rotation * Vec3::Y);
+    // The ankle, the way to it from the hip, and how far the leg may reach.
+    let aim = |foot: Foot, offset: &FootOffset, posture: &Posture| {
+        let pivot = foot.ankle(own, mover.posture()).transform_point(offset.pivot) + offset.offset.value;
+        let (shaped, hip) = (foot.ankle(root, posture), foot.hip(root, posture));
+        let way = pivot - shaped.rotation * offset.pivot - hip;
+        let natural = shaped
+            .position
+            .distance(hip)
+            .max(mover.posture().goals[foot.leg.chain].reach.length() * foot.length());
+        (pivot, way, soft_limit(way.length(), natural, LONGEST_REACH * foot.longest(posture)))
+    };
+    let mut drop: f32 = 0.0;
+    for (foot, offset) in feet(mover.solver()).zip(offsets).filter(|_| mover.kind() != MoverKind::Flight) {
+        let (pivot, way, allowed) = aim(foot, offset, posture);
+        let height = (pivot - own.position).dot(up) / offset.size;
+        let load = if foot.is_planted(mover.posture()) { 1.0 } else { ramp(BEARING, 0.0, height) };
+        let upright = (allowed * allowed - way.reject_from_normalized(up).length_squared()).max(0.0).sqrt();
+        if way.length() > allowed {
+            drop = drop.max(load * (-way.dot(up) - upright).min(DEEPEST_DROP * offset.size));
+        }
+    }
+    posture.pelvis.position -= root.rotation.conjugate() * up * drop;
+    for (foot, offset) in feet(mover.solver()).zip(offsets) {
+        let (_, way, allowed) = aim(foot, offset, posture);
+        let is_planted = matches!(offset.phase, Phase::Planted(_));
+        let way = if is_planted { way } else { way.clamp_length_max(allowed) };
+        foot.reach_for(foot.hip(root, posture) + way, root, posture);
+        if !is_planted {
+            posture.goals[foot.leg.chain].contact *= 0.5;
+        }
+    }
+}
