@@ -7,11 +7,11 @@ struct Games;
 
 /// What that page says of threads.
 const _: () = {
-    use legwork_actor::{Actor, Airframe, Crowd, Flier, Player, Routine, Scratch, Traveller};
+    use legwork_actor::{Actor, Airframe, Crowd, Player, Routine, Scratch};
     use legwork_ragdoll::{BodyParts, Physics};
 
     const fn is_send_and_sync<T: Send + Sync>() {}
-    is_send_and_sync::<(Actor, Airframe, Crowd, Flier, Player, Routine, Scratch, Traveller)>();
+    is_send_and_sync::<(Actor, Airframe, Crowd, Player, Routine, Scratch)>();
     is_send_and_sync::<(legwork_surface::Level, legwork_nav::NavVolume, legwork_posture::Scratch)>();
     is_send_and_sync::<(BodyParts, Physics, legwork_autorig::Character, legwork_motion::Motion)>();
 };

@@ -74,7 +74,7 @@ impl Default for Crowd {
 
 /// The capsule that stands for a rig in a crowd.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Outline {
+pub struct Outline {
     /// The nose end first, in the root's space.
     axis: [Vec3; 2],
     radius: f32,

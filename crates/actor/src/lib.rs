@@ -20,7 +20,7 @@ mod transition;
 mod world;
 
 pub use actor::Actor;
-pub use crowd::{Crowd, Report};
+pub use crowd::{Crowd, Outline, Report};
 pub use errand::{Blockage, Errand, Status};
 pub use facing::Facing;
 pub use goal::LimbGoal;

@@ -14,9 +14,10 @@ mod threads;
 
 pub use error::{Error, Result};
 pub use host::{Host, Notice};
+pub use legwork_actor::{Facing, MoverKind};
 pub use load::{Assets, BakeJob};
 pub use memo::Memo;
-pub use sim::{Member, Observer, Spell, Stage, Status};
+pub use sim::{ActorId, Entrance, Event, Member, Observer, Order, Spell, Stage, Status, Trip, Way};
 pub use threads::Threads;
 
 /// One text file, character or motion, read as a scene would read it.

@@ -54,6 +54,11 @@ impl Actor {
         }
     }
 
+    /// Lets `dt` seconds pass in place of a step, while something else has its body. A timed errand falls behind.
+    pub fn wait(&mut self, dt: f32) {
+        self.navigator.iter_mut().for_each(|navigator| navigator.wait(dt.max(0.0)));
+    }
+
     /// Changes the speed of its errand, in metres a second. At zero it waits.
     pub fn set_speed(&mut self, speed: f32) {
         if let Some(navigator) = &mut self.navigator {

@@ -81,24 +81,27 @@ pub struct Actor {
 }
 
 impl Actor {
-    /// Whether it needs a nav volume. One that only plays goes where its clips take it.
-    #[doc(hidden)]
-    pub fn finds_its_way(&self) -> bool {
-        self.play.is_none() || self.walk.is_some() || self.sets_gait()
+    /// Whether it starts by going where its clips take it, with no errand.
+    pub fn only_plays_at_first(&self) -> bool {
+        self.play.is_some() && self.walk.is_none() && self.fly.is_none() && self.gait == Gait::default()
     }
 
-    /// Whether it has a key that only procedural legs can act on, which then keeps them whatever it plays.
-    #[doc(hidden)]
-    pub fn sets_gait(&self) -> bool {
-        let turns = self.walk.as_ref().is_some_and(|walk| walk.facing.is_some() || walk.sidle.is_some());
-        let changes = |it: &Located<Change>| {
+    /// Whether it is ever steered on the ground.
+    pub fn goes_on_foot(&self) -> bool {
+        let steers = |it: &Located<Change>| {
             it.gait.is_some() || it.facing.is_some() || it.sidle.is_some() || it.lose_leg.is_some()
         };
-        let is_directed = |walk: &Walk| walk.chase.is_some() || walk.route.is_some() || walk.guide.is_some();
-        self.gait != Gait::default()
-            || self.walk.as_ref().is_some_and(is_directed)
-            || turns
-            || self.changes.iter().any(changes)
+        self.fly.is_none() && (!self.only_plays_at_first() || self.changes.iter().any(steers))
+    }
+
+    /// Whether it ever needs a nav volume, on foot or in the air.
+    pub fn finds_its_way(&self) -> bool {
+        self.goes_on_foot() || self.fly.is_some()
+    }
+
+    /// Where it first goes, whether it walks or flies.
+    pub fn errand(&self) -> Option<Walk> {
+        self.walk.clone().or_else(|| self.fly.as_ref().map(Fly::errand))
     }
 
     /// The name of each actor that this entry makes.

@@ -67,7 +67,6 @@ pub struct Stop {
 
 impl Scene {
     /// The entry that makes the actor of this name, and that actor's place among all of the scene's.
-    #[doc(hidden)]
     pub fn find_actor(&self, name: &str) -> Option<(&Actor, usize)> {
         let mut first = 0;
         self.actors.iter().find_map(|entry| {

@@ -136,3 +136,12 @@ pub struct Gait {
     #[schemars(transform = EMPHASIS)]
     pub lean: Option<f64>,
 }
+
+impl Fly {
+    /// The keys that it shares with `walk`.
+    pub fn errand(&self) -> Walk {
+        let (Self { to, wander, speed, .. }, (chase, distance, route, guide, facing, sidle)) =
+            (self.clone(), Default::default());
+        Walk { to, wander, chase, distance, route, guide, avoid: true, speed, max_slope: None, facing, sidle }
+    }
+}

@@ -27,6 +27,7 @@ struct Report<'a> {
 #[derive(Serialize)]
 struct ActorEntry<'a> {
     name: &'a str,
+    character: &'a str,
     status: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
@@ -81,6 +82,7 @@ fn actor_entry<'a>(((member, film), node): ((&'a Member, &'a Film), usize)) -> A
     let enters = Some(film.absent).filter(|&frame| frame > 0);
     ActorEntry {
         name: &member.name,
+        character: member.character_name(),
         status: status.name(),
         reason: status.reason(),
         enters,

@@ -1,10 +1,11 @@
 //! What a scene may well say, but its author hardly meant.
 
 use glam::DVec3;
+use legwork_actor::MoverKind;
 use legwork_scene::Actor;
 use legwork_surface::Surface;
 
-use super::{Assets, steps_by_clip};
+use super::{Assets, first_mover};
 use crate::host::Host;
 
 /// In leg lengths: a point further than this from the level is more likely a slip than a rough guess.
@@ -16,8 +17,8 @@ const FULL_STEP: f32 = 0.9;
 
 pub(super) fn warn_of(assets: &Assets, host: &dyn Host) {
     for (actor, variants) in assets.scene.actors.iter().zip(&assets.variants) {
-        let mix =
-            variants[0].routine.as_ref().map(|routine| &routine.mix).filter(|mix| steps_by_clip(actor, mix));
+        let mix = variants[0].routine.as_ref().map(|routine| &routine.mix);
+        let mix = mix.filter(|_| actor.walk.is_some() && first_mover(actor, mix) == MoverKind::Clips);
         let cadence = mix.and_then(|mix| mix.cadence(&mix.playhead(0.0)));
         let faint = cadence.filter(|cadence| cadence.share > 0.0 && cadence.share < FULL_STEP).map(|_| {
             "walks on loops whose weights add up to less than 1, and will hardly step; set `walk.speed` to slow it".to_owned()
@@ -31,7 +32,7 @@ pub(super) fn warn_of(assets: &Assets, host: &dyn Host) {
 
 fn far_points<'a>(actor: &'a Actor, assets: &'a Assets) -> impl Iterator<Item = String> + 'a {
     let goals = actor.walk.iter().flat_map(|walk| walk.to.iter().flatten()).map(|goal| ("has a goal", goal));
-    let start = (actor.finds_its_way() && actor.fly.is_none()).then_some(("starts", &actor.at));
+    let start = (!actor.only_plays_at_first() && actor.fly.is_none()).then_some(("starts", &actor.at));
     start.into_iter().chain(goals).filter_map(|(what, point)| {
         let local = (DVec3::from(*point) - assets.level.origin()).as_vec3();
         let distance = assets.level.nearest(local, f32::INFINITY)?.distance;

@@ -33,7 +33,7 @@ pub use motion::{ClipFile, MOTION_EXTENSION, MotionOptions, load_motion};
 pub use nav::BakeJob;
 pub(crate) use nav::Bakes;
 pub(crate) use role::Role;
-pub(crate) use routine::{set_limb_mode, steps_by_clip, unused_shapes};
+pub(crate) use routine::{first_mover, set_limb_mode, unused_shapes};
 pub(crate) use variant::Variant;
 
 use crate::error::{self, Error, Result};
@@ -70,7 +70,7 @@ impl Assets {
     pub fn load(path: impl AsRef<Path>, host: &dyn Host) -> Result<Self> {
         let scene = read_scene(path.as_ref(), host)?;
         let used: BTreeSet<&String> = scene.actors.iter().map(|actor| &*actor.character).collect();
-        let walking = scene.actors.iter().filter(|actor| actor.finds_its_way() && actor.fly.is_none());
+        let walking = scene.actors.iter().filter(|actor| actor.goes_on_foot());
         let walking: BTreeSet<&String> = walking.map(|actor| &*actor.character).collect();
         let load = |name: &String| {
             let (entry, walks) = (&scene.characters[name], walking.contains(name));
@@ -89,6 +89,12 @@ impl Assets {
         let assets = Self { scene, level, roles, variants };
         doubts::warn_of(&assets, host);
         Ok(assets)
+    }
+
+    /// A level, in a scene that has nothing but defaults.
+    pub(crate) fn of_level(level: Arc<Level>) -> Result<Self> {
+        let scene = Scene::parse(&Source::new(Path::new("stage"), "duration = 0"))?;
+        Ok(Self { scene, level, roles: BTreeMap::new(), variants: Vec::new() })
     }
 
     /// Fails if the name of `path` shows that it is no scene, as [`Self::load`] would.
@@ -121,7 +127,7 @@ impl Assets {
 
     /// The nav volumes that the scene needs: one for each size of actor that finds its own way.
     pub fn bake(&self, host: &dyn Host) -> Result<Vec<Arc<NavVolume>>> {
-        Ok(Bakes::load(self, host)?.distinct)
+        Ok(Bakes::load(self, host)?.into_volumes())
     }
 
     pub(crate) fn role_of(&self, actor: &Actor) -> &Role {

@@ -1,14 +1,15 @@
 //! Nav volumes: which a scene needs, and what its host is asked for.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::DVec3;
+use legwork_actor::MoverKind;
 use legwork_nav::{BakeError, BakeSettings, NavVolume};
 use legwork_scene as scene;
 use legwork_surface::Level;
 
-use super::Assets;
+use super::{Assets, Role};
 use crate::error::{Error, Result};
 use crate::host::Host;
 
@@ -38,36 +39,50 @@ impl BakeJob<'_> {
     }
 }
 
-/// The nav volumes of a scene. Characters that need the same settings share one.
+/// The nav volumes of a stage. Characters that need the same settings share one.
 #[derive(Default)]
-pub(crate) struct Bakes {
-    pub distinct: Vec<Arc<NavVolume>>,
-    by_role: BTreeMap<String, usize>,
-}
+pub(crate) struct Bakes(Vec<(BakeSettings, Arc<NavVolume>)>);
 
 impl Bakes {
     pub fn load(assets: &Assets, host: &dyn Host) -> Result<Self> {
         let (Assets { scene, level, roles, .. }, mut bakes) = (assets, Self::default());
         let finding = scene.actors.iter().filter(|actor| actor.finds_its_way());
-        let mut baked = Vec::new();
         for name in finding.map(|actor| &*actor.character).collect::<BTreeSet<_>>() {
-            let settings = settings_for(&scene.nav, level, roles[name].nav_size());
-            let shared = baked.iter().position(|other| *other == settings);
-            bakes.by_role.insert(name.clone(), shared.unwrap_or(baked.len()));
-            if shared.is_none() {
+            if bakes.of(assets, &roles[name]).is_none() {
                 // Without a spacing of the scene's own, it is the character's size that sets the cells.
                 let cause = scene.nav.spacing.as_ref().map_or(&scene.characters[name].span, |key| &key.span);
+                let settings = settings_for(&scene.nav, level, roles[name].nav_sizes[0]);
                 let job = BakeJob { level, key: NavVolume::key(level, &settings), settings };
                 let volume = host.reuse("nav", job.key, |host| host.bake(&job));
-                bakes.distinct.push(volume.map_err(|error| error.at(cause))?);
-                baked.push(job.settings);
+                bakes.0.push((job.settings, volume.map_err(|error| error.at(cause))?));
             }
         }
         Ok(bakes)
     }
 
-    pub fn of(&self, actor: &scene::Actor) -> &Arc<NavVolume> {
-        &self.distinct[self.by_role[&*actor.character]]
+    pub fn into_volumes(self) -> Vec<Arc<NavVolume>> {
+        self.0.into_iter().map(|(_, volume)| volume).collect()
+    }
+
+    /// The one for a role as its scene uses it, if that has been baked.
+    pub fn of(&self, assets: &Assets, role: &Role) -> Option<&Arc<NavVolume>> {
+        self.with(&settings_for(&assets.scene.nav, &assets.level, role.nav_sizes[0]))
+    }
+
+    /// The one for a role with this mover, which is baked now if need be.
+    pub fn obtain(&mut self, assets: &Assets, role: &Role, mover: MoverKind) -> Result<Arc<NavVolume>> {
+        let size = role.nav_sizes[usize::from(mover != MoverKind::Flight)];
+        let settings = settings_for(&assets.scene.nav, &assets.level, size);
+        if let Some(volume) = self.with(&settings) {
+            return Ok(volume.clone());
+        }
+        let volume = Arc::new(NavVolume::bake(&assets.level, &settings).map_err(explained)?);
+        self.0.push((settings, volume.clone()));
+        Ok(volume)
+    }
+
+    fn with(&self, settings: &BakeSettings) -> Option<&Arc<NavVolume>> {
+        self.0.iter().find(|bake| bake.0 == *settings).map(|bake| &bake.1)
     }
 }
 

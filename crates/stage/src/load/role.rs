@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use legwork_actor::{Airframe, Outline};
+use legwork_actor::{Airframe, Routine};
 use legwork_autorig::{BodyPlan, Character, Hints, build_body};
-use legwork_gait::Body;
+use legwork_gait::{Body, GaitError};
 use legwork_posture::Solver;
 use legwork_ragdoll::BodyParts;
 use legwork_scene::{self as scene, Located};
@@ -23,13 +23,14 @@ const LEG_LENGTHS: RangeInclusive<f32> = 0.000_999..=1001.0;
 pub(crate) struct Role {
     pub character: Arc<Character>,
     pub solver: Arc<Solver>,
-    /// `None` if all its actors play clips, which a body can do without legs.
-    body: Option<Arc<Body>>,
     /// The mean, from hip to tip, in metres; with no legs, half its height.
     pub leg_length: f32,
+    /// The leg lengths that its bakes are made for, at its usual size: as its scene uses it, and on foot. One
+    /// that only flies needs no cells finer than its body.
+    pub(super) nav_sizes: [f32; 2],
+    body: OnceLock<Result<Arc<Body>, GaitError>>,
+    airframe: OnceLock<Arc<Airframe>>,
     body_parts: OnceLock<Arc<BodyParts>>,
-    /// What others steer round.
-    pub outline: Outline,
 }
 
 impl Role {
@@ -57,25 +58,35 @@ impl Role {
                 .scale(wanted.value as f32 / present)
                 .map_err(|fault| Error::new(fault).at(&wanted.span))?;
         }
-        let is_legless = !walks && character.rig.legs().is_empty();
-        let leg_length = if is_legless { character.height() / 2.0 } else { leg_length(&character)? };
-        if !is_legless && !LEG_LENGTHS.contains(&leg_length) {
-            let cause = format!("legs of {leg_length} m are outside the limits of 0.001 to 1000 m");
-            let place = resize.map_or(origin, |(wanted, _)| &wanted.span);
-            return Err(Error::new(cause).with_help("size the character with `leg_length`").at(place));
+        if walks {
+            leg_length(&character)?;
         }
-        let solver = Arc::new(Solver::new(&character.rig));
-        let body = walks.then(|| Body::new(solver.clone()).map(Arc::new)).transpose();
-        let body = body.map_err(|fault| Error::new(fault).at(origin))?;
-        let outline = Outline::of(&character.rig);
-        Ok(Self {
-            character: Arc::new(character),
-            solver,
-            body,
-            leg_length,
-            outline,
-            body_parts: OnceLock::new(),
-        })
+        let place = resize.map_or(origin, |(wanted, _)| &wanted.span);
+        let role = Self::new(character, walks).map_err(|error| error.at(place))?;
+        if walks {
+            role.body().map_err(|error| error.at(origin))?;
+        }
+        Ok(role)
+    }
+
+    /// `walks` tells whether it is meant to go on foot.
+    pub fn new(character: Character, walks: bool) -> Result<Self> {
+        if let Some(length) = character.rig.leg_length().filter(|length| !LEG_LENGTHS.contains(length)) {
+            let cause = format!("legs of {length} m are outside the limits of 0.001 to 1000 m");
+            return Err(Error::new(cause).with_help("size the character with `leg_length`"));
+        }
+        let leg_length = character.rig.leg_length().unwrap_or_else(|| character.height() / 2.0);
+        let mut role = Self::of(character, leg_length, [leg_length; 2]);
+        if !walks {
+            role.nav_sizes[0] = 1.5 * role.airframe().radius();
+        }
+        Ok(role)
+    }
+
+    fn of(character: Character, leg_length: f32, nav_sizes: [f32; 2]) -> Self {
+        let (solver, (body, airframe, body_parts)) =
+            (Arc::new(Solver::new(&character.rig)), Default::default());
+        Self { character: Arc::new(character), solver, leg_length, nav_sizes, body, airframe, body_parts }
     }
 
     /// Its rigid bodies, which are fitted only when something asks for them.
@@ -88,26 +99,24 @@ impl Role {
     pub(super) fn resized(&self, factor: f32) -> Result<Self> {
         let mut character = Character::clone(&self.character);
         character.scale(factor).map_err(Error::new)?;
-        let (solver, outline) = (Arc::new(Solver::new(&character.rig)), Outline::of(&character.rig));
-        let body = self.body.as_ref().map(|_| Body::new(solver.clone()).map(Arc::new)).transpose();
-        Ok(Self {
-            character: Arc::new(character),
-            solver,
-            body: body.map_err(Error::new)?,
-            leg_length: self.leg_length * factor,
-            outline,
-            body_parts: OnceLock::new(),
-        })
+        Ok(Self::of(character, self.leg_length * factor, self.nav_sizes))
     }
 
-    /// The leg length that its bake is made for. One that only flies needs no cells finer than its body.
-    pub(super) fn nav_size(&self) -> f32 {
-        if self.body.is_some() { self.leg_length } else { 1.5 * Airframe::new(&self.solver).radius() }
+    /// Its rig, measured for a gait.
+    pub fn body(&self) -> Result<&Arc<Body>> {
+        self.body.get_or_init(|| Body::new(self.solver.clone()).map(Arc::new)).as_ref().map_err(Error::new)
     }
 
-    /// The body of a character that some actor walks with.
-    pub fn body(&self) -> &Arc<Body> {
-        self.body.as_ref().expect("a role that walks is loaded with a body")
+    /// Its rig, measured for flight.
+    pub fn airframe(&self) -> &Arc<Airframe> {
+        self.airframe.get_or_init(|| Arc::new(Airframe::new(self.solver.clone())))
+    }
+
+    /// Refuses a routine that was made for another body.
+    pub fn check_routine(&self, routine: &Routine) -> Result<()> {
+        let is_own = Arc::ptr_eq(routine.mix.solver(), &self.solver)
+            || routine.mix.solver().rig().chains() == self.solver.rig().chains();
+        is_own.then_some(()).ok_or_else(|| Error::new("the routine is of another rig"))
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use legwork_actor::{Routine, bears_weight};
+use legwork_actor::{MoverKind, Routine};
 use legwork_clearance::Clearance;
 use legwork_motion::{Layer, Link, Mapping, MappingFile, Mix, Mode, Motion, Replay, ShapeChannel, Wrap};
 use legwork_scene::{self as scene, Located, Scene};
@@ -74,9 +74,14 @@ pub(super) fn load_again(
     entry.play.as_ref().map(|play| binder.routine(entry, play)).transpose()
 }
 
-/// Whether an actor that finds its way does so on the steps of its clips, and not on a gait.
-pub(crate) fn steps_by_clip(actor: &scene::Actor, mix: &Mix) -> bool {
-    actor.walk.is_some() && !actor.sets_gait() && mix.walks()
+/// What moves an actor at the start, if it plays `mix`. Clips that take steps keep the legs on any errand.
+pub(crate) fn first_mover(actor: &scene::Actor, mix: Option<&Mix>) -> MoverKind {
+    match mix {
+        _ if actor.fly.is_some() => MoverKind::Flight,
+        _ if actor.only_plays_at_first() => MoverKind::Clips,
+        Some(mix) if mix.walks() && actor.gait == scene::Gait::default() => MoverKind::Clips,
+        _ => MoverKind::Gait,
+    }
 }
 
 /// All that a replay depends on: character, motion, mapping file, mode and stride.
@@ -97,7 +102,7 @@ struct Binder<'a> {
 impl<'a> Binder<'a> {
     fn routine(&mut self, actor: &'a scene::Actor, play: &'a [scene::Layer]) -> Result<Arc<Routine>> {
         let role = &self.roles[&*actor.character];
-        let is_lowest = |index| index == 0 && !actor.finds_its_way();
+        let is_lowest = |index| index == 0 && actor.only_plays_at_first();
         let layers = play
             .iter()
             .enumerate()
@@ -105,7 +110,7 @@ impl<'a> Binder<'a> {
         let layers = error::all(layers)?;
         let mix = Mix::new(role.solver.clone(), layers.clone())
             .map_err(|fault| Error::new(fault).at(&actor.name.span))?;
-        if actor.finds_its_way() && !steps_by_clip(actor, &mix) {
+        if first_mover(actor, Some(&mix)) == MoverKind::Gait {
             error::all(
                 play.iter().zip(&layers).map(|(entry, layer)| self.check_over_gait(actor, entry, layer)),
             )?;
@@ -123,14 +128,26 @@ impl<'a> Binder<'a> {
     fn check_over_gait(&mut self, actor: &scene::Actor, entry: &scene::Layer, layer: &Layer) -> Result<()> {
         let role = &self.roles[&*actor.character];
         let travel = layer.replay.travel(0.0, layer.replay.duration(), Wrap::Hold).position.length();
-        if layer.nodes.is_none() && layer.wrap == Wrap::Hold && !actor.sets_gait() && travel > role.leg_length
-        {
+        let wants_gait = actor.gait != scene::Gait::default();
+        if layer.nodes.is_none() && layer.wrap == Wrap::Hold && !wants_gait && travel > role.leg_length {
             let help = format!("set `cycle = true` or `loop = true` under [motion.{}]", *entry.motion);
             let cause = format!("`{}` cannot follow a path on a motion that ends", *actor.name);
-            return Err(Error::new(cause).with_help(help).at(&entry.motion.span));
+            // Format 1 accepts it wherever there is more to the errand than goals and a speed.
+            let turns = |facing: &Option<_>, sidle: &Option<_>| facing.is_some() || sidle.is_some();
+            let is_directed = actor.walk.as_ref().is_none_or(|it| {
+                it.chase.is_some() || it.route.is_some() || it.guide.is_some() || turns(&it.facing, &it.sidle)
+            });
+            let is_changed = actor
+                .changes
+                .iter()
+                .any(|it| it.gait.is_some() || it.lose_leg.is_some() || turns(&it.facing, &it.sidle));
+            if !is_directed && !is_changed {
+                return Err(Error::new(cause).with_help(help).at(&entry.motion.span));
+            }
+            self.warn(&actor.character, entry, &format!("{cause}, so a gait has its legs; {help}"));
         }
         let rig = &role.character.rig;
-        for &node in layer.nodes.iter().flatten().filter(|&&node| bears_weight(rig, node)) {
+        for &node in layer.nodes.iter().flatten().filter(|&&node| rig.bears_weight(node)) {
             self.warn(&actor.character, entry, &format!("`{}` is left to the gait", rig.nodes()[node].name));
         }
         Ok(())

@@ -32,12 +32,18 @@ impl Digest {
         }
     }
 
+    pub fn feed(self, hasher: &mut blake3::Hasher) {
+        self.0.iter().for_each(|word| _ = hasher.update(&word.to_le_bytes()));
+    }
+
     /// The digest of a whole run, from those of its actors in order.
     pub fn of_all(digests: impl Iterator<Item = Self>) -> String {
-        let mut hasher = blake3::Hasher::new();
-        for word in digests.flat_map(|digest| digest.0) {
-            hasher.update(&word.to_le_bytes());
-        }
+        Self::following(blake3::Hasher::new(), digests)
+    }
+
+    /// The same, after those that `hasher` has been fed.
+    pub fn following(mut hasher: blake3::Hasher, digests: impl Iterator<Item = Self>) -> String {
+        digests.for_each(|digest| digest.feed(&mut hasher));
         hasher.finalize().to_hex()[..32].to_owned()
     }
 }

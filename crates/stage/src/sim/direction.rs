@@ -1,83 +1,101 @@
-//! What happens between frames, on one thread: everyone's place is gathered, quarries move, and members enter.
+//! What happens between frames, on one thread: everyone's place is gathered, targets move, and members enter.
 
 use std::sync::Arc;
 
-use glam::Vec3;
-use legwork_actor::{Crowd, Presence, Quarry, Report};
-use legwork_nav::Spot;
-use legwork_scene::Scene;
+use legwork_actor::{Crowd, Presence, Report, Target};
 
-use super::{Member, Performer};
+use super::trip::Briefing;
+use super::{ActorId, Member, find};
 
-/// Of one entry's members whose time has come, the first few look for room in a frame. The rest queue behind.
+/// Of one queue's members whose time has come, the first few look for room in a frame. The rest wait behind.
 const MOST_TRYING: usize = 32;
 
-/// The members of one entry that have yet to appear: when each is due and its index, the earliest last.
-pub(super) type Wings = Vec<(f64, usize)>;
-
+#[derive(Default)]
 pub(super) struct Direction {
-    /// `None` if nobody steers among others, so that players pay nothing for it.
+    /// `None` until somebody steers among others, so that players pay nothing for it.
     crowd: Option<Crowd>,
+    wants_crowd: bool,
     reports: Vec<Report>,
-    /// Each with the index of the member that it stands for.
-    quarries: Vec<(Arc<Quarry>, usize)>,
-    wings: Vec<Wings>,
+    /// Each with the actor that it stands for.
+    targets: Vec<(Arc<Target>, ActorId)>,
+    /// Queues of members that have yet to appear, with when each is due, the earliest last.
+    queues: Vec<Vec<(f64, ActorId)>>,
     /// Those who have entered in this frame, and are not in the crowd yet.
     newcomers: Vec<Presence>,
 }
 
 impl Direction {
-    pub fn new(scene: &Scene, members: &[Member], wings: Vec<Wings>) -> Self {
-        let (mut first, mut quarries) = (0, Vec::new());
-        for entry in &scene.actors {
-            let chased = entry.walk.as_ref().and_then(|walk| scene.find_actor(walk.chase.as_ref()?));
-            if let (Some((_, index)), Performer::Walker(walking)) = (chased, &members[first].performer) {
-                quarries.extend(walking.quarry.clone().map(|quarry| (quarry, index)));
-            }
-            first += entry.count.unwrap_or(1);
-        }
-        let minds = scene.actors.iter().any(|entry| entry.walk.is_some() || entry.emit.is_some());
-        let crowd = (minds && members.len() > 1).then(|| Crowd::new(scene.search_budget));
-        Self { crowd, reports: Vec::new(), quarries, wings, newcomers: Vec::new() }
-    }
-
     pub fn crowd(&self) -> Option<&Crowd> {
         self.crowd.as_ref()
     }
 
-    /// Readies the step that follows `time`.
-    pub fn prepare(&mut self, members: &mut [Member], time: f64) {
+    /// Takes note of a party that sets out.
+    pub fn take_in(&mut self, briefing: &Briefing) {
+        self.wants_crowd = true;
+        self.targets.extend(briefing.target.clone());
+    }
+
+    /// Has members appear in the order of their times, each once there is room.
+    pub fn queue(&mut self, mut members: Vec<(f64, ActorId)>) {
+        if !members.is_empty() {
+            members.sort_by(|a, b| b.0.total_cmp(&a.0));
+            self.queues.push(members);
+            self.wants_crowd = true;
+        }
+    }
+
+    /// Drops the targets that stand for an actor that is gone, and tells if there were any.
+    pub fn forget(&mut self, id: ActorId) -> bool {
+        self.targets.extract_if(.., |target| target.1 == id).count() > 0
+    }
+
+    /// Readies the next step. Members that are due by `time` may enter.
+    pub fn prepare(&mut self, members: &mut [Member], time: f64, search_budget: u32) {
+        if self.wants_crowd && self.crowd.is_none() && members.len() > 1 {
+            self.crowd = Some(Crowd::new(search_budget));
+            members.iter_mut().for_each(|member| member.report = member.actor.report());
+        }
         if let Some(crowd) = &mut self.crowd {
             self.reports.clear();
             let report = |member: &Member| if member.is_waiting { Report::default() } else { member.report };
             self.reports.extend(members.iter().map(report));
             crowd.update(&self.reports);
         }
-        for (quarry, index) in &self.quarries {
-            let root = members[*index].performer.root();
-            quarry.move_to(Spot::new(root.position, root.rotation * Vec3::Y), self.crowd.as_ref());
+        // One that no errand holds any more has no chasers.
+        self.targets.retain(|(target, _)| Arc::strong_count(target) > 1);
+        for (target, id) in &self.targets {
+            find(members, *id).inspect(|&index| target.move_to(members[index].spot(), self.crowd.as_ref()));
         }
+        self.admit(members, time);
+    }
+
+    fn admit(&mut self, members: &mut [Member], time: f64) {
         self.newcomers.clear();
-        for wings in &mut self.wings {
+        for queue in &mut self.queues {
             let mut tried = 0;
-            for place in (0..wings.len()).rev() {
-                let (due, index) = wings[place];
+            for place in (0..queue.len()).rev() {
+                let (due, id) = queue[place];
                 if due > time || tried == MOST_TRYING {
                     break;
                 }
-                let presence = members[index].report.presence().copied();
+                let Some(member) = find(members, id).map(|index| &mut members[index]) else {
+                    queue.remove(place);
+                    continue;
+                };
+                let presence = member.actor.report().presence().copied();
                 let has_room = presence.zip(self.crowd.as_ref()).is_none_or(|(presence, crowd)| {
                     crowd.neighbours().has_room_for(&presence)
                         && !self.newcomers.iter().any(|other| other.crowds(&presence))
                 });
                 if has_room {
-                    wings.remove(place);
-                    members[index].is_waiting = false;
+                    queue.remove(place);
+                    member.is_waiting = false;
                     self.newcomers.extend(presence);
                 } else {
                     tried += 1;
                 }
             }
         }
+        self.queues.retain(|queue| !queue.is_empty());
     }
 }

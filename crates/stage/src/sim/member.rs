@@ -3,56 +3,113 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use legwork_actor::{Report, Scratch};
+use legwork_actor::{
+    Actor, Blockage, Crowd, FlightSettings, Mover, MoverKind, Report, Routine, Scratch, World,
+};
 use legwork_autorig::Character;
-use legwork_nav::NavVolume;
+use legwork_gait::GaitSettings;
+use legwork_nav::{NavVolume, Spot};
+use legwork_posture::Solver;
 use legwork_skeleton::{Frame, Pose};
+use legwork_surface::Level;
 
-use super::{Digest, Performer, Ragdoll, Spell, Status, Tick};
+use super::event::Condition;
+use super::{Digest, Ragdoll, Spell, Status};
+use crate::error::{Error, Result};
 use crate::load::Role;
+
+/// Names one actor of a stage for good: no other is ever given it, even after a removal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ActorId(pub(super) u64);
 
 /// One actor of a stage, as the latest frame left it.
 pub struct Member {
+    pub(super) id: ActorId,
     pub(crate) name: String,
     pub(crate) role: Arc<Role>,
-    pub(super) performer: Performer,
+    pub(super) actor: Actor,
+    pub(super) outfit: Box<Outfit>,
+    /// `None` until it needs one.
+    pub(super) nav: Option<Arc<NavVolume>>,
+    /// Whether it has an errand, if only to stand.
+    pub(super) is_steered: bool,
     /// Whether it has yet to appear. Until then it stands unseen at its place.
     pub(super) is_waiting: bool,
-    /// Multiplies the rate of the clips of one that only plays.
+    /// Multiplies the rate of its clips while they go their own way.
     pub(super) tempo: f32,
     /// What it tells the others, if there are any to tell.
     pub(super) report: Report,
+    /// From the order to go limp until it is whole again.
     pub(super) ragdoll: Option<Box<Ragdoll>>,
     pub(super) shown: Shown,
 }
 
+/// What a member keeps for later orders.
+#[derive(Clone)]
+pub(super) struct Outfit {
+    /// The name of its character.
+    pub character: Arc<str>,
+    /// The one that it has, or will have once it has landed.
+    pub mover: MoverKind,
+    pub gait: GaitSettings,
+    pub flight: FlightSettings,
+    pub routine: Option<Arc<Routine>>,
+    /// How far into its loops it begins.
+    pub phase: f64,
+    /// Multiplies every speed that it is given.
+    pub pace: f32,
+    pub chased: Option<ActorId>,
+    pub spell: Option<Spell>,
+    /// Of the level, in the scene, so that a blockage names its place as the scene would.
+    pub origin: Vec3,
+}
+
+impl Outfit {
+    pub fn to_mover(&self, role: &Role) -> Result<Mover> {
+        Ok(match (self.mover, &self.routine) {
+            (MoverKind::Flight, _) => {
+                Mover::Flight { airframe: role.airframe().clone(), settings: self.flight.clone() }
+            }
+            (MoverKind::Clips, Some(routine)) => Mover::Clips { routine: routine.clone(), phase: self.phase },
+            (MoverKind::Clips, None) => return Err(Error::new("it has no clips to play")),
+            _ => Mover::Gait { body: role.body()?.clone(), settings: self.gait.clone() },
+        })
+    }
+}
+
 /// What a member looks like in the latest frame, and a hash of all frames so far.
 pub(super) struct Shown {
-    root: Frame,
+    pub root: Frame,
     pub pose: Pose,
-    planted: Vec<bool>,
+    /// For each leg whether it is planted, and then for each whether it was in the frame before.
+    planted: Box<[bool]>,
+    /// Now, and in the frame before.
+    pub condition: [Condition; 2],
+    /// Whether the next frame does not follow from this one, as at the start or after a teleport.
+    pub is_cut: bool,
     pub digest: Digest,
 }
 
 impl Shown {
-    pub fn at_rest(role: &Role, root: Frame) -> Self {
+    pub fn at_rest(role: &Role, actor: &Actor) -> Self {
         let rig = &role.character.rig;
-        let (pose, planted) = (Pose::rest(rig.skeleton()), vec![false; rig.legs().len()]);
-        Self { root, pose, planted, digest: Digest::default() }
+        let (pose, planted) = (Pose::rest(rig.skeleton()), vec![false; 2 * rig.legs().len()].into());
+        let condition = [Condition::unseen(actor.mover()); 2];
+        Self { root: actor.root(), pose, planted, condition, is_cut: true, digest: Digest::default() }
     }
 
-    /// Ends a frame whose pose is in place. A leg that `stands` denies is not planted.
-    pub fn finish(&mut self, root: Frame, performer: &Performer, stands: impl Fn(usize) -> bool) {
-        self.root = root;
-        self.digest.add(&[root]);
-        self.digest.add(&self.pose.frames);
-        self.digest.add_weights(&self.pose.shape_weights);
-        self.planted.fill(false);
-        performer.each_planted(|leg| self.planted[leg] = stands(leg));
+    /// Now, and in the frame before.
+    pub fn planted(&self) -> (&[bool], &[bool]) {
+        self.planted.split_at(self.planted.len() / 2)
     }
 }
 
 impl Member {
+    /// What orders and events name it by.
+    pub fn id(&self) -> ActorId {
+        self.id
+    }
+
     /// Its entry's name, with its number after a dot if it is one of a `count`.
     pub fn name(&self) -> &str {
         &self.name
@@ -61,6 +118,16 @@ impl Member {
     /// Its model and rig, at its own size. Actors of one character and size share them.
     pub fn character(&self) -> &Arc<Character> {
         &self.role.character
+    }
+
+    /// The name that its character has in the scene, or was added by.
+    pub fn character_name(&self) -> &str {
+        &self.outfit.character
+    }
+
+    /// The solver of its rig, which a routine for it is made with.
+    pub fn solver(&self) -> &Arc<Solver> {
+        &self.role.solver
     }
 
     /// Where it is, in the level's space.
@@ -75,12 +142,32 @@ impl Member {
 
     /// For each of its rig's legs, whether the foot is planted.
     pub fn planted(&self) -> &[bool] {
-        &self.shown.planted
+        self.shown.planted().0
     }
 
     /// How it is getting on.
     pub fn status(&self) -> Status {
-        self.ragdoll.as_ref().and_then(|it| it.status()).unwrap_or_else(|| self.performer.status())
+        let mut status =
+            self.ragdoll.as_ref().and_then(|it| it.status()).unwrap_or_else(|| self.actor.status().into());
+        if let Status::Blocked(Blockage::Refused(_, refusal)) = &mut status {
+            refusal.place += self.outfit.origin;
+        }
+        status
+    }
+
+    /// What moves it now. One that has been told to land flies until it has touched down.
+    pub fn mover(&self) -> MoverKind {
+        self.actor.mover()
+    }
+
+    /// How it steps when it is on a gait.
+    pub fn gait(&self) -> &GaitSettings {
+        &self.outfit.gait
+    }
+
+    /// What it plays, if anything.
+    pub fn routine(&self) -> Option<&Arc<Routine>> {
+        self.outfit.routine.as_ref()
     }
 
     /// False until an emitted actor appears.
@@ -90,37 +177,94 @@ impl Member {
 
     /// The way that it last planned, in the level's space.
     pub fn path(&self) -> Vec<Vec3> {
-        self.performer.path()
+        self.actor.path().iter().map(|point| point.position).collect()
     }
 
-    /// The volume that it finds its way in, if it does.
+    /// The volume that it finds its way in, if it has one.
     pub fn nav(&self) -> Option<&Arc<NavVolume>> {
-        self.performer.site().map(|site| &site.nav)
+        self.nav.as_ref()
     }
 
-    /// When it was a ragdoll, if it has been one.
+    /// When it was last a ragdoll, if it has been one.
     pub fn spell(&self) -> Option<Spell> {
-        self.ragdoll.as_ref()?.spell
+        self.outfit.spell
     }
 
-    fn is_paused(&self) -> bool {
-        self.ragdoll.as_ref().is_some_and(|ragdoll| ragdoll.pauses())
+    /// Where chasers see it.
+    pub(super) fn spot(&self) -> Spot {
+        let root = self.actor.root();
+        let lying = self.ragdoll.as_ref().and_then(|ragdoll| ragdoll.lies_at());
+        lying.map_or(Spot::new(root.position, root.rotation * Vec3::Y), |point| Spot::new(point, Vec3::Y))
     }
 
-    pub(super) fn step(&mut self, tick: &Tick, scratch: &mut Scratch) {
+    /// Whether the two can share a briefing.
+    pub(super) fn goes_with(&self, other: &Self) -> bool {
+        (&self.outfit.character, self.outfit.mover) == (&other.outfit.character, other.outfit.mover)
+    }
+
+    /// Notes a new trip, whose end is news even if it comes at once.
+    pub(super) fn set_out(&mut self) {
+        self.is_steered = true;
+        self.shown.condition[0].is_sent = true;
+    }
+
+    /// Gives its body to the mover that `change` describes, or changes nothing.
+    pub(super) fn refit(
+        &mut self,
+        world: &World,
+        scratch: &mut Scratch,
+        change: impl FnOnce(&mut Outfit),
+    ) -> Result<()> {
+        let (mut outfit, mut actor) = (self.outfit.clone(), self.actor.clone());
+        change(&mut outfit);
+        actor.set_mover(&outfit.to_mover(&self.role)?, world, scratch).map_err(Error::new)?;
+        (self.outfit, self.actor) = (outfit, actor);
+        Ok(())
+    }
+
+    /// `among` is the others, and its own index among them.
+    pub(super) fn step(
+        &mut self,
+        level: &Level,
+        among: Option<(&Crowd, usize)>,
+        dt: f32,
+        scratch: &mut Scratch,
+    ) {
         if self.is_waiting {
             return;
         }
-        if self.is_paused() {
-            // Its performer is not where it lies.
+        if self.ragdoll.as_ref().is_some_and(|ragdoll| ragdoll.pauses()) {
+            // Its actor is not where it lies.
             self.report = Report::default();
-            return;
+            return self.actor.wait(dt);
         }
-        let before = tick.among.map(|_| self.performer.root().position);
-        self.performer.step(&Tick { length: tick.length * self.tempo, ..*tick }, scratch);
-        if let Some(before) = before {
-            let velocity = (self.performer.root().position - before) / tick.length;
-            self.report = self.performer.report(&self.role, velocity);
+        let is_free = !self.is_steered && self.actor.mover() == MoverKind::Clips;
+        let (world, tempo) = (super::world(level, &self.nav), if is_free { self.tempo } else { 1.0 });
+        let Some((crowd, index)) = among else { return self.actor.step(&world, dt * tempo, scratch) };
+        self.actor.step_among(&world, crowd, index, dt * tempo, scratch);
+        self.report = self.actor.report();
+        if let Some(mut presence) = self.report.presence().copied().filter(|_| tempo != 1.0) {
+            presence.velocity *= tempo;
+            self.report = presence.into();
         }
+    }
+
+    /// Ends a frame whose pose is in place. A leg that `stands` denies is not planted.
+    pub(super) fn finish(&mut self, root: Frame, stands: impl Fn(usize) -> bool) {
+        let condition = Condition::of(self);
+        let shown = &mut self.shown;
+        (shown.root, shown.condition) = (root, [condition, shown.condition[0]]);
+        shown.digest.add(&[root]);
+        shown.digest.add(&shown.pose.frames);
+        shown.digest.add_weights(&shown.pose.shape_weights);
+        let (planted, before) = shown.planted.split_at_mut(shown.planted.len() / 2);
+        for (leg, ((planted, before), is)) in
+            planted.iter_mut().zip(before).zip(self.actor.planted()).enumerate()
+        {
+            // A foot that is put in place has not stepped there.
+            *before = *planted || shown.is_cut || !shown.condition[1].is_present;
+            *planted = is && condition.is_present && stands(leg);
+        }
+        shown.is_cut = false;
     }
 }

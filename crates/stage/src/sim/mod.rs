@@ -3,59 +3,47 @@
 //! Every actor finishes a frame before any starts the next. Within a frame each reads only where the
 //! others were in the last, so the result does not depend on the number of threads or on which thread takes which batch.
 
-mod cue;
 mod digest;
 mod direction;
-mod flier;
-mod gait;
-mod goals;
-mod guide;
+mod event;
 mod member;
-mod part;
-mod performer;
-mod player;
+mod order;
 mod ragdoll;
-mod spawn;
-mod stand_up;
+mod roster;
+mod script;
 mod status;
-mod traveller;
-mod walker;
+mod trip;
 mod workers;
 
 use std::path::Path;
 use std::sync::Arc;
 
-use legwork_actor::Crowd;
+use legwork_actor::World;
 use legwork_formats::Files;
+use legwork_nav::NavVolume;
+use legwork_surface::Level;
 
 pub(crate) use digest::Digest;
 use direction::Direction;
-pub use member::Member;
-use performer::{Performer, Site};
+pub use event::Event;
+pub use member::{ActorId, Member};
+pub use order::Order;
 pub use ragdoll::Spell;
 use ragdoll::{Ragdoll, Ragdolls};
+pub use roster::Entrance;
+use script::Cue;
 pub use status::Status;
+pub use trip::{Trip, Way};
 use workers::{Bench, Workers};
 
 use crate::error::Result;
 use crate::host::{Host, Notice, PlainHost};
 use crate::load::{Assets, Bakes};
-use crate::threads::Threads;
+use crate::threads::{CallingThread, Threads};
 
 /// Actors stepped and solved together: two full AVX2 registers, and few enough that one long path
 /// search does not leave the other threads waiting.
 const BATCH: usize = 16;
-
-/// One step of the simulation.
-#[derive(Clone, Copy, Default)]
-struct Tick<'a> {
-    /// The scene's time in the middle of it, in seconds, so that rounding never moves a cue by a frame.
-    time: f64,
-    /// In seconds.
-    length: f32,
-    /// The others, and the index among them of the one that steps.
-    among: Option<(&'a Crowd, usize)>,
-}
 
 /// Follows one actor from frame to frame, to record or measure what a stage does not keep.
 pub trait Observer: Send {
@@ -71,11 +59,22 @@ impl Observer for () {
 /// A scene in progress: its level, nav volumes, crowd, physics and actors.
 pub struct Stage {
     assets: Assets,
+    bakes: Bakes,
+    /// In the order of their ids.
     members: Vec<Member>,
+    next_id: u64,
+    /// The digests of those that have been removed.
+    retired: blake3::Hasher,
+    /// In seconds: the scene's own step, and its time at the end of the last.
     time_step: f32,
+    clock: f64,
     frames_done: usize,
     /// The steps before the first frame.
-    preroll: i32,
+    preroll: i64,
+    /// The scene's orders that are yet to be given, the earliest last.
+    cues: Vec<Cue>,
+    /// Those of the last step, with their causes.
+    refusals: Vec<(ActorId, String)>,
     direction: Direction,
     workers: Workers,
     ragdolls: Option<Ragdolls>,
@@ -93,25 +92,51 @@ impl Stage {
 
     /// Asks the host for the bakes and the threads, and places every actor.
     pub fn new(assets: Assets, host: &dyn Host) -> Result<Self> {
-        let (bakes, workers) = (Bakes::load(&assets, host)?, Workers::new(host.threads()));
-        let (members, wings) = spawn::members(&assets, &bakes, &workers)?;
-        Ok(Self {
-            time_step: assets.scene.fps.recip() as f32,
+        let bakes = Bakes::load(&assets, host)?;
+        Self::assemble(assets, bakes, host.threads())
+    }
+
+    fn assemble(assets: Assets, bakes: Bakes, threads: Arc<dyn Threads>) -> Result<Self> {
+        let (time_step, preroll) = (assets.scene.fps.recip() as f32, script::preroll(&assets));
+        let mut stage = Self {
+            members: Vec::new(),
+            next_id: 0,
+            retired: blake3::Hasher::new(),
+            time_step,
+            clock: -preroll,
             frames_done: 0,
-            preroll: (spawn::preroll(&assets) * assets.scene.fps).round() as i32,
-            direction: Direction::new(&assets.scene, &members, wings),
-            ragdolls: Ragdolls::of(&assets, &members)?,
+            preroll: (preroll * assets.scene.fps).round() as i64,
+            cues: Vec::new(),
+            refusals: Vec::new(),
+            direction: Direction::default(),
+            ragdolls: None,
             notices: Vec::new(),
             assets,
-            members,
-            workers,
-        })
+            bakes,
+            workers: Workers::new(threads),
+        };
+        stage.add_scene()?;
+        Ok(stage)
+    }
+
+    /// A stage with no scene, and so with a scene's defaults. Give it [characters](Self::add_character) and
+    /// [actors](Self::add). With no `threads` it works on the calling one.
+    pub fn on_level(level: Arc<Level>, threads: Option<Arc<dyn Threads>>) -> Result<Self> {
+        Self::assemble(Assets::of_level(level)?, Bakes::default(), threads.unwrap_or(Arc::new(CallingThread)))
     }
 
     /// Plays the next frame, even past the scene's `duration`. The first is the actors as they were
     /// placed, or as the pre-roll left them.
     pub fn step(&mut self) {
         self.step_observed(&mut vec![(); self.members.len()]);
+    }
+
+    /// As [`Self::step`], with the host's own length of a frame, in seconds. One that is not finite and above
+    /// zero plays nothing.
+    pub fn step_by(&mut self, seconds: f32) {
+        if seconds > 0.0 && seconds.is_finite() {
+            self.advance(seconds, &mut vec![(); self.members.len()]);
+        }
     }
 
     /// As [`Self::step`], and shows each actor to the observer at its index.
@@ -121,10 +146,15 @@ impl Stage {
     /// Unless there is one observer for each actor.
     pub fn step_observed(&mut self, observers: &mut [impl Observer]) {
         assert_eq!(observers.len(), self.members.len(), "one observer for each actor");
+        self.advance(self.time_step, observers);
+    }
+
+    fn advance(&mut self, length: f32, observers: &mut [impl Observer]) {
+        self.refusals.clear();
         if self.frames_done == 0 {
-            (-self.preroll..0).for_each(|frame| self.play(frame, observers));
+            (-self.preroll..0).for_each(|frame| self.play(frame, self.time_step, observers));
         }
-        self.play(self.frames_done as i32, observers);
+        self.play(self.frames_done as i64, length, observers);
         self.frames_done += 1;
     }
 
@@ -145,7 +175,7 @@ impl Stage {
         self.frames_done >= self.assets.scene.frames()
     }
 
-    /// In the order of the scene.
+    /// In the order of the scene, and then in that in which they were added.
     pub fn actors(&self) -> &[Member] {
         &self.members
     }
@@ -157,7 +187,7 @@ impl Stage {
 
     /// A hash of every pose of every frame so far, in hexadecimal.
     pub fn digest(&self) -> String {
-        Digest::of_all(self.members.iter().map(|member| member.shown.digest))
+        Digest::following(self.retired.clone(), self.members.iter().map(|member| member.shown.digest))
     }
 
     /// The warnings and notes that no host has been given yet, oldest first. Stepping can add some.
@@ -170,44 +200,71 @@ impl Stage {
     }
 
     /// Steps to a frame, and solves and shows it unless it is before the first.
-    fn play(&mut self, frame: i32, observers: &mut [impl Observer]) {
-        let length = self.time_step;
-        let time = |frames_on: f64| (f64::from(frame) + frames_on) * f64::from(length);
-        self.direction.prepare(&mut self.members, time(0.5));
-        let (crowd, workers, steps) = (self.direction.crowd(), &self.workers, frame > -self.preroll);
+    fn play(&mut self, frame: i64, length: f32, observers: &mut [impl Observer]) {
+        let (steps, half) = (frame > -self.preroll, 0.5 * f64::from(length));
+        self.clock += if steps { 2.0 * half } else { 0.0 };
+        // Times are taken between frames, so that rounding never moves anything by one.
+        self.give_cues(self.clock - half);
+        self.direction.prepare(&mut self.members, self.clock + half, self.assets.scene.search_budget);
+        let (crowd, workers, level) = (self.direction.crowd(), &self.workers, &*self.assets.level);
         let chunks = self.members.chunks_mut(BATCH).zip(observers.chunks_mut(BATCH)).enumerate();
         workers.threads.map(chunks, |(number, (chunk, observers))| {
             let bench = &mut *workers.bench();
             for (index, member) in (number * BATCH..).zip(&mut *chunk).filter(|_| steps) {
-                let among = crowd.map(|crowd| (crowd, index));
-                member.step(&Tick { time: time(-0.5), length, among }, &mut bench.stepping);
+                member.step(level, crowd.map(|crowd| (crowd, index)), length, &mut bench.stepping);
             }
             if let Ok(frame) = usize::try_from(frame) {
                 let batches = chunk.chunk_by_mut(|a, b| Arc::ptr_eq(&a.role, &b.role));
-                batches.for_each(|batch| solve(batch, frame, bench));
+                batches.for_each(|batch| solve(batch, bench));
                 // While their poses are still in this core's cache. Ragdolls are not finished yet.
                 let finished = chunk.iter().zip(observers).filter(|(member, _)| member.ragdoll.is_none());
                 finished.for_each(|(member, observer)| observer.observe(frame, member));
             }
         });
         if let (Some(ragdolls), Ok(frame)) = (&mut self.ragdolls, usize::try_from(frame)) {
-            let scratch = &mut workers.bench().stepping;
-            ragdolls.advance(&mut self.members, frame, length, scratch, &mut self.notices);
-            ragdolls.cast.iter().for_each(|&index| observers[index].observe(frame, &self.members[index]));
+            let mut refusals = Vec::new();
+            ragdolls.advance(&mut self.members, (frame, length), |index, member, fault| {
+                observers[index].observe(frame, member);
+                let cause =
+                    |fault| (member.id, format!("it keeps its animation, and is no ragdoll: {fault}"));
+                refusals.extend(fault.map(cause));
+            });
+            self.note_refusals(self.clock, refusals);
         }
+    }
+
+    /// Makes an event of each refusal, and one warning of them all.
+    fn note_refusals(&mut self, time: f64, refusals: Vec<(ActorId, String)>) {
+        let Some((member, cause)) = refusals.first().and_then(|(id, cause)| Some((self.actor(*id)?, cause)))
+        else {
+            return;
+        };
+        let others =
+            if refusals.len() > 1 { format!(" and {} more", refusals.len() - 1) } else { String::new() };
+        let warning =
+            format!("`{}`{others} refused an order at {:.2} s: {cause}", member.name, time.max(0.0));
+        self.notices.push(Notice::Warning(warning));
+        self.refusals.extend(refusals);
     }
 }
 
 /// Solves actors of one role, and ends the frame of those that physics has no part in.
-fn solve(batch: &mut [Member], frame: usize, bench: &mut Bench) {
+fn solve(batch: &mut [Member], bench: &mut Bench) {
     let Some((first, rest)) = batch.split_first_mut() else { return };
     // The role is borrowed and not cloned, since all threads would contend for its count.
-    let jobs = rest.iter_mut().map(|member| (member.performer.posture(), &mut member.shown.pose));
-    let jobs = std::iter::once((first.performer.posture(), &mut first.shown.pose)).chain(jobs);
+    let jobs = rest.iter_mut().map(|member| (member.actor.posture(), &mut member.shown.pose));
+    let jobs = std::iter::once((first.actor.posture(), &mut first.shown.pose)).chain(jobs);
     first.role.solver.solve_batch(&mut bench.solving, jobs);
-    for Member { performer, ragdoll, shown, is_waiting, .. } in batch {
-        if !ragdoll.as_mut().is_some_and(|it| it.intercepts(frame, performer.root(), &shown.pose)) {
-            shown.finish(performer.root(), performer, |_| !*is_waiting);
-        }
+    for member in batch.iter_mut().filter(|member| member.ragdoll.is_none()) {
+        member.finish(member.actor.root(), |_| true);
     }
+}
+
+fn world<'a>(level: &'a Level, nav: &'a Option<Arc<NavVolume>>) -> World<'a> {
+    nav.as_ref().map_or(World::unbaked(level), |nav| World::new(level, nav))
+}
+
+/// The index of the member with this id.
+fn find(members: &[Member], id: ActorId) -> Option<usize> {
+    members.binary_search_by_key(&id, |member| member.id).ok()
 }

@@ -1,24 +1,23 @@
 //! Actors that physics takes over for a time.
 //!
-//! They are animated and solved with the rest, on any thread, and set their poses aside. All ragdolls are
-//! then stepped in one world, in the order of the scene, and only then recorded.
+//! They are animated and solved with the rest, on any thread. All ragdolls are then stepped in one world, in
+//! the order of their ids, and only then is their frame finished.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::{DVec3, Quat, Vec3};
-use legwork_actor::Scratch;
-use legwork_ragdoll::{BodyParts, Physicalize, Physics, Placed, RagdollError, RagdollId};
-use legwork_scene::{self as scene, Located};
-use legwork_skeleton::{Frame, Pose, Rig};
+use legwork_actor::{Scratch, World};
+use legwork_ragdoll::{Physicalize, Physics, Placed, RagdollError, RagdollId};
+use legwork_skeleton::{Frame, Pose};
 use legwork_surface::{Level, LevelBuilder, PartSettings};
 use serde::Serialize;
 
-use super::{Member, Performer, Status};
+use super::{ActorId, Member, Status, find};
 use crate::error::{Error, Result};
-use crate::host::Notice;
-use crate::load::{Assets, Role};
+use crate::load::Assets;
 
-/// The size of the floor of a scene with no level, in metres.
+/// The size of the floor of a stage with no level, in metres.
 const OPEN_FLOOR: DVec3 = DVec3::new(65_536.0, 64.0, 65_536.0);
 /// In leg lengths: a driven ragdoll further than this from its animation has lost it.
 const ASTRAY: f32 = 0.75;
@@ -37,194 +36,101 @@ pub struct Spell {
     pub at_rest: Option<usize>,
 }
 
-/// One member's `ragdoll` key, and how far it has got.
-#[derive(Clone)]
-pub(crate) struct Ragdoll {
-    parts: Arc<BodyParts>,
-    order: Physicalize,
-    /// The last frame that is purely animated.
-    start: usize,
-    /// The frame after which it blends back, and the seconds that takes.
-    recovery: Option<(usize, f32)>,
-    id: Option<RagdollId>,
-    is_over: bool,
-    /// Its root and pose on this frame and the one before: as animated, until physics overwrites them.
-    now: (Frame, Pose),
-    before: (Frame, Pose),
-    /// Where its animation has its pelvis on this frame.
-    animated_pelvis: Vec3,
-    /// Where its root was before it was stood up elsewhere.
-    fell_from: Option<Frame>,
-    /// The share of its recovery that is done.
-    risen: f32,
-    /// Whether physics has the whole of it, and its animation waits.
-    is_down: bool,
-    /// What its status was when it went down.
-    last_status: Option<Status>,
-    pub spell: Option<Spell>,
+/// One member's dealings with physics.
+#[derive(Default)]
+pub(super) struct Ragdoll {
+    /// An order that takes effect at the end of the next frame, and what showed before that frame.
+    ordered: Option<(Physicalize, Frame, Pose)>,
+    doll: Option<Doll>,
 }
 
-fn node_named(name: &Located<String>, rig: &Rig) -> Result<usize> {
-    let names = || rig.nodes().iter().map(|node| &node.name);
-    names().position(|known| *known == name.value).ok_or_else(|| {
-        let known: Vec<_> = names().map(|name| format!("`{name}`")).collect();
-        Error::new(format_args!("the character has no `{}`", name.value))
-            .with_help(format!("it has {}", known.join(", ")))
-            .at(&name.span)
-    })
+/// What physics has of a member.
+struct Doll {
+    id: RagdollId,
+    order: Physicalize,
+    /// The root that showed when it went limp or, if it was stood up elsewhere, just before that.
+    root: Frame,
+    is_stood_up: bool,
+    /// The seconds since it went limp or began to recover, and those that its recovery takes.
+    age: f32,
+    recovery: Option<f32>,
+    /// Whether physics has the whole of it, and it is not yet on its feet again.
+    is_down: bool,
+    /// What its status was when it went down.
+    last_status: Status,
+    /// Its pelvis as it shows, and whether that is far from where its animation has it.
+    pelvis: Frame,
+    is_astray: bool,
+    spell: Option<Spell>,
+}
+
+impl Doll {
+    /// Whether the member's animation waits for it.
+    fn pauses(&self) -> bool {
+        self.is_down && (self.is_stood_up || !self.order.is_driven())
+    }
+
+    fn has_fallen(&self) -> bool {
+        self.pauses() || (self.is_down && self.is_astray)
+    }
+
+    /// Runs on to `frame`, and gives the root to show where the animation has `root`.
+    fn advance(&mut self, physics: &Physics, root: Frame, frame: usize, dt: f32) -> Frame {
+        self.age += dt;
+        let spell = self.spell.get_or_insert(Spell { frames: [frame; 2], at_rest: None });
+        spell.frames[1] = frame;
+        if self.recovery.is_none() {
+            spell.at_rest = physics.is_at_rest(self.id).then(|| spell.at_rest.unwrap_or(frame));
+        }
+        let risen = self.recovery.map_or(0.0, |seconds| (self.age / seconds).min(1.0));
+        self.is_down &= risen < SETTING_OFF;
+        // A root that jumped would drag the body with it between two keys of the export.
+        if self.is_stood_up {
+            self.root.lerp(root, risen)
+        } else if self.pauses() {
+            let turn = self.root.rotation;
+            let upright = Quat::from_rotation_arc((turn * Vec3::Y).normalize(), Vec3::Y) * turn;
+            Frame::new(self.root.position, turn.lerp(upright, (self.age / RIGHTING).min(1.0)))
+        } else {
+            root
+        }
+    }
 }
 
 impl Ragdoll {
-    /// What each member of an entry starts with.
-    pub(super) fn of(entry: &scene::Actor, role: &Role, assets: &Assets) -> Result<Option<Box<Self>>> {
-        let Some(keys) = &entry.ragdoll else { return Ok(None) };
-        let parts = role.body_parts().clone();
-        let (rig, mut order) = (parts.rig(), Physicalize::default());
-        for name in keys.limbs.iter().flatten() {
-            let node = node_named(name, rig)?;
-            let chains = rig.chains().iter().filter(|chain| chain.node == node);
-            let mut joints = chains.flat_map(|chain| &chain.joints);
-            if !joints.any(|&joint| parts.parts().iter().any(|part| part.joint() == joint)) {
-                let help = "set `physical = true` for its joints in the rig file";
-                let cause = format_args!("`{}` has no physical part", name.value);
-                return Err(Error::new(cause).with_help(help).at(&name.span));
-            }
-            order.nodes.push(node);
-        }
-        order.impulse = keys.impulse.map_or(Vec3::ZERO, |impulse| DVec3::from(impulse).as_vec3());
-        order.struck = keys.struck.as_ref().map(|name| node_named(name, rig)).transpose()?;
-        (order.strength, order.hold) = (keys.strength as f32, keys.hold.unwrap_or(keys.strength) as f32);
-
-        let frame = |time: f64| (time * assets.scene.fps).round() as usize;
-        let start = frame(keys.at);
-        let recovery =
-            keys.recover.as_ref().map(|time| (frame(time.value).max(start + 1), keys.blend as f32));
-        let (now, before, id, fell_from, last_status, spell) = Default::default();
-        let (is_over, risen, is_down) = (false, 0.0, false);
-        Ok(Some(Box::new(Self {
-            parts,
-            order,
-            start,
-            recovery,
-            id,
-            is_over,
-            now,
-            before,
-            animated_pelvis: Vec3::ZERO,
-            fell_from,
-            risen,
-            is_down,
-            last_status,
-            spell,
-        })))
+    pub fn pauses(&self) -> bool {
+        self.doll.as_ref().is_some_and(Doll::pauses)
     }
 
-    /// Whether the member's animation waits for it.
-    pub(super) fn pauses(&self) -> bool {
-        self.is_down && (self.fell_from.is_some() || !self.order.is_driven())
+    /// Whether physics has moved it in this spell.
+    pub fn is_limp(&self) -> bool {
+        self.doll.as_ref().is_some_and(|doll| doll.spell.is_some())
     }
 
-    /// Whether [`Ragdolls::advance`] records the member on `frame`.
-    fn is_engaged(&self, frame: usize) -> bool {
-        !self.is_over && frame + 1 >= self.start
-    }
-
-    /// Sets the animated pose aside, if physics needs it.
-    pub(super) fn intercepts(&mut self, frame: usize, root: Frame, pose: &Pose) -> bool {
-        if self.is_engaged(frame) {
-            std::mem::swap(&mut self.before, &mut self.now);
-            self.now.0 = root;
-            self.now.1.clone_from(pose);
-        }
-        self.is_engaged(frame)
+    /// Where its pelvis is, if it has fallen.
+    pub fn lies_at(&self) -> Option<Vec3> {
+        self.doll.as_ref().filter(|doll| doll.has_fallen()).map(|doll| doll.pelvis.position)
     }
 
     /// What a member that is down reports, whatever its animation goes on to do unseen.
-    pub(super) fn status(&self) -> Option<Status> {
-        let last = self.last_status.filter(|_| self.is_down && !self.is_with_its_animation())?;
+    pub fn status(&self) -> Option<Status> {
+        let last = self.doll.as_ref().filter(|doll| doll.has_fallen())?.last_status;
         Some(if matches!(last, Status::Moving | Status::Playing) { Status::Limp } else { last })
     }
-
-    fn pelvis(&self) -> Frame {
-        self.now.0 * self.now.1.frames[self.parts.rig().pelvis()]
-    }
-
-    fn is_with_its_animation(&self) -> bool {
-        let rig = self.parts.rig();
-        let gap = self.animated_pelvis.distance(self.pelvis().position);
-        !self.pauses() && gap < ASTRAY * rig.leg_length().unwrap_or(f32::INFINITY)
-    }
-
-    fn switch_on(
-        &mut self,
-        physics: &mut Physics,
-        performer: &mut Performer,
-        time_step: f32,
-    ) -> Result<(), RagdollError> {
-        let before = if self.start == 0 { &self.now } else { &self.before };
-        let shown = [before, &self.now].map(|(root, pose)| Placed::new(*root, pose));
-        let (id, rig) = (physics.add(self.parts.clone(), &self.order, shown, time_step)?, self.parts.rig());
-        (self.id, self.is_down) = (Some(id), physics.has_taken(id, rig.pelvis()));
-        (self.last_status, self.animated_pelvis) = (Some(performer.status()), self.pelvis().position);
-        // A walker learns to do without a leg that is limp for good.
-        if let Performer::Walker(walking) = performer
-            && !self.is_down
-            && !self.order.is_driven()
-            && self.recovery.is_none()
-        {
-            for leg in (0..rig.legs().len()).filter(|&leg| has_leg(physics, id, rig, leg)) {
-                // The gait keeps its last two legs, limp or not.
-                _ = walking.actor.walker_mut().lose_leg(leg);
-            }
-        }
-        Ok(())
-    }
-
-    /// Replaces the animated pose with that of the physics.
-    fn take_result(&mut self, physics: &Physics, id: RagdollId, frame: usize, time_step: f32) {
-        self.animated_pelvis = self.pelvis().position;
-        let spell = self.spell.get_or_insert(Spell { frames: [frame; 2], at_rest: None });
-        spell.frames[1] = frame;
-        match self.recovery.filter(|recovery| frame > recovery.0) {
-            Some((from, seconds)) => self.risen = ((frame - from) as f32 * time_step / seconds).min(1.0),
-            None => spell.at_rest = physics.is_at_rest(id).then(|| spell.at_rest.unwrap_or(frame)),
-        }
-        self.is_down &= self.risen < SETTING_OFF;
-        // A root that jumped would drag the body with it between two keys of the export.
-        let root = self.now.0;
-        if let Some(from) = self.fell_from {
-            self.now.0 = from.lerp(root, self.risen);
-        } else if self.pauses() {
-            let upright =
-                Quat::from_rotation_arc((root.rotation * Vec3::Y).normalize(), Vec3::Y) * root.rotation;
-            let share = ((frame - self.start) as f32 * time_step / RIGHTING).min(1.0);
-            self.now.0.rotation = root.rotation.lerp(upright, share);
-        }
-        physics.write(id, self.now.0, &mut self.now.1);
-    }
 }
 
-fn has_leg(physics: &Physics, id: RagdollId, rig: &Rig, leg: usize) -> bool {
-    physics.has_taken(id, rig.chains()[rig.legs()[leg].chain].joints[0])
-}
-
-/// The physics of a scene.
+/// The physics of a stage.
 pub(super) struct Ragdolls {
     physics: Physics,
-    /// The scene's, or an open floor in place of one that has nothing in it.
+    /// The stage's, or an open floor in place of one that has nothing in it.
     level: Arc<Level>,
     /// The members that have a ragdoll.
-    pub cast: Vec<usize>,
+    cast: BTreeSet<ActorId>,
 }
 
 impl Ragdolls {
-    /// `None` for a scene with no ragdolls.
-    pub fn of(assets: &Assets, members: &[Member]) -> Result<Option<Self>> {
-        let cast: Vec<usize> = (0..members.len()).filter(|&it| members[it].ragdoll.is_some()).collect();
-        if cast.is_empty() {
-            return Ok(None);
-        }
-        let open_floor = assets.scene.level.is_empty().then(|| {
+    pub fn new(assets: &Assets) -> Result<Self> {
+        let open_floor = assets.level.bounds().is_none().then(|| {
             let mut floor = LevelBuilder::new();
             floor.add_box(DVec3::NEG_Y * OPEN_FLOOR.y / 2.0, OPEN_FLOOR, PartSettings::default());
             floor.build()
@@ -232,57 +138,151 @@ impl Ragdolls {
         let level =
             open_floor.transpose().map_err(Error::new)?.map_or_else(|| assets.level.clone(), Arc::new);
         let physics = Physics::new(Vec3::NEG_Y * assets.scene.gravity as f32);
-        Ok(Some(Self { physics, level, cast }))
+        Ok(Self { physics, level, cast: BTreeSet::new() })
     }
 
-    /// Finishes a frame for the members whose poses were set aside.
+    /// Has a member go limp at the end of the next frame.
+    pub fn take(&mut self, member: &mut Member, order: &Physicalize) -> Result<()> {
+        let count = member.role.character.rig.nodes().len();
+        if let Some(node) = order.nodes.iter().chain(&order.struck).find(|&&node| node >= count) {
+            return Err(Error::new(format_args!("its rig has no node {node}")));
+        }
+        if !(order.impulse.is_finite() && order.strength.is_finite() && order.hold.is_finite()) {
+            return Err(super::order::not_finite());
+        }
+        let (ragdoll, mut order) = (member.ragdoll.get_or_insert_default(), order.clone());
+        ragdoll.ordered.take().inspect(|(earlier, ..)| widen(&mut order, earlier));
+        ragdoll.ordered = Some((order, member.shown.root, member.shown.pose.clone()));
+        self.cast.insert(member.id);
+        Ok(())
+    }
+
+    /// Starts a member's recovery, where it lies.
+    pub fn raise(
+        &mut self,
+        member: &mut Member,
+        seconds: f32,
+        world: &World,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        let Some(ragdoll) = &mut member.ragdoll else { return Ok(()) };
+        if let Some(doll) = ragdoll.doll.as_mut().filter(|doll| doll.recovery.is_none()) {
+            if doll.has_fallen() {
+                // From its belly it gets up towards its head, and from its back towards its feet. Clips that
+                // go their own way keep to it.
+                let [forward, up] = [Vec3::Z, Vec3::Y].map(|axis| doll.pelvis.rotation * axis);
+                let lying = (forward - up * forward.y).with_y(0.0).normalize_or(Vec3::Z);
+                let heading = if member.is_steered { lying } else { member.actor.root().rotation * Vec3::Z };
+                member.actor.teleport(world, doll.pelvis.position, heading, scratch).map_err(Error::new)?;
+                (doll.root, doll.is_stood_up) = (member.shown.root, true);
+            }
+            (doll.age, doll.recovery) = (0.0, Some(seconds));
+            self.physics.recover(doll.id, seconds);
+        }
+        ragdoll.ordered = None;
+        Ok(())
+    }
+
+    /// Gives a member back to its animation at once.
+    pub fn free(&mut self, member: &mut Member) {
+        member.ragdoll.take().and_then(|ragdoll| ragdoll.doll).inspect(|doll| self.physics.remove(doll.id));
+        self.cast.remove(&member.id);
+    }
+
+    /// Finishes a frame for the members that have a ragdoll, and tells `finished` of each, by its index, with
+    /// why it could not go limp, if so.
     pub fn advance(
         &mut self,
         members: &mut [Member],
-        frame: usize,
-        time_step: f32,
-        scratch: &mut Scratch,
-        notices: &mut Vec<Notice>,
+        (frame, dt): (usize, f32),
+        mut finished: impl FnMut(usize, &Member, Option<RagdollError>),
     ) {
+        let cast: Vec<usize> = self.cast.iter().filter_map(|&id| find(members, id)).collect();
+        for Member { ragdoll, actor, shown, .. } in cast.iter().map(|&index| &members[index]) {
+            if let Some(doll) = ragdoll.as_ref().and_then(|ragdoll| ragdoll.doll.as_ref()) {
+                self.physics.animate(doll.id, Placed::new(actor.root(), &shown.pose));
+            }
+        }
+        self.physics.step(&*self.level, dt);
+        for index in cast {
+            let member = &mut members[index];
+            let follows_on = !member.shown.is_cut;
+            self.show(member, frame, dt);
+            let fault = self.switch(member, follows_on, dt).err();
+            finished(index, member, fault);
+        }
+    }
+
+    /// Replaces the animated pose with that of the physics.
+    fn show(&self, member: &mut Member, frame: usize, dt: f32) {
+        let (physics, role, mut root) = (&self.physics, member.role.clone(), member.actor.root());
+        let (rig, pose) = (&role.character.rig, &mut member.shown.pose);
+        let doll = member.ragdoll.as_mut().and_then(|ragdoll| ragdoll.doll.as_mut());
+        let id = doll.map(|doll| {
+            let animated = root.transform_point(pose.frames[rig.pelvis()].position);
+            root = doll.advance(physics, root, frame, dt);
+            physics.write(doll.id, root, pose);
+            doll.pelvis = root * pose.frames[rig.pelvis()];
+            doll.is_astray = animated.distance(doll.pelvis.position) >= ASTRAY * role.leg_length;
+            member.outfit.spell = doll.spell;
+            doll.id
+        });
+        let hip = |leg: usize| rig.chains()[rig.legs()[leg].chain].joints[0];
+        member.finish(root, |leg| id.is_none_or(|id| !physics.has_taken(id, hip(leg))));
+    }
+
+    /// Ends a recovery that is over, and begins what has been ordered. `follows_on` tells whether the frame that
+    /// shows came from the one before by moving.
+    fn switch(&mut self, member: &mut Member, follows_on: bool, dt: f32) -> Result<(), RagdollError> {
+        let Some(mut ragdoll) = member.ragdoll.take() else { return Ok(()) };
         let physics = &mut self.physics;
-        for ragdoll in self.cast.iter().filter_map(|&index| members[index].ragdoll.as_ref()) {
-            if let Some(id) = ragdoll.id {
-                physics.animate(id, Placed::new(ragdoll.now.0, &ragdoll.now.1));
+        ragdoll.doll.take_if(|doll| physics.has_recovered(doll.id)).inspect(|doll| physics.remove(doll.id));
+        let (shown, mut outcome) = (&member.shown, Ok(()));
+        if let Some((mut order, root, pose)) = ragdoll.ordered.take() {
+            let is_rising = ragdoll.doll.as_ref().is_some_and(|doll| doll.recovery.is_some());
+            if member.is_waiting || (is_rising && !order.nodes.is_empty()) {
+                // Limbs wait until the rest has been given back, which would otherwise drop again or jump.
+                ragdoll.ordered = Some((order, shown.root, shown.pose.clone()));
+            } else {
+                ragdoll.doll.iter().for_each(|doll| widen(&mut order, &doll.order));
+                let now = Placed::new(shown.root, &shown.pose);
+                let before = if follows_on { Placed::new(root, &pose) } else { now };
+                outcome =
+                    physics.add(member.role.body_parts().clone(), &order, [before, now], dt).map(|id| {
+                        let (pelvis, earlier) = (member.role.character.rig.pelvis(), ragdoll.doll.take());
+                        earlier.iter().for_each(|doll| physics.remove(doll.id));
+                        ragdoll.doll = Some(Doll {
+                            id,
+                            order,
+                            root: shown.root,
+                            is_stood_up: false,
+                            age: 0.0,
+                            recovery: None,
+                            is_down: physics.has_taken(id, pelvis),
+                            last_status: member.actor.status().into(),
+                            pelvis: shown.root * shown.pose.frames[pelvis],
+                            is_astray: false,
+                            spell: earlier.and_then(|doll| doll.spell),
+                        });
+                    });
             }
         }
-        physics.step(&*self.level, time_step);
-
-        for &index in &self.cast {
-            let Member { name, ragdoll, performer, shown, role, is_waiting, .. } = &mut members[index];
-            let Some(ragdoll) = ragdoll.as_mut().filter(|it| it.is_engaged(frame)) else { continue };
-            let id = ragdoll.id;
-            id.inspect(|&id| ragdoll.take_result(physics, id, frame, time_step));
-            let stands =
-                |leg| !*is_waiting && id.is_none_or(|id| !has_leg(physics, id, &role.character.rig, leg));
-            shown.pose.clone_from(&ragdoll.now.1);
-            shown.finish(ragdoll.now.0, performer, stands);
-
-            match (id, ragdoll.recovery) {
-                (None, _) if frame == ragdoll.start => {
-                    if let Err(fault) = ragdoll.switch_on(physics, performer, time_step) {
-                        let warning = format!("`{name}` keeps its animation, and is no ragdoll: {fault}");
-                        notices.push(Notice::Warning(warning));
-                        ragdoll.is_over = true;
-                    }
-                }
-                (Some(id), Some((from, seconds))) if frame == from => {
-                    if ragdoll.is_down && !ragdoll.is_with_its_animation() {
-                        ragdoll.fell_from = Some(ragdoll.now.0);
-                        performer.stand_up(ragdoll.pelvis(), role.leg_length, scratch);
-                    }
-                    physics.recover(id, seconds);
-                }
-                (Some(id), _) if physics.has_recovered(id) => {
-                    physics.remove(id);
-                    (ragdoll.id, ragdoll.is_over) = (None, true);
-                }
-                _ => {}
-            }
+        if ragdoll.doll.is_some() || ragdoll.ordered.is_some() {
+            member.ragdoll = Some(ragdoll);
+        } else {
+            self.cast.remove(&member.id);
         }
+        outcome
+    }
+}
+
+/// Adds to an order what an earlier one took. No nodes stand for the whole body.
+fn widen(order: &mut Physicalize, earlier: &Physicalize) {
+    if earlier.nodes.is_empty() {
+        order.nodes.clear();
+    } else if !order.nodes.is_empty() {
+        order.nodes.extend(&earlier.nodes);
+        order.nodes.sort_unstable();
+        order.nodes.dedup();
     }
 }

@@ -46,6 +46,7 @@ impl From<legwork_actor::Status> for Status {
         match status {
             legwork_actor::Status::Arrived => Self::Arrived,
             legwork_actor::Status::Blocked(blockage) => Self::Blocked(blockage),
+            legwork_actor::Status::Playing => Self::Playing,
             _ => Self::Moving,
         }
     }

@@ -5,7 +5,7 @@ use legwork_actor::LimbGoal;
 use legwork_scene::{self as scene, Located};
 use legwork_skeleton::{LimbKind, NodeKind, Rig};
 
-use super::spawn::in_level;
+use super::in_level;
 use crate::error::{self, Error, Result};
 use crate::load::Assets;
 

@@ -3,7 +3,13 @@
 use legwork_gait::{Gait, GaitError, GaitSettings};
 use legwork_scene::{self as scene, Span};
 
+use super::part::Part;
 use crate::error::Error;
+
+/// The share of a cycle by which a `personality` of 1 lets each leg stray: still three feet down.
+const RHYTHM_VARIETY: f32 = 0.03;
+/// The greatest bob, sway or lean that a gait takes.
+const MOST_EMPHASIS: f32 = 10.0;
 
 const PATTERNS: [(&str, Gait); 11] = [
     ("auto", Gait::Auto),
@@ -18,6 +24,17 @@ const PATTERNS: [(&str, Gait); 11] = [
     ("canter", Gait::Canter),
     ("gallop", Gait::Gallop),
 ];
+
+/// One member's own.
+pub(super) fn gait_of(usual: &GaitSettings, entry: &scene::Actor, part: &Part<'_>) -> GaitSettings {
+    let mut gait = usual.clone();
+    gait.personality += RHYTHM_VARIETY * entry.vary.as_ref().map_or(0.0, |vary| vary.personality as f32);
+    adjust(&mut gait, &entry.gait);
+    for (emphasis, flair) in [&mut gait.bob, &mut gait.sway, &mut gait.lean].into_iter().zip(part.flair) {
+        *emphasis = (*emphasis * flair).min(MOST_EMPHASIS);
+    }
+    gait
+}
 
 /// Sets whatever `keys` gives, and leaves the rest.
 pub(super) fn adjust(gait: &mut GaitSettings, keys: &scene::Gait) {

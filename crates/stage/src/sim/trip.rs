@@ -1,0 +1,156 @@
+//! Where actors are sent, and how that becomes an errand for each of them.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use legwork_actor::{Errand, Facing, Guide, Mover, MoverKind, Outline, Target, World};
+use legwork_nav::{Agent, Spot};
+use legwork_skeleton::Frame;
+
+use super::ActorId;
+use super::order::not_finite;
+use crate::error::{Error, Result};
+use crate::load::Role;
+
+/// From this many members, one search from their goal costs less than one for each.
+const WORTH_SHARING: usize = 16;
+/// How far a chaser with no distance stops from its target's body, in its own leg lengths.
+const STANDING_OFF: f32 = 2.0;
+
+/// Where a [`Trip`] leads. Points are in the level's space.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Way {
+    /// Goals in order, each at the nearest point of the level or in the nearest air. It stops on the last.
+    Visit(Vec<Vec3>),
+    /// Goals, each with the seconds from now in which it is due. It makes way for nobody.
+    Route(Vec<(Vec3, f32)>),
+    /// One goal after another within this many metres.
+    Wander(f32),
+    /// After another actor. If that is removed, it stops.
+    Chase {
+        /// Whom.
+        actor: ActorId,
+        /// How far short it stops, in metres. By default, two of its leg lengths from the other's body.
+        distance: Option<f32>,
+    },
+}
+
+/// Where an actor goes, and how.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Trip {
+    /// Where to.
+    pub way: Way,
+    /// The points of a curve to follow first, or none.
+    pub guide: Vec<Vec3>,
+    /// Across the guide's lanes at its first and its last point, in metres.
+    pub guide_widths: [f32; 2],
+    /// In metres a second. By default its mover's own: a stroll, its clips' speed or a cruise.
+    pub speed: Option<f32>,
+    /// The steepest ground that it walks on, in radians. By default, all that its mover can.
+    pub max_slope: Option<f32>,
+    /// Which way it faces on the way.
+    pub facing: Facing,
+    /// Whether it makes way for others. If not, they still make way for it.
+    pub avoids: bool,
+}
+
+impl Trip {
+    /// At its own speed, facing ahead, and making way for others.
+    pub fn new(way: Way) -> Self {
+        let (guide, guide_widths, speed, max_slope, facing) = Default::default();
+        Self { way, guide, guide_widths, speed, max_slope, facing, avoids: true }
+    }
+
+    fn is_finite(&self) -> bool {
+        let way = match &self.way {
+            Way::Visit(goals) => goals.iter().all(|goal| goal.is_finite()),
+            Way::Route(stops) => stops.iter().all(|(goal, time)| goal.is_finite() && time.is_finite()),
+            Way::Wander(radius) => radius.is_finite(),
+            Way::Chase { distance, .. } => distance.is_none_or(f32::is_finite),
+        };
+        let facing = match self.facing {
+            Facing::Fixed(way) => way.is_finite(),
+            Facing::Sidle(angle) => angle.is_finite(),
+            _ => true,
+        };
+        let mut numbers = self.guide_widths.into_iter().chain(self.speed).chain(self.max_slope);
+        way && facing && numbers.all(f32::is_finite) && self.guide.iter().all(|point| point.is_finite())
+    }
+
+    /// What a nav volume needs to know of a mover on a trip, or on none.
+    pub(super) fn agent(trip: Option<&Self>, mover: &Mover) -> Agent {
+        let mut errand = Errand::visit(Vec::new(), 0.0);
+        errand.max_slope = trip.and_then(|trip| trip.max_slope);
+        mover.agent(&errand)
+    }
+}
+
+/// A trip, made ready for a party of actors that are alike.
+pub(super) struct Briefing {
+    errand: Errand,
+    has_speed: bool,
+    /// With a lane for each of the party.
+    guide: Option<(Guide, Vec<f32>)>,
+    pub target: Option<(Arc<Target>, ActorId)>,
+}
+
+impl Briefing {
+    /// `role` and `mover` are those of a typical member, and `chased` is what it chases, with where that is.
+    pub fn new(
+        trip: &Trip,
+        (role, mover): (&Role, &Mover),
+        starts: &[Vec3],
+        chased: Option<(&Role, Spot)>,
+        world: &World,
+    ) -> Result<Self> {
+        if !trip.is_finite() {
+            return Err(not_finite());
+        }
+        let (speed, mut target) = (trip.speed.unwrap_or(0.0), None);
+        let agent = Trip::agent(Some(trip), mover);
+        let mut errand = match &trip.way {
+            Way::Visit(goals) => Errand::visit(goals.clone(), speed),
+            Way::Route(stops) => Errand::timed(stops.iter().copied()),
+            Way::Wander(radius) => Errand::wander(*radius, speed),
+            Way::Chase { actor, distance } => {
+                let (other, spot) = chased.ok_or_else(|| Error::new("there is nobody to chase"))?;
+                let body = Outline::of(&other.character.rig).at(Frame::IDENTITY, Vec3::ZERO);
+                let usual =
+                    body.radius + 0.5 * body.axis[0].distance(body.axis[1]) + STANDING_OFF * role.leg_length;
+                let shared = Arc::new(Target::new(spot, agent, distance.unwrap_or(usual)));
+                Errand::chase(target.insert((shared, *actor)).0.clone(), speed)
+            }
+        };
+        (errand.max_slope, errand.facing) = (trip.max_slope, trip.facing);
+        errand.avoids &= trip.avoids;
+        if starts.len() >= WORTH_SHARING {
+            errand.share_searches(agent);
+        }
+        let guide = (!trip.guide.is_empty()).then(|| {
+            let guide = match mover.kind() {
+                MoverKind::Flight => Guide::in_air(&trip.guide, trip.guide_widths, agent),
+                _ => Guide::on_ground(&trip.guide, trip.guide_widths, agent, world),
+            };
+            let lanes = guide.lanes(starts);
+            (guide, lanes)
+        });
+        Ok(Self { errand, has_speed: trip.speed.is_some(), guide, target })
+    }
+
+    pub fn chased(&self) -> Option<ActorId> {
+        self.target.as_ref().map(|target| target.1)
+    }
+
+    /// For the member at `place` in the party, whose speeds are multiplied by `pace`.
+    pub fn errand(&self, place: usize, pace: f32, world: &World) -> Errand {
+        let mut errand = self.errand.clone();
+        errand.speed *= pace;
+        errand.pace = (!self.has_speed).then_some(pace);
+        if let Some((guide, lanes)) = &self.guide {
+            errand.guide = guide.lane(lanes[place], world);
+        }
+        errand
+    }
+}
