@@ -66,6 +66,13 @@ impl Foot<'_> {
         heel.filter(|&heel| (turn * heel).dot(up) < (turn * self.drop()).dot(up)).unwrap_or(self.drop())
     }
 
+    /// How far a foot at `ankle` is under a plane, which is given as a point and its normal.
+    pub fn depth(self, ankle: Frame, (point, normal): (Vec3, Vec3)) -> f32 {
+        let heel = self.leg.foot.sole.map_or(self.drop(), |[heel, _]| self.to(heel));
+        let depth = |end: Vec3| (point - ankle.transform_point(end)).dot(normal);
+        depth(heel).max(depth(self.drop()))
+    }
+
     pub fn state(self, root: Frame, posture: &Posture) -> FootState {
         let (ankle, mut state) = (self.ankle(root, posture), FootState::default());
         (state.position, state.rotation) = (ankle.transform_point(self.drop()), ankle.rotation);

@@ -178,11 +178,9 @@ impl Clock {
         });
         self.phase = fraction(votes.sum::<Vec2>().to_angle() / TAU);
         for &(leg, is_planted, _) in legs {
-            if is_planted {
-                self.hands[leg].due = fraction(self.phase - self.hands[leg].offset) < 0.5 * swing;
-            } else {
-                self.take_turn(leg);
-            }
+            // By the clock a foot may have just lifted, or be about to, when it has not or already has.
+            let (own, hand) = (fraction(self.phase - self.hands[leg].offset), &mut self.hands[leg]);
+            (hand.due, hand.early) = (is_planted && own < 0.5 * swing, !is_planted && own > 1.0 - 0.5 * self.duty);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 use legwork_footing::Ground;
-use legwork_gait::{Refusal, RefusalReason, Steering};
+use legwork_gait::{Refusal, RefusalReason};
 use legwork_nav::Agent;
 use legwork_skeleton::Frame;
 use legwork_surface::Surface;
@@ -19,6 +19,8 @@ const GRAVITY: f32 = 9.81;
 const HEIGHT: f32 = 0.6;
 /// In leg lengths: how far ahead a body with no path feels for a wall or a drop, beyond the room to stop.
 const FEELER: f32 = 0.5;
+/// In leg lengths: how near it walks up to a wall. From further off, a steep stair would pass for one.
+const WALL_ROOM: f32 = 0.25;
 /// In seconds: about half the time in which clips stop.
 const STOPPING: f32 = 0.4;
 
@@ -67,16 +69,21 @@ pub(super) fn step(
         player.step(Ground::Surface(surface), dt, scratch);
         return None;
     };
-    // A path keeps it clear of the level. Without one it has to look where it goes, as a gait always does.
-    let refusal =
-        corridor.ahead.is_empty().then(|| refusal(player, surface, corridor.steering.velocity)).flatten();
-    player.steer(
-        surface,
-        &if refusal.is_some() { Steering::default() } else { corridor.steering },
-        dt,
-        scratch,
-    );
+    let mut steering = corridor.steering;
+    // A path keeps it on its ground. Without one it has to look where it goes, as a gait always does.
+    let refusal = corridor.ahead.is_empty().then(|| refusal(player, surface, steering.velocity)).flatten();
+    steering.velocity = if refusal.is_some() { Vec3::ZERO } else { along_walls(player, surface, steering.velocity) };
+    player.steer(surface, &steering, dt, scratch);
     refusal
+}
+
+/// The part of a velocity that does not lead into a wall just ahead, as when it cuts a corner or is jostled.
+fn along_walls(player: &Player, surface: &dyn Surface, velocity: Vec3) -> Vec3 {
+    let size = size(player.routine());
+    let from = player.root().position + Vec3::Y * (HEIGHT * size);
+    let ahead = velocity.with_y(0.0).normalize_or_zero() * (WALL_ROOM * size + 0.5 * STOPPING * player.speed());
+    let wall = surface.cast(from, from + ahead).filter(|hit| hit.normal.y.abs() < libm::cosf(STEEPEST));
+    wall.map_or(velocity, |wall| velocity.reject_from(wall.normal.with_y(0.0)))
 }
 
 fn refusal(player: &Player, surface: &dyn Surface, velocity: Vec3) -> Option<Refusal> {

@@ -5,6 +5,7 @@ use glam::Vec3;
 use legwork_posture::Posture;
 use legwork_skeleton::Frame;
 use legwork_skeleton::easing::{eased, ramp};
+use legwork_surface::Surface;
 
 use super::Movement;
 use crate::foot::{Foot, feet, soft_limit};
@@ -22,7 +23,11 @@ const MISPLACED: (f32, f32) = (0.08, 1.5);
 const STEP: (f32, f32) = (1.8, 0.25);
 /// A foot's offset dies away this many times as fast as the body's, to be gone before the foot lands.
 const HASTE: f32 = 1.5;
-/// The share of its greatest reach that a leg is taken to. A knee snaps in the last half percent.
+/// The body's sinking follows its feet this many times as fast.
+const DROP_HASTE: f32 = 2.5;
+/// The shares of its greatest reach from which a leg holds back, and that it is taken to. A knee snaps in the last
+/// half percent.
+const EASY_REACH: f32 = 0.975;
 const LONGEST_REACH: f32 = 0.995;
 /// The body sinks for a foot within this height of the ground, and by no more than this.
 const BEARING: f32 = 0.15;
@@ -70,6 +75,10 @@ impl FootOffset {
         }
     }
 
+    fn is_planted(&self) -> bool {
+        matches!(self.phase, Phase::Planted(_))
+    }
+
     pub fn is_gone(&self) -> bool {
         (self.offset.value.length() + self.offset.rate.length()) < UNSEEN * self.size
     }
@@ -109,8 +118,7 @@ pub(super) fn advance(offsets: &mut [FootOffset], mover: &Active, age: f32, step
         offset.advance(foot.is_planted(mover.posture()), up, step);
     }
     // A mover that stands, such as an idle, would leave its feet in mid-stride for good. They step up one by one.
-    let is_standing = |offset: &FootOffset| matches!(offset.phase, Phase::Planted(_));
-    if age > MISPLACED.1 && offsets.iter().all(is_standing) {
+    if age > MISPLACED.1 && offsets.iter().all(FootOffset::is_planted) {
         let distance = |offset: &FootOffset| offset.offset.value.length() / offset.size;
         let worst = offsets.iter_mut().max_by(|a, b| distance(a).total_cmp(&distance(b)));
         if let Some(worst) = worst.filter(|it| distance(it) > MISPLACED.0 && it.phase.has_lasted(MISPLACED.1))
@@ -126,37 +134,61 @@ impl Phase {
     }
 }
 
-/// Takes the feet of `posture`, which is the mover's with the body's offsets, to where theirs put them.
-pub(super) fn place(offsets: &[FootOffset], mover: &Active, root: Frame, posture: &mut Posture) {
-    let (own, up) = (mover.root(), mover.root().rotation * Vec3::Y);
-    // The ankle, the way to it from the hip, and how far the leg may reach.
-    let aim = |foot: Foot, offset: &FootOffset, posture: &Posture| {
-        let pivot = foot.ankle(own, mover.posture()).transform_point(offset.pivot) + offset.offset.value;
-        let (shaped, hip) = (foot.ankle(root, posture), foot.hip(root, posture));
-        let way = pivot - shaped.rotation * offset.pivot - hip;
-        let natural = shaped
-            .position
-            .distance(hip)
-            .max(mover.posture().goals[foot.leg.chain].reach.length() * foot.length());
-        (pivot, way, soft_limit(way.length(), natural, LONGEST_REACH * foot.longest(posture)))
-    };
-    let mut drop: f32 = 0.0;
-    for (foot, offset) in feet(mover.solver()).zip(offsets).filter(|_| mover.kind() != MoverKind::Flight) {
-        let (pivot, way, allowed) = aim(foot, offset, posture);
-        let height = (pivot - own.position).dot(up) / offset.size;
-        let load = if foot.is_planted(mover.posture()) { 1.0 } else { ramp(BEARING, 0.0, height) };
-        let upright = (allowed * allowed - way.reject_from_normalized(up).length_squared()).max(0.0).sqrt();
-        if way.length() > allowed {
-            drop = drop.max(load * (-way.dot(up) - upright).min(DEEPEST_DROP * offset.size));
+/// Where one foot should show.
+struct Aim {
+    ankle: Vec3,
+    /// How far the leg may reach for that, and how high the foot is over its ground, in metres.
+    allowed: f32,
+    height: f32,
+}
+
+impl FootOffset {
+    /// `posture` is the mover's with the body's offsets.
+    fn aim(&self, foot: Foot, mover: &Active, surface: &dyn Surface, root: Frame, posture: &Posture) -> Aim {
+        let (theirs, shaped) = (foot.ankle(mover.root(), mover.posture()), foot.ankle(root, posture));
+        let pivot = theirs.transform_point(self.pivot) + self.offset.value;
+        let mut ankle = Frame::new(pivot - shaped.rotation * self.pivot, shaped.rotation);
+        let (range, mut height) = (mover.root().rotation * Vec3::Y * (BEARING * self.size), f32::MAX);
+        if let Some(hit) = surface.cast(pivot + range, pivot - range) {
+            // An offset that is still dying away must not take a foot that comes down into the ground.
+            let [depth, usual] = [ankle, theirs].map(|ankle| foot.depth(ankle, (hit.point, hit.normal)));
+            ankle.position += hit.normal * (depth - usual.max(0.0)).max(0.0);
+            height = -depth;
         }
+        let (hip, longest) = (foot.hip(root, posture), foot.longest(posture));
+        let own = mover.posture().goals[foot.leg.chain].reach.length() * foot.length();
+        let easy = shaped.position.distance(hip).min(EASY_REACH * longest).max(own);
+        Aim { ankle: ankle.position, allowed: soft_limit(ankle.position.distance(hip), easy, LONGEST_REACH * longest), height }
     }
-    posture.pelvis.position -= root.rotation.conjugate() * up * drop;
+}
+
+/// Takes the feet of `posture`, which is the mover's with the body's offsets, to where theirs put them. `drop` is
+/// how far the body has sunk for them to reach.
+pub(super) fn place(
+    offsets: &[FootOffset],
+    (mover, surface): (&Active, &dyn Surface),
+    (drop, step): (&mut Spring<f32>, f32),
+    root: Frame,
+    posture: &mut Posture,
+) {
+    let up = mover.root().rotation * Vec3::Y;
+    // A foot that stands must be reached now. For one that is coming down the body sinks in good time.
+    let (mut needed, mut wanted) = (0.0_f32, 0.0_f32);
+    for (foot, offset) in feet(mover.solver()).zip(offsets).filter(|_| mover.kind() != MoverKind::Flight) {
+        let Aim { ankle, allowed, height } = offset.aim(foot, mover, surface, root, posture);
+        let way = ankle - foot.hip(root, posture);
+        let upright = (allowed * allowed - way.reject_from_normalized(up).length_squared()).max(0.0).sqrt();
+        let depth = (-way.dot(up) - upright).min(DEEPEST_DROP * offset.size);
+        wanted = wanted.max(depth * ramp(BEARING * offset.size, 0.0, height.min(offset.size)));
+        needed = needed.max(depth * f32::from(offset.is_planted()));
+    }
+    drop.follow(wanted, DROP_HASTE * step);
+    drop.value = drop.value.max(needed);
+    posture.pelvis.position -= root.rotation.conjugate() * up * drop.value;
     for (foot, offset) in feet(mover.solver()).zip(offsets) {
-        let (_, way, allowed) = aim(foot, offset, posture);
-        let is_planted = matches!(offset.phase, Phase::Planted(_));
-        let way = if is_planted { way } else { way.clamp_length_max(allowed) };
-        foot.reach_for(foot.hip(root, posture) + way, root, posture);
-        if !is_planted {
+        let (Aim { ankle, allowed, .. }, hip) = (offset.aim(foot, mover, surface, root, posture), foot.hip(root, posture));
+        foot.reach_for(if offset.is_planted() { ankle } else { hip.move_towards(ankle, allowed) }, root, posture);
+        if !offset.is_planted() {
             posture.goals[foot.leg.chain].contact *= 0.5;
         }
     }

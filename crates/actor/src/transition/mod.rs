@@ -42,6 +42,8 @@ struct Transition {
     /// The root's position and turn, and then each of the posture's channels.
     offsets: Vec<Spring<Vec3>>,
     feet: Vec<FootOffset>,
+    /// How far the body has sunk for its feet to reach, in metres.
+    drop: Spring<f32>,
     root: Frame,
     posture: Posture,
 }
@@ -78,6 +80,7 @@ impl Movement {
             age: 0.0,
             offsets: difference(&before, &self.mover, scratch).into_iter().map(Spring::at).collect(),
             feet: feet(self.mover.solver()).map(|foot| FootOffset::new(foot, &before, &self.mover)).collect(),
+            drop: Spring::default(),
             root: before.root(),
             posture: before.posture().clone(),
             outgoing: None,
@@ -141,10 +144,10 @@ impl Transition {
             self.offsets.iter_mut().for_each(|offset| offset.follow(Vec3::ZERO, step));
             footfall::advance(&mut self.feet, mover, self.age / self.lag, step);
         }
-        self.show(mover, scratch);
+        self.show(mover, world, step, scratch);
     }
 
-    fn show(&mut self, mover: &Active, scratch: &mut Scratch) {
+    fn show(&mut self, mover: &Active, world: &World, step: f32, scratch: &mut Scratch) {
         let (solver, own) = (mover.solver(), mover.root());
         let mut offsets = self.offsets.iter().map(|offset| offset.value);
         let mut next = || offsets.next().unwrap_or_default();
@@ -153,7 +156,7 @@ impl Transition {
         channels::spread(solver, mover.posture(), Frame::IDENTITY, &mut scratch.pose, &mut self.posture);
         channels::each(&mut self.posture, |channel| channel.add(next()));
         channels::gather(solver.rig(), self.root.inverse() * own, &mut self.posture);
-        footfall::place(&self.feet, mover, self.root, &mut self.posture);
+        footfall::place(&self.feet, (mover, world.level), (&mut self.drop, step), self.root, &mut self.posture);
     }
 }
 

@@ -22,7 +22,9 @@ const DEEPEST_CROUCH: f32 = 0.15;
 /// The share of its reach that such a leg starts at, so that the body can move on before it must step.
 const STARTING_REACH: f32 = 0.99;
 /// The furthest into a swing that a leg starts. The rest is needed to aim it.
-const LATEST_PROGRESS: f32 = 0.65;
+const LATEST_PROGRESS: f32 = 0.8;
+/// A foot that is this far ahead, in stances, and this low, in leg lengths, is as good as down.
+const LANDING: (f32, f32) = (0.45, 0.06);
 
 impl State {
     /// Gives a body that has just been stood up this velocity and these feet. `dt` is the length of a step.
@@ -50,7 +52,8 @@ impl State {
             let shape = &context.body.legs[index];
             let neutral = self.segments[shape.segment].transform_point(shape.neutral);
             let ahead = ((foot.position - neutral).dot(self.direction) / self.clock.stance).clamp(-0.5, 0.5);
-            let is_planted = self.place_foot(context, index, foot);
+            let range = if foot.planted { FOOTHOLD_RANGE } else { LANDING.1 * f32::from(ahead > LANDING.0) };
+            let is_planted = self.place_foot(context, index, foot, context.length(range));
             phases.push((index, is_planted, if is_planted { 0.5 - ahead } else { 0.5 + ahead }));
         }
         if self.speed > 0.0 {
@@ -76,15 +79,13 @@ impl State {
         self.segments.iter_mut().for_each(|segment| *segment = by * *segment);
     }
 
-    /// Puts a foot where it is, and tells whether it can stand there.
-    fn place_foot(&mut self, context: Context, index: usize, foot: &FootState) -> bool {
+    /// Stands a foot on ground within `range` metres of it, or else holds it where it is. Tells whether it stands.
+    fn place_foot(&mut self, context: Context, index: usize, foot: &FootState, range: f32) -> bool {
         let shape = &context.body.legs[index];
         let segment = self.segments[shape.segment];
         let turn = if shape.sole.is_some() { foot.rotation } else { segment.rotation };
-        let ground = context
-            .surface
-            .nearest(foot.position + foot.normal * context.length(0.01), context.length(FOOTHOLD_RANGE));
-        let standing = ground.filter(|hit| foot.planted && context.surface.grips(hit.part)).and_then(|hit| {
+        let ground = context.surface.nearest(foot.position + foot.normal * (0.1 * range), range);
+        let standing = ground.filter(|hit| context.surface.grips(hit.part)).and_then(|hit| {
             let foothold = Foothold::on(&hit, foot_turn(shape, turn, hit.normal));
             let limb = Limb::solve(context, shape, segment, foothold.foot, 0.0);
             limb.reaches(context).then_some((foothold, limb))

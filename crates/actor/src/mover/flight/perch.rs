@@ -179,7 +179,7 @@ impl Manoeuvre {
                 is_planted = !hold.is_left && ankle.position.distance(hold.ankle.position) < 1e-3 * longest;
             } else {
                 // One that was in mid-step dangles, and must not do so through the ground.
-                let depth = (self.ground.0 - ankle.transform_point(foot.drop())).dot(self.ground.1);
+                let depth = foot.depth(ankle, self.ground);
                 let margin = 0.1 * foot.length();
                 let within = (depth + margin).max(0.0);
                 let lift = if depth > margin { depth } else { within * within / (4.0 * margin) };

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3, vec3};
-use legwork_actor::{Airframe, Blockage, Errand, Flier, FlightError, FlightSettings, Scratch, Status, World};
-use legwork_nav::{BakeSettings, NavVolume};
+use legwork_actor::{Actor, Airframe, Blockage, Errand, FlightSettings, Mover, MoverError, Scratch, Status, World};
+use legwork_nav::{BakeSettings, NavVolume, Spot};
 use legwork_posture::Solver;
 use legwork_skeleton::{Joint, LimbKind, Node, NodeKind, Pose, Rig, RigDraft, Skeleton, Transform};
 use legwork_surface::{Level, LevelBuilder, PartSettings, Surface};
@@ -36,7 +36,7 @@ fn bird() -> Solver {
     Solver::new(&Rig::new(Skeleton::new(joints).unwrap(), draft).unwrap())
 }
 
-fn launch(errand: Errand, clearance: f32) -> (Level, NavVolume, Result<Flier, FlightError>) {
+fn launch(errand: Errand, clearance: f32, agility: f32) -> (Level, NavVolume, Result<Actor, MoverError>) {
     let mut builder = LevelBuilder::new();
     for (centre, size) in
         [(Vec3::Y * 4.0, [24.0, 8.0, 24.0]), (Vec3::Y * 4.0, [5.0, 8.0, 5.0]), (VAULT, [4.0; 3])]
@@ -45,16 +45,17 @@ fn launch(errand: Errand, clearance: f32) -> (Level, NavVolume, Result<Flier, Fl
     }
     let level = builder.build().unwrap();
     let nav = NavVolume::bake(&level, &BakeSettings::for_leg_length(1.5)).unwrap();
-    let (frame, mut settings) = (Arc::new(Airframe::new(&bird())), FlightSettings::default());
-    settings.clearance = Some(clearance);
-    let flier =
-        Flier::new(frame, &settings, errand, START, 1, &World::new(&level, &nav), &mut Scratch::default());
+    let mut settings = FlightSettings::default();
+    (settings.clearance, settings.agility) = (Some(clearance), agility);
+    let mover = Mover::Flight { airframe: Arc::new(Airframe::new(Arc::new(bird()))), settings };
+    let (start, world) = (Spot::new(START, Vec3::Y), World::new(&level, &nav));
+    let flier = Actor::with_mover(&mover, errand, start, 1, &world, &mut Scratch::default());
     (level, nav, flier)
 }
 
 /// The flier after each step, checked for clearance, speed and acceleration.
-fn fly(errand: Errand, seconds: f32, fps: f32) -> Vec<Flier> {
-    let (speed, (level, nav, flier)) = (errand.speed, launch(errand, 0.8));
+fn fly(errand: Errand, seconds: f32, fps: f32) -> Vec<Actor> {
+    let (speed, (level, nav, flier)) = (errand.speed, launch(errand, 0.8, FlightSettings::default().agility));
     let (mut frames, mut scratch) = (vec![flier.unwrap()], Scratch::default());
     while frames.len() as f32 <= seconds * fps {
         let mut flier = frames[frames.len() - 1].clone();
@@ -123,7 +124,7 @@ fn a_sealed_goal_leaves_it_blocked_on_the_goal_before() {
 #[test]
 fn wings_beat_together_and_the_leg_is_tucked_at_speed() {
     let solver = bird();
-    let pose = |flier: &Flier| {
+    let pose = |flier: &Actor| {
         let mut pose = Pose::default();
         solver.solve(flier.posture(), &mut pose);
         pose.frames.iter().map(|frame| frame.position - pose.frames[0].position).collect::<Vec<_>>()
@@ -138,15 +139,7 @@ fn wings_beat_together_and_the_leg_is_tucked_at_speed() {
 }
 
 #[test]
-fn no_room_and_no_speed_are_refused() {
-    assert_eq!(launch(Errand::wander(5.0, 1.0), 6.0).2.unwrap_err(), FlightError::NoRoom(6.0));
-    assert_eq!(launch(Errand::wander(5.0, f32::NAN), 1.0).2.unwrap_err(), FlightError::NotPositive("speed"));
-}
-
-#[test]
-fn an_errand_with_a_guide_leaves_it_blocked_where_it_started() {
-    let mut errand = Errand::visit(vec![vec3(5.0, 3.0, -9.0)], 3.0);
-    errand.guide.push(legwork_nav::Spot::new(Vec3::X * 9.0, Vec3::Y));
-    let last = fly(errand, 0.5, 30.0).pop().unwrap();
-    assert_eq!((last.status(), last.position()), (Status::Blocked(Blockage::Unsuited), START));
+fn no_room_and_no_agility_are_refused() {
+    assert_eq!(launch(Errand::wander(5.0, 1.0), 6.0, 0.7).2.unwrap_err(), MoverError::NoRoom(6.0));
+    assert_eq!(launch(Errand::wander(5.0, 1.0), 1.0, f32::NAN).2.unwrap_err(), MoverError::NotPositive("agility"));
 }

@@ -1,9 +1,9 @@
-//! Any body on any level of boxes keeps its footing, and ends its errand one way or the other.
+//! Any body on any level of boxes keeps its footing, and gets wherever a path leads.
 
 use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec3, EulerRot, Vec3};
-use legwork_actor::{Actor, Errand, Scratch, Status, World};
+use legwork_actor::{Actor, Blockage, Errand, Scratch, Status, World};
 use legwork_autorig::{BodyPlan, build_body};
 use legwork_gait::{Body, GaitSettings};
 use legwork_nav::{BakeSettings, NavVolume};
@@ -63,12 +63,12 @@ proptest! {
         cases: ProptestConfig::default().cases / 8,
         rng_seed: RngSeed::Fixed(7),
         failure_persistence: None,
-        max_shrink_iters: 0,
+        max_shrink_iters: 100,
         ..ProptestConfig::default()
     })]
 
     #[test]
-    fn a_run_is_finite_planted_clear_and_comes_to_an_end(
+    fn a_run_is_finite_planted_clear_and_arrives_if_a_path_leads_there(
         boxes in prop::collection::vec(any_box(), 1..7),
         (legs, bones) in (2..=12usize, 2..=5usize),
         goal in (-3.0..3.0f32, 0.0..3.0f32, -1.0..5.5f32),
@@ -87,6 +87,7 @@ proptest! {
         let (world, mut scratch, mut pose) = (World::new(&level, &nav), Scratch::default(), Pose::default());
         let mut actor = Actor::new(body, &GaitSettings::default(), errand, start, seed, &world, &mut scratch).unwrap();
 
+        let expected = if actor.path().is_empty() { Status::Blocked(Blockage::NoWay(0)) } else { Status::Arrived };
         let mut before = legs_of(&actor, &solver, &mut pose);
         let mut planted_at: Vec<Option<Vec3>> = vec![None; legs];
         let mut frames_after_end = 0;
@@ -110,6 +111,6 @@ proptest! {
                 break;
             }
         }
-        prop_assert!(matches!(actor.status(), Status::Arrived | Status::Blocked(_)), "still on its way");
+        prop_assert_eq!(actor.status(), expected);
     }
 }

@@ -4,30 +4,14 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 use legwork_actor::*;
-use legwork_autorig::{BodyPlan, Hints, build_body, find_rig};
 use legwork_footing::Ground;
 use legwork_gait::{Body, GaitSettings};
-use legwork_motion::{ConvertSettings, Layer, Mapping, Mix, Motion, Replay, Wrap};
 use legwork_nav::{BakeSettings, NavVolume, Spot};
-use legwork_posture::{Posture, Solver};
+use legwork_posture::Posture;
 use legwork_skeleton::{Frame, Pose};
 use legwork_surface::{Hit, Level, LevelBuilder, Part, PartSettings, Surface};
 
-const DT: f32 = 1.0 / 60.0;
-
-/// The shipped walk, looped on a built body with two arms.
-fn walk_on(legs: usize) -> Arc<Routine> {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../scenes/motions/walk.bvh");
-    let model = legwork_formats::load_model(path, &legwork_formats::Disk).unwrap().value;
-    let source = find_rig(model, &Hints::default()).unwrap();
-    let motion = Motion::convert(&source.rig, &source.model.clips[0], &ConvertSettings::default()).unwrap();
-
-    let mut plan = BodyPlan::default();
-    (plan.legs, plan.arms) = (legs, 2);
-    let solver = Arc::new(Solver::new(&build_body(&plan).unwrap().rig));
-    let replay = Replay::bind(&motion, &solver, &Mapping::automatic(&motion, solver.rig())).unwrap();
-    Arc::new(Routine::new(Mix::new(solver, vec![Layer::new(Arc::new(replay), Wrap::Loop)]).unwrap()))
-}
+use crate::support::{DT, KINDS, mover, walk_on};
 
 fn place(routine: &Routine, root: Frame, posture: &Posture, joint: &str) -> Vec3 {
     let (solver, mut pose) = (routine.mix.solver(), Pose::default());
@@ -95,17 +79,17 @@ fn wild_steering_and_frame_times_leave_a_player_finite_and_on_its_feet() {
 }
 
 #[test]
-fn a_traveller_can_be_sent_back() {
-    let ((level, nav), routine, mut scratch) = (yard(), walk_on(2), Scratch::default());
+fn an_actor_on_clips_can_be_sent_back() {
+    let ((level, nav), clips, mut scratch) = (yard(), mover(MoverKind::Clips, &walk_on(2)), Scratch::default());
     let (world, errand) = (World::new(&level, &nav), Errand::visit(vec![Vec3::X * 2.0], 1.0));
-    let start = nav.snap(&level, &Traveller::agent(&routine, &errand), Vec3::Y * 0.1).unwrap();
-    let mut traveller = Traveller::new(routine, errand, start, 1, 0.0, &world, &mut scratch).unwrap();
+    let start = nav.snap(&level, &clips.agent(&errand), Vec3::Y * 0.1).unwrap();
+    let mut actor = Actor::with_mover(&clips, errand, start, 1, &world, &mut scratch).unwrap();
     for goal in [Vec3::X * 2.0, Vec3::X * -1.0] {
-        traveller.send(Errand::visit(vec![goal], 1.0), &world, &mut scratch);
-        (0..420).for_each(|_| traveller.step(&world, DT, &mut scratch));
-        assert_eq!(traveller.status(), Status::Arrived);
-        assert!(traveller.player().root().position.distance(goal) < 0.1);
-        assert!(traveller.player().planted().all(|planted| planted));
+        actor.send(Errand::visit(vec![goal], 1.0), &world, &mut scratch).unwrap();
+        (0..420).for_each(|_| actor.step(&world, DT, &mut scratch));
+        assert_eq!(actor.status(), Status::Arrived);
+        assert!(actor.root().position.distance(goal) < 0.1);
+        assert!(actor.planted().all(|planted| planted));
     }
 }
 
@@ -132,19 +116,12 @@ fn a_walker_plays_above_its_legs_and_holds_a_moving_point() {
 fn a_speed_that_is_negative_or_not_finite_counts_as_none() {
     let ((level, nav), routine, mut scratch) = (yard(), walk_on(2), Scratch::default());
     let (world, start) = (World::new(&level, &nav), Spot::new(Vec3::ZERO, Vec3::Y));
-    let body = Arc::new(Body::new(routine.mix.solver().clone()).unwrap());
-    let quarry = Arc::new(Quarry::new(Spot::new(Vec3::Z * 2.0, Vec3::Y), Default::default(), 1.0));
-    for speed in [-1.0, f32::NAN, f32::INFINITY] {
-        let (visit, chase) =
-            (Errand::visit(vec![Vec3::X * 2.0], speed), Errand::chase(quarry.clone(), speed));
-        let mut traveller =
-            Traveller::new(routine.clone(), visit, start, 1, 0.0, &world, &mut scratch).unwrap();
-        let mut chaser =
-            Actor::new(body.clone(), &Default::default(), chase, start, 1, &world, &mut scratch).unwrap();
-        for _ in 0..30 {
-            traveller.step(&world, DT, &mut scratch);
-            chaser.step(&world, DT, &mut scratch);
+    let target = Arc::new(Target::new(Spot::new(Vec3::Z * 2.0, Vec3::Y), Default::default(), 1.0));
+    for (speed, kind) in [-1.0, f32::NAN, f32::INFINITY].into_iter().flat_map(|speed| KINDS.map(|kind| (speed, kind))) {
+        for errand in [Errand::visit(vec![Vec3::X * 2.0], speed), Errand::chase(target.clone(), speed)] {
+            let mut actor = Actor::with_mover(&mover(kind, &routine), errand, start, 1, &world, &mut scratch).unwrap();
+            (0..30).for_each(|_| actor.step(&world, DT, &mut scratch));
+            assert!(actor.position().with_y(0.0).length() < 0.05, "{kind:?} at {speed}");
         }
-        assert!(traveller.player().root().position.length() < 0.05 && chaser.root().position.length() < 0.05);
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3, vec3};
-use legwork_actor::{Actor, Crowd, Errand, Quarry, Report, Scratch, Status, World};
+use legwork_actor::{Actor, Crowd, Errand, Target, Report, Scratch, Status, World};
 use legwork_gait::{Body, GaitSettings};
 use legwork_nav::{BakeSettings, NavVolume, Spot};
 use legwork_posture::Solver;
@@ -199,11 +199,11 @@ fn chasers_ring_one_who_keeps_to_its_times() {
     ];
     let route = Errand::timed(stops);
     stage.add(stops[0].0, &route);
-    let quarry =
-        Arc::new(Quarry::new(Spot::new(stops[0].0, Vec3::Y), Actor::agent(&stage.body, &route), 1.5));
-    stage.add_block(Vec3::Z * 4.0, 10, &Errand::chase(quarry.clone(), 1.0));
+    let target =
+        Arc::new(Target::new(Spot::new(stops[0].0, Vec3::Y), Actor::agent(&stage.body, &route), 1.5));
+    stage.add_block(Vec3::Z * 4.0, 10, &Errand::chase(target.clone(), 1.0));
     for frame in 1..=900_u16 {
-        quarry.move_to(Spot::new(stage.actors[0].root().position, Vec3::Y), Some(&stage.crowd));
+        target.move_to(Spot::new(stage.actors[0].root().position, Vec3::Y), Some(&stage.crowd));
         stage.step();
         for (goal, time) in stops.into_iter().filter(|stop| stop.1 * FPS == f32::from(frame)) {
             let miss = stage.actors[0].root().position.distance(goal);

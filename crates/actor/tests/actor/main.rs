@@ -1,0 +1,9 @@
+//! Actors as a game uses them.
+
+mod clips;
+mod crowds;
+mod flying;
+mod orders;
+mod random_levels;
+mod support;
+mod swaps;
