@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use legwork_toml::{Faults, suggestion};
 
 use crate::keys::{MOST_ACTORS, MOST_FRAMES};
+use crate::orders::check_orders;
 use crate::{Diagnostic, Scene};
 
 /// Spans of time that end before they begin.
 fn faults_of_timing(scene: &Scene) -> impl Iterator<Item = Diagnostic> {
     let trims =
         scene.motions.values().filter_map(|motion| motion.trim.as_ref().filter(|trim| trim[0] > trim[1]));
-    let layers = scene.actors.iter().flat_map(|actor| actor.play.iter().flatten());
+    let layers = scene.actors.iter().flat_map(|actor| actor.layers());
     let ends = layers.filter_map(|layer| layer.end.as_ref().filter(|end| end.value <= layer.start));
     let trims = trims.map(|trim| (&trim.span, "`trim` ends before it begins", "give the earlier time first"));
     let ends =
@@ -20,15 +21,7 @@ fn faults_of_timing(scene: &Scene) -> impl Iterator<Item = Diagnostic> {
     let goals = goals.filter_map(|goal| goal.end.as_ref().filter(|end| end.value <= goal.start));
     let goals =
         goals.map(|end| (&end.span, "the goal ends before it begins", "make `end` later than `start`"));
-    let ragdolls = scene.actors.iter().filter_map(|actor| actor.ragdoll.as_ref());
-    let recoveries = ragdolls.filter_map(|it| it.recover.as_ref().filter(|time| time.value <= it.at));
-    let recoveries = recoveries
-        .map(|time| (&time.span, "it recovers before it is a ragdoll", "make `recover` later than `at`"));
-    trims
-        .chain(ends)
-        .chain(goals)
-        .chain(recoveries)
-        .map(|(span, cause, help)| Diagnostic::new(span, cause).with_help(help))
+    trims.chain(ends).chain(goals).map(|(span, cause, help)| Diagnostic::new(span, cause).with_help(help))
 }
 
 /// Times and actors that a snapshot or an `expect` names, and the scene does not have.
@@ -75,20 +68,7 @@ pub(crate) fn check_across_tables(scene: &Scene, faults: &mut Faults) {
         let fault = Diagnostic::new(&actor.name.span, format!("`{}` has no level to stand on", *actor.name));
         faults.add(fault.with_help("add a floor: [[level]] with box = [20, 0.2, 20]"));
     }
-    let idle =
-        scene.actors.iter().filter(|actor| !actor.finds_its_way()).filter_map(|actor| actor.changes.first());
-    faults.extend(idle.map(|change| {
-        Diagnostic::new(&change.span, "an actor that only plays has no speed to change")
-            .with_help("add `walk`, or fade to another layer")
-    }));
     faults.extend(faults_of_timing(scene));
-    for change in scene.actors.iter().filter(|actor| actor.fly.is_some()).flat_map(|actor| &actor.changes) {
-        let turns = change.facing.is_some() || change.sidle.is_some();
-        if turns || change.gait.is_some() || change.lose_leg.is_some() {
-            let fault = Diagnostic::new(&change.span, "only the `speed` of a flier can change");
-            faults.add(fault.with_help("keep `at` and `speed`"));
-        }
-    }
     faults.extend(faults_of_checks(scene));
     let mut taken = BTreeMap::new();
     let mut total = 0;
@@ -114,6 +94,10 @@ pub(crate) fn check_across_tables(scene: &Scene, faults: &mut Faults) {
         }
     }
     if total <= MOST_ACTORS {
-        faults.extend(scene.direction_faults());
+        for actor in &scene.actors {
+            if !faults.is_full() {
+                check_orders(scene, actor, faults);
+            }
+        }
     }
 }

@@ -3,6 +3,7 @@
 mod across;
 mod include;
 mod keys;
+mod orders;
 mod parse;
 
 pub use keys::{

@@ -3,6 +3,7 @@
 mod authoring;
 mod bad_input;
 mod bakes;
+mod changes;
 mod checking;
 mod clip_habits;
 mod crowds;

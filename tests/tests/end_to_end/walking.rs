@@ -189,15 +189,13 @@ fn a_flier_keeps_its_clearance_round_a_tower_on_beating_wings() {
 }
 
 #[test]
-fn a_flier_with_no_air_or_with_a_walkers_changes_is_refused() {
+fn a_flier_with_no_air_is_refused() {
     let flying = |keys| edited(WALK, "walk = { to = [[0, 0, 1]], speed = 1.0 }", keys);
     let boxed = format!(
         "{}[nav]\nbounds = {{ min = [-3, 0, -3], max = [3, 1, 3] }}",
         flying("fly = { wander = 3, clearance = 2 }")
     );
     Desk::with(&boxed).refuses(&["run", "scene.toml"], &["scene.toml:15:", "there is no air"]);
-    let limping = flying("fly = { wander = 3 }\nchange = [{ at = 1, lose_leg = 'left_leg_1' }]");
-    Desk::with(&limping).refuses(&["run", "scene.toml"], &["scene.toml:16:", "only the `speed`"]);
 }
 
 #[test]

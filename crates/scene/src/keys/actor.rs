@@ -13,11 +13,7 @@ const PLAYERS_FACING: Tie = OnlyFor {
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[schemars(title = "[[actor]]")]
 #[schemars(transform = AtMostOne("walk, fly"))]
-#[schemars(transform = AtMostOne("gait, fly"))]
-#[schemars(transform = AtMostOne("play, fly"))]
 #[schemars(transform = Need("vary, emit", "count"))]
-#[schemars(transform = AtMostOne("look_at, fly"))]
-#[schemars(transform = AtMostOne("reach, fly"))]
 #[schemars(transform = Need("foot_lock, clearance", "play"))]
 #[schemars(transform = PLAYERS_FACING)]
 #[non_exhaustive]
@@ -42,6 +38,9 @@ pub struct Actor {
     pub vary: Option<Vary>,
     /// Makes its members appear one by one.
     pub emit: Option<Emit>,
+    /// What moves it at the start. By default, what its other keys suggest.
+    #[schemars(transform = MOVER)]
+    pub mover: Option<Located<String>>,
     /// Where it goes. Without this it stands.
     pub walk: Option<Walk>,
     /// Outcomes that `legwork check` holds it to.
@@ -53,7 +52,7 @@ pub struct Actor {
     pub fly: Option<Fly>,
     /// When physics takes it over.
     pub ragdoll: Option<Ragdoll>,
-    /// What changes about its walk or flight, and when.
+    /// What it is told later, and when.
     #[serde(rename = "change", default)]
     #[schemars(length(max = MOST_ENTRIES))]
     pub changes: Vec<Located<Change>>,
@@ -81,22 +80,41 @@ pub struct Actor {
 }
 
 impl Actor {
-    /// Whether it starts by going where its clips take it, with no errand.
-    pub fn only_plays_at_first(&self) -> bool {
-        self.play.is_some() && self.walk.is_none() && self.fly.is_none() && self.gait == Gait::default()
+    /// The mover that it starts with, if it names one or its other keys need one.
+    pub fn needed_mover(&self) -> Option<&str> {
+        let flight = self.fly.as_ref().map(|_| "flight");
+        let gait = (self.gait != Gait::default() || self.play.is_none()).then_some("gait");
+        self.mover.as_ref().map(|mover| mover.as_str()).or(flight).or(gait)
     }
 
-    /// Whether it is ever steered on the ground.
+    /// Whether it starts by going where its clips take it, with no errand.
+    pub fn only_plays_at_first(&self) -> bool {
+        self.walk.is_none() && self.needed_mover().is_none_or(|mover| mover == "clip")
+    }
+
+    /// Whether it is ever steered on the ground, or lands.
     pub fn goes_on_foot(&self) -> bool {
-        let steers = |it: &Located<Change>| {
-            it.gait.is_some() || it.facing.is_some() || it.sidle.is_some() || it.lose_leg.is_some()
+        let (flies, only_plays) = (self.flies(), self.only_plays_at_first());
+        let steers = |change: &Located<Change>| match change.needed_mover() {
+            Some(mover) if mover == "gait" || flies => mover != "flight",
+            _ => change.walk.is_some() || (only_plays && change.turns()),
         };
-        self.fly.is_none() && (!self.only_plays_at_first() || self.changes.iter().any(steers))
+        (!only_plays && self.needed_mover() != Some("flight")) || self.changes.iter().any(steers)
     }
 
     /// Whether it ever needs a nav volume, on foot or in the air.
     pub fn finds_its_way(&self) -> bool {
-        self.goes_on_foot() || self.fly.is_some()
+        self.goes_on_foot() || self.flies()
+    }
+
+    fn flies(&self) -> bool {
+        let later = self.changes.iter().map(|change| change.needed_mover());
+        later.chain([self.needed_mover()]).any(|mover| mover == Some("flight"))
+    }
+
+    /// Every layer that it ever plays.
+    pub fn layers(&self) -> impl Iterator<Item = &Layer> {
+        self.play.iter().chain(self.changes.iter().flat_map(|change| &change.play)).flatten()
     }
 
     /// Where it first goes, whether it walks or flies.

@@ -1,7 +1,6 @@
 //! How the members of a crowd differ, where they come from, and how they are directed.
 
 use super::*;
-use crate::Diagnostic;
 
 /// How far members differ from each other. Each amount is a share, to either side.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
@@ -74,43 +73,6 @@ impl Scene {
             first += entry.count.unwrap_or(1);
             let is_near = name.starts_with(entry.name.as_str());
             Some((entry, before + is_near.then(|| entry.names().position(|known| known == name))??))
-        })
-    }
-
-    /// What is wrong with the routes and chases.
-    pub(crate) fn direction_faults(&self) -> impl Iterator<Item = Diagnostic> {
-        self.actors.iter().filter_map(|actor| {
-            let (walk, fault) = (actor.walk.as_ref()?, |span, cause: &str, help: &str| {
-                Some(Diagnostic::new(span, cause).with_help(help))
-            });
-            if let Some(name) = &walk.chase {
-                return match self.find_actor(name) {
-                    None => {
-                        let names: Vec<_> =
-                            self.actors.iter().filter_map(|entry| entry.names().next()).collect();
-                        let help = legwork_toml::suggestion(name, names.iter().map(String::as_str));
-                        fault(&name.span, &format!("there is no actor named `{}`", **name), &help)
-                    }
-                    Some((entry, _)) if std::ptr::eq(entry, actor) => {
-                        fault(&name.span, "an actor cannot chase itself", "name one from another [[actor]]")
-                    }
-                    Some(_) => None,
-                };
-            }
-            let route = walk.route.as_ref()?;
-            if actor.emit.is_some() {
-                return fault(
-                    &route[0].by.span,
-                    "one that is emitted cannot keep to times",
-                    "use `to` and `speed`",
-                );
-            }
-            let early = route.windows(2).find(|pair| *pair[1].by <= *pair[0].by)?;
-            fault(
-                &early[1].by.span,
-                "this stop is due no later than the one before",
-                "list the stops in order of time",
-            )
         })
     }
 }

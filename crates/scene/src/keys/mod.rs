@@ -3,6 +3,7 @@
 #![allow(const_item_mutation, reason = "schemars applies a rule through `&mut`, and none changes itself")]
 
 mod actor;
+mod change;
 mod character;
 mod check;
 mod crowd;
@@ -20,13 +21,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use actor::Actor;
+pub use change::Change;
 pub use character::{Build, Character};
 pub use check::{Expect, Snapshot};
 pub use crowd::{Emit, Guide, Stop, Vary};
 pub use level::{Bounds, Level, Nav};
 pub use play::{Goal, Layer, Motion};
 pub use ragdoll::Ragdoll;
-pub use walk::{Change, Fly, Gait, Walk};
+pub use walk::{Fly, Gait, Walk};
 
 use crate::Located;
 
@@ -45,6 +47,7 @@ const SIZE: Number = Number(0.001, 1000.0, "metres");
 const DISTANCE: Number = Number(0.0001, 1e6, "metres");
 /// A moment or a length of time.
 const TIME: Number = Number(0.0, 86_400.0, "seconds");
+const MOVER: Choice = Choice("gait, clip, flight");
 const FACTOR: Number = Number(1e-6, 1e6, "");
 /// A file that states no format is of format 1, whatever this becomes.
 const FORMAT: u32 = 1;

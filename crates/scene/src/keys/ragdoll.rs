@@ -12,10 +12,9 @@ const SHARE: Number = Number(0.0, 1.0, "");
 #[schemars(transform = Need("blend", "recover"))]
 #[non_exhaustive]
 pub struct Ragdoll {
-    /// When physics takes over, in seconds.
-    #[serde(default)]
+    /// When physics takes over, in seconds. By default at the start, or at the time of its `change`.
     #[schemars(transform = TIME)]
-    pub at: f64,
+    pub at: Option<Located<f64>>,
     /// The limbs or spines that it takes, each with all that hangs from it. By default, the whole body.
     #[schemars(transform = Text, length(min = 1, max = 256))]
     pub limbs: Option<Vec<Located<String>>>,

@@ -7,7 +7,7 @@ const PATTERN: Choice =
 /// Of a movement to its usual size.
 const EMPHASIS: Number = Number(0.0, 10.0, "");
 pub(super) const SPEED: Number = Number(0.0001, 1000.0, "metres a second");
-const TURN: Degrees = Degrees(-3600.0, 3600.0);
+pub(super) const TURN: Degrees = Degrees(-3600.0, 3600.0);
 
 /// A walker's errand: exactly one of `to`, `wander`, `chase` and `route`.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
@@ -40,7 +40,7 @@ pub struct Walk {
     /// Whether it makes way for other actors. If not, they still make way for it.
     #[schemars(extend("default" = true))]
     pub avoid: bool,
-    /// In metres a second. By default, a walking pace for its leg length.
+    /// In metres a second. By default, a walking pace for its leg length, or its clips' own.
     #[schemars(transform = SPEED)]
     pub speed: Option<f64>,
     /// The steepest ground it takes. By default it takes walls and ceilings too.
@@ -54,9 +54,15 @@ pub struct Walk {
     pub sidle: Option<Located<f64>>,
 }
 
-/// A flier's errand: exactly one of `to` and `wander`.
+/// A flier's errand: exactly one of `to`, `wander`, `chase` and `route`.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
-#[schemars(title = "`fly`", transform = ExactlyOne("to, wander"))]
+#[schemars(title = "`fly`")]
+#[schemars(transform = ExactlyOne("to, wander, chase, route"))]
+#[schemars(transform = Need("distance", "chase"))]
+#[schemars(transform = AtMostOne("route, speed"))]
+#[schemars(transform = AtMostOne("route, guide"))]
+#[schemars(transform = AtMostOne("route, avoid"))]
+#[schemars(transform = AtMostOne("facing, sidle"))]
 #[non_exhaustive]
 pub struct Fly {
     /// Goals to pass in order, each in the nearest air that has room. It hovers on the last.
@@ -65,6 +71,26 @@ pub struct Fly {
     /// Picks one goal after another within this many metres of its start.
     #[schemars(transform = DISTANCE)]
     pub wander: Option<f64>,
+    /// The name of an actor to follow.
+    #[schemars(transform = Text)]
+    pub chase: Option<Located<String>>,
+    /// How far short of that actor it stops, in metres. By default, two leg lengths from its body.
+    #[schemars(transform = DISTANCE)]
+    pub distance: Option<f64>,
+    /// Goals to reach at given times, at whatever speed that takes.
+    #[schemars(length(min = 1, max = MOST_ENTRIES))]
+    pub route: Option<Vec<Stop>>,
+    /// A curve to follow first.
+    pub guide: Option<Guide>,
+    /// Whether it makes way for other actors. If not, they still make way for it.
+    #[schemars(extend("default" = true))]
+    pub avoid: bool,
+    /// Keeps it facing one way: a turn about +Y, from +Z towards +X.
+    #[schemars(transform = TURN)]
+    pub facing: Option<Located<f64>>,
+    /// Turns it this far to the left of the way it goes: 90 walks sideways, and 180 backwards.
+    #[schemars(transform = TURN)]
+    pub sidle: Option<Located<f64>>,
     /// In metres a second. By default, a cruise for its size.
     #[schemars(transform = SPEED)]
     pub speed: Option<f64>,
@@ -74,30 +100,6 @@ pub struct Fly {
     /// The most that it accelerates, in g.
     #[schemars(transform = Number(0.01, 20.0, "g"), extend("default" = 0.7))]
     pub agility: f64,
-}
-
-/// What changes about an actor at one time. Whatever is left out stays as it was.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
-#[schemars(title = "[[actor.change]]", transform = AtMostOne("facing, sidle"))]
-#[non_exhaustive]
-pub struct Change {
-    /// When, in seconds.
-    #[schemars(transform = TIME)]
-    pub at: f64,
-    /// Its new speed, in metres a second. At 0 it waits.
-    #[schemars(transform = Number(0.0, 1000.0, "metres a second"))]
-    pub speed: Option<f64>,
-    /// The keys of its gait that change.
-    pub gait: Option<Gait>,
-    /// Keeps it facing one way: a turn about +Y, from +Z towards +X.
-    #[schemars(transform = TURN)]
-    pub facing: Option<Located<f64>>,
-    /// Turns it this far to the left of the way it goes; 0 faces ahead again.
-    #[schemars(transform = TURN)]
-    pub sidle: Option<Located<f64>>,
-    /// The name of a leg that it folds away for good.
-    #[schemars(transform = Text)]
-    pub lose_leg: Option<Located<String>>,
 }
 
 /// How a walker steps. Whatever is left out follows from its rig and speed.
@@ -140,8 +142,8 @@ pub struct Gait {
 impl Fly {
     /// The keys that it shares with `walk`.
     pub fn errand(&self) -> Walk {
-        let (Self { to, wander, speed, .. }, (chase, distance, route, guide, facing, sidle)) =
-            (self.clone(), Default::default());
-        Walk { to, wander, chase, distance, route, guide, avoid: true, speed, max_slope: None, facing, sidle }
+        let Self { to, wander, chase, distance, route, guide, avoid, speed, facing, sidle, .. } =
+            self.clone();
+        Walk { to, wander, chase, distance, route, guide, avoid, speed, max_slope: None, facing, sidle }
     }
 }

@@ -31,8 +31,10 @@ pub(super) fn warn_of(assets: &Assets, host: &dyn Host) {
 }
 
 fn far_points<'a>(actor: &'a Actor, assets: &'a Assets) -> impl Iterator<Item = String> + 'a {
-    let goals = actor.walk.iter().flat_map(|walk| walk.to.iter().flatten()).map(|goal| ("has a goal", goal));
-    let start = (!actor.only_plays_at_first() && actor.fly.is_none()).then_some(("starts", &actor.at));
+    let walks = actor.walk.iter().chain(actor.changes.iter().flat_map(|change| &change.walk));
+    let goals = walks.flat_map(|walk| walk.to.iter().flatten()).map(|goal| ("has a goal", goal));
+    let start = (!actor.only_plays_at_first() && actor.needed_mover() != Some("flight"))
+        .then_some(("starts", &actor.at));
     start.into_iter().chain(goals).filter_map(|(what, point)| {
         let local = (DVec3::from(*point) - assets.level.origin()).as_vec3();
         let distance = assets.level.nearest(local, f32::INFINITY)?.distance;
@@ -54,7 +56,7 @@ fn late_events(actor: &Actor, duration: f64) -> impl Iterator<Item = String> + '
     let late = actor
         .ragdoll
         .iter()
-        .map(|ragdoll| ("ragdoll", ragdoll.at))
+        .filter_map(|ragdoll| Some(("ragdoll", ragdoll.at.as_ref()?.value)))
         .chain(changes)
         .filter(move |&(_, at)| at > duration);
     late.map(move |(what, at)| format!("has a `{what}` at {at} s, after the scene ends at {duration} s"))

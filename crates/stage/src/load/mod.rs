@@ -33,7 +33,7 @@ pub use motion::{ClipFile, MOTION_EXTENSION, MotionOptions, load_motion};
 pub use nav::BakeJob;
 pub(crate) use nav::Bakes;
 pub(crate) use role::Role;
-pub(crate) use routine::{first_mover, set_limb_mode, unused_shapes};
+pub(crate) use routine::{first_mover, mover_named, set_limb_mode, unused_shapes};
 pub(crate) use variant::Variant;
 
 use crate::error::{self, Error, Result};
@@ -81,11 +81,14 @@ impl Assets {
         let stage = error::both(level, error::all(used.into_iter().map(load)));
         let ((level, roles), motions) = error::both(stage, routine::load_motions(&scene, host))?;
         let roles: BTreeMap<_, _> = roles.into_iter().collect();
-        let routines = routine::load_routines(&scene, &roles, &motions, host)?;
-        let variants = error::all(scene.actors.iter().zip(routines).map(|(entry, routine)| {
-            let usual = Variant { role: roles[&*entry.character].clone(), routine };
-            variant::load_variants(&scene, entry, usual, &motions, host)
-        }))?;
+        let usual = routine::load_routines(&scene, &roles, &motions, host)?;
+        let variants = error::all(
+            scene
+                .actors
+                .iter()
+                .zip(usual)
+                .map(|(entry, usual)| variant::load_variants(&scene, entry, usual, &motions, host)),
+        )?;
         let assets = Self { scene, level, roles, variants };
         doubts::warn_of(&assets, host);
         Ok(assets)

@@ -10,7 +10,7 @@ use legwork_motion::{Layer, Link, Mapping, MappingFile, Mix, Mode, Motion, Repla
 use legwork_scene::{self as scene, Located, Scene};
 use legwork_skeleton::{LimbKind, NodeKind, Rig, Side};
 
-use super::{MotionOptions, Role, load_motion, seam};
+use super::{MotionOptions, Role, Variant, load_motion, seam};
 use crate::error::{self, Error, Result};
 use crate::host::Host;
 use crate::text::read_source;
@@ -19,7 +19,7 @@ const LEG: NodeKind = NodeKind::Limb(LimbKind::Leg);
 
 /// The motions that some actor plays, by name.
 pub(super) fn load_motions(scene: &Scene, host: &dyn Host) -> Result<BTreeMap<String, Arc<Motion>>> {
-    let layers = scene.actors.iter().flat_map(|actor| actor.play.iter().flatten());
+    let layers = scene.actors.iter().flat_map(|actor| actor.layers());
     let used: BTreeSet<&String> = layers.map(|layer| &*layer.motion).collect();
     let load = |name: &String| {
         let entry = &scene.motions[name];
@@ -43,43 +43,43 @@ pub(super) fn load_motions(scene: &Scene, host: &dyn Host) -> Result<BTreeMap<St
     Ok(error::all(used.into_iter().map(load))?.into_iter().collect())
 }
 
-/// One for each of the scene's `[[actor]]` entries; `None` for those that play nothing.
+/// One for each of the scene's `[[actor]]` entries, at its usual size.
 pub(super) fn load_routines(
     scene: &Scene,
     roles: &BTreeMap<String, Arc<Role>>,
     motions: &BTreeMap<String, Arc<Motion>>,
     host: &dyn Host,
-) -> Result<Vec<Option<Arc<Routine>>>> {
+) -> Result<Vec<Variant>> {
     let (bound, clearances, warned) = Default::default();
     let mut binder = Binder { scene, roles, motions, host, bound, clearances, warned, is_quiet: false };
-    error::all(
-        scene
-            .actors
-            .iter()
-            .map(|actor| actor.play.as_ref().map(|play| binder.routine(actor, play)).transpose()),
-    )
+    error::all(scene.actors.iter().map(|actor| binder.variant(actor)))
 }
 
-/// An entry's routine for another size of its character. Whatever there is to warn of has been said.
+/// An entry's routines for another size of its character. Whatever there is to warn of has been said.
 pub(super) fn load_again(
     scene: &Scene,
     entry: &scene::Actor,
     role: &Arc<Role>,
     motions: &BTreeMap<String, Arc<Motion>>,
     host: &dyn Host,
-) -> Result<Option<Arc<Routine>>> {
+) -> Result<Variant> {
     let roles = &BTreeMap::from([(entry.character.value.clone(), role.clone())]);
     let (bound, clearances, warned) = Default::default();
     let mut binder = Binder { scene, roles, motions, host, bound, clearances, warned, is_quiet: true };
-    entry.play.as_ref().map(|play| binder.routine(entry, play)).transpose()
+    binder.variant(entry)
 }
 
 /// What moves an actor at the start, if it plays `mix`. Clips that take steps keep the legs on any errand.
 pub(crate) fn first_mover(actor: &scene::Actor, mix: Option<&Mix>) -> MoverKind {
-    match mix {
-        _ if actor.fly.is_some() => MoverKind::Flight,
-        _ if actor.only_plays_at_first() => MoverKind::Clips,
-        Some(mix) if mix.walks() && actor.gait == scene::Gait::default() => MoverKind::Clips,
+    let by_clips = actor.only_plays_at_first() || mix.is_some_and(Mix::walks);
+    actor.needed_mover().map_or(if by_clips { MoverKind::Clips } else { MoverKind::Gait }, mover_named)
+}
+
+/// From a word of the `mover` key.
+pub(crate) fn mover_named(word: &str) -> MoverKind {
+    match word {
+        "clip" => MoverKind::Clips,
+        "flight" => MoverKind::Flight,
         _ => MoverKind::Gait,
     }
 }
@@ -100,9 +100,26 @@ struct Binder<'a> {
 }
 
 impl<'a> Binder<'a> {
-    fn routine(&mut self, actor: &'a scene::Actor, play: &'a [scene::Layer]) -> Result<Arc<Routine>> {
+    fn variant(&mut self, actor: &'a scene::Actor) -> Result<Variant> {
+        let routine = actor.play.as_ref().map(|play| self.routine(actor, play, None)).transpose()?;
+        let later = actor.changes.iter().map(|change| {
+            change.play.as_ref().map(|play| self.routine(actor, play, Some(change))).transpose()
+        });
+        Ok(Variant { routine, later: error::all(later)?, role: self.roles[&*actor.character].clone() })
+    }
+
+    /// `play` is that of a `change`, or else the actor's own.
+    fn routine(
+        &mut self,
+        actor: &'a scene::Actor,
+        play: &'a [scene::Layer],
+        change: Option<&scene::Change>,
+    ) -> Result<Arc<Routine>> {
         let role = &self.roles[&*actor.character];
-        let is_lowest = |index| index == 0 && actor.only_plays_at_first();
+        let has_the_body = change.map_or(actor.only_plays_at_first(), |change| {
+            !actor.finds_its_way() || change.needed_mover() == Some("clip")
+        });
+        let is_lowest = |index| index == 0 && has_the_body;
         let layers = play
             .iter()
             .enumerate()
@@ -110,7 +127,7 @@ impl<'a> Binder<'a> {
         let layers = error::all(layers)?;
         let mix = Mix::new(role.solver.clone(), layers.clone())
             .map_err(|fault| Error::new(fault).at(&actor.name.span))?;
-        if first_mover(actor, Some(&mix)) == MoverKind::Gait {
+        if change.is_none() && first_mover(actor, Some(&mix)) == MoverKind::Gait {
             error::all(
                 play.iter().zip(&layers).map(|(entry, layer)| self.check_over_gait(actor, entry, layer)),
             )?;
@@ -128,7 +145,7 @@ impl<'a> Binder<'a> {
     fn check_over_gait(&mut self, actor: &scene::Actor, entry: &scene::Layer, layer: &Layer) -> Result<()> {
         let role = &self.roles[&*actor.character];
         let travel = layer.replay.travel(0.0, layer.replay.duration(), Wrap::Hold).position.length();
-        let wants_gait = actor.gait != scene::Gait::default();
+        let wants_gait = actor.needed_mover().is_some();
         if layer.nodes.is_none() && layer.wrap == Wrap::Hold && !wants_gait && travel > role.leg_length {
             let help = format!("set `cycle = true` or `loop = true` under [motion.{}]", *entry.motion);
             let cause = format!("`{}` cannot follow a path on a motion that ends", *actor.name);
@@ -137,10 +154,7 @@ impl<'a> Binder<'a> {
             let is_directed = actor.walk.as_ref().is_none_or(|it| {
                 it.chase.is_some() || it.route.is_some() || it.guide.is_some() || turns(&it.facing, &it.sidle)
             });
-            let is_changed = actor
-                .changes
-                .iter()
-                .any(|it| it.gait.is_some() || it.lose_leg.is_some() || turns(&it.facing, &it.sidle));
+            let is_changed = actor.changes.iter().any(|it| it.needed_mover().is_some() || it.turns());
             if !is_directed && !is_changed {
                 return Err(Error::new(cause).with_help(help).at(&entry.motion.span));
             }

@@ -20,6 +20,8 @@ const STRIDE_VARIETY: f64 = 0.2;
 pub(crate) struct Variant {
     pub role: Arc<Role>,
     pub routine: Option<Arc<Routine>>,
+    /// What it plays from each of the entry's `changes`.
+    pub later: Vec<Option<Arc<Routine>>>,
 }
 
 /// From the smallest to the largest. An entry that does not vary has one, which is `usual`.
@@ -31,8 +33,9 @@ pub(super) fn load_variants(
     host: &dyn Host,
 ) -> Result<Vec<Variant>> {
     let count = entry.count.unwrap_or(1).min(MOST_VARIANTS);
-    let varies =
-        |vary: &&legwork_scene::Vary| vary.size > 0.0 || (vary.personality > 0.0 && entry.play.is_some());
+    let varies = |vary: &&legwork_scene::Vary| {
+        vary.size > 0.0 || (vary.personality > 0.0 && entry.layers().next().is_some())
+    };
     let Some(vary) = entry.vary.as_ref().filter(varies).filter(|_| count > 1) else { return Ok(vec![usual]) };
     let between_extremes = |step: usize| 2.0 * step as f64 / (count - 1) as f64 - 1.0;
     let variant = |step: usize| {
@@ -45,12 +48,12 @@ pub(super) fn load_variants(
         // Out of step with the sizes, so that the tallest is not also the longest strider.
         let stride = 1.0 + STRIDE_VARIETY * vary.personality * between_extremes((step + count / 2) % count);
         let mut entry = entry.clone();
-        for layer in
-            entry.play.iter_mut().flatten().filter(|layer| layer.stride.is_some() || layer.mapping.is_none())
-        {
+        let later = entry.changes.iter_mut().flat_map(|change| &mut change.value.play);
+        let layers = entry.play.iter_mut().chain(later).flatten();
+        for layer in layers.filter(|layer| layer.stride.is_some() || layer.mapping.is_none()) {
             layer.stride = Some(layer.stride.unwrap_or(1.0) * stride);
         }
-        Ok(Variant { routine: routine::load_again(scene, &entry, &role, motions, host)?, role })
+        routine::load_again(scene, &entry, &role, motions, host)
     };
     (0..count).map(variant).collect()
 }

@@ -9,9 +9,13 @@ use legwork_ragdoll::Physicalize;
 
 use super::member::Member;
 use super::ragdoll::Ragdolls;
+use super::script::Terrain;
 use super::trip::{Briefing, Trip, Way};
 use super::{ActorId, Stage};
 use crate::error::{Error, Result};
+
+/// In leg lengths: well clear of rounding, and under any roof.
+const JUST_ABOVE: f32 = 0.05;
 
 /// Any order works with any mover, in any frame. Points are in the level's space.
 #[derive(Clone, Debug)]
@@ -93,6 +97,7 @@ impl Stage {
     fn equip(&mut self, index: usize, order: &Order) -> Result<()> {
         let member = &mut self.members[index];
         let mover = match order {
+            Order::Mover(mover) if *mover == member.outfit.mover => return Ok(()),
             Order::Go(_) | Order::Mover(MoverKind::Flight) if member.nav.is_none() => member.outfit.mover,
             // A bake for flight alone may be too coarse for legs.
             Order::Mover(mover) if *mover != MoverKind::Flight => *mover,
@@ -160,7 +165,12 @@ impl Stage {
             }
             Order::Teleport { point, heading } => {
                 let heading = heading.unwrap_or(actor.root().rotation * Vec3::Z);
-                actor.teleport(&world, *point, heading, scratch).map_err(Error::new)?;
+                // With no bake it only looks straight down, so it is shown the nearest ground from just above.
+                let ground = || Terrain::of(&self.assets.level, &member.role).nearest(*point);
+                let is_lost = nav.is_none() && point.is_finite();
+                let point =
+                    if is_lost { ground() + Vec3::Y * (JUST_ABOVE * member.role.leg_length) } else { *point };
+                actor.teleport(&world, point, heading, scratch).map_err(Error::new)?;
                 member.shown.is_cut = true;
                 self.ragdolls.iter_mut().for_each(|ragdolls| ragdolls.free(member));
             }

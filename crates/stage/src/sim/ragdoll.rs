@@ -147,8 +147,11 @@ impl Ragdolls {
         if let Some(node) = order.nodes.iter().chain(&order.struck).find(|&&node| node >= count) {
             return Err(Error::new(format_args!("its rig has no node {node}")));
         }
-        if !(order.impulse.is_finite() && order.strength.is_finite() && order.hold.is_finite()) {
+        if !order.impulse.length_squared().is_finite() {
             return Err(super::order::not_finite());
+        }
+        if ![order.strength, order.hold].iter().all(|share| (0.0..=1.0).contains(share)) {
+            return Err(Error::new("`strength` and `hold` must be from 0 to 1"));
         }
         let (ragdoll, mut order) = (member.ragdoll.get_or_insert_default(), order.clone());
         ragdoll.ordered.take().inspect(|(earlier, ..)| widen(&mut order, earlier));
@@ -245,6 +248,10 @@ impl Ragdolls {
                 ragdoll.ordered = Some((order, shown.root, shown.pose.clone()));
             } else {
                 ragdoll.doll.iter().for_each(|doll| widen(&mut order, &doll.order));
+                if ragdoll.doll.as_ref().is_some_and(|doll| doll.has_fallen() && !is_rising) {
+                    // It would be dragged back to where its animation is.
+                    order.hold = 0.0;
+                }
                 let now = Placed::new(shown.root, &shown.pose);
                 let before = if follows_on { Placed::new(root, &pose) } else { now };
                 outcome =

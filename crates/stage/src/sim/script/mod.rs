@@ -5,6 +5,7 @@ mod gait;
 mod goals;
 mod limp;
 mod part;
+mod prompter;
 mod spawn;
 mod terrain;
 mod trip;
@@ -23,11 +24,7 @@ const WEIGHTLESS: f64 = 1e-4;
 
 /// The length of the pre-roll, in seconds: a whole number of frames.
 pub(super) fn preroll(assets: &Assets) -> f64 {
-    on_a_frame(assets.scene.preroll, assets)
-}
-
-fn on_a_frame(time: f64, assets: &Assets) -> f64 {
-    (time * assets.scene.fps).round() / assets.scene.fps
+    (assets.scene.preroll * assets.scene.fps).round() / assets.scene.fps
 }
 
 /// A seed that depends on a name and not on its place in the file, so that adding an actor leaves

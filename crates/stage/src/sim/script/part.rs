@@ -38,7 +38,7 @@ pub(super) fn parts<'a>(entry: &scene::Actor, variants: &'a [Variant], assets: &
     let part = |(index, (name, slot)): (usize, (String, usize))| {
         let mut random = fastrand::Rng::with_seed(seed_for(assets, "variety", &name));
         let mut within = |amount: f64| amount as f32 * (2.0 * random.f32() - 1.0);
-        let Variant { role, routine } = &variants[index * variants.len() / count];
+        let Variant { role, routine, .. } = &variants[index * variants.len() / count];
         let (pace, flair) = (1.0 + within(speed), [(); 3].map(|()| 1.0 + within(personality)));
         let phase =
             entry.count.map_or(0.0, |_| (first + (index * stride % count) as f64 / count as f64).fract());

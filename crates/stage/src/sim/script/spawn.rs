@@ -7,10 +7,11 @@ use legwork_actor::{Mover, MoverError, MoverKind};
 use legwork_nav::{NavVolume, Spot};
 use legwork_scene as scene;
 
-use super::cue::{Cue, cues_of};
+use super::cue::Cue;
 use super::gait::{gait_of, refusal};
 use super::goals::goals_of;
 use super::part::{Part, parts};
+use super::prompter::{cues_of, stepless};
 use super::trip::{flight_of, trip_of};
 use super::{Terrain, in_level, preroll, seed_for};
 use crate::error::{self, Error, Result};
@@ -77,6 +78,11 @@ impl Stage {
             ..usual.clone()
         };
         let mover = outfit(&parts[parts.len() / 2]).to_mover(role).map_err(|error| error.at(blame))?;
+        let routine =
+            variants[0].routine.as_ref().filter(|_| kind == MoverKind::Clips && entry.walk.is_some());
+        if routine.is_some_and(|routine| !routine.mix.walks()) {
+            return Err(stepless().at(entry.mover.as_ref().map_or(blame, |mover| &mover.span)));
+        }
         let trip =
             entry.errand().map(|keys| trip_of(&keys, (role, kind), -preroll(assets), assets)).transpose()?;
         let starts = starts(entry, (variants, &parts), (&mover, trip.as_ref()), nav.as_ref(), assets)?;
@@ -116,7 +122,7 @@ impl Stage {
             Some((emit.start.unwrap_or(-preroll(assets)) + part.slot as f64 / emit.rate, member.id))
         };
         let queue = parts.iter().zip(&members).filter_map(due).collect();
-        let cues = cues_of(index, &members, assets)?;
+        let cues = cues_of(index, &members, nav.as_deref(), assets)?;
         Ok(Troupe { members, briefing, queue, cues })
     }
 }

@@ -1,0 +1,97 @@
+//! Orders and movers that no actor could follow, whatever its body.
+
+use legwork_toml::{Faults, suggestion};
+
+use crate::{Actor, Diagnostic, Located, Ragdoll, Scene, Span, Walk};
+
+fn fault(span: &Span, cause: &str, help: &str) -> Diagnostic {
+    Diagnostic::new(span, cause).with_help(help)
+}
+
+pub(crate) fn check_orders(scene: &Scene, actor: &Actor, faults: &mut Faults) {
+    let first_clips = actor.changes.iter().filter(|it| it.play.is_some()).map(|it| it.at).reduce(f64::min);
+    faults
+        .extend(mover_fault(&actor.mover, [actor.walk.is_some(), actor.fly.is_some(), actor.play.is_some()]));
+    faults.extend(actor.errand().and_then(|errand| errand_fault(&errand, None, actor, scene)));
+    faults.extend(
+        actor.ragdoll.as_ref().and_then(|it| recovery_fault(it, it.at.as_ref().map_or(0.0, |at| at.value))),
+    );
+    if actor.gait != Default::default() && !actor.goes_on_foot() {
+        let help = "remove `gait`, or add a `change` with `mover = \"gait\"`";
+        faults.add(fault(&actor.name.span, "it has a `gait`, and never walks", help));
+    }
+    let finds_its_way = actor.finds_its_way();
+    for change in &actor.changes {
+        if faults.is_full() {
+            return;
+        }
+        let has_clips = actor.play.is_some() || first_clips.is_some_and(|time| time <= change.at);
+        faults.extend(mover_fault(&change.mover, [change.walk.is_some(), change.fly.is_some(), has_clips]));
+        faults
+            .extend(change.errand().and_then(|errand| errand_fault(&errand, Some(change.at), actor, scene)));
+        if let Some(leg) = change.lose_leg.as_ref().filter(|_| change.needed_mover() != Some("gait")) {
+            faults.add(fault(
+                &leg.span,
+                "only a gait can spare a leg",
+                "give `lose_leg` a `change` of its own",
+            ));
+        }
+        if change.speed.is_some() && !finds_its_way {
+            let cause = "an actor that only plays has no speed to change";
+            faults.add(fault(&change.span, cause, "add `walk`, or `play` a layer at another `speed`"));
+        }
+        if let Some(ragdoll) = &change.ragdoll {
+            let help = "remove this `at`";
+            faults.extend(
+                ragdoll.at.as_ref().map(|at| fault(&at.span, "the change says when it goes limp", help)),
+            );
+            faults.extend(recovery_fault(ragdoll, change.at));
+        }
+    }
+}
+
+fn mover_fault(mover: &Option<Located<String>>, [walks, flies, has_clips]: [bool; 3]) -> Option<Diagnostic> {
+    let mover = mover.as_ref()?;
+    let (cause, help) = match mover.as_str() {
+        "flight" if walks => ("flight cannot `walk`", "write `fly` in place of `walk`, or remove `mover`"),
+        "gait" | "clip" if flies => {
+            ("only flight can `fly`", "write `walk` in place of `fly`, or remove `mover`")
+        }
+        "clip" if !has_clips => ("it has no clips to move it", "add `play`"),
+        _ => return None,
+    };
+    Some(fault(&mover.span, cause, help))
+}
+
+fn recovery_fault(ragdoll: &Ragdoll, start: f64) -> Option<Diagnostic> {
+    let time = ragdoll.recover.as_ref().filter(|time| time.value <= start)?;
+    Some(fault(&time.span, "it recovers before it is a ragdoll", "make `recover` later than `at`"))
+}
+
+/// What is wrong with a route or a chase. `change` is the time of the change that has it, if one does.
+fn errand_fault(errand: &Walk, change: Option<f64>, actor: &Actor, scene: &Scene) -> Option<Diagnostic> {
+    if let Some(name) = &errand.chase {
+        let Some((entry, _)) = scene.find_actor(name) else {
+            let names: Vec<_> = scene.actors.iter().filter_map(|entry| entry.names().next()).collect();
+            let help = suggestion(name, names.iter().map(String::as_str));
+            return Some(fault(&name.span, &format!("there is no actor named `{}`", **name), &help));
+        };
+        return std::ptr::eq(entry, actor)
+            .then(|| fault(&name.span, "an actor cannot chase itself", "name one from another [[actor]]"));
+    }
+    let route = errand.route.as_ref()?;
+    if actor.emit.is_some() {
+        return Some(fault(
+            &route[0].by.span,
+            "one that is emitted cannot keep to times",
+            "use `to` and `speed`",
+        ));
+    }
+    if change.is_some_and(|at| *route[0].by < at) {
+        let help = "`by` is a time of the scene, so make it later than the change's `at`";
+        return Some(fault(&route[0].by.span, "this stop is due before it is sent there", help));
+    }
+    let early = route.windows(2).find(|pair| *pair[1].by <= *pair[0].by)?;
+    let cause = "this stop is due no later than the one before";
+    Some(fault(&early[1].by.span, cause, "list the stops in order of time"))
+}

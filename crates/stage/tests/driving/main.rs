@@ -1,0 +1,57 @@
+//! A stage that a host drives. One test program, so that it is linked once.
+
+mod limp;
+mod orders;
+
+use std::path::Path;
+use std::{fs, io};
+
+use glam::Vec3;
+use legwork_formats::Files;
+use legwork_stage::{ActorId, Event, Member, Order, Stage, Trip, Way};
+
+const FPS: usize = 30;
+
+/// A floor, and a person who has clips to walk by, with these keys.
+struct Yard(String);
+
+impl Files for Yard {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        if path.ends_with("walk.bvh") {
+            return fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../scenes/motions/walk.bvh"));
+        }
+        let scene = format!(
+            "duration = 60\nfps = {FPS}\nlevel = [{{ box = [24, 0.2, 24], at = [0, -0.1, 0] }}]
+            character.person.build = {{ legs = 2, arms = 2 }}
+            motion.walk = {{ clip = 'walk.bvh', loop = true }}
+            [[actor]]\nname = 'man'\ncharacter = 'person'\nplay = [{{ motion = 'walk' }}]\n{}",
+            self.0
+        );
+        Ok(scene.into())
+    }
+}
+
+fn yard(keys: &str) -> (Stage, ActorId) {
+    let stage = Stage::load("yard.toml", &Yard(keys.into())).unwrap();
+    let man = stage.actors()[0].id();
+    (stage, man)
+}
+
+fn go_to(goal: Vec3) -> Order {
+    Order::Go(Trip::new(Way::Visit(vec![goal])))
+}
+
+fn pelvis(actor: &Member) -> Vec3 {
+    (actor.root() * actor.pose().frames[actor.character().rig.pelvis()]).position
+}
+
+/// Steps for some seconds, and gives all that happened.
+fn play(stage: &mut Stage, seconds: usize) -> Vec<(ActorId, Event)> {
+    (0..seconds * FPS).flat_map(|_| (stage.step(), stage.events().collect::<Vec<_>>()).1).collect()
+}
+
+/// The same, without footfalls.
+fn news(stage: &mut Stage, seconds: usize) -> Vec<Event> {
+    let events = play(stage, seconds).into_iter().map(|(_, event)| event);
+    events.filter(|event| !matches!(event, Event::Footfall(_))).collect()
+}
