@@ -7,7 +7,7 @@ use legwork_gait::Steering;
 use legwork_motion::Cadence;
 use legwork_skeleton::easing::eased;
 use legwork_skeleton::{Frame, Rig};
-use legwork_surface::Surface;
+use legwork_surface::{Hit, Surface};
 
 /// In the clip's own speeds a second: it sets off within a step or two.
 const ACCELERATION: f32 = 1.5;
@@ -23,6 +23,10 @@ const PIVOT: f32 = 2.6;
 const ALIGNED: f32 = 0.02;
 /// In leg lengths: a greater change in the ground's height is a wall or a drop.
 const HIGHEST_STAIR: f32 = 0.7;
+/// In leg lengths: how near it walks up to a wall.
+const WALL_ROOM: f32 = 0.25;
+/// The sine of the steepest face that is no wall: 45 degrees.
+const WALL: f32 = 0.7;
 /// The slowest that a clip is played. Below it steps only get shorter: slow motion looks weightless.
 const LEAST_PACE: f32 = 0.75;
 /// The longest steps, in the clip's own. Beyond it they only get quicker, for legs reach no further.
@@ -143,12 +147,16 @@ impl Drive {
         let slopes = slopes(surface, root.position, travel * spacing, (skipped, size));
         let (aside, along) = libm::sincosf(self.bearing);
         let awkwardness = (aside.abs() / SIDE_STRIDE).max(-along / BACK_STRIDE) * eased(self.bearing.abs());
+        let acceleration = ACCELERATION * own.max(asked);
+        let sight = WALL_ROOM * size + self.speed * dt + self.speed * self.speed / (2.0 * BRAKING * acceleration);
+        let wall = wall_ahead(surface, root.position, travel, (sight + spacing, size));
+        let room = wall.map_or(f32::INFINITY, |wall| (wall.distance - WALL_ROOM * size).max(0.0));
         self.gone = 0.0;
         self.orders = Orders {
             onwards,
             speed: asked.min(size * strides / awkwardness) * cadence.share,
-            remaining: steering.remaining.filter(|left| *left >= 0.0).unwrap_or(f32::INFINITY),
-            acceleration: ACCELERATION * own.max(asked),
+            remaining: steering.remaining.filter(|left| *left >= 0.0).unwrap_or(f32::INFINITY).min(room),
+            acceleration,
             turn_rate: TURN * strides * cadence.share,
             turn_lag: TURN_LAG * stride_time,
             limits: slopes.map(|slope| CLIMB * size * strides / slope),
@@ -191,6 +199,12 @@ impl Drive {
         (self.bearing, self.veer) = (wrapped(self.bearing + veered - turned), self.veer - veered);
         (self.speed, self.turn, self.gone) = (self.speed + change, self.turn - turned, self.gone + distance);
     }
+}
+
+/// The wall within `range` metres along a level `way`, for a body of this `size` whose root is at `from`.
+pub(crate) fn wall_ahead(surface: &dyn Surface, from: Vec3, way: Vec3, (range, size): (f32, f32)) -> Option<Hit> {
+    let from = from + Vec3::Y * (HIGHEST_STAIR * size);
+    surface.cast(from, from + way.with_y(0.0).try_normalize()? * range).filter(|hit| hit.normal.y.abs() < WALL)
 }
 
 /// The pace of clips that go at this share of their own speed. People share a change of speed about evenly

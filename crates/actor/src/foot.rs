@@ -60,17 +60,19 @@ impl Foot<'_> {
         Frame::new(self.hip(root, posture) + body * goal.reach * self.length(), (body * goal.end).normalize())
     }
 
+    /// From the ankle to the heel and to the tip of a flat foot, at rest.
+    pub fn sole(self) -> impl Iterator<Item = Vec3> {
+        self.leg.foot.sole.into_iter().flatten().map(move |end| self.to(end))
+    }
+
     /// From the ankle to what a foot with this turn stands on, at rest: its heel while its toes are up.
-    pub fn pivot(self, turn: Quat, up: Vec3) -> Vec3 {
-        let heel = self.leg.foot.sole.map(|[heel, _]| self.to(heel));
-        heel.filter(|&heel| (turn * heel).dot(up) < (turn * self.drop()).dot(up)).unwrap_or(self.drop())
+    fn pivot(self, turn: Quat, up: Vec3) -> Vec3 {
+        self.sole().next().filter(|&heel| (turn * (heel - self.drop())).dot(up) < 0.0).unwrap_or(self.drop())
     }
 
     /// How far a foot at `ankle` is under a plane, which is given as a point and its normal.
     pub fn depth(self, ankle: Frame, (point, normal): (Vec3, Vec3)) -> f32 {
-        let heel = self.leg.foot.sole.map_or(self.drop(), |[heel, _]| self.to(heel));
-        let depth = |end: Vec3| (point - ankle.transform_point(end)).dot(normal);
-        depth(heel).max(depth(self.drop()))
+        (point - ankle.transform_point(self.pivot(ankle.rotation, normal))).dot(normal)
     }
 
     pub fn state(self, root: Frame, posture: &Posture) -> FootState {

@@ -47,8 +47,8 @@ impl Routine {
 
 /// A character that plays a [`Routine`], and goes where its clips take it or where it is steered.
 ///
-/// It follows the height of the ground and fits its feet to it. It passes through
-/// walls, and keeps its height where the ground ends.
+/// It follows the height of the ground and fits its feet to it. It keeps its height where the ground ends, and
+/// stops for walls only while it is steered.
 #[derive(Clone, Debug)]
 pub struct Player {
     routine: Arc<Routine>,

@@ -9,6 +9,7 @@ use legwork_surface::Surface;
 
 use super::gait::{BRAKING, PRECISION};
 use super::{Abilities, Corridor, Handling};
+use crate::drive::wall_ahead;
 use crate::{Player, Routine, Scratch};
 
 /// In radians: the steepest ground that clips are walked on, for the body stays upright.
@@ -19,8 +20,10 @@ const GRAVITY: f32 = 9.81;
 const HEIGHT: f32 = 0.6;
 /// In leg lengths: how far ahead a body with no path feels for a wall or a drop, beyond the room to stop.
 const FEELER: f32 = 0.5;
-/// In leg lengths: how near it walks up to a wall. From further off, a steep stair would pass for one.
-const WALL_ROOM: f32 = 0.25;
+/// In leg lengths: how near a wall must be for it to turn along that.
+const WALL_RANGE: f32 = 0.45;
+/// Held by a wall to under this share of the speed that it is asked for, it refuses.
+const WALLED: f32 = 0.5;
 /// In seconds: about half the time in which clips stop.
 const STOPPING: f32 = 0.4;
 
@@ -69,20 +72,20 @@ pub(super) fn step(
         player.step(Ground::Surface(surface), dt, scratch);
         return None;
     };
-    let mut steering = corridor.steering;
+    let (mut steering, asked) = (corridor.steering, corridor.steering.velocity);
     // A path keeps it on its ground. Without one it has to look where it goes, as a gait always does.
-    let refusal = corridor.ahead.is_empty().then(|| refusal(player, surface, steering.velocity)).flatten();
-    steering.velocity = if refusal.is_some() { Vec3::ZERO } else { along_walls(player, surface, steering.velocity) };
+    let refusal = corridor.ahead.is_empty().then(|| refusal(player, surface, asked)).flatten();
+    steering.velocity = if refusal.is_some() { Vec3::ZERO } else { along_walls(player, surface, asked) };
     player.steer(surface, &steering, dt, scratch);
-    refusal
+    let is_walled = steering.velocity.length().max(player.speed()) < WALLED * asked.length();
+    let wall = player.root().position + (asked.normalize_or_zero() * FEELER + Vec3::Y * HEIGHT) * size(player.routine());
+    refusal.or(is_walled.then(|| Refusal::new(wall, RefusalReason::NoRoom)))
 }
 
 /// The part of a velocity that does not lead into a wall just ahead, as when it cuts a corner or is jostled.
 fn along_walls(player: &Player, surface: &dyn Surface, velocity: Vec3) -> Vec3 {
     let size = size(player.routine());
-    let from = player.root().position + Vec3::Y * (HEIGHT * size);
-    let ahead = velocity.with_y(0.0).normalize_or_zero() * (WALL_ROOM * size + 0.5 * STOPPING * player.speed());
-    let wall = surface.cast(from, from + ahead).filter(|hit| hit.normal.y.abs() < libm::cosf(STEEPEST));
+    let wall = wall_ahead(surface, player.root().position, velocity, (WALL_RANGE * size, size));
     wall.map_or(velocity, |wall| velocity.reject_from(wall.normal.with_y(0.0)))
 }
 

@@ -4,7 +4,7 @@ use glam::{Quat, Vec3, Vec4};
 use legwork_posture::{Posture, Solver};
 use legwork_skeleton::{Frame, Pose, Rig};
 
-use crate::goal::{goal_from_shape, take_shape};
+use crate::goal::{arc, goal_from_shape, take_shape};
 
 pub(super) enum Channel<'a> {
     Number(&'a mut f32),
@@ -80,8 +80,9 @@ fn turn_all(turn: Quat, posture: &mut Posture) {
     ends.chain(&mut posture.turns).for_each(|own| *own = turn * *own);
 }
 
-/// Visits each channel of a posture that has been [spread], always in the same order.
-pub(super) fn each(posture: &mut Posture, mut visit: impl FnMut(Channel)) {
+/// Visits each channel of a posture that has been [spread], always in the same order. The bones of legs are left to
+/// [`blend_legs`].
+pub(super) fn each(rig: &Rig, posture: &mut Posture, mut visit: impl FnMut(Channel)) {
     for frame in std::iter::once(&mut posture.pelvis).chain(&mut posture.riders) {
         visit(Channel::Vector(&mut frame.position));
         visit(Channel::Turn(&mut frame.rotation));
@@ -91,7 +92,21 @@ pub(super) fn each(posture: &mut Posture, mut visit: impl FnMut(Channel)) {
         visit(Channel::Vector(&mut goal.shift));
         visit(Channel::Number(&mut goal.stretch));
     }
-    posture.turns.iter_mut().map(Channel::Turn).for_each(&mut visit);
+    for (_, chain) in rig.chains().iter().enumerate().filter(|&(index, _)| rig.legs().iter().all(|leg| leg.chain != index)) {
+        posture.turns[chain.bones.clone()].iter_mut().map(Channel::Turn).for_each(&mut visit);
+    }
     posture.slides.iter_mut().map(Channel::Vector).for_each(&mut visit);
     posture.shape_weights.iter_mut().map(Channel::Number).for_each(&mut visit);
+}
+
+/// Gives the legs of `posture` this share of the shapes that they have in `old`. Both have been [spread]. An offset
+/// that straightens a bent knee would bend a straight one backwards, and a blend of two sound shapes cannot.
+pub(super) fn blend_legs(rig: &Rig, old: &Posture, share: f32, posture: &mut Posture) {
+    for leg in rig.legs() {
+        let [from, to] = [old, &*posture].map(|it| it.pelvis.rotation * it.goals[leg.chain].reach);
+        let (swing, bones) = (arc(from, to), rig.chains()[leg.chain].bones.clone());
+        for (turn, &old) in posture.turns[bones.clone()].iter_mut().zip(&old.turns[bones]) {
+            *turn = turn.lerp(swing * old, share);
+        }
+    }
 }

@@ -36,7 +36,7 @@ const DEEPEST_DROP: f32 = 0.3;
 /// From where the mover has one foot to where it shows, in the level.
 #[derive(Clone, Debug)]
 pub(super) struct FootOffset {
-    /// The point of the foot that is measured, from its ankle at rest: the one that it stood on.
+    /// The point of the foot that is measured, from its ankle at rest.
     pivot: Vec3,
     offset: Spring<Vec3>,
     size: f32,
@@ -54,11 +54,14 @@ enum Phase {
 
 impl FootOffset {
     pub fn new(foot: Foot, before: &Movement, mover: &Active) -> Self {
-        let root = before.root();
-        let pivot = foot.pivot(foot.ankle(root, before.posture()).rotation, root.rotation * Vec3::Y);
-        let mut own = Self { pivot, offset: Spring::default(), size: foot.leg.length, phase: Phase::Free };
-        own.offset.value = own.gap(foot, before, mover);
-        own
+        let at = |pivot: Vec3| {
+            let mut own = Self { pivot, offset: Spring::default(), size: foot.leg.length, phase: Phase::Free };
+            own.offset.value = own.gap(foot, before, mover);
+            own
+        };
+        // The two may have rolled a foot differently about one end of it, on which they then agree.
+        let nearer = |a: Self, b: Self| if b.offset.value.length() < a.offset.value.length() { b } else { a };
+        foot.sole().map(at).fold(at(foot.drop()), nearer)
     }
 
     fn gap(&self, foot: Foot, before: &Movement, mover: &Active) -> Vec3 {

@@ -40,12 +40,22 @@ struct Transition {
     lag: f32,
     age: f32,
     /// The root's position and turn, and then each of the posture's channels.
-    offsets: Vec<Spring<Vec3>>,
+    offsets: Vec<Offset>,
     feet: Vec<FootOffset>,
+    /// The last posture of the outgoing mover, for the shapes of its legs, and the share of those that is left.
+    old: Posture,
+    old_share: Spring<f32>,
     /// How far the body has sunk for its feet to reach, in metres.
     drop: Spring<f32>,
     root: Frame,
     posture: Posture,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Offset {
+    spring: Spring<Vec3>,
+    /// Whether it is a scaled axis.
+    is_turn: bool,
 }
 
 impl Movement {
@@ -75,18 +85,19 @@ impl Movement {
         // A mover that is replaced before it has moved never showed.
         let unseen = before.transition.as_mut().and_then(|transition| transition.outgoing.take());
         let (before, was_steered) = unseen.unwrap_or((before, was_steered));
-        let mut transition = Transition {
+        let (offsets, old) = difference(&before, &self.mover, scratch);
+        self.transition = Some(Box::new(Transition {
             lag: LAG * self.mover.abilities().beat,
             age: 0.0,
-            offsets: difference(&before, &self.mover, scratch).into_iter().map(Spring::at).collect(),
+            offsets,
             feet: feet(self.mover.solver()).map(|foot| FootOffset::new(foot, &before, &self.mover)).collect(),
+            old,
+            old_share: Spring::at(1.0),
             drop: Spring::default(),
             root: before.root(),
             posture: before.posture().clone(),
-            outgoing: None,
-        };
-        transition.outgoing = Some((before, was_steered));
-        self.transition = Some(Box::new(transition));
+            outgoing: Some((before, was_steered)),
+        }));
     }
 
     /// Shows the mover as it is, as after a teleport.
@@ -117,58 +128,58 @@ impl Movement {
 
 impl Transition {
     fn step(&mut self, mover: &Active, world: &World, dt: f32, scratch: &mut Scratch) {
-        let (solver, step) = (mover.solver(), dt / self.lag);
+        let (solver, own, step) = (mover.solver(), mover.root(), dt / self.lag);
         if let Some((mut outgoing, was_steered)) = self.outgoing.take() {
             let mut onwards = Steering::along(outgoing.mover.velocity);
             onwards.facing = Some(outgoing.mover.abilities().forward());
             outgoing.step(world, was_steered.then_some(&Corridor::towards(onwards)), dt, scratch);
-            let (mut index, now) = (0, difference(&outgoing, mover, scratch));
-            let mut note = |is_turn: bool| {
-                let (offset, now) = (&mut self.offsets[index], now[index]);
-                // Near half a turn, two scaled axes that point opposite ways are nearly the same.
-                let change = if is_turn {
-                    channels::between(Quat::from_scaled_axis(offset.value), Quat::from_scaled_axis(now))
-                } else {
-                    now - offset.value
-                };
-                (*offset, index) = (Spring { value: now, rate: change / step }, index + 1);
-            };
-            [false, true].into_iter().for_each(&mut note);
-            channels::spread(solver, mover.posture(), Frame::IDENTITY, &mut scratch.pose, &mut self.posture);
-            channels::each(&mut self.posture, |channel| note(matches!(channel, Channel::Turn(_))));
-            for (foot, offset) in feet(solver).zip(&mut self.feet) {
-                offset.start(foot, &outgoing, mover, step);
-            }
+            self.start(&outgoing, mover, step, scratch);
         } else {
             self.age += dt;
-            self.offsets.iter_mut().for_each(|offset| offset.follow(Vec3::ZERO, step));
+            self.offsets.iter_mut().for_each(|offset| offset.spring.follow(Vec3::ZERO, step));
+            self.old_share.follow(0.0, step);
             footfall::advance(&mut self.feet, mover, self.age / self.lag, step);
         }
-        self.show(mover, world, step, scratch);
-    }
 
-    fn show(&mut self, mover: &Active, world: &World, step: f32, scratch: &mut Scratch) {
-        let (solver, own) = (mover.solver(), mover.root());
-        let mut offsets = self.offsets.iter().map(|offset| offset.value);
+        let mut offsets = self.offsets.iter().map(|offset| offset.spring.value);
         let mut next = || offsets.next().unwrap_or_default();
-        self.root =
-            Frame::new(own.position + next(), (Quat::from_scaled_axis(next()) * own.rotation).normalize());
+        self.root = Frame::new(own.position + next(), (Quat::from_scaled_axis(next()) * own.rotation).normalize());
         channels::spread(solver, mover.posture(), Frame::IDENTITY, &mut scratch.pose, &mut self.posture);
-        channels::each(&mut self.posture, |channel| channel.add(next()));
+        channels::blend_legs(solver.rig(), &self.old, self.old_share.value, &mut self.posture);
+        channels::each(solver.rig(), &mut self.posture, |channel| channel.add(next()));
         channels::gather(solver.rig(), self.root.inverse() * own, &mut self.posture);
         footfall::place(&self.feet, (mover, world.level), (&mut self.drop, step), self.root, &mut self.posture);
     }
+
+    /// Takes the offsets after the first frame, which is `step` lags long, and their rates from how they changed.
+    fn start(&mut self, outgoing: &Movement, mover: &Active, step: f32, scratch: &mut Scratch) {
+        let (offsets, old) = difference(outgoing, mover, scratch);
+        for (offset, now) in self.offsets.iter_mut().zip(offsets) {
+            let [before, value] = [offset.spring.value, now.spring.value];
+            // Near half a turn, two scaled axes that point opposite ways are nearly the same.
+            let turned = || channels::between(Quat::from_scaled_axis(before), Quat::from_scaled_axis(value));
+            offset.spring = Spring { value, rate: if now.is_turn { turned() } else { value - before } / step };
+        }
+        self.old = old;
+        for (foot, offset) in feet(mover.solver()).zip(&mut self.feet) {
+            offset.start(foot, outgoing, mover, step);
+        }
+    }
 }
 
-/// From what `mover` shows to what `before` does, in the order of [`Transition::offsets`].
-fn difference(before: &Movement, mover: &Active, scratch: &mut Scratch) -> Vec<Vec3> {
-    let (solver, [old, new]) = (mover.solver(), [before.root(), mover.root()]);
-    let mut offsets = vec![old.position - new.position, channels::between(new.rotation, old.rotation)];
-    let (mut posture, mut values) = (mover.posture().clone(), Vec::new());
-    channels::spread(solver, before.posture(), new.inverse() * old, &mut scratch.pose, &mut posture);
-    channels::each(&mut posture, |channel| values.push(channel.value()));
-    channels::spread(solver, mover.posture(), Frame::IDENTITY, &mut scratch.pose, &mut posture);
+/// From what `mover` shows to what `before` does, at rest; and the posture of `before`, spread in the mover's space.
+fn difference(before: &Movement, mover: &Active, scratch: &mut Scratch) -> (Vec<Offset>, Posture) {
+    let (solver, [from, to]) = (mover.solver(), [mover.root(), before.root()]);
+    let at_rest = |value, is_turn| Offset { spring: Spring::at(value), is_turn };
+    let mut offsets =
+        vec![at_rest(to.position - from.position, false), at_rest(channels::between(from.rotation, to.rotation), true)];
+    let (mut old, mut new, mut values) = (mover.posture().clone(), mover.posture().clone(), Vec::new());
+    channels::spread(solver, before.posture(), from.inverse() * to, &mut scratch.pose, &mut old);
+    channels::spread(solver, mover.posture(), Frame::IDENTITY, &mut scratch.pose, &mut new);
+    channels::each(solver.rig(), &mut old, |channel| values.push(channel.value()));
     let mut values = values.into_iter();
-    channels::each(&mut posture, |channel| offsets.extend(values.next().map(|old| channel.gap_to(old))));
-    offsets
+    channels::each(solver.rig(), &mut new, |channel| {
+        offsets.extend(values.next().map(|old| at_rest(channel.gap_to(old), matches!(channel, Channel::Turn(_)))));
+    });
+    (offsets, old)
 }

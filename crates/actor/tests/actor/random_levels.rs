@@ -1,4 +1,4 @@
-//! Any body on any level of boxes keeps its footing, and gets wherever a path leads.
+//! Any body on any level of boxes keeps its footing, and gives up only where its legs are among them.
 
 use std::sync::Arc;
 
@@ -16,6 +16,8 @@ use proptest::test_runner::RngSeed;
 const DT: f32 = 1.0 / 60.0;
 /// Several times as long as the longest way round any of these levels takes.
 const MOST_FRAMES: usize = 150 * 60;
+/// In leg lengths: a body this near a box has feet on it or against it.
+const AMONG_BOXES: f32 = 1.2;
 
 /// A centre, a size and three angles. Some are thin plates, some float, and many overlap.
 fn any_box() -> impl Strategy<Value = DAffine3> {
@@ -31,9 +33,11 @@ fn any_box() -> impl Strategy<Value = DAffine3> {
     })
 }
 
-fn level_of(boxes: &[DAffine3]) -> Level {
+fn level_of(boxes: &[DAffine3], has_floor: bool) -> Level {
     let mut builder = LevelBuilder::new();
-    builder.add_box(DVec3::Y * -0.2, DVec3::new(11.0, 0.4, 14.0), PartSettings::default());
+    if has_floor {
+        builder.add_box(DVec3::Y * -0.2, DVec3::new(11.0, 0.4, 14.0), PartSettings::default());
+    }
     for &place in boxes {
         builder.add_cube(place, PartSettings::default());
     }
@@ -68,14 +72,14 @@ proptest! {
     })]
 
     #[test]
-    fn a_run_is_finite_planted_clear_and_arrives_if_a_path_leads_there(
+    fn a_run_is_finite_planted_clear_and_ends_as_its_status_says(
         boxes in prop::collection::vec(any_box(), 1..7),
         (legs, bones) in (2..=12usize, 2..=5usize),
         goal in (-3.0..3.0f32, 0.0..3.0f32, -1.0..5.5f32),
         speed in 0.4..1.3f32,
         seed: u64,
     ) {
-        let level = level_of(&boxes);
+        let level = level_of(&boxes, true);
         let nav = NavVolume::bake(&level, &BakeSettings::for_leg_length(1.0)).unwrap();
         let mut plan = BodyPlan::default();
         (plan.legs, plan.bones) = (legs, bones);
@@ -87,7 +91,8 @@ proptest! {
         let (world, mut scratch, mut pose) = (World::new(&level, &nav), Scratch::default(), Pose::default());
         let mut actor = Actor::new(body, &GaitSettings::default(), errand, start, seed, &world, &mut scratch).unwrap();
 
-        let expected = if actor.path().is_empty() { Status::Blocked(Blockage::NoWay(0)) } else { Status::Arrived };
+        let (end, clutter) = (actor.path().last().map(|end| end.position), level_of(&boxes, false));
+        let meets_a_box = actor.path().iter().any(|point| clutter.nearest(point.position, AMONG_BOXES).is_some());
         let mut before = legs_of(&actor, &solver, &mut pose);
         let mut planted_at: Vec<Option<Vec3>> = vec![None; legs];
         let mut frames_after_end = 0;
@@ -111,6 +116,17 @@ proptest! {
                 break;
             }
         }
-        prop_assert_eq!(actor.status(), expected);
+        match actor.status() {
+            // A path is planned for a ball, so among the boxes the legs may rightly refuse it. On open ground they may not.
+            Status::Blocked(Blockage::Refused(_, refusal)) => {
+                let is_by_a_box = [refusal.place, actor.position()].iter().any(|&place| clutter.nearest(place, AMONG_BOXES).is_some());
+                prop_assert!(is_by_a_box, "it gave up in the open: {}", refusal);
+                prop_assert!(meets_a_box, "it gave up on a way that is clear of every box: {}", refusal);
+            }
+            status => prop_assert_eq!(status, end.map_or(Status::Blocked(Blockage::NoWay(0)), |_| Status::Arrived)),
+        }
+        if let Some(end) = end.filter(|_| actor.status() == Status::Arrived) {
+            prop_assert!(actor.position().distance(end) < 0.6, "it has arrived at {}, not {}", actor.position(), end);
+        }
     }
 }

@@ -45,7 +45,9 @@ impl Planner<'_> {
             Stance { surface: berth.spot.point, up: berth.spot.normal, radius: 0.0, part: Part::default() };
         let headroom = stance.headroom(self.level, self.nav.height.max(0.5 * agent.preferred));
         stance.radius = agent.preferred.min(0.5 * headroom);
-        let is_in_sight = |point: Vec3| self.is_clear(point, cell.position);
+        // The cell itself may be nearer to the ground than a tall body's margin.
+        let margin = GRAZING * agent.least.min(cell.clearance);
+        let is_in_sight = |point: Vec3| self.level.nearest_to_segment(point, cell.position, margin).is_none();
         let over =
             Some(stance.centre()).filter(|&over| self.level.nearest(over, FIT * agent.least).is_none());
         let beside =

@@ -61,9 +61,12 @@ pub(super) struct Manoeuvre {
 impl Manoeuvre {
     pub fn take_off(flier: &Flier, level: &Level, hips: Frame, from: &Handover) -> Result<Self, MoverError> {
         let (start, clearance) = (hips.position, flier.clearance());
-        let nearest = level.nearest(start, 2.0 * ROOMY * clearance).filter(|_| from.is_airborne);
-        let (point, normal) =
-            nearest.map_or((from.root.position, from.root.rotation * Vec3::Y), |hit| (hit.point, hit.normal));
+        let (up, range) = (from.root.rotation * Vec3::Y, 2.0 * ROOMY * clearance);
+        let (point, normal) = match from.is_airborne {
+            true => level.nearest(start, range).map_or((from.root.position, up), |hit| (hit.point, hit.normal)),
+            // A body that crouches has its root under the ground.
+            false => (level.cast(start, from.root.position).map_or(from.root.position, |hit| hit.point), up),
+        };
         let (height, drift) = ((start - point).dot(normal), from.velocity.reject_from_normalized(normal));
         let rise = (ROOMY * clearance - height).max(LEAST_RISE * clearance);
         let beat = (rise / flier.gravity).sqrt();
@@ -71,7 +74,8 @@ impl Manoeuvre {
         let mut keys = vec![Key { time: 0.0, position: start, velocity: from.velocity }];
         let is_standing = from.feet.iter().any(|foot| foot.planted);
         let stillness = ramp(RUNNING_START * height / beat, 0.0, drift.length()) * f32::from(is_standing);
-        if stillness > 0.25 {
+        // One that is already on its way up does not crouch again.
+        if stillness > 0.25 && from.velocity.dot(normal).abs() < RUNNING_START * height / beat {
             let time = CROUCH.0 * beat * stillness.sqrt();
             let position = start + drift * time - normal * (CROUCH.1 * height * stillness);
             keys.push(Key { time, position, velocity: drift });
