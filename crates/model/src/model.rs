@@ -1,8 +1,9 @@
 //! A file's whole contents, and the changes of size and place that keep them consistent.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 use legwork_skeleton::{Clip, Frame, Interpolation, Skeleton, SkeletonError};
 
 use crate::{Image, Material, Mesh};
@@ -64,6 +65,10 @@ pub struct Model {
     pub images: Vec<Image>,
     /// The file's own animations.
     pub clips: Vec<Clip>,
+    /// The joints of a humanoid, if the file lists them, by the names of VRM: `hips`, `leftUpperLeg` and so on.
+    pub humanoid: BTreeMap<String, usize>,
+    /// The way that is up by the rules of the file's format, if it has such a rule. Not every file keeps it.
+    pub up: Option<Vec3>,
 }
 
 impl Model {
@@ -111,6 +116,7 @@ impl Model {
             }
         }
         self.skeleton = Skeleton::new(joints)?;
+        self.up = self.up.map(|up| frame.rotation * up);
         Ok(())
     }
 }

@@ -58,9 +58,15 @@ pub(super) fn read(
     let mut clip = Clip::new(source.stem(), times[frames - 1], step.recip() as f32);
     let rows = Rows { values: &values, width: hierarchy.width, times };
     for (joint, channels) in hierarchy.channels.iter().enumerate().filter(|(_, list)| !list.is_empty()) {
+        let translation =
+            rows.vectors(channels, Quantity::Position, hierarchy.joints[joint].rest.translation);
+        // Some writers mean position channels to add to the offset, and leave them zero. No bone has no length.
+        let is_unused = |curve: &Curve<Vec3>| {
+            hierarchy.joints[joint].parent.is_some() && curve.values().iter().all(|&key| key == Vec3::ZERO)
+        };
         clip.tracks.push(JointTrack {
             joint,
-            translation: rows.vectors(channels, Quantity::Position, hierarchy.joints[joint].rest.translation),
+            translation: translation.filter(|curve| !is_unused(curve)),
             rotation: rows.rotations(channels),
             scale: rows.vectors(channels, Quantity::Scale, Vec3::ONE),
         });

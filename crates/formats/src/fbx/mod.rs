@@ -6,7 +6,7 @@ mod mesh;
 mod nodes;
 mod shape;
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, Vec3};
 use legwork_model::Model;
 
 use self::nodes::Nodes;
@@ -39,6 +39,8 @@ pub(crate) fn read(bytes: &[u8], source: &Source) -> Result<Import> {
     }
     let mut model = Model::new(nodes.skeleton.clone());
     model.is_bone.clone_from(&nodes.is_bone);
+    // The file states its axes, and ufbx has turned them to ours.
+    model.up = Some(Vec3::Y);
     if source.whole {
         material::read(&scene, &mut model, source);
     }

@@ -8,10 +8,11 @@ mod mesh;
 mod meshopt;
 mod nodes;
 mod schema;
+mod vrm;
 
 use std::sync::Arc;
 
-use glam::{Affine3A, Mat4};
+use glam::{Affine3A, Mat4, Vec3};
 use legwork_model::{Instance, Mesh, Model, Skin};
 
 use self::accessor::Data;
@@ -57,6 +58,8 @@ pub(crate) fn read(bytes: &[u8], source: &Source) -> Result<Import> {
         model.clips.push(clip.map_err(|error| error.within(label("animation", index, &animation.name)))?);
     }
     mark_bones(&mut model);
+    model.humanoid = vrm::humanoid(&document.extensions, &nodes);
+    model.up = Some(Vec3::Y);
     Ok(Import { model, places: nodes.places })
 }
 

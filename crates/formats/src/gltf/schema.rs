@@ -35,6 +35,7 @@ objects! {
         accessors: Vec<Accessor>,
         buffer_views: Vec<View>,
         buffers: Vec<Buffer>,
+        extensions: Value,
     }
     Header { asset: Asset }
     Asset { version: String }

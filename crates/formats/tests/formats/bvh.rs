@@ -166,3 +166,12 @@ fn a_very_deep_chain_is_read_and_written() {
     assert_eq!(clean("a.bvh", text).skeleton.len(), depth + 2);
     assert_eq!(clean("a.glb", to_glb(&model).unwrap()).skeleton, model.skeleton);
 }
+
+#[test]
+fn position_channels_that_are_always_zero_leave_the_offset() {
+    let head = "ROOT a { OFFSET 0 0 0 JOINT b { OFFSET 0 1 0 CHANNELS 3 Xposition Yposition Zposition } }";
+    for (row, wanted) in [("0 0 0", Vec3::Y), ("2 0 0", Vec3::X * 2.0)] {
+        let model = clean("a.bvh", format!("HIERARCHY {head} MOTION Frames: 1 Frame Time: 1\n{row}\n"));
+        assert_near(moving(&model, "b", 0.0), wanted);
+    }
+}

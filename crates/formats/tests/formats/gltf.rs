@@ -167,3 +167,15 @@ fn a_scene_with_no_nodes_and_a_channel_with_no_node_are_valid() {
     assert_eq!(vertices(&loaded.value).len(), 3);
     assert_says(&loaded.warnings[0], "channels that move no node are left out");
 }
+
+#[test]
+fn both_versions_of_vrm_list_their_humanoid() {
+    let old = json!([{ "bone": "hips", "node": 1 }, { "bone": "jaw", "node": -1 }]);
+    let new = json!({ "hips": { "node": 1 }, "jaw": { "node": 9 } });
+    for (extension, bones) in [("VRM", old), ("VRMC_vrm", new)] {
+        let mut gltf = Gltf::new(json!([{ "name": "a" }, { "name": "b", "children": [0] }]));
+        gltf.json["extensions"] = json!({ extension: { "humanoid": { "humanBones": bones } } });
+        let model = gltf.clean();
+        assert_eq!(model.humanoid, [("hips".to_owned(), joint(&model, "b"))].into());
+    }
+}
