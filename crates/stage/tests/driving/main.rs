@@ -47,7 +47,9 @@ fn pelvis(actor: &Member) -> Vec3 {
 
 /// Steps for some seconds, and gives all that happened.
 fn play(stage: &mut Stage, seconds: usize) -> Vec<(ActorId, Event)> {
-    (0..seconds * FPS).flat_map(|_| (stage.step(), stage.events().collect::<Vec<_>>()).1).collect()
+    (0..seconds * FPS)
+        .flat_map(|_| (stage.step_by(1.0 / FPS as f32), stage.events().collect::<Vec<_>>()).1)
+        .collect()
 }
 
 /// The same, without footfalls.
