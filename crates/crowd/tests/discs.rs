@@ -4,7 +4,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 use glam::{Quat, Vec3};
-use legwork_crowd::{Avoider, Neighbourhood, Presence, Rota, Terrain, Wish};
+use legwork_crowd::{Avoider, Neighbourhood, Presence, Terrain, Wish};
 
 const DT: f32 = 1.0 / 30.0;
 const CORE: f32 = 0.15;
@@ -160,13 +160,9 @@ static ALLOCATOR: Counting = Counting;
 
 #[test]
 fn no_frame_after_the_first_allocates() {
-    let (mut discs, mut rota) = (Discs::new(OPEN, ring(40, 6.0)), Rota::new(100));
-    let mut frame = |number: usize| {
-        discs.step();
-        rota.next_frame(70, (0..40).map(|index| index < number));
-    };
-    frame(0);
+    let mut discs = Discs::new(OPEN, ring(40, 6.0));
+    discs.step();
     let before = ALLOCATIONS.get();
-    (1..400).for_each(frame);
+    (1..400).for_each(|_| _ = discs.step());
     assert!(before > 0 && ALLOCATIONS.get() == before);
 }
