@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 use glam::{Quat, Vec3};
 use legwork_gait::Steering;
 use legwork_motion::Cadence;
-use legwork_skeleton::easing::eased;
+use legwork_skeleton::easing::{eased, ramp};
 use legwork_skeleton::{Frame, Rig};
 use legwork_surface::{Hit, Surface};
 
@@ -15,6 +15,10 @@ const ACCELERATION: f32 = 1.5;
 const BRAKING: f32 = 0.6;
 /// In radians a stride: the fastest that it turns. A planted foot cannot be left much further round.
 const TURN: f32 = 2.2;
+/// In leg lengths: feet further than this from the root would sweep out of reach, so such a body turns more slowly.
+const COMPACT: f32 = 0.45;
+/// In leg lengths: as the body sinks between these to reach a foot that it has turned from, it all but stops turning.
+const STRAINED: (f32, f32) = (0.03, 0.09);
 /// In strides: the time constant with which it takes up the last of a turn.
 const TURN_LAG: f32 = 0.18;
 /// In radians: with this much left to turn it turns on the spot.
@@ -113,13 +117,13 @@ impl Drive {
         self.speed == 0.0 && self.orders.speed == 0.0 && self.turn.abs() < ALIGNED
     }
 
-    /// Moves `root` along the ground for `dt` seconds.
+    /// Moves `root` along the ground for `dt` seconds. `sag` is how far the body has sunk to reach its feet.
     pub fn step(
         &mut self,
         root: &mut Frame,
         steering: &Steering,
         cadence: &Cadence,
-        (surface, rig): (&dyn Surface, &Rig),
+        (surface, rig, sag): (&dyn Surface, &Rig, f32),
         dt: f32,
     ) {
         let (own, stride_time) = (cadence.velocity.with_y(0.0).length(), cadence.stride_time);
@@ -147,8 +151,11 @@ impl Drive {
         let slopes = slopes(surface, root.position, travel * spacing, (skipped, size));
         let (aside, along) = libm::sincosf(self.bearing);
         let awkwardness = (aside.abs() / SIDE_STRIDE).max(-along / BACK_STRIDE) * eased(self.bearing.abs());
+        let spread = rig.legs().iter().map(|leg| leg.foot.contact.with_y(0.0).length()).fold(0.0, f32::max);
+        let ease_off = ramp(STRAINED.1 * size, STRAINED.0 * size, sag).max(0.1);
         let acceleration = ACCELERATION * own.max(asked);
-        let sight = WALL_ROOM * size + self.speed * dt + self.speed * self.speed / (2.0 * BRAKING * acceleration);
+        let sight =
+            WALL_ROOM * size + self.speed * dt + self.speed * self.speed / (2.0 * BRAKING * acceleration);
         let wall = wall_ahead(surface, root.position, travel, (sight + spacing, size));
         let room = wall.map_or(f32::INFINITY, |wall| (wall.distance - WALL_ROOM * size).max(0.0));
         self.gone = 0.0;
@@ -157,7 +164,7 @@ impl Drive {
             speed: asked.min(size * strides / awkwardness) * cadence.share,
             remaining: steering.remaining.filter(|left| *left >= 0.0).unwrap_or(f32::INFINITY).min(room),
             acceleration,
-            turn_rate: TURN * strides * cadence.share,
+            turn_rate: TURN * strides * cadence.share * (COMPACT * size / spread).min(1.0) * ease_off,
             turn_lag: TURN_LAG * stride_time,
             limits: slopes.map(|slope| CLIMB * size * strides / slope),
             spacing,
@@ -202,9 +209,16 @@ impl Drive {
 }
 
 /// The wall within `range` metres along a level `way`, for a body of this `size` whose root is at `from`.
-pub(crate) fn wall_ahead(surface: &dyn Surface, from: Vec3, way: Vec3, (range, size): (f32, f32)) -> Option<Hit> {
+pub(crate) fn wall_ahead(
+    surface: &dyn Surface,
+    from: Vec3,
+    way: Vec3,
+    (range, size): (f32, f32),
+) -> Option<Hit> {
     let from = from + Vec3::Y * (HIGHEST_STAIR * size);
-    surface.cast(from, from + way.with_y(0.0).try_normalize()? * range).filter(|hit| hit.normal.y.abs() < WALL)
+    surface
+        .cast(from, from + way.with_y(0.0).try_normalize()? * range)
+        .filter(|hit| hit.normal.y.abs() < WALL)
 }
 
 /// The pace of clips that go at this share of their own speed. People share a change of speed about evenly

@@ -107,7 +107,7 @@ impl Player {
         };
         let (drive, steps) =
             &mut **self.steered.get_or_insert_with(|| Box::new((Drive::standing(), Steps::default())));
-        drive.step(&mut self.root, steering, &cadence, (surface, mix.solver().rig()), dt);
+        drive.step(&mut self.root, steering, &cadence, (surface, mix.solver().rig(), steps.sag()), dt);
         self.playhead.set_pace(drive.pace);
         self.playhead.set_vigour(drive.vigour);
         mix.advance(&mut self.playhead, dt.into());

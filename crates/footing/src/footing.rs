@@ -53,7 +53,7 @@ impl std::fmt::Debug for Ground<'_> {
 pub struct Pins {
     legs: Vec<Held>,
     /// How far the pelvis is lowered, in metres.
-    drop: f32,
+    pub(crate) drop: f32,
     /// How far the body has given way to its pins, along the ground in the world.
     sway: Vec3,
 }

@@ -83,6 +83,13 @@ pub struct Steps {
     surge: Vec3,
 }
 
+impl Steps {
+    /// How far the pelvis has had to sink for a planted foot to stay in reach, in metres.
+    pub fn sag(&self) -> f32 {
+        self.pins.drop
+    }
+}
+
 #[derive(Clone, Debug)]
 struct Step {
     from: Foothold,

@@ -180,7 +180,8 @@ impl Clock {
         for &(leg, is_planted, _) in legs {
             // By the clock a foot may have just lifted, or be about to, when it has not or already has.
             let (own, hand) = (fraction(self.phase - self.hands[leg].offset), &mut self.hands[leg]);
-            (hand.due, hand.early) = (is_planted && own < 0.5 * swing, !is_planted && own > 1.0 - 0.5 * self.duty);
+            (hand.due, hand.early) =
+                (is_planted && own < 0.5 * swing, !is_planted && own > 1.0 - 0.5 * self.duty);
         }
     }
 

@@ -78,7 +78,8 @@ pub(super) fn step(
     steering.velocity = if refusal.is_some() { Vec3::ZERO } else { along_walls(player, surface, asked) };
     player.steer(surface, &steering, dt, scratch);
     let is_walled = steering.velocity.length().max(player.speed()) < WALLED * asked.length();
-    let wall = player.root().position + (asked.normalize_or_zero() * FEELER + Vec3::Y * HEIGHT) * size(player.routine());
+    let wall = player.root().position
+        + (asked.normalize_or_zero() * FEELER + Vec3::Y * HEIGHT) * size(player.routine());
     refusal.or(is_walled.then(|| Refusal::new(wall, RefusalReason::NoRoom)))
 }
 

@@ -92,7 +92,9 @@ pub(super) fn each(rig: &Rig, posture: &mut Posture, mut visit: impl FnMut(Chann
         visit(Channel::Vector(&mut goal.shift));
         visit(Channel::Number(&mut goal.stretch));
     }
-    for (_, chain) in rig.chains().iter().enumerate().filter(|&(index, _)| rig.legs().iter().all(|leg| leg.chain != index)) {
+    for (_, chain) in
+        rig.chains().iter().enumerate().filter(|&(index, _)| rig.legs().iter().all(|leg| leg.chain != index))
+    {
         posture.turns[chain.bones.clone()].iter_mut().map(Channel::Turn).for_each(&mut visit);
     }
     posture.slides.iter_mut().map(Channel::Vector).for_each(&mut visit);

@@ -1,7 +1,7 @@
 //! The feet through a change of mover. One that stands stays where it is, wherever the new mover has it, and
 //! makes up the difference in the air.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use legwork_posture::Posture;
 use legwork_skeleton::Frame;
 use legwork_skeleton::easing::{eased, ramp};
@@ -9,6 +9,7 @@ use legwork_surface::Surface;
 
 use super::Movement;
 use crate::foot::{Foot, feet, soft_limit};
+use crate::goal::arc;
 use crate::mover::{Active, MoverKind};
 use crate::spring::Spring;
 
@@ -36,7 +37,7 @@ const DEEPEST_DROP: f32 = 0.3;
 /// From where the mover has one foot to where it shows, in the level.
 #[derive(Clone, Debug)]
 pub(super) struct FootOffset {
-    /// The point of the foot that is measured, from its ankle at rest.
+    /// The point of the foot that it rolls over as its heel lifts, from its ankle at rest.
     pivot: Vec3,
     offset: Spring<Vec3>,
     size: f32,
@@ -55,18 +56,31 @@ enum Phase {
 impl FootOffset {
     pub fn new(foot: Foot, before: &Movement, mover: &Active) -> Self {
         let at = |pivot: Vec3| {
-            let mut own = Self { pivot, offset: Spring::default(), size: foot.leg.length, phase: Phase::Free };
+            let mut own =
+                Self { pivot, offset: Spring::default(), size: foot.leg.length, phase: Phase::Free };
             own.offset.value = own.gap(foot, before, mover);
             own
         };
-        // The two may have rolled a foot differently about one end of it, on which they then agree.
+        // Movers roll a foot over different points. The one on which these two agree is the one in use.
         let nearer = |a: Self, b: Self| if b.offset.value.length() < a.offset.value.length() { b } else { a };
-        foot.sole().map(at).fold(at(foot.drop()), nearer)
+        foot.sole().skip(1).map(at).fold(at(foot.drop()), nearer)
+    }
+
+    /// From the ankle of a foot with this turn to its contact point, were the foot rolled flat. That place stays put
+    /// through a whole stance, so it is the one that is offset.
+    fn unrolled(&self, foot: Foot, turn: Quat, up: Vec3) -> Vec3 {
+        let Some(heel) = foot.sole().next() else { return turn * self.pivot };
+        let pivot = if (turn * (heel - self.pivot)).dot(up) < 0.0 { heel } else { self.pivot };
+        turn * pivot + arc(turn * Vec3::Y, up) * turn * (foot.drop() - pivot)
     }
 
     fn gap(&self, foot: Foot, before: &Movement, mover: &Active) -> Vec3 {
-        let at = |root, posture| foot.ankle(root, posture).transform_point(self.pivot);
-        at(before.root(), before.posture()) - at(mover.root(), mover.posture())
+        let up = mover.root().rotation * Vec3::Y;
+        let [old, new] =
+            [foot.ankle(before.root(), before.posture()), foot.ankle(mover.root(), mover.posture())];
+        old.position + self.unrolled(foot, old.rotation, up)
+            - new.position
+            - self.unrolled(foot, new.rotation, up)
     }
 
     /// Takes its speed from the first frame after the change, which is `step` long.
@@ -94,8 +108,8 @@ impl FootOffset {
         self.phase = match self.phase {
             Phase::Stepping(from, done) if done < 1.0 => {
                 let done = (done + step / STEP.0).min(1.0);
-                let arc = eased(2.0 * done.min(1.0 - done));
-                let value = from * (1.0 - eased(done)) + up * (STEP.1 * from.length() * arc);
+                let lift = eased(2.0 * done.min(1.0 - done));
+                let value = from * (1.0 - eased(done)) + up * (STEP.1 * from.length() * lift);
                 self.offset = Spring::at(value);
                 Phase::Stepping(from, done)
             }
@@ -149,10 +163,12 @@ impl FootOffset {
     /// `posture` is the mover's with the body's offsets.
     fn aim(&self, foot: Foot, mover: &Active, surface: &dyn Surface, root: Frame, posture: &Posture) -> Aim {
         let (theirs, shaped) = (foot.ankle(mover.root(), mover.posture()), foot.ankle(root, posture));
-        let pivot = theirs.transform_point(self.pivot) + self.offset.value;
-        let mut ankle = Frame::new(pivot - shaped.rotation * self.pivot, shaped.rotation);
-        let (range, mut height) = (mover.root().rotation * Vec3::Y * (BEARING * self.size), f32::MAX);
-        if let Some(hit) = surface.cast(pivot + range, pivot - range) {
+        let up = mover.root().rotation * Vec3::Y;
+        let roll = self.unrolled(foot, theirs.rotation, up) - self.unrolled(foot, shaped.rotation, up);
+        let mut ankle = Frame::new(theirs.position + self.offset.value + roll, shaped.rotation);
+        let (contact, range, mut height) =
+            (ankle.transform_point(foot.drop()), up * (BEARING * self.size), f32::MAX);
+        if let Some(hit) = surface.cast(contact + range, contact - range) {
             // An offset that is still dying away must not take a foot that comes down into the ground.
             let [depth, usual] = [ankle, theirs].map(|ankle| foot.depth(ankle, (hit.point, hit.normal)));
             ankle.position += hit.normal * (depth - usual.max(0.0)).max(0.0);
@@ -161,7 +177,11 @@ impl FootOffset {
         let (hip, longest) = (foot.hip(root, posture), foot.longest(posture));
         let own = mover.posture().goals[foot.leg.chain].reach.length() * foot.length();
         let easy = shaped.position.distance(hip).min(EASY_REACH * longest).max(own);
-        Aim { ankle: ankle.position, allowed: soft_limit(ankle.position.distance(hip), easy, LONGEST_REACH * longest), height }
+        Aim {
+            ankle: ankle.position,
+            allowed: soft_limit(ankle.position.distance(hip), easy, LONGEST_REACH * longest),
+            height,
+        }
     }
 }
 
@@ -189,8 +209,13 @@ pub(super) fn place(
     drop.value = drop.value.max(needed);
     posture.pelvis.position -= root.rotation.conjugate() * up * drop.value;
     for (foot, offset) in feet(mover.solver()).zip(offsets) {
-        let (Aim { ankle, allowed, .. }, hip) = (offset.aim(foot, mover, surface, root, posture), foot.hip(root, posture));
-        foot.reach_for(if offset.is_planted() { ankle } else { hip.move_towards(ankle, allowed) }, root, posture);
+        let (Aim { ankle, allowed, .. }, hip) =
+            (offset.aim(foot, mover, surface, root, posture), foot.hip(root, posture));
+        foot.reach_for(
+            if offset.is_planted() { ankle } else { hip.move_towards(ankle, allowed) },
+            root,
+            posture,
+        );
         if !offset.is_planted() {
             posture.goals[foot.leg.chain].contact *= 0.5;
         }

@@ -143,12 +143,19 @@ impl Transition {
 
         let mut offsets = self.offsets.iter().map(|offset| offset.spring.value);
         let mut next = || offsets.next().unwrap_or_default();
-        self.root = Frame::new(own.position + next(), (Quat::from_scaled_axis(next()) * own.rotation).normalize());
+        self.root =
+            Frame::new(own.position + next(), (Quat::from_scaled_axis(next()) * own.rotation).normalize());
         channels::spread(solver, mover.posture(), Frame::IDENTITY, &mut scratch.pose, &mut self.posture);
         channels::blend_legs(solver.rig(), &self.old, self.old_share.value, &mut self.posture);
         channels::each(solver.rig(), &mut self.posture, |channel| channel.add(next()));
         channels::gather(solver.rig(), self.root.inverse() * own, &mut self.posture);
-        footfall::place(&self.feet, (mover, world.level), (&mut self.drop, step), self.root, &mut self.posture);
+        footfall::place(
+            &self.feet,
+            (mover, world.level),
+            (&mut self.drop, step),
+            self.root,
+            &mut self.posture,
+        );
     }
 
     /// Takes the offsets after the first frame, which is `step` lags long, and their rates from how they changed.
@@ -158,7 +165,8 @@ impl Transition {
             let [before, value] = [offset.spring.value, now.spring.value];
             // Near half a turn, two scaled axes that point opposite ways are nearly the same.
             let turned = || channels::between(Quat::from_scaled_axis(before), Quat::from_scaled_axis(value));
-            offset.spring = Spring { value, rate: if now.is_turn { turned() } else { value - before } / step };
+            offset.spring =
+                Spring { value, rate: if now.is_turn { turned() } else { value - before } / step };
         }
         self.old = old;
         for (foot, offset) in feet(mover.solver()).zip(&mut self.feet) {
@@ -171,15 +179,19 @@ impl Transition {
 fn difference(before: &Movement, mover: &Active, scratch: &mut Scratch) -> (Vec<Offset>, Posture) {
     let (solver, [from, to]) = (mover.solver(), [mover.root(), before.root()]);
     let at_rest = |value, is_turn| Offset { spring: Spring::at(value), is_turn };
-    let mut offsets =
-        vec![at_rest(to.position - from.position, false), at_rest(channels::between(from.rotation, to.rotation), true)];
+    let mut offsets = vec![
+        at_rest(to.position - from.position, false),
+        at_rest(channels::between(from.rotation, to.rotation), true),
+    ];
     let (mut old, mut new, mut values) = (mover.posture().clone(), mover.posture().clone(), Vec::new());
     channels::spread(solver, before.posture(), from.inverse() * to, &mut scratch.pose, &mut old);
     channels::spread(solver, mover.posture(), Frame::IDENTITY, &mut scratch.pose, &mut new);
     channels::each(solver.rig(), &mut old, |channel| values.push(channel.value()));
     let mut values = values.into_iter();
     channels::each(solver.rig(), &mut new, |channel| {
-        offsets.extend(values.next().map(|old| at_rest(channel.gap_to(old), matches!(channel, Channel::Turn(_)))));
+        offsets.extend(
+            values.next().map(|old| at_rest(channel.gap_to(old), matches!(channel, Channel::Turn(_)))),
+        );
     });
     (offsets, old)
 }

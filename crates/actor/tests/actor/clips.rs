@@ -80,7 +80,8 @@ fn wild_steering_and_frame_times_leave_a_player_finite_and_on_its_feet() {
 
 #[test]
 fn an_actor_on_clips_can_be_sent_back() {
-    let ((level, nav), clips, mut scratch) = (yard(), mover(MoverKind::Clips, &walk_on(2)), Scratch::default());
+    let ((level, nav), clips, mut scratch) =
+        (yard(), mover(MoverKind::Clips, &walk_on(2)), Scratch::default());
     let (world, errand) = (World::new(&level, &nav), Errand::visit(vec![Vec3::X * 2.0], 1.0));
     let start = nav.snap(&level, &clips.agent(&errand), Vec3::Y * 0.1).unwrap();
     let mut actor = Actor::with_mover(&clips, errand, start, 1, &world, &mut scratch).unwrap();
@@ -117,9 +118,12 @@ fn a_speed_that_is_negative_or_not_finite_counts_as_none() {
     let ((level, nav), routine, mut scratch) = (yard(), walk_on(2), Scratch::default());
     let (world, start) = (World::new(&level, &nav), Spot::new(Vec3::ZERO, Vec3::Y));
     let target = Arc::new(Target::new(Spot::new(Vec3::Z * 2.0, Vec3::Y), Default::default(), 1.0));
-    for (speed, kind) in [-1.0, f32::NAN, f32::INFINITY].into_iter().flat_map(|speed| KINDS.map(|kind| (speed, kind))) {
+    for (speed, kind) in
+        [-1.0, f32::NAN, f32::INFINITY].into_iter().flat_map(|speed| KINDS.map(|kind| (speed, kind)))
+    {
         for errand in [Errand::visit(vec![Vec3::X * 2.0], speed), Errand::chase(target.clone(), speed)] {
-            let mut actor = Actor::with_mover(&mover(kind, &routine), errand, start, 1, &world, &mut scratch).unwrap();
+            let mut actor =
+                Actor::with_mover(&mover(kind, &routine), errand, start, 1, &world, &mut scratch).unwrap();
             (0..30).for_each(|_| actor.step(&world, DT, &mut scratch));
             assert!(actor.position().with_y(0.0).length() < 0.05, "{kind:?} at {speed}");
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3, vec3};
-use legwork_actor::{Actor, Crowd, Errand, Target, Report, Scratch, Status, World};
+use legwork_actor::{Actor, Crowd, Errand, Report, Scratch, Status, Target, World};
 use legwork_gait::{Body, GaitSettings};
 use legwork_nav::{BakeSettings, NavVolume, Spot};
 use legwork_posture::Solver;

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3, vec3};
-use legwork_actor::{Actor, Airframe, Blockage, Errand, FlightSettings, Mover, MoverError, Scratch, Status, World};
+use legwork_actor::{
+    Actor, Airframe, Blockage, Errand, FlightSettings, Mover, MoverError, Scratch, Status, World,
+};
 use legwork_nav::{BakeSettings, NavVolume, Spot};
 use legwork_posture::Solver;
 use legwork_skeleton::{Joint, LimbKind, Node, NodeKind, Pose, Rig, RigDraft, Skeleton, Transform};
@@ -141,5 +143,8 @@ fn wings_beat_together_and_the_leg_is_tucked_at_speed() {
 #[test]
 fn no_room_and_no_agility_are_refused() {
     assert_eq!(launch(Errand::wander(5.0, 1.0), 6.0, 0.7).2.unwrap_err(), MoverError::NoRoom(6.0));
-    assert_eq!(launch(Errand::wander(5.0, 1.0), 1.0, f32::NAN).2.unwrap_err(), MoverError::NotPositive("agility"));
+    assert_eq!(
+        launch(Errand::wander(5.0, 1.0), 1.0, f32::NAN).2.unwrap_err(),
+        MoverError::NotPositive("agility")
+    );
 }

@@ -28,7 +28,8 @@ impl Trial {
         for (legs, kind) in [2, 4].into_iter().flat_map(|legs| KINDS.map(|kind| (legs, kind))) {
             println!("{legs} legs, {kind:?}");
             let mover = mover(kind, &walk_on(legs));
-            let first = spawn(&mover, Errand::visit(vec![vec3(-20.0, 0.0, -8.0)], SPEED), vec3(2.0, 0.0, -8.0), 1);
+            let first =
+                spawn(&mover, Errand::visit(vec![vec3(-20.0, 0.0, -8.0)], SPEED), vec3(2.0, 0.0, -8.0), 1);
             let bystander = spawn(&mover, Errand::visit(Vec::new(), SPEED), vec3(6.0, 0.0, 0.0), 2);
             let (crowd, scratch, track) = Default::default();
             let mut trial = Self { kind, actors: [first, bystander], crowd, scratch, track };
@@ -93,7 +94,8 @@ fn it_visits_goals_round_a_pillar_and_a_bystander() {
 #[test]
 fn it_keeps_to_the_times_of_a_route_and_waits() {
     Trial::each(|trial| {
-        let stops = [(vec3(-6.0, 0.0, -8.0), 5.0), (vec3(-6.0, 0.0, -8.0), 8.0), (vec3(-6.0, 0.0, 0.0), 15.0)];
+        let stops =
+            [(vec3(-6.0, 0.0, -8.0), 5.0), (vec3(-6.0, 0.0, -8.0), 8.0), (vec3(-6.0, 0.0, 0.0), 15.0)];
         trial.send(Errand::timed(stops));
         trial.run(18.0);
         for (goal, time) in stops {
@@ -107,7 +109,8 @@ fn it_keeps_to_the_times_of_a_route_and_waits() {
 #[test]
 fn it_follows_a_guide_before_it_goes_to_its_goal() {
     Trial::each(|trial| {
-        let (curve, goal) = ([vec3(-5.0, 2.0, -8.0), vec3(-12.0, 2.0, -2.0), vec3(-8.0, 2.0, 5.0)], vec3(-4.0, 0.0, 5.0));
+        let (curve, goal) =
+            ([vec3(-5.0, 2.0, -8.0), vec3(-12.0, 2.0, -2.0), vec3(-8.0, 2.0, 5.0)], vec3(-4.0, 0.0, 5.0));
         let mut errand = Errand::visit(vec![goal], SPEED);
         let agent = mover(trial.kind, &walk_on(2)).agent(&errand);
         let guide = match trial.kind {
@@ -206,7 +209,11 @@ fn any_mover_that_gets_nowhere_gives_up() {
         let mut actor = spawn(&mover(kind, &walk_on(2)), errand, vec3(0.0, 0.0, -8.0), 1);
         (0..3600).for_each(|_| actor.step(&World::new(&walled, &YARD.1), DT, &mut scratch));
         let place = actor.position();
-        assert!(matches!(actor.status(), Status::Blocked(_)) && place.z > -12.0, "{kind:?}: {:?} at {place}", actor.status());
+        assert!(
+            matches!(actor.status(), Status::Blocked(_)) && place.z > -12.0,
+            "{kind:?}: {:?} at {place}",
+            actor.status()
+        );
     }
 }
 

@@ -34,7 +34,9 @@ pub fn walk_on(legs: usize) -> Arc<Routine> {
 pub fn mover(kind: MoverKind, routine: &Arc<Routine>) -> Mover {
     let solver = routine.mix.solver().clone();
     match kind {
-        MoverKind::Gait => Mover::Gait { body: Arc::new(Body::new(solver).unwrap()), settings: Default::default() },
+        MoverKind::Gait => {
+            Mover::Gait { body: Arc::new(Body::new(solver).unwrap()), settings: Default::default() }
+        }
         MoverKind::Clips => Mover::Clips { routine: routine.clone(), phase: 0.0 },
         _ => Mover::Flight { airframe: Arc::new(Airframe::new(solver)), settings: Default::default() },
     }

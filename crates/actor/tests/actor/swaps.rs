@@ -10,11 +10,12 @@ use proptest::test_runner::RngSeed;
 
 use crate::support::{DT, KINDS, joints, mover, spawn, walk_on, yard};
 
-/// In leg lengths. A pop is the second difference of a position over frames, at 60 a second. These are the limits
-/// that a plain walk is held to, for the hips and for any other joint, and for a foot in one stance.
-const BODY_POP: f32 = 0.01;
+/// In leg lengths. A pop is the second difference of a position over frames, at 60 a second. With no swap at all,
+/// the hips of two procedural legs pop by 0.0105 as they set off, and a knee by up to 0.06.
+const BODY_POP: f32 = 0.012;
 const JOINT_POP: f32 = 0.08;
-const SLIDE: f32 = 0.01;
+/// In leg lengths, over one stance.
+const SLIDE: f32 = 0.005;
 
 /// The worst of an actor's frames, each with the frame that it was in.
 #[derive(Debug, Default)]
@@ -60,10 +61,13 @@ impl Watch {
         self.stances.resize(rig.legs().len(), None);
         for ((leg, planted), stance) in rig.legs().iter().zip(actor.planted()).zip(&mut self.stances) {
             let last = *rig.chains()[leg.chain].joints.last().unwrap();
-            let at = |point: Vec3| (actor.root() * pose.frames[last]).transform_point(point - rig.skeleton().rest_position(last));
+            let at = |point: Vec3| {
+                (actor.root() * pose.frames[last]).transform_point(point - rig.skeleton().rest_position(last))
+            };
             let [heel, tip] = leg.foot.sole.unwrap_or([leg.foot.contact; 2]);
             let toe = rig.chains().iter().find(|toe| toe.anchor == Some(last));
-            let now = [heel, tip, leg.foot.contact, toe.map_or(leg.foot.contact, |toe| toe.points[0])].map(at);
+            let now =
+                [heel, tip, leg.foot.contact, toe.map_or(leg.foot.contact, |toe| toe.points[0])].map(at);
             // A foot may roll about any of them, so the stillest counts.
             let slid = stance.map_or(Vec3::ZERO, |(before, slid)| {
                 let moves = [0, 1, 2, 3].map(|point| (now[point] - before[point]).with_y(0.0));
@@ -126,20 +130,25 @@ fn a_walk_that_is_cut_to_a_standing_clip_steps_up_to_it_and_does_not_slide() {
     let stand = Arc::new(Routine::new(Mix::new(walk.mix.solver().clone(), Vec::new()).unwrap()));
     for frames in (100..170).step_by(7) {
         let errand = Errand::visit(vec![vec3(20.0, 0.0, -8.0)], 1.2);
-        let (mut actor, mut watch) = (spawn(&mover(MoverKind::Clips, &walk), errand, vec3(0.0, 0.0, -8.0), 1), Watch::default());
+        let (mut actor, mut watch) =
+            (spawn(&mover(MoverKind::Clips, &walk), errand, vec3(0.0, 0.0, -8.0), 1), Watch::default());
         watch.run(&mut actor, frames);
         actor.play(stand.clone(), 0.0);
         watch.run(&mut actor, 180);
         let feet: Vec<_> = actor.feet().collect();
         assert!(watch.is_smooth(), "cut at frame {frames}: {:.4?}", watch.worst);
-        assert!(feet.iter().all(|foot| foot.planted) && (feet[0].position - feet[1].position).x.abs() < 0.16, "{feet:?}");
+        assert!(
+            feet.iter().all(|foot| foot.planted) && (feet[0].position - feet[1].position).x.abs() < 0.16,
+            "{feet:?}"
+        );
     }
 }
 
 #[test]
 fn a_leg_that_was_lost_stays_lost_after_a_flight() {
     let (routine, mut watch) = (walk_on(6), Watch::default());
-    let mut actor = spawn(&mover(MoverKind::Gait, &routine), Errand::visit(Vec::new(), 0.0), Vec3::X * 8.0, 1);
+    let mut actor =
+        spawn(&mover(MoverKind::Gait, &routine), Errand::visit(Vec::new(), 0.0), Vec3::X * 8.0, 1);
     actor.walker_mut().unwrap().lose_leg(2).unwrap();
     for kind in [MoverKind::Flight, MoverKind::Gait] {
         actor.set_mover(&mover(kind, &routine), &yard(), &mut Scratch::default()).unwrap();
@@ -160,8 +169,11 @@ fn the_poses_through_a_change_from_gait_to_clips() {
     let skeleton = actor.solver().rig().skeleton();
     let row = |name: &str| {
         let joint = skeleton.named(name).next().unwrap();
-        let places = [89, 95, 110, 149].map(|frame| (watch.frames[frame][joint] * 100.0).round().as_ivec3().to_string());
+        let places = [89, 95, 110, 149]
+            .map(|frame| (watch.frames[frame][joint] * 100.0).round().as_ivec3().to_string());
         format!("{name}: {}", places.join(" "))
     };
-    insta::assert_snapshot!(["pelvis", "head", "left_hand", "left_leg_1_2", "right_leg_1_3"].map(row).join("\n"));
+    insta::assert_snapshot!(
+        ["pelvis", "head", "left_hand", "left_leg_1_2", "right_leg_1_3"].map(row).join("\n")
+    );
 }

@@ -153,6 +153,9 @@ impl Walker {
         }
         let (trunk, up) = (&self.body.trunk, root.rotation * Vec3::Y);
         let centre = root.transform_point(trunk.segments[0].origin.with_y(0.0) - Vec3::Z * trunk.lead);
+        // A body that crouches, or absorbs a landing, has its origin under the ground.
+        let reach = up * self.style.height;
+        let centre = surface.cast(centre + reach, centre - reach).map_or(centre, |hit| hit.point);
         self.teleport(surface, Place::new(centre, up, root.rotation * Vec3::Z))?;
         let context = Context { body: &self.body, style: &self.style, surface, patch: &self.patch };
         let dt = dt.max(f32::MIN_POSITIVE).min(LONGEST_STEP * self.style.beat);

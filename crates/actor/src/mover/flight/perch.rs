@@ -63,7 +63,9 @@ impl Manoeuvre {
         let (start, clearance) = (hips.position, flier.clearance());
         let (up, range) = (from.root.rotation * Vec3::Y, 2.0 * ROOMY * clearance);
         let (point, normal) = match from.is_airborne {
-            true => level.nearest(start, range).map_or((from.root.position, up), |hit| (hit.point, hit.normal)),
+            true => {
+                level.nearest(start, range).map_or((from.root.position, up), |hit| (hit.point, hit.normal))
+            }
             // A body that crouches has its root under the ground.
             false => (level.cast(start, from.root.position).map_or(from.root.position, |hit| hit.point), up),
         };
