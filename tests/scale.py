@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures legwork at a usual size, at ten times that, and past its limits, all under a 2 GB memory cap.
 
-Usage: tests/scale.py target/release/legwork. It prints the tables of docs/limits.md, and exits with 1 if
+Usage: tests/scale.py target/release/legwork. It prints the tables of docs/reference/limits.md, and exits with 1 if
 a run fails or a refusal does not name its limit. Linux only.
 """
 

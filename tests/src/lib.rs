@@ -2,7 +2,7 @@
 
 /// Runs the code on that page.
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/games.md")]
+#[doc = include_str!("../../docs/guides/games.md")]
 struct Games;
 
 /// What that page says of threads.

@@ -1,5 +1,5 @@
 //! The most that one file may hold. Each is far above real use, and low enough that the refusal comes
-//! before 2 GB of memory is used. docs/limits.md lists them.
+//! before 2 GB of memory is used. docs/reference/limits.md lists them.
 
 use legwork_skeleton::Skeleton;
 

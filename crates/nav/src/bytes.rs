@@ -1,4 +1,4 @@
-//! The nav file. `docs/navigation.md` gives its layout.
+//! The nav file. `docs/reference/navigation.md` gives its layout.
 
 use glam::Vec3;
 use legwork_surface::Level;

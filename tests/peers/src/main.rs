@@ -1,4 +1,4 @@
-//! Times legwork and its peers on the same work, and prints the ratios. docs/performance.md has the method.
+//! Times legwork and its peers on the same work, and prints the ratios. docs/reference/performance.md has the method.
 
 mod bakes;
 mod crowds;

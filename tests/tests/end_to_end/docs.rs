@@ -29,7 +29,7 @@ fn keys(schema: &Json, found: &mut Vec<(String, Option<String>)>) {
 
 #[test]
 fn the_reference_has_a_row_for_every_key_with_its_range_and_for_no_other() {
-    let page = fs::read_to_string(in_project("docs/scenes.md")).unwrap();
+    let page = fs::read_to_string(in_project("docs/reference/scenes.md")).unwrap();
     let rows: Vec<_> = page.lines().filter_map(|line| line.strip_prefix("| `")?.split_once('`')).collect();
     let mut known = Vec::new();
     keys(&serde_json::from_str(&json_schema()).unwrap(), &mut known);
@@ -43,7 +43,7 @@ fn the_reference_has_a_row_for_every_key_with_its_range_and_for_no_other() {
 
 #[test]
 fn the_example_scenes_in_the_docs_are_accepted() {
-    for name in ["README.md", "docs/scenes.md"] {
+    for name in ["README.md", "docs/reference/scenes.md"] {
         let page = fs::read_to_string(in_project(name)).unwrap();
         let example = page.split("```toml").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
         Scene::parse(&Source::new(name, example)).unwrap_or_else(|error| panic!("{error}"));
@@ -74,21 +74,21 @@ fn options(text: &str) -> BTreeSet<&str> {
 
 #[test]
 fn the_command_reference_has_every_command_option_and_default_of_the_help_and_no_other() {
-    let (desk, overview) = (Desk::new(), part("commands.md", "| Command |", "\n\n"));
+    let (desk, overview) = (Desk::new(), part("reference/commands.md", "| Command |", "\n\n"));
     let help = desk.succeeds(&["--help"]).out;
     let listed =
         help.split("Commands:\n").nth(1).unwrap().lines().map_while(|line| line.split_whitespace().next());
     let commands: BTreeSet<&str> = listed.filter(|&name| name != "help").collect();
     let rows = in_backticks(&overview).filter_map(|usage| usage.strip_prefix("legwork "));
     assert_eq!(rows.clone().map(|usage| usage.split(' ').next().unwrap()).collect::<BTreeSet<_>>(), commands);
-    assert!(options(&help).iter().all(|option| page("commands.md").contains(option)));
+    assert!(options(&help).iter().all(|option| page("reference/commands.md").contains(option)));
 
     for usage in rows {
         let command = usage.split(' ').next().unwrap();
         let reference = match command {
             "watch" => usage.to_owned(),
-            "retarget" => part("retargeting.md", "| The clip |", "\n## "),
-            _ => part("commands.md", &format!("## {command}\n"), "\n## "),
+            "retarget" => part("guides/retargeting.md", "| The clip |", "\n## "),
+            _ => part("reference/commands.md", &format!("## {command}\n"), "\n## "),
         };
         let own = desk.succeeds(&[command, "-h"]).out;
         assert_eq!(options(&reference), &options(&own) - &options(&help), "{command}");
@@ -124,8 +124,8 @@ fn the_rig_reference_has_every_key_and_value_of_the_parser_and_no_other() {
     let keys = |table: &str| offers(&format!("{table}\nzzzzzz = 1"));
     let table = |page: &str, heading: &str| part(page, heading, "\n\n");
     let [top, node, chain] =
-        ["| Top-level key", "| `[[node]]` key", "| Chain key"].map(|it| table("rigs.md", it));
-    let body_part = table("ragdolls.md", "| Key | Default");
+        ["| Top-level key", "| `[[node]]` key", "| Chain key"].map(|it| table("reference/rigs.md", it));
+    let body_part = table("guides/ragdolls.md", "| Key | Default");
 
     let mut node_keys = keys("[[node]]");
     assert!(node_keys.remove("foot"));
@@ -161,9 +161,40 @@ fn the_references_of_mappings_and_keys_have_every_key_of_their_parsers_and_no_ot
         let section = part(page, section, "\n## ");
         first_column(section[section.find(heading).unwrap()..].split("\n\n").next().unwrap())
     };
-    assert_eq!(documented("motions.md", "## Mapping file", "| Top-level"), mapping(""));
-    assert_eq!(documented("motions.md", "## Mapping file", "| `[[link]]` key"), mapping("[[link]]"));
-    assert_eq!(documented("shapes.md", "## Mapping", "| `[[shape]]` key"), mapping("[[shape]]"));
+    assert_eq!(documented("reference/motions.md", "## Mapping file", "| Top-level"), mapping(""));
+    assert_eq!(
+        documented("reference/motions.md", "## Mapping file", "| `[[link]]` key"),
+        mapping("[[link]]")
+    );
+    assert_eq!(documented("guides/shapes.md", "## Mapping", "| `[[shape]]` key"), mapping("[[shape]]"));
     let keyed = offered(Motion::from_keys(&probe("")).unwrap_err());
-    assert_eq!(documented("motions.md", "## Motions keyed", "| Top-level"), keyed);
+    assert_eq!(documented("reference/motions.md", "## Motions keyed", "| Top-level"), keyed);
+}
+
+#[test]
+fn every_link_in_the_manual_leads_to_a_file_and_to_a_heading_of_it() {
+    let anchor = |heading: &str| {
+        let kept = heading.trim_start_matches(['#', ' ']).chars();
+        kept.filter(|&it| it.is_alphanumeric() || " -_".contains(it)).collect::<String>().to_lowercase()
+    };
+    let folders = ["docs", "docs/guides", "docs/reference"].map(|it| fs::read_dir(in_project(it)).unwrap());
+    let files = folders.into_iter().flatten().map(|entry| entry.unwrap().path());
+    let pages = files.filter(|path| path.extension().is_some_and(|it| it == "md"));
+    let mut broken = Vec::new();
+    for page in pages.chain([in_project("README.md")]) {
+        let text = fs::read_to_string(&page).unwrap();
+        let links = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let has_heading = || {
+                let text = fs::read_to_string(&target).unwrap();
+                text.lines().any(|line| line.starts_with('#') && anchor(line).replace(' ', "-") == heading)
+            };
+            if !target.exists() || !heading.is_empty() && !has_heading() {
+                broken.push(format!("{}: {link}", page.display()));
+            }
+        }
+    }
+    assert_eq!(broken, [""; 0]);
 }

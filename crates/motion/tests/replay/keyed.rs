@@ -8,7 +8,7 @@ use crate::bodies::*;
 
 /// The manual's wave.
 fn wave() -> Motion {
-    let example = include_str!("../../../../docs/motions.md").split("```toml").nth(2).unwrap();
+    let example = include_str!("../../../../docs/reference/motions.md").split("```toml").nth(2).unwrap();
     Motion::from_keys(example.split("```").next().unwrap()).unwrap()
 }
 

@@ -82,6 +82,6 @@ fn any_channel_may_drive_any_limb_in_either_mode() {
 
 #[test]
 fn the_manuals_example_is_accepted() {
-    let example = include_str!("../../../../docs/motions.md").split("```toml").nth(1).unwrap();
+    let example = include_str!("../../../../docs/reference/motions.md").split("```toml").nth(1).unwrap();
     MappingFile::parse(example.split("```").next().unwrap()).unwrap();
 }

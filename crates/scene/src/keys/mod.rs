@@ -1,4 +1,4 @@
-//! Every key of a scene, by subject. To add one, add its field, its row in docs/scenes.md, and its use.
+//! Every key of a scene, by subject. To add one, add its field, its row in docs/reference/scenes.md, and its use.
 
 #![allow(const_item_mutation, reason = "schemars applies a rule through `&mut`, and none changes itself")]
 

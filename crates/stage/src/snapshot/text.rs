@@ -1,4 +1,4 @@
-//! The snapshot file. docs/snapshots.md describes it.
+//! The snapshot file. docs/guides/snapshots.md describes it.
 
 use std::fmt::Write;
 use std::str::FromStr;
