@@ -127,6 +127,34 @@ fn faults_of_keys_show_together_and_so_do_faults_of_names() {
 }
 
 #[test]
+fn every_broken_rule_shows_beside_the_wrong_names_and_none_that_follows_from_them() {
+    let text = "format = 1
+        followers = [{ joint = 'hips', leader = 'hips' }]
+        part = [{ joint = 'hips', mass = -1, bounce = 2 }]
+        node = [
+          { name = 'pelvis', kind = 'pelvis', extension.joints = ['hips'] },
+          { name = 'peg', kind = 'leg', parent = 'pelvis', extension = { joints = ['shin_l'], solver = 'two_bone' } },
+          { name = 'back', kind = 'spine', parent = 'back', extension.joints = ['chest'] },
+          { name = 'head', kind = 'head', parent = 'bakc', extension = { joints = ['nek'], excluded = ['neck'] } },
+        ]";
+    let expected = [
+        (2, "is also in the chain"),
+        (3, "`mass`"),
+        (3, "`bounce`"),
+        (6, "a leg with no bone"),
+        (6, "two-bone solver"),
+        (7, "its own ancestor"),
+        (8, "did you mean `back`?"),
+        (8, "did you mean `neck`?"),
+    ];
+    let faults = faults_of(text);
+    let agrees = |(fault, (line, words)): (&(usize, String), (usize, &str))| {
+        fault.0 == line && fault.1.contains(words)
+    };
+    assert!(faults.len() == expected.len() && faults.iter().zip(expected).all(agrees), "{faults:#?}");
+}
+
+#[test]
 fn an_ambiguous_name_is_refused_until_it_is_numbered() {
     let model = edited(Sketch::human().skinned(), |_, joint| joint.name = joint.name.replace("neck", "hips"));
     let error = load(model.clone(), EDITED).unwrap_err().to_string();

@@ -142,7 +142,7 @@ impl Motion {
         };
         let end = document.duration.as_ref().unwrap_or(last);
         if end.value < last.value {
-            return faults.refuse(
+            faults.refuse::<()>(
                 &end.span,
                 "`duration` ends before the last key",
                 format!("give at least {last}"),

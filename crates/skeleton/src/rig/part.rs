@@ -64,8 +64,9 @@ impl BodyPart {
         self.mass = self.mass.map(|mass| mass * factor * factor * factor);
     }
 
-    /// The first setting that is out of range.
-    pub(super) fn problem(&self) -> Option<String> {
+    /// The settings that are out of range.
+    pub(super) fn problems(&self) -> Vec<String> {
+        let mut problems = Vec::new();
         let positive = f32::MIN_POSITIVE..=f32::MAX;
         let numbers = [
             ("mass", self.mass, positive.clone(), "above 0"),
@@ -76,21 +77,22 @@ impl BodyPart {
         ];
         for (key, value, range, expected) in numbers {
             if let Some(value) = value.filter(|value| !range.contains(value)) {
-                return Some(format!("has a `{key}` of {value}, which must be {expected}"));
+                problems.push(format!("has a `{key}` of {value}, which must be {expected}"));
             }
         }
         let half_turn = 180.0f32.to_radians();
         for (key, range) in [("twist", self.twist), ("bend", self.bend), ("splay", self.splay)] {
             if range.is_some_and(|[least, most]| !(-half_turn <= least && least <= most && most <= half_turn))
             {
-                return Some(format!("needs a `{key}` of [least, greatest], each from -180 to 180 degrees"));
+                problems.push(format!("needs a `{key}` of [least, greatest], each from -180 to 180 degrees"));
             }
         }
         if self.size.is_some_and(|size| !size.to_array().iter().all(|side| positive.contains(side))) {
-            return Some("needs a `size` of three numbers above 0".to_owned());
+            problems.push("needs a `size` of three numbers above 0".to_owned());
         }
-        self.centre
-            .filter(|centre| !centre.is_finite())
-            .map(|_| "has a `centre` that is not finite".to_owned())
+        if self.centre.is_some_and(|centre| !centre.is_finite()) {
+            problems.push("has a `centre` that is not finite".to_owned());
+        }
+        problems
     }
 }

@@ -1,13 +1,16 @@
 //! From a rig file's text to a rig, with every fault given its place.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use glam::{Quat, Vec3};
-use legwork_toml::{Diagnostic, Faults, Format, Source};
+use legwork_toml::{Diagnostic, Faults, Format, Source, Span};
 
 use super::schema::{self, Direction, GIVE_A_DIRECTION, KINDS, Name, Point};
 use super::{RigFile, RigFileError, RigSetup};
+use crate::rig::check::{self, Place};
 use crate::{
-    BodyPart, Bounds, Chain, Follower, Foot, JointLimit, Node, NodeKind, Rig, RigDraft, RigError, RollBone,
-    Side, Skeleton,
+    BodyPart, Bounds, Chain, Follower, Foot, JointLimit, Node, NodeKind, Rig, RigDraft, RollBone, Side,
+    Skeleton,
 };
 
 static RIG_FILE: Format<schema::Document> = Format::new("a rig file");
@@ -54,19 +57,33 @@ pub(super) struct Reader<'a> {
     skeleton: &'a Skeleton,
     turn: Quat,
     scale: f32,
+    /// The joints of each name, and the first node.
+    joints: BTreeMap<&'a str, Vec<usize>>,
+    nodes: BTreeMap<&'a str, usize>,
+    /// How many names of joints were not found, and the nodes that have any.
+    unknown: usize,
+    misnamed: BTreeSet<usize>,
     pub faults: Faults,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(file: &'a RigFile, skeleton: &'a Skeleton, turn: Quat, scale: f32) -> Self {
-        Self { file, skeleton, turn, scale, faults: Faults::default() }
+        let mut joints = BTreeMap::<_, Vec<_>>::new();
+        for (index, joint) in skeleton.joints().iter().enumerate() {
+            joints.entry(joint.name.as_str()).or_default().push(index);
+        }
+        let nodes =
+            file.document.node.iter().enumerate().rev().map(|(index, node)| (node.name.as_str(), index));
+        let (unknown, misnamed, faults) = Default::default();
+        Self { file, skeleton, turn, scale, joints, nodes: nodes.collect(), unknown, misnamed, faults }
     }
 
     pub fn rig(mut self) -> Result<Rig, RigFileError> {
         let document = &self.file.document;
         let mut draft = RigDraft::default();
         for node in &document.node {
-            draft.add(self.node(node));
+            let (before, index) = (self.unknown, draft.add(self.node(node)));
+            self.misnamed.extend((self.unknown > before).then_some(index));
         }
         for schema::Follower { joint, leader } in &document.followers {
             draft.followers.push(Follower { joint: self.joint(joint), leader: self.joint(leader) });
@@ -84,27 +101,52 @@ impl<'a> Reader<'a> {
     pub fn finish(mut self, mut draft: RigDraft) -> Result<Rig, RigFileError> {
         let document = &self.file.document;
         draft.parts = document.part.iter().map(|part| self.part(part)).collect();
+        for (place, error) in check::faults(self.skeleton, &draft) {
+            if !self.is_down_to_a_name(place, &draft) {
+                self.faults.add(Diagnostic::new(&self.span_of(place), error));
+            }
+        }
+        let whole = self.span_of(Place::Whole);
         let draft = self.faults.finish(Some(draft))?;
-        Rig::new(self.skeleton.clone(), draft).map_err(|error| {
-            let name = match &error {
-                RigError::Node { node, .. } => {
-                    document.node.iter().map(|n| &n.name).rfind(|name| name.value == *node)
-                }
-                RigError::Follower { joint, .. } => {
-                    document.followers.iter().map(|f| &f.joint).find(|name| name.starts_with(joint))
-                }
-                RigError::Part { index, .. } => document.part.get(*index).map(|part| &part.joint),
-                _ => document.node.first().map(|node| &node.name),
-            };
-            Diagnostic::new(name.map_or(&self.file.source.line(1), |name| &name.span), error).into()
-        })
+        Rig::new(self.skeleton.clone(), draft).map_err(|error| Diagnostic::new(&whole, error).into())
+    }
+
+    /// Whether a rule may be broken only because a name was not found, which has been told already.
+    fn is_down_to_a_name(&self, place: Place, draft: &RigDraft) -> bool {
+        let (is_unknown, any_chain) =
+            (|joint: usize| joint >= self.skeleton.len(), !self.misnamed.is_empty());
+        match place {
+            Place::Whole | Place::Node(_) | Place::Part(_) => false,
+            Place::Parent(node) => {
+                draft.nodes[node].parent.is_none()
+                    && self.file.document.node.get(node).is_some_and(|written| written.parent.is_some())
+            }
+            Place::Chains(node) => self.misnamed.contains(&node),
+            Place::Follower(index) => is_unknown(draft.followers[index].joint),
+            Place::Leader(index) => any_chain || is_unknown(draft.followers[index].leader),
+            Place::PartJoint(index) => any_chain || is_unknown(draft.parts[index].joint),
+        }
+    }
+
+    fn span_of(&self, place: Place) -> Span {
+        let schema::Document { node: nodes, followers, part: parts, .. } = &self.file.document;
+        let name = match place {
+            Place::Whole => nodes.first().map(|node| &node.name),
+            Place::Node(node) | Place::Parent(node) | Place::Chains(node) => {
+                nodes.get(node).map(|node| &node.name)
+            }
+            Place::Follower(index) => followers.get(index).map(|follower| &follower.joint),
+            Place::Leader(index) => followers.get(index).map(|follower| &follower.leader),
+            Place::Part(index) | Place::PartJoint(index) => parts.get(index).map(|part| &part.joint),
+        };
+        name.map_or_else(|| self.file.source.line(1), |name| name.span.clone())
     }
 
     fn node(&mut self, written: &schema::Node) -> Node {
         let kind = KINDS.iter().find(|kind| kind.0 == written.kind).map_or(NodeKind::Effector, |kind| kind.1);
         let names = self.file.document.node.iter().map(|node| node.name.as_str());
         let parent = written.parent.as_ref().and_then(|parent| {
-            let found = names.clone().position(|name| name == parent.value);
+            let found = self.nodes.get(parent.as_str()).copied();
             found.or_else(|| self.faults.unknown("no node is named", parent, names))
         });
         let mut node = Node::new(&written.name.value, kind, parent, Vec::new());
@@ -126,7 +168,7 @@ impl<'a> Reader<'a> {
     }
 
     fn chain(&mut self, written: &schema::Chain) -> Chain {
-        let mut joints = |names: &Vec<Name>| names.iter().map(|name| self.joint(name)).collect::<Vec<_>>();
+        let mut joints = |names: &Vec<Name>| self.joint_list(names);
         let mut chain = Chain::new(joints(&written.joints));
         chain.excluded = joints(&written.excluded);
         chain.stretch.measured_on = written.stretch_measured_on.as_ref().map(&mut joints);
@@ -176,19 +218,37 @@ impl<'a> Reader<'a> {
         self.turn * if (vector.length() - 1.0).abs() < 1e-4 { vector } else { vector.normalize() }
     }
 
+    /// One that is longer than the skeleton is cut short, since the rules compare each joint with each.
+    fn joint_list(&mut self, names: &[Name]) -> Vec<usize> {
+        let (mut joints, most): (Vec<_>, _) =
+            (names.iter().map(|name| self.joint(name)).collect(), self.skeleton.len());
+        if let Some(name) = names.get(most) {
+            self.faults.add(Diagnostic::new(
+                &name.span,
+                format!("this list is longer than the model's {most} joints"),
+            ));
+            self.unknown += 1;
+        }
+        joints.truncate(most);
+        joints
+    }
+
     /// A joint, or one past the last once its fault is recorded.
     fn joint(&mut self, name: &Name) -> usize {
-        self.find_joint(name).unwrap_or(self.skeleton.len())
+        let found = self.find_joint(name);
+        self.unknown += usize::from(found.is_none());
+        found.unwrap_or(self.skeleton.len())
     }
 
     /// A joint by its name, or by `name#2` for the second of that name.
     pub fn find_joint(&mut self, name: &Name) -> Option<usize> {
-        let (skeleton, joints) = (self.skeleton, self.skeleton.joints());
+        let joints = self.skeleton.joints();
+        let named = |name: &str| self.joints.get(name).map_or(&[][..], Vec::as_slice);
         let numbered = || {
             let (name, number) = name.rsplit_once('#')?;
-            skeleton.named(name).nth(number.parse::<usize>().ok()?.checked_sub(1)?)
+            named(name).get(number.parse::<usize>().ok()?.checked_sub(1)?).copied()
         };
-        match skeleton.named(name).collect::<Vec<_>>()[..] {
+        match *named(name) {
             [joint] => Some(joint),
             [] => numbered().or_else(|| {
                 self.faults.unknown(
