@@ -186,6 +186,24 @@ fn the_schema_holds_each_key_with_its_range_default_and_description() {
     assert_eq!(schema["properties"]["fps"]["default"], 60.0);
 }
 
+#[test]
+fn the_schema_allows_a_choice_in_any_case_as_the_reader_does() {
+    let schema: serde_json::Value = serde_json::from_str(&json_schema()).unwrap();
+    let up = &schema["properties"]["character"]["additionalProperties"]["properties"]["up"];
+    assert_eq!((up.get("enum"), &up["anyOf"][0]["enum"][0]), (None, &"x".into()));
+    let pattern = up["anyOf"][1]["pattern"].as_str().unwrap();
+    assert!(pattern.starts_with("^([xX]|[yY]|[zZ]|[+][xX]|") && pattern.ends_with("|[-][zZ])$"), "{pattern}");
+    assert_eq!(json_schema().matches("\"enum\"").count(), json_schema().matches("\"^(").count());
+}
+
+#[test]
+fn a_file_of_too_many_keys_or_lines_is_refused_unparsed() {
+    for text in ["a.b.c=0,".repeat(400_000), "a\n".repeat(1_000_001)] {
+        let error = parse(&text).unwrap_err();
+        assert!(error.diagnostics()[0].cause().contains("1000000 keys or lines"));
+    }
+}
+
 /// Parses the first of `files`, which can include the others.
 fn with_includes(files: &[(String, String)]) -> Result<Scene, String> {
     let read = |path: &std::path::Path| {

@@ -10,26 +10,35 @@ use crate::{Diagnostic, Faults, Source, Span};
 
 /// The longest file, in bytes. A scene of this size lists some 100,000 boxes.
 pub(crate) const LONGEST_FILE: usize = 8 << 20;
+/// The most keys, and the most lines. Each can cost the parser most of a kilobyte, as a table or as an error.
+pub(crate) const MOST_ENTRIES: usize = 1_000_000;
 
 /// One file as TOML, or as much of it as could be made out.
 pub struct Document<'a> {
     pub(crate) source: &'a Source,
     pub(crate) top: Spanned<DeValue<'a>>,
     syntax: Vec<toml::de::Error>,
+    is_too_long: bool,
 }
 
 impl<'a> Document<'a> {
     /// Goes on past syntax errors. A file that is too long is taken as empty.
     pub fn new(source: &'a Source) -> Self {
-        let text = Some(source.text()).filter(|text| text.len() <= LONGEST_FILE);
+        let text =
+            Some(source.text()).filter(|text| text.len() <= LONGEST_FILE && entries(text) <= MOST_ENTRIES);
         let (top, mut syntax) = DeTable::parse_recoverable(text.unwrap_or_default());
         syntax.sort_by_key(|error| error.span().map(|bytes| bytes.start));
-        Self { source, top: Spanned::new(0..0, DeValue::Table(top.into_inner())), syntax }
+        Self {
+            source,
+            top: Spanned::new(0..0, DeValue::Table(top.into_inner())),
+            syntax,
+            is_too_long: text.is_none(),
+        }
     }
 
     /// Whether it is past the limit of size.
     pub fn is_too_long(&self) -> bool {
-        self.source.text().len() > LONGEST_FILE
+        self.is_too_long
     }
 
     /// Where each syntax error is, in order.
@@ -75,6 +84,20 @@ impl<'a> Document<'a> {
     }
 }
 
+/// About how many keys or lines it has, whichever is more, without parsing it.
+fn entries(text: &str) -> usize {
+    // A point between two digits is a number's, and any other parts a key.
+    let is_key = |around: &&[u8]| match around {
+        [b'0'..=b'9', b'.', b'0'..=b'9'] => false,
+        _ => matches!(around[1], b'=' | b'.'),
+    };
+    text.as_bytes()
+        .windows(3)
+        .filter(is_key)
+        .count()
+        .max(text.lines().filter(|line| !line.is_empty()).count())
+}
+
 /// The fix for what word processors and other languages' habits do to a line.
 fn syntax_help(line: &str) -> Option<&'static str> {
     let line = line.split('#').next().unwrap_or(line);
@@ -84,6 +107,7 @@ fn syntax_help(line: &str) -> Option<&'static str> {
         _ if line.contains(['“', '”', '‘', '’']) => Some("use straight quotes: \""),
         _ if line.contains(['−', '–', '—']) => Some("use a plain hyphen for a minus sign: -"),
         _ if line.contains('\u{A0}') => Some("this line holds a no-break space; use a plain one"),
+        _ if line.trim_start().starts_with("```") => Some("this line came along from Markdown; remove it"),
         _ if line.trim_start().starts_with("//") => Some("a comment starts with #"),
         _ if line.contains(':') && !line.contains('=') => Some("write `key = value`, with an equals sign"),
         _ if line.as_bytes().windows(3).any(bare_point) => Some("write a digit before the point: 0.5"),

@@ -4,14 +4,14 @@ use std::marker::PhantomData;
 use std::sync::OnceLock;
 
 use schemars::generate::SchemaSettings;
-use schemars::transform::{RecursiveTransform, Transform};
+use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
 use crate::check::{Checker, Item, Names};
-use crate::document::LONGEST_FILE;
-use crate::rules::fit_to_toml;
+use crate::document::{LONGEST_FILE, MOST_ENTRIES};
+use crate::rules::{fit_to_toml, publish};
 use crate::source::fill;
 use crate::{Diagnostic, Document, Error, Faults, Source};
 
@@ -48,13 +48,7 @@ impl<T: DeserializeOwned + JsonSchema> Format<T> {
     /// The JSON Schema, from which an editor can complete and check keys.
     pub fn published_schema(&self) -> String {
         let mut schema = Schema::try_from(self.schema().clone()).unwrap_or_default();
-        let keep_standard = |schema: &mut Schema| {
-            if let Some(keywords) = schema.as_object_mut() {
-                // The formats are Rust's number types, which validators do not know.
-                keywords.retain(|keyword, _| !keyword.starts_with("x-") && keyword != "format");
-            }
-        };
-        RecursiveTransform(keep_standard).transform(&mut schema);
+        publish(&mut schema);
         format!("{:#}", schema.as_value())
     }
 
@@ -111,8 +105,8 @@ impl<T: DeserializeOwned + JsonSchema> Format<T> {
     fn fault_of_the_whole(&self, document: &Document<'_>) -> Option<Diagnostic> {
         let (kind, schema, start) = (self.kind, self.schema(), document.source.span(0..0));
         if document.is_too_long() {
-            let fault =
-                Diagnostic::new(&start, format!("the file is over the limit of {} MiB", LONGEST_FILE >> 20));
+            let limit = format!("{} MiB, or of {MOST_ENTRIES} keys or lines", LONGEST_FILE >> 20);
+            let fault = Diagnostic::new(&start, format!("the file is over the limit of {limit}"));
             return Some(fault.with_help("keep geometry in a mesh file, and long movements in a clip"));
         }
         let known = schema["properties"]["format"]["const"]

@@ -7,7 +7,7 @@
 //! Several words are one text, as in `"walk, fly"`, because schemars parses no list or range in an attribute.
 
 use schemars::Schema;
-use schemars::transform::Transform;
+use schemars::transform::{Transform, transform_subschemas};
 use serde_json::{Map, Value as Json, json};
 
 // The keywords that only this crate reads. A published schema has none of them.
@@ -148,5 +148,33 @@ pub(crate) fn fit_to_toml(schema: &mut Schema) {
         let required = required.filter(|key| !has_default(key)).cloned().collect();
         schema.insert("required".into(), required);
         schema.insert("additionalProperties".into(), false.into());
+    }
+}
+
+/// The words that a key may hold, if it is a choice. An enum whose variants have descriptions is derived as `oneOf`.
+pub(crate) fn choices(schema: &Json) -> Option<impl Iterator<Item = &str> + Clone> {
+    let words = schema["enum"].as_array().or(schema["oneOf"].as_array())?;
+    Some(words.iter().filter_map(|word| word.as_str().or(word["const"].as_str())))
+}
+
+/// Makes any validator allow what this crate's checker does.
+pub(crate) fn publish(schema: &mut Schema) {
+    transform_subschemas(&mut publish, schema);
+    // JSON Schema's patterns have no flag to ignore case.
+    let in_any_case = |letter: char| match letter {
+        'a'..='z' | 'A'..='Z' => format!("[{}{}]", letter.to_ascii_lowercase(), letter.to_ascii_uppercase()),
+        _ => format!("[{letter}]"),
+    };
+    let words = choices(schema.as_value()).into_iter().flatten();
+    let patterns: Vec<String> = words.map(|word| word.chars().map(in_any_case).collect()).collect();
+    let Some(keywords) = schema.as_object_mut() else { return };
+    // The formats are Rust's number types, which validators do not know.
+    keywords.retain(|keyword, _| !keyword.starts_with("x-") && keyword != "format");
+    if !patterns.is_empty() {
+        // The list stays beside the pattern, for an editor to complete from.
+        let listed: Map<_, _> =
+            ["enum", "oneOf"].iter().filter_map(|key| keywords.remove_entry(*key)).collect();
+        keywords
+            .insert("anyOf".into(), json!([listed, { "pattern": format!("^({})$", patterns.join("|")) }]));
     }
 }

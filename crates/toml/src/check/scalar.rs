@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 use toml::de::DeValue;
 
 use super::{Checker, Item};
-use crate::rules::{INFINITE, NAME_IN, PATH, RADIANS, UNIT};
+use crate::rules::{INFINITE, NAME_IN, PATH, RADIANS, UNIT, choices};
 use crate::{Located, suggestion};
 
 impl Checker<'_> {
@@ -70,9 +70,7 @@ impl Checker<'_> {
         if schema.get(PATH).is_some() {
             return self.path(item, text);
         }
-        // An enum whose variants have descriptions is derived as `oneOf`.
-        if let Some(words) = schema["enum"].as_array().or(schema["oneOf"].as_array()) {
-            let words = words.iter().filter_map(|word| word.as_str().or(word["const"].as_str()));
+        if let Some(words) = choices(schema) {
             return words.clone().find(|word| word.eq_ignore_ascii_case(text)).map(Json::from).or_else(
                 || self.refuse(item, format!("`{}` cannot be `{text}`", item.key), suggestion(text, words)),
             );
