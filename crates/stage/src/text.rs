@@ -8,7 +8,7 @@ use legwork_toml::Source;
 use crate::error::{Error, Result};
 
 /// The largest TOML file or snapshot, in bytes. Parsing one takes up to a hundred times as much memory.
-const LARGEST_TEXT: usize = 8 << 20;
+pub(crate) const LARGEST_TEXT: usize = 8 << 20;
 
 /// The text of a file, with `\n` line ends. It is UTF-8, or UTF-16 with a byte-order mark, and at most 8 MiB.
 pub fn read_text(path: &Path, files: &dyn Files) -> Result<String> {

@@ -101,9 +101,64 @@ fn a_crowd_is_summed_up_and_still_guarded() {
         edited(&edited(WALK, "duration = 5", "duration = 1"), "at = [0, 0, -1]", "count = 5\nspread = 2");
     let scene = format!("{scene}[snapshot]\ntimes = [0.5]\nactors = []\n");
     let desk = accepted(&scene);
-    assert!(text(&desk, SNAPSHOT).len() < 1000);
+    assert!(text(&desk, SNAPSHOT).len() < 2000);
     desk.write("scene.toml", edited(&scene, "speed = 1.0", "speed = 0.5"));
     gives(&desk, 1, &["(others)", "centre"]);
+}
+
+/// Twelve guests and a host, who comes too late to be written out, hold a pose.
+fn party() -> (Desk, String) {
+    let actor = |(index, name): (usize, &str)| {
+        let motion = if name == "host" { "own" } else { "usual" };
+        format!(
+            "[[actor]]\nname = '{name}'\ncharacter = 'c'\nat = [{index}, 0, 0]\nplay = [{{ motion = '{motion}' }}]\n"
+        )
+    };
+    let actors: String = "a b c d e f g h i j k l host".split(' ').enumerate().map(actor).collect();
+    let head = "duration = 0.2\nfps = 10\ncharacter.c.build = { legs = 2, arms = 2 }\n\
+                motion = { usual.clip = 'usual.toml', own.clip = 'own.toml' }\n";
+    let desk = Desk::with(&format!("{head}{actors}"));
+    ["usual.toml", "own.toml"].iter().for_each(|name| desk.write(name, POSE));
+    desk.succeeds(&["check", "scene.toml", "--update"]);
+    (desk, format!("{head}{actors}"))
+}
+
+const POSE: &str = "format = 1\nduration = 1\nchannel = [\n\
+    { name = 'right_arm', keys = [{ time = 0, reach = [-0.6, 0.2, 0.3], twist = 0 }] },\n\
+    { name = 'left_arm', keys = [{ time = 0, reach = [0.6, 0.2, 0.3] }] }]";
+
+#[test]
+fn an_actor_that_is_not_written_out_is_guarded_by_name() {
+    let (desk, scene) = party();
+    desk.write("scene.toml", format!("{scene}facing = 180"));
+    gives(&desk, 1, &["(others)  host"]);
+    desk.write("scene.toml", format!("{scene}facing = 0.02"));
+    gives(&desk, 0, &["within tolerance"]);
+    desk.write("scene.toml", scene);
+    // Both hands move outwards alike; and one only turns.
+    for pose in [POSE.replace("0.6", "0.8"), edited(POSE, "twist = 0", "twist = 40")] {
+        desk.write("own.toml", pose);
+        gives(&desk, 1, &["(others)  host"]);
+    }
+}
+
+#[test]
+fn a_snapshot_with_only_the_centre_of_the_others_is_held_to_that() {
+    let (desk, scene) = party();
+    let whole = text(&desk, SNAPSHOT);
+    let lines = whole.split_inclusive('\n').filter(|line| !line.starts_with(" host"));
+    desk.write(SNAPSHOT, lines.collect::<String>());
+    desk.succeeds(&["check", "scene.toml", "--exact"]);
+    desk.write("scene.toml", edited(&scene, "[12, 0, 0]", "[12, 0, 1]"));
+    gives(&desk, 1, &["(others)  centre", "once updated"]);
+}
+
+#[test]
+fn a_picture_that_cannot_be_written_is_an_error() {
+    let desk = accepted(WALK);
+    desk.write("scene.toml", edited(WALK, "speed = 1.0", "speed = 0.9"));
+    let printed = desk.exits(2, &["check", "scene.toml", "--out", "scene.toml"]);
+    assert!(printed.out.contains("FAILED") && printed.err.contains("not a folder"), "{}", printed.err);
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::DQuat;
 
+use super::others::CENTRE;
 use super::{Row, Sample, Snapshot, Tolerance, Track, WEIGHT_TOLERANCE, quoted};
 
 /// A joint's travel may change by this many times the distance allowed, since it adds up many frames.
@@ -25,6 +26,8 @@ pub(crate) struct Comparison<'a> {
     pub redigested: Vec<(&'a Track, Vec<[usize; 2]>)>,
     /// How many rows were compared.
     pub rows: usize,
+    /// Whether the snapshot has only the centre of the actors that are not written out.
+    pub lacks_others: bool,
 }
 
 /// One joint at one sample.
@@ -95,11 +98,18 @@ impl<'a> Comparison<'a> {
         let (mut since, mut spans) = (0, Vec::<[usize; 2]>::new());
         for (sample, now) in samples {
             let (joint, what) = (|row: &Row| quoted(&row.joint), format!("joints of {label}"));
-            for (old, new) in pair(&sample.rows, &now.rows, joint, &what, &mut self.mismatches) {
+            let is_centre_only =
+                track.actor.is_none() && matches!(&sample.rows[..], [only] if only.joint == CENTRE);
+            let (rows, shapes) = match now.rows.get(..1).filter(|_| is_centre_only) {
+                Some(centre) => (centre, &[][..]),
+                None => (&now.rows[..], &now.shapes[..]),
+            };
+            self.lacks_others |= is_centre_only;
+            for (old, new) in pair(&sample.rows, rows, joint, &what, &mut self.mismatches) {
                 self.add_row(Offset { track, sample, since, old, new, excess: 0.0 }, spans_agree);
             }
             let (name, what) = (|shape: &(String, f64)| quoted(&shape.0), format!("shapes of {label}"));
-            let shapes = pair(&sample.shapes, &now.shapes, name, &what, &mut self.mismatches);
+            let shapes = pair(&sample.shapes, shapes, name, &what, &mut self.mismatches);
             let changes = shapes.into_iter().map(|(old, new)| ((old.1 - new.1).abs(), old.1, new));
             let changed = changes.filter(|(change, ..)| change.total_cmp(&WEIGHT_TOLERANCE).is_gt());
             if let Some((_, old, new)) = changed.max_by(|a, b| a.0.total_cmp(&b.0)) {
@@ -120,6 +130,7 @@ impl<'a> Comparison<'a> {
 
     fn add_row(&mut self, offset: Offset<'a>, spans_agree: bool) {
         let (Tolerance { distance, angle }, Offset { old, new, .. }) = (offset.track.tolerance, &offset);
+        let distance = new.distance.unwrap_or(distance);
         let is_sound = old.is_finite() && new.is_finite() && offset.angle().is_finite();
         let [moved, turned] = if is_sound {
             [offset.distance() / distance, offset.angle() / angle]

@@ -56,6 +56,8 @@ pub(crate) struct Row {
     pub rotation: DQuat,
     /// The length of its way since the sample before. It shows what happened between the two.
     pub travel: f64,
+    /// How far it may move, in metres, if not as far as its track says. It is not stored.
+    pub distance: Option<f64>,
 }
 
 impl Track {

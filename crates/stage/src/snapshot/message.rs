@@ -13,7 +13,7 @@ pub(super) fn describe(
     old: &Snapshot,
     new: &Snapshot,
 ) -> Option<(String, Vec<String>)> {
-    let Comparison { mismatches, poses, ways, redigested, rows } = comparison;
+    let Comparison { mismatches, poses, ways, redigested, rows, lacks_others } = comparison;
     let time = |frame: usize| format!("{:.2}", frame as f64 / new.fps);
     let mut details = mismatches.clone();
     let summary = if let Some(first) = poses.iter().min_by_key(|offset| offset.sample.frame) {
@@ -24,8 +24,10 @@ pub(super) fn describe(
         details.extend(table(poses, ["time", "moved", "turned"], row));
         let (actor, joint, [when, moved, turned]) =
             (first.track.label(), quoted(&first.new.joint), row(first));
-        let (distance, angle) =
-            (length(first.track.tolerance.distance), first.track.tolerance.angle.to_degrees());
+        let (distance, angle) = (
+            length(first.new.distance.unwrap_or(first.track.tolerance.distance)),
+            first.track.tolerance.angle.to_degrees(),
+        );
         details.push(format!("it shows first at {when}, most in {joint} of {actor}: {moved} and {turned}"));
         details.push(format!("{actor} is allowed {distance} and {angle:.2}°"));
         format!("{} of {rows} sampled joints are out of place", poses.len())
@@ -46,6 +48,11 @@ pub(super) fn describe(
         let spans: Vec<_> =
             spans.iter().map(|&[from, to]| format!("{} and {} s", time(from), time(to))).collect();
         details.push(format!("frames of {} changed between {}", track.label(), spans.join(", and ")));
+    }
+    if *lacks_others {
+        details.push(
+            "the snapshot has only the centre of (others); once updated, it guards each of them".into(),
+        );
     }
     Some((summary, details))
 }

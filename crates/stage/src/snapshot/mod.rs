@@ -7,6 +7,7 @@ mod data;
 mod expect;
 mod message;
 mod observe;
+mod others;
 mod shift;
 mod text;
 
@@ -25,7 +26,7 @@ use text::quoted;
 
 use crate::error::{Error, Result};
 use crate::sim::Stage;
-use crate::text::read_source;
+use crate::text::{LARGEST_TEXT, read_source};
 
 /// A whole run, sampled and held to what its scene expects.
 pub struct Trial {
@@ -62,7 +63,16 @@ impl Trial {
             expectations.observe(frame, stage.actors());
         }
         let unmet = expectations.unmet(stage.actors(), scene.fps, stage.assets().level.origin());
-        Ok(Self { snapshot: sampler.snapshot(&scene, stage), unmet, sampler })
+        let snapshot = sampler.snapshot(&scene, stage);
+        // Long names and blend shapes can fill a file that has few rows, and it could not be read again.
+        if snapshot.to_text().len() > LARGEST_TEXT {
+            let fault =
+                Error::new(format_args!("its snapshot is over the limit of {} MiB", LARGEST_TEXT >> 20));
+            return Err(fault
+                .with_help("give [snapshot] fewer `times` or `actors`")
+                .at(&scene.duration.span));
+        }
+        Ok(Self { snapshot, unmet, sampler })
     }
 
     /// What to store, if the run is accepted.

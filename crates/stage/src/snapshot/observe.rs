@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use glam::{DQuat, DVec3, Vec3};
+use glam::{DVec3, Vec3};
 use legwork_scene::{Located, Scene};
 use legwork_skeleton::{Frame, Pose, Rig, Skeleton};
 
-use super::{Row, Sample, Snapshot, Tolerance, Track};
+use super::{Row, Sample, Snapshot, Tolerance, Track, others};
 use crate::error::{self, Error, Result};
 use crate::load::Assets;
 use crate::sim::{Digest, Member, Observer, Stage};
@@ -111,26 +111,20 @@ impl Sampler {
         stage.step_observed(&mut self.subjects);
         let members = stage.actors();
         if self.sampled.binary_search(&frame).is_ok() {
-            self.sample_others(frame, members);
+            self.sample_others(frame, &stage.assets().scene, members);
             for (subject, member) in self.subjects.iter_mut().zip(members) {
                 subject.sample(frame, member, self.origin);
             }
         }
     }
 
-    /// One row for them all: the centre of their pelvises, and the mean travel of their joints.
-    fn sample_others(&mut self, frame: usize, members: &[Member]) {
-        let others = || self.subjects.iter().zip(members).filter(|(subject, _)| subject.written.is_none());
-        let count = others().count() as f64;
-        let pelvises =
-            others().map(|(subject, member)| subject.places[member.role.character.rig.pelvis()].as_dvec3());
-        let travels =
-            others().map(|(subject, _)| subject.travel.iter().sum::<f64>() / subject.travel.len() as f64);
-        let (position, travel) =
-            (self.origin + pelvises.sum::<DVec3>() / count, travels.sum::<f64>() / count);
-        let rows = vec![Row { joint: "centre".into(), position, rotation: DQuat::IDENTITY, travel }];
-        let digest = Digest::of_all(others().map(|(subject, _)| subject.digest))[..DIGITS].to_owned();
-        self.others.push(Sample { frame, digest, rows, shapes: Vec::new() });
+    fn sample_others(&mut self, frame: usize, scene: &Scene, members: &[Member]) {
+        let unwritten = || self.subjects.iter().zip(members).filter(|(subject, _)| subject.written.is_none());
+        let others: Vec<_> = unwritten().map(|(subject, member)| (member, &subject.travel[..])).collect();
+        let (joints, distance) = (scene.snapshot.joints.as_deref(), scene.snapshot.distance);
+        let sample = others::sample(&others, self.sampled.len(), joints, (self.origin, distance));
+        let digest = Digest::of_all(unwritten().map(|(subject, _)| subject.digest))[..DIGITS].to_owned();
+        self.others.push(Sample { frame, digest, ..sample });
     }
 
     /// A written actor's root and pose at a sampled frame.
@@ -193,6 +187,7 @@ impl Subject {
                 position: origin + self.places[index].as_dvec3(),
                 rotation: (root.rotation * pose.frames[point.joint].rotation).as_dquat(),
                 travel: self.travel[index],
+                distance: None,
             };
             let digest = Digest::of_all([self.digest].into_iter())[..DIGITS].to_owned();
             let changes = pose.shape_weights.iter().chain(std::iter::repeat(&0.0));

@@ -53,7 +53,7 @@ impl Snapshot {
             for Sample { frame, digest, rows, shapes } in &track.samples {
                 let _ = writeln!(text, "frame {frame} digest {digest} # {:.2} s", *frame as f64 / fps);
                 let width = rows.iter().map(|row| quoted(&row.joint).chars().count()).max().unwrap_or(0);
-                for Row { joint, position, rotation, travel } in rows {
+                for Row { joint, position, rotation, travel, .. } in rows {
                     let rotation = if rotation.w < 0.0 { -*rotation } else { *rotation };
                     let position = position.to_array().map(|value| fixed(value, fine)).join(" ");
                     let rotation = rotation.to_array().map(|value| fixed(value, turn)).join(" ");
@@ -128,7 +128,7 @@ impl Snapshot {
                 }
                 let (position, rotation) = (DVec3::from_slice(&numbers), DQuat::from_slice(&numbers[3..]));
                 let sample = self.tracks.last_mut().and_then(|track| track.samples.last_mut());
-                let row = Row { joint: first, position, rotation, travel: numbers[7] };
+                let row = Row { joint: first, position, rotation, travel: numbers[7], distance: None };
                 sample.ok_or("a row comes before any frame")?.rows.push(row);
             }
         }

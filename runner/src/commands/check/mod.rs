@@ -98,12 +98,14 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<ExitCode> {
     let judged: Vec<_> =
         console::under(&bar, || host::on_threads(arguments.threads, || Ok(scenes.map(judge).collect())))?;
     // Only now is every scene's every input known, so that no picture can take the place of one.
-    let mut cases = Vec::new();
+    let (mut cases, mut unwritten) = (Vec::new(), Vec::new());
     for (((judged, took), name), path) in
         judged.into_iter().zip(picture::names(&found.scenes)).zip(found.scenes)
     {
-        let verdict =
-            judged.map(|(verdict, png)| with_picture(verdict, png, &arguments.out.join(name), &inputs));
+        let verdict = judged.map(|(mut verdict, png)| {
+            unwritten.extend(add_picture(&mut verdict, png, &arguments.out.join(name), &inputs).err());
+            verdict
+        });
         cases.push(Case { path, verdict, took });
     }
     let orphan =
@@ -111,28 +113,29 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<ExitCode> {
     cases.extend(found.orphans.into_iter().map(orphan));
 
     show(&cases);
+    unwritten.iter().for_each(|error| console::note(error.render(console::is_coloured())));
     if let Some(path) = &arguments.junit {
         outputs::write(path, Kind::Junit, junit::xml(&cases)?.as_bytes(), &inputs)?;
     }
     let has_failure = cases.iter().flat_map(|case| &case.verdict).any(|verdict| verdict.grade.is_failure());
     Ok(match cases.iter().find_map(|case| case.verdict.as_ref().err()) {
         Some(_) => ExitCode::from(super::BAD_INPUT),
+        None if !unwritten.is_empty() => ExitCode::from(super::BAD_INPUT),
         None if has_failure => ExitCode::from(FAILED),
         None => ExitCode::SUCCESS,
     })
 }
 
 /// Writes a failure's picture, or removes that of an earlier one, which would mislead.
-fn with_picture(mut verdict: Verdict, png: Option<Vec<u8>>, path: &Path, inputs: &Inputs) -> Verdict {
-    match png.map(|png| outputs::write(path, Kind::Png, &png, inputs)) {
-        None => outputs::remove(path, Kind::Png, inputs),
-        Some(Ok(())) => {
-            let before_help = verdict.details.len().saturating_sub(1);
-            verdict.details.insert(before_help, format!("old over new: {}", path.display()));
-        }
-        Some(Err(error)) => console::warn(error),
-    }
-    verdict
+fn add_picture(verdict: &mut Verdict, png: Option<Vec<u8>>, path: &Path, inputs: &Inputs) -> Result<()> {
+    let Some(png) = png else {
+        outputs::remove(path, Kind::Png, inputs);
+        return Ok(());
+    };
+    outputs::write(path, Kind::Png, &png, inputs)?;
+    let before_help = verdict.details.len().saturating_sub(1);
+    verdict.details.insert(before_help, format!("old over new: {}", path.display()));
+    Ok(())
 }
 
 fn orphan(path: &Path, update: bool) -> Result<Verdict> {
