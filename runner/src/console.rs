@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
@@ -13,15 +14,33 @@ const TICK: Duration = Duration::from_millis(120);
 /// The bar that notes must be printed above.
 static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
 
+/// Whether something that the command was to write has been lost.
+static HAS_LOST: AtomicBool = AtomicBool::new(false);
+
 /// A line of the command's result, on standard output.
 pub(crate) fn result(line: impl Display) {
-    // A reader that has left, such as `head`, wants no more and no complaint.
-    clear_of_bar(|| drop(writeln!(io::stdout(), "{line}")));
+    clear_of_bar(|| heed("standard output", writeln!(io::stdout(), "{line}")));
 }
 
 /// A line about the work itself, on standard error.
 pub(crate) fn note(line: impl Display) {
-    clear_of_bar(|| drop(writeln!(io::stderr(), "{line}")));
+    clear_of_bar(|| heed("standard error", writeln!(io::stderr(), "{line}")));
+}
+
+/// Tells of the first write to a `stream` that failed. The command goes on, so that its files are still made.
+pub(crate) fn heed(stream: &str, written: io::Result<()>) {
+    // A reader that has left, such as `head`, wants no more and no complaint.
+    if let Some(cause) = written.err().filter(|cause| cause.kind() != io::ErrorKind::BrokenPipe)
+        && !HAS_LOST.swap(true, Ordering::Relaxed)
+    {
+        let _ = writeln!(io::stderr(), "error: cannot write to {stream}: {cause}");
+    }
+}
+
+/// Whether all that was printed since the last call got through.
+pub(crate) fn finish() -> bool {
+    heed("standard output", io::stdout().flush());
+    !HAS_LOST.swap(false, Ordering::Relaxed)
 }
 
 fn clear_of_bar(print: impl FnOnce()) {

@@ -51,17 +51,21 @@ enum Command {
 /// Does what the `legwork` binary does with these arguments, the first being the program's name.
 ///
 /// Results go to standard output, and warnings and errors to standard error. The exit code is 0 on
-/// success, 1 when `check` finds a difference, and 2 for bad input.
+/// success, 1 when `check` finds a difference, and 2 for bad input or an output that cannot be written.
 pub fn run_command_line(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-    let CommandLine { command, allow } =
-        match CommandLine::try_parse_from(arguments.into_iter().map(Into::<OsString>::into)) {
-            Ok(line) => line,
-            Err(message) => {
-                // Help and the version arrive here too, with code 0.
-                let _ = message.print();
-                return ExitCode::from(message.exit_code() as u8);
-            }
-        };
+    let code = execute(arguments.into_iter().map(Into::into).collect());
+    if console::finish() { code } else { ExitCode::from(BAD_INPUT) }
+}
+
+fn execute(arguments: Vec<OsString>) -> ExitCode {
+    let CommandLine { command, allow } = match CommandLine::try_parse_from(arguments) {
+        Ok(line) => line,
+        Err(message) => {
+            // Help and the version arrive here too, with code 0.
+            console::heed("standard output", message.print());
+            return ExitCode::from(message.exit_code() as u8);
+        }
+    };
     if let Err(error) = crate::inputs::allow(allow) {
         return refuse(error);
     }

@@ -152,3 +152,37 @@ fn height_sizes_a_character_as_leg_length_does() {
     assert!((leg_length("scale = 0.6") - 0.6).abs() < 0.001);
     assert!((leg_length("height = 0.6") / leg_length("height = 0.4") - 1.5).abs() < 0.001);
 }
+
+#[test]
+fn an_export_at_any_rate_has_the_digest_of_the_run() {
+    let desk = Desk::with(&edited(WALK, "duration = 5", "duration = 0.9"));
+    let report = desk.run(&["--only", "report"]);
+    for (fps, out) in [("1", "a.glb"), ("23.976", "a.poses"), ("25", "a.glb"), ("144", "a.poses")] {
+        let printed = desk.succeeds(&["export", "scene.toml", "--fps", fps, "--out", out]).out;
+        assert!(printed.contains(report["digest"].as_str().unwrap()), "{fps}: {printed}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_standard_output_is_an_error_and_a_reader_that_has_left_is_none() {
+    let desk = Desk::with(&edited(WALK, "duration = 5", "duration = 0.1"));
+    for words in ["schema", "--help", "run scene.toml --only report", "check scene.toml"] {
+        let run = |out: std::process::Stdio| {
+            let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_legwork-under-test"));
+            command
+                .args(words.split(' '))
+                .current_dir(desk.path(""))
+                .env("LEGWORK_CACHE", desk.path("cache"));
+            command.stdout(out).output().unwrap()
+        };
+        let full = run(std::fs::File::create("/dev/full").unwrap().into());
+        assert_eq!(full.status.code(), Some(2), "{words}");
+        assert_eq!(
+            String::from_utf8_lossy(&full.stderr).matches("cannot write to standard output").count(),
+            1
+        );
+        let (_, closed) = std::io::pipe().unwrap();
+        assert_ne!(run(closed.into()).status.code(), Some(2), "{words}");
+    }
+}

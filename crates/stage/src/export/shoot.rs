@@ -122,7 +122,7 @@ impl Shoot {
         self.chosen.iter().map(|&index| &stage.actors()[index])
     }
 
-    /// Calls `visit` for each output frame.
+    /// Calls `visit` for each output frame, and leaves the stage at the end of its scene.
     fn roll(
         &self,
         stage: &mut Stage,
@@ -134,6 +134,10 @@ impl Shoot {
             self.advance_to(frame as f64 * self.step, stage, &mut samples);
             visit(&samples)?;
             progress();
+        }
+        // The last output frame may fall short of it, and the digest is of the whole run.
+        while stage.frames_done() < stage.assets().scene.frames() {
+            stage.step();
         }
         Ok(())
     }
