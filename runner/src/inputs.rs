@@ -25,11 +25,37 @@ pub(crate) struct Inputs {
 }
 
 /// A file as it was when it was read.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Reading {
     /// `None` if it could not be read.
     bytes: Option<blake3::Hash>,
-    date_and_size: Option<(Option<SystemTime>, u64)>,
+    stamp: Option<Stamp>,
+}
+
+/// What tells that a file has changed, without reading it. Two releases from one archive can agree in date and
+/// size, so it also says which file the path leads to.
+#[derive(Clone, Debug, PartialEq)]
+struct Stamp {
+    date: Option<SystemTime>,
+    size: u64,
+    /// With every link on the way followed.
+    place: Option<PathBuf>,
+    /// Another folder may have been renamed into the same place.
+    #[cfg(unix)]
+    inode: u64,
+}
+
+impl Stamp {
+    fn of(path: &Path) -> Option<Self> {
+        let about = fs::metadata(path).ok()?;
+        Some(Self {
+            date: about.modified().ok(),
+            size: about.len(),
+            place: fs::canonicalize(path).ok(),
+            #[cfg(unix)]
+            inode: std::os::unix::fs::MetadataExt::ino(&about),
+        })
+    }
 }
 
 impl Reading {
@@ -38,17 +64,14 @@ impl Reading {
         Self::take(path).0
     }
 
-    /// With the date and size that the file has now.
-    pub fn redated(self, path: &Path) -> Self {
-        Self {
-            date_and_size: fs::metadata(path).ok().map(|about| (about.modified().ok(), about.len())),
-            ..self
-        }
+    /// Whether `path` now has another date or size, or leads to another file.
+    pub fn is_outdated(&self, path: &Path) -> bool {
+        Stamp::of(path) != self.stamp
     }
 
     fn take(path: &Path) -> (Self, io::Result<Vec<u8>>) {
-        let (dated, bytes) = (Self::default().redated(path), read(path));
-        (Self { bytes: bytes.as_deref().ok().map(blake3::hash), ..dated }, bytes)
+        let (stamp, bytes) = (Stamp::of(path), read(path));
+        (Self { bytes: bytes.as_deref().ok().map(blake3::hash), stamp }, bytes)
     }
 }
 

@@ -15,7 +15,7 @@ use crate::inputs::Reading;
 const SETTLED: Duration = Duration::from_millis(25);
 /// The quiet needed while a changed file is empty or missing, as it is in the middle of many a save.
 const SETTLED_EMPTY: Duration = Duration::from_millis(750);
-/// How often dates and sizes are compared anyway, since network drives send no events.
+/// How often files are looked at anyway, since network drives send no events, nor does a link further up their path.
 const POLL: Duration = Duration::from_millis(500);
 
 /// One save, of one file or of several at once.
@@ -53,8 +53,8 @@ impl Saves {
         loop {
             self.follow(files.keys());
             // Looking after the watches are set catches a save that came before them.
-            let is_redated = files.iter().any(|(path, then)| then.redated(path) != *then);
-            let noticed = if is_redated { Some(Instant::now()) } else { self.event_within(POLL) };
+            let is_outdated = files.iter().any(|(path, then)| then.is_outdated(path));
+            let noticed = if is_outdated { Some(Instant::now()) } else { self.event_within(POLL) };
             let Some(mut at) = noticed else { continue };
             let changed = loop {
                 while let Some(later) = self.event_within(SETTLED.saturating_sub(at.elapsed())) {

@@ -152,6 +152,29 @@ fn the_buffer_of_a_gltf_is_watched_even_before_its_folder_exists() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_link_or_a_folder_that_is_swapped_is_followed_though_dates_and_sizes_agree() {
+    let desk = Desk::new();
+    for (release, lift) in [("1", 100), ("2", 200), ("3", 300)] {
+        let name = format!("{release}/scene.toml");
+        desk.write(&name, walk(lift));
+        fs::File::open(desk.path(&name)).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    }
+    for (target, link) in [("1", "current"), ("2", "next"), ("current/scene.toml", "scene.toml")] {
+        std::os::unix::fs::symlink(target, desk.path(link)).unwrap();
+    }
+    let (watcher, rename) = (Watcher::start(&desk, &["--headless"]), |from, to| {
+        fs::rename(desk.path(from), desk.path(to)).unwrap();
+    });
+    watcher.prints("load 1: redid");
+    rename("next", "current");
+    watcher.prints("load 2 (scene.toml): redid actors;");
+    rename("2", "old");
+    rename("3", "2");
+    watcher.prints("load 3 (scene.toml): redid actors;");
+}
+
+#[test]
 fn outputs_beside_the_scene_cause_no_reload() {
     let desk = Desk::with(&walk(100));
     let watcher = Watcher::start(&desk, &["--headless", "--out", "."]);
