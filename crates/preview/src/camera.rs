@@ -5,7 +5,7 @@ use legwork_skeleton::Frame;
 
 use crate::cutaway::Subject;
 use crate::level::{Level, bounds_of};
-use crate::take::{Moment, Take, spread};
+use crate::take::{Moment, Take};
 use crate::view::View;
 
 /// The vertical field of view, in radians: a long lens, which keeps proportions true.
@@ -231,7 +231,7 @@ fn overview(
     for take in takes {
         let count = if takes.len() > MOST_TRAILS { 2 } else { MOST_PROBES };
         let room = take.radius() * 1.3;
-        for frame in spread(take.last_lively_frame(), count) {
+        for frame in take.moments(take.last_lively_frame(), count) {
             let place = take.at(frame).joint(take.rig.pelvis()).position;
             if place.is_finite() {
                 places.push(place);

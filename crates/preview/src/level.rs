@@ -26,6 +26,14 @@ pub(crate) fn normal_of([a, b, c]: Triangle) -> Vec3 {
     (b - a).cross(c - a).normalize_or_zero()
 }
 
+/// How many times `way` a ray goes from `from` before it meets a triangle, by Möller and Trumbore's method.
+pub(crate) fn meet([a, b, c]: Triangle, from: Vec3, way: Vec3) -> Option<f32> {
+    let (across, offset) = (way.cross(c - a), from - a);
+    let (scale, lift) = (1.0 / (b - a).dot(across), offset.cross(b - a));
+    let (u, v, t) = (offset.dot(across) * scale, way.dot(lift) * scale, (c - a).dot(lift) * scale);
+    (u >= 0.0 && v >= 0.0 && u + v <= 1.0 && t >= 0.0).then_some(t)
+}
+
 pub(crate) fn bounds_of(points: impl IntoIterator<Item = Vec3>) -> [Vec3; 2] {
     points
         .into_iter()
@@ -87,12 +95,16 @@ impl Level {
             let share = ((centre - from).dot(way) / way.length_squared()).clamp(0.0, 1.0);
             centre.distance_squared(from + way * share) <= radius * radius
         };
-        self.within(passes).filter(move |&index| {
-            let [a, b, c] = self.triangles[index];
-            let (across, offset) = (way.cross(c - a), from - a);
-            let (scale, lift) = (1.0 / (b - a).dot(across), offset.cross(b - a));
-            let (u, v, t) = (offset.dot(across) * scale, way.dot(lift) * scale, (c - a).dot(lift) * scale);
-            u >= 0.0 && v >= 0.0 && u + v <= 1.0 && (0.0..1.0).contains(&t)
+        let crosses =
+            move |&index: &usize| meet(self.triangles[index], from, way).is_some_and(|share| share < 1.0);
+        self.within(passes).filter(crosses)
+    }
+
+    /// The triangles that may reach into a ball.
+    pub fn near(&self, place: Vec3, reach: f32) -> impl Iterator<Item = usize> {
+        self.within(move |centre, radius| centre.distance(place) <= radius + reach).filter(move |&index| {
+            let [min, max] = bounds_of(self.triangles[index]);
+            place.clamp(min, max).distance(place) <= reach
         })
     }
 

@@ -20,6 +20,7 @@ mod studio;
 mod take;
 mod texture;
 mod theme;
+mod underfoot;
 mod view;
 
 pub use camera::{Camera, Shot};

@@ -4,7 +4,7 @@ use glam::Vec3;
 use legwork_skeleton::Side;
 
 use crate::Picture;
-use crate::raster::{SAMPLES, Samples};
+use crate::raster::{NOTHING, SAMPLES, Samples};
 use crate::theme::{INK, PAPER, Rgb};
 use crate::view::View;
 
@@ -44,6 +44,28 @@ impl Marks<'_> {
         let [from, to] = [from, to].map(|end| if end.z < view.near() { crossing } else { end });
         self.picture.line([view.project(from), view.project(to)], pen.width, pen.colour, |x, y, share| {
             Self::opacity(view, samples, pen, [x, y], (1.0 - share) / from.z + share / to.z)
+        });
+    }
+
+    /// Tints the pixels that a ball may cover. `meets` gives the depth along a pixel's ray at which it meets what
+    /// is drawn, and the opacity there. What lies behind that is tinted, but no figure.
+    pub fn glaze(
+        &mut self,
+        centre: Vec3,
+        radius: f32,
+        colour: Rgb,
+        meets: impl Fn(Vec3) -> Option<(f32, f32)>,
+    ) {
+        let (view, samples, [min, max]) = (self.view, self.samples, self.view.bounds(centre, radius));
+        self.picture.paint(min, max, colour, |pixel| {
+            let Some((depth, opacity)) = meets(view.ray(pixel)) else { return 0.0 };
+            let sample = (pixel.y as usize * SAMPLES.len() + 1) * view.width + pixel.x as usize;
+            let is_behind = samples.nearness[sample] * (1.0 + 1.0 / view.focal) < depth.recip();
+            if is_behind && !(samples.first_of_figures..NOTHING).contains(&samples.identity[sample]) {
+                opacity
+            } else {
+                0.0
+            }
         });
     }
 

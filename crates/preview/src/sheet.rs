@@ -84,10 +84,7 @@ impl Studio {
             (0..takes.len()).filter(|&take| !matches!(takes[take].look, Look::Overlay(_))).collect();
         let last = takes.iter().map(|take| take.frames - 1).max().unwrap_or(0);
         let summary = format!("{:.1} s at {fps} fps", last as f32 / fps);
-        let moments_of = |take: &Take| {
-            let first = take.first_frame.min(take.last_lively_frame());
-            spread(take.last_lively_frame() - first, count).map(|frame| first + frame).collect::<Vec<_>>()
-        };
+        let moments_of = |take: &Take| take.moments(take.last_lively_frame(), count).collect::<Vec<_>>();
 
         if let [actor] = actors[..] {
             let (take, moments) = (&takes[actor], moments_of(&takes[actor]));
@@ -171,7 +168,7 @@ impl Studio {
         }
         let frames: Vec<usize> = shown.iter().map(|&(index, _)| frames[index]).collect();
         let (mut picture, view) = self.expose(takes, &frames, &shot);
-        for (index, place) in shown {
+        for (index, place) in shown.into_iter().filter(|_| take.first_frame < take.frames) {
             let above = view.local(place + view.up * take.radius() * 0.85);
             picture.badge(index + 1, view.project(above) - vec2(0.0, 10.0));
         }

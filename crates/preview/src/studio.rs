@@ -12,7 +12,7 @@ use crate::take::{Look, Moment, Take};
 use crate::texture::Textures;
 use crate::theme::{CUT, FAINT_INK, INK, PAPER, TRAIL, side_colour};
 use crate::view::View;
-use crate::{Camera, Picture};
+use crate::{Camera, Picture, underfoot};
 
 /// Below this radius in pixels, an actor in a crowd is drawn as strokes: its skin would add nothing.
 const SMALLEST_SKIN: f32 = 7.0;
@@ -100,8 +100,8 @@ impl Studio {
             }
         }
         let size = lead.or(takes.first()).map_or(1.0, Take::size);
-        let mut picture =
-            self.renderer.render(&view, &set, &figures, shot.grid.then(|| grid_for(size, &view)));
+        let grid = shot.grid.then(|| grid_for(size, &view));
+        let mut picture = self.renderer.render(&view, &set, &figures, grid);
 
         let mut marks = Marks { picture: &mut picture, view: &view, samples: &self.renderer.samples };
         set.cuts
@@ -110,13 +110,17 @@ impl Studio {
         set.outlines
             .iter()
             .for_each(|&edge| marks.line(edge, Pen { colour: CUT, width: 1.0, opacity: [0.16, 0.0] }));
+        for (take, moment, _) in cast.iter().filter(|(.., pixels)| *pixels >= SMALLEST_SKIN) {
+            underfoot::draw(&mut marks, &self.level, &set, take, moment, grid);
+        }
+        let has_appeared = |take: &&Take| frames.iter().any(|&frame| frame >= take.first_frame);
         match lead {
             _ if !shot.marks => {}
             Some(take) => {
                 footholds(&mut marks, take, frames[0].saturating_sub(RECENT_FRAMES)..=frames[0], 0.0)
             }
             None if takes.len() > MOST_MARKED => {}
-            None => takes.iter().for_each(|take| {
+            None => takes.iter().filter(has_appeared).for_each(|take| {
                 way(&mut marks, take, matches!(shot.camera, Camera::Overview | Camera::OverviewFrom { .. }))
             }),
         }
@@ -156,7 +160,7 @@ fn cast<'a>(
     let mut cast = Vec::new();
     for take in takes {
         let radius = take.radius();
-        let shown = frames.iter().filter(|&&frame| frame >= take.first_frame || is_lead(take));
+        let shown = frames.iter().filter(|&&frame| frame >= take.first_frame);
         for moment in shown.map(|&frame| take.at(frame)) {
             let centre = take.carriage(&moment).position;
             let local = view.local(centre);

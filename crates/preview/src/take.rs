@@ -58,7 +58,7 @@ pub struct Take<'a> {
     pub stances: Vec<Vec<[usize; 2]>>,
     /// The way it planned to go, in level space; drawn thinly beside the way it went.
     pub path: Vec<Vec3>,
-    /// It is not drawn before this frame, except in a close-up of its own.
+    /// It is not drawn before this frame.
     pub first_frame: usize,
     /// How it is drawn.
     pub look: Look,
@@ -175,9 +175,15 @@ impl<'a> Take<'a> {
             .collect()
     }
 
+    /// `count` frames spread evenly from the one in which it appears to `last`.
+    pub(crate) fn moments(&self, last: usize, count: usize) -> impl Iterator<Item = usize> {
+        let first = self.first_frame.min(self.frames - 1);
+        spread(last.saturating_sub(first), count).map(move |frame| first + frame)
+    }
+
     /// Frames spread evenly over the take, and where the pelvis is at each.
     pub(crate) fn trail(&self) -> Vec<(usize, Vec3)> {
-        let frames = spread(self.frames - 1, TRAIL_SAMPLES.min(self.frames));
+        let frames = self.moments(self.frames - 1, TRAIL_SAMPLES.min(self.frames));
         frames.map(|frame| (frame, self.at(frame).joint(self.rig.pelvis()).position)).collect()
     }
 
@@ -198,7 +204,10 @@ impl<'a> Take<'a> {
         let last_step = self.stances.iter().filter_map(|spans| spans.last()).map(|&[first, _]| first).max();
         let mut last_stances = self.stances.iter().filter_map(|spans| spans.last());
         let ends_standing = last_stances.any(|&[_, last]| last >= self.frames - 1);
-        last_step.filter(|&frame| frame > 0 && ends_standing).unwrap_or(usize::MAX).min(self.frames - 1)
+        last_step
+            .filter(|&frame| frame > self.first_frame && ends_standing)
+            .unwrap_or(usize::MAX)
+            .min(self.frames - 1)
     }
 }
 

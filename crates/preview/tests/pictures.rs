@@ -207,6 +207,36 @@ fn a_sheet_shows_nothing_of_an_actor_from_before_it_appears() {
 }
 
 #[test]
+fn no_camera_shows_an_actor_before_it_appears_not_even_its_own() {
+    let body = spider();
+    let mut takes =
+        [Take::new("late", &body.model, &body.rig, 9, |_| Moment::new(Frame::IDENTITY, Pose::default()))];
+    takes[0].first_frame = 5;
+    let mut studio = Studio::new([]);
+    let crane = studio.crane(&takes, 0, &[4], 30.0, &Default::default())[0];
+    let follow = Camera::Follow { take: 0, azimuth: 0.5, elevation: 0.4 };
+    for camera in [crane, follow, Camera::CloseUp { take: 0 }, Camera::Overview] {
+        let [before, after] = [4, 5].map(|frame| orange(&studio.frame(&takes, frame, &shot(camera))));
+        assert!(before == 0 && after > 10, "{camera:?}: {before}, {after}");
+    }
+    takes[0].first_frame = 9;
+    assert_eq!(orange(&studio.contact_sheet(&takes, 30.0, &small_sheet())), 0);
+}
+
+#[test]
+fn a_face_underfoot_that_is_seen_from_behind_still_shows_and_so_does_the_actor() {
+    let (body, from_below) = (spider(), shot(Camera::Track { take: 0, from: vec3(0.3, -1.0, 0.4) }));
+    let takes = [standing(&body, Frame::IDENTITY)];
+    // The same slab is cut away either time, and only once does it bear the actor.
+    let [borne, aloft] = [0.0, -0.6].map(|top| {
+        Studio::new(cuboid(vec3(-9.0, top - 0.1, -9.0), vec3(9.0, top, 9.0))).frame(&takes, 0, &from_below)
+    });
+    let tinted =
+        borne.pixels().iter().zip(aloft.pixels()).filter(|(a, b)| i32::from(b[0]) - i32::from(a[0]) > 15);
+    assert!(tinted.count() > 3000 && orange(&borne) * 2 > orange(&aloft) && orange(&aloft) > 100);
+}
+
+#[test]
 fn each_of_a_few_actors_has_a_row_and_a_crowd_has_two() {
     let body = spider();
     let height = |actors: usize| {
