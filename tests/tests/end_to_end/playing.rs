@@ -254,19 +254,17 @@ fn every_foot_of_a_keyed_run_comes_down() {
 }
 
 #[test]
-fn a_loop_whose_ends_do_not_meet_is_warned_of() {
-    let said = |keys: &str| {
-        let stage = Stage::new(0.1).with(&format!("[motion.part]\nclip = 'walk.bvh'\n{keys}"));
-        stage
-            .actor("play = [{ motion = 'part' }]")
-            .desk()
-            .succeeds(&["run", "scene.toml", "--only", "report"])
-            .err
+fn a_loop_whose_ends_do_not_meet_does_not_jump() {
+    // The furthest that any joint moves from one frame to the next.
+    let longest_step = |keys: &str| {
+        let stage = Stage::new(1.5).with(&format!("[motion.part]\nclip = 'walk.bvh'\n{keys}"));
+        let desk = stage.actor("play = [{ motion = 'part' }]").desk();
+        desk.run(&[]);
+        let export = Export::of(&desk);
+        let frames: Vec<_> = (0..=export.last_frame()).map(|frame| export.matrices(frame)).collect();
+        let joints = frames.windows(2).flat_map(|pair| pair[0].iter().zip(&pair[1]));
+        joints.map(|(a, b)| a.translation.distance(b.translation)).fold(0.0, f32::max)
     };
-    let warning = said("loop = true\ntrim = [0, 0.55]");
-    assert!(warning.contains("each loop jumps by 0.") && warning.contains("`cycle = true`"), "{warning}");
-    // The last of these lacks only the frame that would repeat its first.
-    for keys in ["loop = true", "trim = [0, 0.55]", "loop = true\ntrim = [0, 1.085]"] {
-        assert!(!said(keys).contains("jumps"), "{keys}");
-    }
+    let (whole, cut) = (longest_step("loop = true"), longest_step("loop = true\ntrim = [0, 0.55]"));
+    assert!(cut < 1.5 * whole, "{cut} m, against {whole} m");
 }

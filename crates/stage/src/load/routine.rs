@@ -84,8 +84,8 @@ pub(crate) fn mover_named(word: &str) -> MoverKind {
     }
 }
 
-/// All that a replay depends on: character, motion, mapping file, mode and stride.
-type Binding<'a> = (&'a str, &'a str, Option<&'a Path>, Option<&'a str>, Option<u64>);
+/// All that a replay depends on: character, motion, mapping file, mode, stride, and whether its seam is closed.
+type Binding<'a> = (&'a str, &'a str, Option<&'a Path>, Option<&'a str>, Option<u64>, bool);
 
 /// Makes routines, and keeps what several of them can share.
 struct Binder<'a> {
@@ -176,7 +176,7 @@ impl<'a> Binder<'a> {
 
     fn layer(&mut self, character: &'a str, entry: &'a scene::Layer, is_lowest: bool) -> Result<Layer> {
         let (rig, motion) = (&self.roles[character].character.rig, &self.motions[&*entry.motion]);
-        let (mapping, replay) = self.bind(character, entry)?;
+        let (mapping, replay) = self.bind(character, entry, false)?;
         let source = &self.scene.motions[&*entry.motion];
         let mut layer =
             Layer::new(replay, if source.looped || source.cycle { Wrap::Loop } else { Wrap::Hold });
@@ -209,9 +209,13 @@ impl<'a> Binder<'a> {
             && !source.cycle
             && let Some(jump) = seam::jump(&layer, motion.rate(), &role.solver, role.character.height())
         {
-            warnings.push(format!(
-                "it does not end as it begins, so each loop jumps by {jump:.2} m; `cycle = true` closes the seam"
-            ));
+            // Keys are their author's own word, and closing them would move every one.
+            if motion.is_keyed() {
+                warnings
+                    .push(format!("each loop jumps by {jump:.2} m; make its last key the same as its first"));
+            } else {
+                layer.replay = self.bind(character, entry, true)?.1;
+            }
         }
         let moves_shapes = layer.shapes.as_ref().map_or(mapping.shape_links().len(), Vec::len) > 0;
         match &layer.nodes {
@@ -229,14 +233,26 @@ impl<'a> Binder<'a> {
         Ok(layer)
     }
 
-    fn bind(&mut self, character: &'a str, entry: &'a scene::Layer) -> Result<(Arc<Mapping>, Arc<Replay>)> {
+    fn bind(
+        &mut self,
+        character: &'a str,
+        entry: &'a scene::Layer,
+        is_closed: bool,
+    ) -> Result<(Arc<Mapping>, Arc<Replay>)> {
         let file = entry.mapping.as_ref().map(|path| path.as_path());
-        let key =
-            (character, entry.motion.as_str(), file, entry.mode.as_deref(), entry.stride.map(f64::to_bits));
+        let key = (
+            character,
+            entry.motion.as_str(),
+            file,
+            entry.mode.as_deref(),
+            entry.stride.map(f64::to_bits),
+            is_closed,
+        );
         if !self.bound.contains_key(&key) {
             let (role, motion) = (&self.roles[character], &self.motions[&*entry.motion]);
             let mapping = mapping(entry, motion, &role.character.rig, self.host)?;
-            let replay = Replay::bind(motion, &role.solver, &mapping)
+            let closed = is_closed.then(|| motion.closed());
+            let replay = Replay::bind(closed.as_ref().unwrap_or(motion), &role.solver, &mapping)
                 .map_err(|fault| Error::new(fault).at(&entry.motion.span))?;
             self.bound.insert(key, (Arc::new(mapping), Arc::new(replay)));
         }
