@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3, Vec4};
 use legwork_model::{Influences, Primitive};
-use legwork_skeleton::Clip;
+use legwork_skeleton::{Clip, Curve, Interpolation, Keyable};
 
 use crate::error::{Result, fail};
 use crate::source::Source;
@@ -140,6 +140,18 @@ pub(crate) fn unit_rotation(rotation: Quat) -> Option<Quat> {
         return Some(rotation);
     }
     Vec4::from(rotation).try_normalize().map(Quat::from_vec4)
+}
+
+/// `keys`, with each that is not whole taken from the way between its whole neighbours. Rotations are bridged
+/// as rotations, since their angles may wrap or flip in the gap. `None` if no key is whole.
+pub(crate) fn bridged<T: Keyable>(times: &[f32], keys: Vec<T>, is_whole: fn(T) -> bool) -> Option<Vec<T>> {
+    if keys.iter().all(|&key| is_whole(key)) {
+        return Some(keys);
+    }
+    let timed = || times.iter().copied().zip(keys.iter().copied());
+    let (known, values): (Vec<f32>, Vec<T>) = timed().filter(|&(_, key)| is_whole(key)).unzip();
+    let curve = Curve::new(known.into(), values, Interpolation::Linear)?;
+    Some(timed().map(|(time, key)| if is_whole(key) { key } else { curve.sample(time) }).collect())
 }
 
 /// The name of a node, which is `node_INDEX` if the file gives none.

@@ -1,6 +1,7 @@
 //! Biovision Hierarchy: a skeleton, then one row of numbers per frame.
 
 mod hierarchy;
+mod lost;
 mod motion;
 mod write;
 

@@ -6,9 +6,11 @@ use glam::{DQuat, DVec3, Quat, Vec3};
 use legwork_skeleton::{Clip, Curve, Interpolation, JointTrack};
 
 use super::hierarchy::{Channel, Hierarchy, Quantity, expect};
+use super::lost;
+use crate::Location;
 use crate::error::{Result, fail};
 use crate::limits::Limit;
-use crate::repair::LONGEST_CLIP;
+use crate::repair::{LONGEST_CLIP, bridged};
 use crate::source::Source;
 use crate::text::{Numbers, Word, Words};
 
@@ -38,7 +40,7 @@ pub(super) fn read(
         hierarchy.channels.iter().flat_map(|channels| quantities.map(|quantity| has(channels, quantity)));
     let keys_in_row = curves.filter(|&is_keyed| is_keyed).count().max(hierarchy.width / 3);
     Limit::Keys.check(words.lines_left().saturating_mul(keys_in_row))?;
-    let (values, cut) = read_rows(words, numbers, hierarchy.width)?;
+    let (mut values, cut, first_lost) = read_rows(words, numbers, hierarchy.width)?;
     let frames = values.len().checked_div(hierarchy.width).unwrap_or(0);
     if cut || frames as u64 != promised {
         let cut = if cut { ", and a last row that is cut short" } else { "" };
@@ -52,6 +54,9 @@ pub(super) fn read(
     }
     if step < SHORTEST_STEP || step * frames as f64 > LONGEST_CLIP {
         fail!(at step_word.at; "a frame time of {} seconds is out of range", step_word.quoted());
+    }
+    if let Some(at) = first_lost {
+        lost::report(&mut values, at, hierarchy, source);
     }
 
     let times: Arc<[f32]> = (0..frames).map(|frame| (frame as f64 * step) as f32).collect();
@@ -89,10 +94,14 @@ fn labelled<'a>(words: &mut Words<'a>, label: &[&str]) -> Result<Word<'a>> {
     Ok(word)
 }
 
-/// The values of all whole rows, and whether the last row was cut. A row is a line, so that a lost value
-/// cannot shift the columns after it.
-fn read_rows(words: &mut Words, numbers: &Numbers, width: usize) -> Result<(Vec<f64>, bool)> {
-    let (mut values, mut row) = (Vec::new(), Vec::new());
+/// The values of all whole rows, whether the last row was cut, and the place of the first value that is not
+/// finite, each of which is NaN. A row is a line, so that a missing value cannot shift the columns after it.
+fn read_rows(
+    words: &mut Words,
+    numbers: &Numbers,
+    width: usize,
+) -> Result<(Vec<f64>, bool, Option<Location>)> {
+    let (mut values, mut row, mut first_lost) = (Vec::new(), Vec::new(), None);
     while let Some(first) = words.next() {
         row.clear();
         row.push(first);
@@ -103,6 +112,10 @@ fn read_rows(words: &mut Words, numbers: &Numbers, width: usize) -> Result<(Vec<
         for (index, &word) in row.iter().enumerate() {
             match numbers.read(word) {
                 Ok(value) => values.push(value),
+                Err(_) if lost::is_lost(word.text) => {
+                    values.push(f64::NAN);
+                    first_lost.get_or_insert(word.at);
+                }
                 // A file may be cut within a number, as in `-` or `1e`.
                 Err(_) if is_last && index + 1 == row.len() && is_start_of_number(word.text) => {}
                 Err(error) => return Err(error),
@@ -111,14 +124,14 @@ fn read_rows(words: &mut Words, numbers: &Numbers, width: usize) -> Result<(Vec<
         let count = values.len() - start + surplus;
         if is_last && count < width {
             values.truncate(start);
-            return Ok((values, true));
+            return Ok((values, true, first_lost));
         }
         if count != width {
             let at = row.get(width).unwrap_or(&first).at;
             fail!(at at; "this row has {count} values, but the joints have {width} channels");
         }
     }
-    Ok((values, false))
+    Ok((values, false, first_lost))
 }
 
 fn is_start_of_number(text: &str) -> bool {
@@ -141,22 +154,26 @@ impl Rows<'_> {
             }
             key
         });
-        let moves = keys.clone().any(|key| key != rest);
-        moves.then(|| Curve::new(self.times.clone(), keys.collect(), Interpolation::Linear)).flatten()
+        if keys.clone().all(|key| key == rest) {
+            return None;
+        }
+        let keys = bridged(&self.times, keys.collect(), Vec3::is_finite)?;
+        Curve::new(self.times.clone(), keys, Interpolation::Linear)
     }
 
     fn rotations(&self, channels: &[Channel]) -> Option<Curve<Quat>> {
-        let mut last = DQuat::IDENTITY;
         let keys = self.values.chunks_exact(self.width).map(|row| {
             let turns = channels.iter().filter(|channel| channel.quantity == Quantity::Rotation);
             let turn = |channel: &Channel| {
                 DQuat::from_axis_angle(DVec3::AXES[channel.axis], row[channel.column].to_radians())
             };
-            let key = turns.fold(DQuat::IDENTITY, |outer, channel| outer * turn(channel));
-            last = if key.dot(last) < 0.0 { -key } else { key };
-            last.as_quat()
+            turns.fold(DQuat::IDENTITY, |outer, channel| outer * turn(channel)).as_quat()
         });
-        let keys: Vec<Quat> = keys.collect();
+        let (mut keys, mut last) = (bridged(&self.times, keys.collect(), Quat::is_finite)?, Quat::IDENTITY);
+        for key in &mut keys {
+            last = if key.dot(last) < 0.0 { -*key } else { *key };
+            *key = last;
+        }
         let moves = keys.iter().any(|&key| key != Quat::IDENTITY);
         moves.then(|| Curve::new(self.times.clone(), keys, Interpolation::Linear)).flatten()
     }

@@ -11,7 +11,7 @@ use super::accessor::Data;
 use super::nodes::{Nodes, ROTATION_ROUNDING};
 use super::schema::{Animation, Channel};
 use crate::error::{Error, Result, entry, fail};
-use crate::repair::{LONGEST_CLIP, unit_rotation};
+use crate::repair::{LONGEST_CLIP, bridged, unit_rotation};
 
 /// Frames a second tried, in order, for keys too sparse to show their own rate.
 const USUAL_RATES: [f64; 6] = [30.0, 24.0, 25.0, 60.0, 50.0, 120.0];
@@ -90,10 +90,14 @@ impl Reader<'_> {
             );
         }
         let mut track = self.tracks.remove(&joint).unwrap_or(JointTrack { joint, ..JointTrack::default() });
+        let name = &model.skeleton.joints()[joint].name;
         if path == "rotation" {
-            track.rotation = Some(curve(&times, self.rotations(keys.output, interpolation)?, interpolation)?);
+            let values = self.rotations(keys.output, interpolation)?;
+            let values = self.whole(name, (&times, interpolation), values, Quat::is_finite)?;
+            track.rotation = Some(curve(&times, values, interpolation)?);
         } else {
-            let values = self.values(keys.output)?.into_iter().map(Vec3::from).collect();
+            let values = self.data.floats::<3>(keys.output)?.into_iter().map(Vec3::from).collect();
+            let values = self.whole(name, (&times, interpolation), values, Vec3::is_finite)?;
             let part = if path == "scale" { &mut track.scale } else { &mut track.translation };
             *part = Some(curve(&times, values, interpolation)?);
         }
@@ -128,11 +132,29 @@ impl Reader<'_> {
         }
     }
 
+    /// The keys of `joint`, with any that a capture lost bridged. A spline is no capture, and is refused.
+    fn whole<T: Keyable>(
+        &self,
+        joint: &str,
+        (times, interpolation): (&[f32], Interpolation),
+        keys: Vec<T>,
+        is_finite: fn(T) -> bool,
+    ) -> Result<Vec<T>> {
+        let Some(lost) = keys.iter().position(|&key| !is_finite(key)) else { return Ok(keys) };
+        let is_sampled = interpolation != Interpolation::Cubic && keys.len() == times.len();
+        let Some(keys) = is_sampled.then(|| bridged(times, keys, is_finite)).flatten() else {
+            fail!("value {lost} of `{joint}` is not finite");
+        };
+        self.warn(&format!("a key of `{joint}` is not finite; the keys either side fill the gap"));
+        Ok(keys)
+    }
+
     fn rotations(&self, accessor: usize, interpolation: Interpolation) -> Result<Vec<Quat>> {
-        let mut values: Vec<Quat> = self.values(accessor)?.into_iter().map(Quat::from_array).collect();
+        let mut values: Vec<Quat> =
+            self.data.floats::<4>(accessor)?.into_iter().map(Quat::from_array).collect();
         let (first, step) = if interpolation == Interpolation::Cubic { (1, 3) } else { (0, 1) };
         let (mut last, mut repaired) = (Quat::IDENTITY, false);
-        for key in values.iter_mut().skip(first).step_by(step) {
+        for key in values.iter_mut().skip(first).step_by(step).filter(|key| key.is_finite()) {
             repaired |= (key.length() - 1.0).abs() > ROTATION_ROUNDING;
             last = unit_rotation(*key).unwrap_or(last);
             *key = last;

@@ -132,12 +132,31 @@ fn a_decimal_comma_is_read_with_a_warning() {
 }
 
 #[test]
+fn a_lost_value_is_bridged_the_short_way_round_with_a_warning_that_names_its_joint() {
+    let file = |rows: &str| {
+        let head =
+            "ROOT a { OFFSET 0 0 0 CHANNELS 3 Xposition Zrotation Yrotation JOINT b { OFFSET 0 1 0 } }";
+        load("a.bvh", format!("HIERARCHY\n{head}\nMOTION\nFrames: 3\nFrame Time: 1\n{rows}")).unwrap()
+    };
+    for lost in ["nan", "-NaN", "inf", "-1.#IND00", "1.#QNAN", "-nan(ind)", "1e39"] {
+        let loaded = file(&format!("0 170 0\n1 {lost} 0\n2 -170 0"));
+        assert_near(moving(&loaded.value, "b", 1.0), Vec3::new(1.0, -1.0, 0.0));
+        assert_says(&loaded.warnings[0], "a.bvh:7:3: a value of `a` is not finite");
+    }
+    // A whole row, an end of the clip, and a channel that never had a value.
+    let loaded = file("0 0 nan\nnan nan nan\n2 nan nan");
+    assert_near(moving(&loaded.value, "b", 1.0), Vec3::new(1.0, 1.0, 0.0));
+    assert_eq!(loaded.warnings.len(), 1);
+    assert_near(moving(&file("0 90 nan\n0 90 nan\n0 90 nan").value, "b", 2.0), Vec3::NEG_X);
+}
+
+#[test]
 fn faults_are_located_and_never_shift_columns() {
     for (from, to, line, column, cause) in [
         ("90 0 0.5", "1.0-2.0 0.5", 20, 4, "`1.0-2.0` is not a number"),
         ("0 0 0 0\n", "0 0 0\n", 19, 1, "3 values, but the joints have 4"),
         ("0 0 0 0\n", "0 0 0 0 0\n", 19, 9, "5 values"),
-        ("90 90", "90 nan", 20, 4, "not a finite number"),
+        ("OFFSET 0 1 0", "OFFSET 0 nan 0", 8, 14, "not a finite number"),
         ("1 Xrotation", "2 Xrotation", 10, 5, "expected 2 channels"),
         ("Time: 0.5", "Time: 0", 18, 13, "out of range"),
         ("}\nMOTION", "MOTION", 15, 1, "`Hips` is never closed"),

@@ -128,6 +128,20 @@ fn a_broken_hierarchy_is_refused_with_the_node_named() {
 }
 
 #[test]
+fn a_lost_key_is_bridged_with_a_warning_that_names_its_joint() {
+    let mut gltf = Gltf::new(json!([{ "name": "hip" }]));
+    gltf.animate(
+        "translation",
+        "LINEAR",
+        &[0.0, 1.0, 4.0],
+        &[0.0, 0.0, 0.0, f32::NAN, 9.0, 0.0, 4.0, 0.0, 0.0],
+    );
+    let loaded = gltf.load().unwrap();
+    assert_near(moving(&loaded.value, "hip", 1.0), Vec3::X);
+    assert_says(&loaded.warnings[0], "a key of `hip` is not finite");
+}
+
+#[test]
 fn broken_keys_are_refused() {
     for (times, values, cause) in [
         ([1.0, 0.0], &[0.0; 6][..], "key 1 at 0 s comes before key 0"),
