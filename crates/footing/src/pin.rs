@@ -10,6 +10,8 @@ use crate::foot::{Foot, arc};
 
 /// The contact from which a foot starts to grip. Below it the foot is still swinging fast.
 const GRIP_FROM: f32 = 0.6;
+/// The share of a time step about which the movement of a foot that slows evenly to a stop is centred.
+const LANDING_MIDDLE: f32 = 1.0 / 3.0;
 /// The contact from which a foot is drawn all the way down to the ground.
 const SETTLE_FROM: f32 = 0.3;
 /// In leg lengths: how far a foot is drawn down before that. More would flatten the swing.
@@ -59,6 +61,8 @@ pub(crate) struct Pin {
     slide: Vec3,
     /// About the ground's normal, likewise.
     yaw: f32,
+    /// The last frame's.
+    contact: f32,
     /// Of the ground under the foot, above the actor's floor.
     ground_height: f32,
     /// The moving part it stood on, and where that was.
@@ -91,6 +95,10 @@ impl Pin {
         let grip = ramp(GRIP_FROM, 1.0, contact);
         let up = root.rotation * Vec3::Y;
         let (point, normal) = self.probe(foot, free.position, grip, root, ground, dt);
+        // A landing foot slows down, so it made most of this step before it gripped as it does now. At a low frame
+        // rate that is much of a stride, and is no slide.
+        let before = std::mem::replace(&mut self.contact, contact);
+        let grip = grip.min(ramp(GRIP_FROM, 1.0, before + (contact - before) * LANDING_MIDDLE));
         let relax = |hold: f32| libm::expf(-dt * (1.0 - hold) / RELEASE);
 
         let mut turn = free.rotation;

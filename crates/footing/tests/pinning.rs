@@ -76,6 +76,15 @@ impl Surface for Slope {
 }
 
 #[test]
+fn a_foot_that_lands_within_one_frame_is_pinned_where_it_lands() {
+    let (mut late, mut standing) = (Actor::new(), Actor::new());
+    late.step(0.0, Ground::Flat, |goal| goal.contact = 0.0);
+    let [landed, wanted] =
+        [&mut late, &mut standing].map(|actor| actor.step(0.2, Ground::Flat, |_| {})[ANKLE]);
+    assert!(landed.position.distance(wanted.position) < 1e-4, "{landed:?} for {wanted:?}");
+}
+
+#[test]
 fn the_pelvis_sinks_before_a_planted_leg_runs_out_of_reach() {
     let mut actor = Actor::new();
     let mut height = 1.0;
