@@ -40,7 +40,7 @@ pub(crate) struct LooseTrack {
 }
 
 /// Something that conversion concluded about a clip. [`ConvertSettings`](crate::ConvertSettings)
-/// overrides each.
+/// overrides each, but for a late start.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
@@ -51,6 +51,10 @@ pub enum Finding {
     Floor(f32),
     /// The clip runs on the spot. Holds the speed its feet imply, in leg lengths a second.
     InPlace(f32),
+    /// The first key is this many seconds late, and the motion starts there.
+    LateStart(f32),
+    /// The hips never move, as a pose estimator's do, so the body is moved to keep its feet on the floor.
+    FixedHips,
 }
 
 impl fmt::Display for Finding {
@@ -61,6 +65,11 @@ impl fmt::Display for Finding {
                 let side = if height < 0.0 { "below" } else { "above" };
                 write!(f, "the clip's floor is {:.2} leg lengths {side} its resting feet", height.abs())
             }
+            Self::LateStart(time) => write!(f, "the first key is at {time:.2} s; the motion starts there"),
+            Self::FixedHips => write!(
+                f,
+                "the hips never move, so the body is made to stand on the floor; if it hangs or swims, set the floor's height"
+            ),
             Self::InPlace(speed) => {
                 write!(f, "the clip runs on the spot; its feet imply {speed:.2} leg lengths a second")
             }

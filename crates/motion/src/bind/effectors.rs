@@ -3,6 +3,7 @@
 use glam::{Quat, Vec3};
 use legwork_skeleton::{ChainPart, LimbKind, NodeKind, Rig};
 
+use super::fingers;
 use crate::Channel;
 use crate::channel::Member;
 
@@ -23,14 +24,24 @@ pub(super) fn source_for<'a>(
 ) -> Option<&'a Member> {
     let (nodes, limb) = (rig.nodes(), &rig.chains()[limb_chain]);
     let offered = &channel.effectors;
+    // A fist's fingertips cross its thumb's, so fingers are told apart by their first bones.
+    let is_hand = fingers::has_fingers(channel);
+    let bearing = |points: &[Vec3], wrist: Vec3| {
+        let knuckle = fingers::knuckle(points, wrist);
+        let mark = match points {
+            [_, _, _, ..] if is_hand => points[knuckle].midpoint(points[knuckle + 1]),
+            _ => points[points.len() - 1],
+        };
+        (mark - wrist).normalize_or_zero()
+    };
     let own_bearing = |node: usize| {
         let chain = &rig.chains()[rig.chain_of(node, ChainPart::Extension).unwrap_or(limb_chain)];
-        alignment * (chain.end() - limb.points[limb.joints.len() - 1]).normalize_or_zero()
+        alignment * bearing(&chain.points, limb.points[limb.joints.len() - 1])
     };
     let track = &channel.limb.extension;
     let wrist = track.points[track.joints() - 1];
     let bearings: Vec<Vec3> =
-        offered.iter().map(|effector| (effector.extension.end() - wrist).normalize_or_zero()).collect();
+        offered.iter().map(|effector| bearing(&effector.extension.points, wrist)).collect();
     let own = own_bearing(node);
     let has_digits =
         matches!(nodes[limb.node].kind, NodeKind::Limb(LimbKind::Arm | LimbKind::Leg | LimbKind::Wing));

@@ -5,8 +5,8 @@ use legwork_posture::Goal;
 use legwork_skeleton::easing::ramp;
 use legwork_skeleton::{Rig, RigChain};
 
-use super::Body;
 use super::stance::{Likeness, Stance};
+use super::{Body, fingers};
 use crate::channel::{FootTrack, Track};
 use crate::convert::size_of;
 use crate::math::{align, arc};
@@ -120,8 +120,11 @@ impl<'a> Limb<'a> {
         let swing = |turn: Quat, (own, source): (Vec3, Vec3)| arc(turn * own, source) * turn;
         let ends =
             |points: &[Vec3]| [points[1] - points[0], points[points.len() - 1] - points[points.len() - 2]];
-        let end_alignment =
+        let mut end_alignment =
             ends(&chain.points).into_iter().zip(ends(&track.points)).fold(Quat::IDENTITY, swing);
+        if let Some(index) = rig.chain_of(chain.node, chain.part).filter(|_| mode == Mode::Absolute) {
+            end_alignment = fingers::palm_alignment(rig, index, channel, end_alignment);
+        }
         let end = match mode {
             _ if !track.ends_at_joint => End::Carried,
             Mode::Absolute => End::Turned,
@@ -266,7 +269,7 @@ impl<'a> Limb<'a> {
 }
 
 /// Turns and bends a shape until it meets `goal`'s reach, keeping its bend plane and twist.
-fn correct(body: &Body, index: usize, goal: &mut Goal, turns: &mut [Quat]) {
+pub(super) fn correct(body: &Body, index: usize, goal: &mut Goal, turns: &mut [Quat]) {
     let chain = &body.rig().chains()[index];
     let reach = bones(&chain.points).zip(&*turns).map(|(bone, &turn)| turn * bone).sum();
     let swing = arc(reach, goal.reach);

@@ -1,6 +1,9 @@
 //! Fits a motion to a rig. All the work of retargeting happens here, once.
 
+mod clasp;
 mod effectors;
+mod fingers;
+mod hips;
 mod limb;
 mod plan;
 mod stance;
@@ -14,6 +17,7 @@ use crate::convert::hips_centre;
 use crate::math::beside;
 use crate::variant::Variants;
 use crate::{Mapping, Motion, MotionError, Replay};
+use clasp::Clasp;
 #[cfg(feature = "serde")]
 pub(crate) use plan::FARTHEST_OFFSET;
 use plan::{Fit, Plan};
@@ -28,7 +32,8 @@ impl Replay {
     pub fn bind(motion: &Motion, solver: &Solver, mapping: &Mapping) -> Result<Self, MotionError> {
         let rig = solver.rig();
         plan::check(motion, rig, mapping)?;
-        let variants = Variants::new(motion, mapping);
+        let swung = hips::swung_by_pelvis(motion, rig);
+        let variants = Variants::new(swung.as_ref().unwrap_or(motion), mapping);
         let plan = Plan::new(&variants, rig, mapping);
         let (motion, carriage) = (plan.lead, plan.carriage);
         let strided = |frame: Frame| Frame::new(frame.position * mapping.stride(), frame.rotation);
@@ -42,6 +47,7 @@ impl Replay {
             scales: plan.scales,
             hips: Frame::IDENTITY,
             sway: Vec3::ZERO,
+            nudges: vec![Vec3::ZERO; rig.chains().len()],
             rest_hips: hips_centre(rig, |joint| rig.skeleton().rest_position(joint)),
         };
         if plan.fits.iter().any(|(_, fit)| matches!(fit, Fit::Copy(track) if !track.slides.is_empty())) {
@@ -63,6 +69,10 @@ impl Replay {
             .iter()
             .filter_map(|(_, fit)| if let Fit::Limb(limb) = fit { limb.stance() } else { None });
         let sway = stance::sway(&stances.collect::<Vec<_>>(), motion);
+        // On the clip's own skeleton hands meet already, and are left exactly as they were keyed.
+        let is_copy = plan.fits.iter().all(|(_, fit)| matches!(fit, Fit::Copy(_)));
+        let mut clasps = Clasp::all(&variants, rig, mapping);
+        clasps.retain(|clasp| !(is_copy && clasp.has_same_shoulders()));
         for (frame, hips) in motion.hips.iter().enumerate() {
             body.sway = sway[frame];
             body.posture.pelvis = Frame::new(Vec3::ZERO, carriage.rotation * hips.rotation);
@@ -79,6 +89,18 @@ impl Replay {
             }
             body.posture.pelvis.position = plan.hips_offset + body.hips.position - body.hips_centre();
             limbs.iter().for_each(|(chain, fit)| body.pose(*chain, fit, frame));
+            for clasp in &clasps {
+                let Some(nudges) = clasp.nudges(&body, frame) else { continue };
+                for (arm, nudge) in clasp.chains.into_iter().zip(nudges) {
+                    let node = rig.chains()[arm].node;
+                    let is_own = |it: usize| it == node || rig.nodes()[it].parent == Some(node);
+                    body.nudges[arm] = nudge;
+                    for (chain, fit) in limbs.iter().filter(|(chain, _)| is_own(rig.chains()[*chain].node)) {
+                        body.pose(*chain, fit, frame);
+                    }
+                    body.nudges[arm] = Vec3::ZERO;
+                }
+            }
             for &(chain, contacts) in &plan.contacts {
                 body.posture.goals[chain].contact = contacts[frame];
             }
@@ -110,6 +132,8 @@ struct Body<'a> {
     hips: Frame,
     /// The part of the hips' place that gives way to planted feet. Lifted feet go along with it.
     sway: Vec3,
+    /// For each chain, how far its end is moved from where its fit has it, in body space and metres.
+    nudges: Vec<Vec3>,
     /// The centre of the target's hips at rest.
     rest_hips: Vec3,
 }
@@ -186,6 +210,12 @@ impl<'a> Body<'a> {
             }
             goal.stretch = 1.0 + (goal.stretch - 1.0) * weight;
         }
+        let nudge = self.nudges[index];
+        if nudge != Vec3::ZERO {
+            // The hand keeps its turn, so palms that faced each other still do.
+            goal.reach = self.posture.goals[index].reach + nudge / chain.length;
+            limb::correct(self, index, &mut goal, &mut turns[..chain.bones.len()]);
+        }
         // Roll bones tell a twist past half a turn by its sign, so signs start in step and never flip.
         let mut before = self.carrier_turn(chain);
         for (&joint, turn) in chain.joints.iter().zip(&turns) {
@@ -202,7 +232,7 @@ impl<'a> Body<'a> {
             let mut points = vec![Vec3::ZERO; chain.points.len()];
             self.solver.chain_points(index, &goal, Some(shape), &mut points);
             goal.reach = match fit {
-                Fit::Copy(track) => track.keys[frame].reach,
+                Fit::Copy(track) if nudge == Vec3::ZERO => track.keys[frame].reach,
                 _ => points[points.len() - 1] / chain.length,
             };
             let normal = shape[0] * chain.bend_normal;

@@ -3,9 +3,9 @@
 use glam::{Quat, Vec3};
 use legwork_skeleton::{ChainPart, Frame, LimbKind, NodeKind, Rig, RigChain};
 
-use super::effectors;
 use super::limb::{self, Limb};
 use super::strand::Strand;
+use super::{effectors, fingers};
 use crate::channel::Track;
 use crate::convert::{hips_centre, rider_names, size_of};
 use crate::mapping::{STRIDES, back_of, outline_of_motion, outline_of_rig};
@@ -178,6 +178,12 @@ impl<'a, 'b> Planner<'a, 'b> {
         chain.part == ChainPart::Auxiliary || own.zip(source).is_none_or(same)
     }
 
+    fn has_same_palm(&self, chain: &RigChain, channel: &Channel) -> bool {
+        let arm = self.rig.chain_of(chain.node, chain.part).filter(|_| chain.part == ChainPart::Extension);
+        let turn = |arm| fingers::palm_alignment(self.rig, arm, channel, Quat::IDENTITY);
+        arm.is_none_or(|arm| turn(arm).xyz().length() < SAME_PLACE)
+    }
+
     fn chains_of(&self, nodes: &[usize]) -> Vec<&'b RigChain> {
         let own = |&node: &usize| self.rig.chains().iter().filter(move |chain| chain.node == node);
         nodes.iter().flat_map(own).collect()
@@ -205,7 +211,10 @@ impl<'a, 'b> Planner<'a, 'b> {
             return match channel.limb.track(chain.part) {
                 None => Fit::Rest,
                 Some(track)
-                    if !adjusted && self.is_twin(chain, track) && self.has_same_foot(chain, channel) =>
+                    if !adjusted
+                        && self.is_twin(chain, track)
+                        && self.has_same_foot(chain, channel)
+                        && self.has_same_palm(chain, channel) =>
                 {
                     Fit::Copy(track)
                 }
@@ -290,7 +299,17 @@ impl<'a, 'b> Planner<'a, 'b> {
             return Some(Fit::Copy(track));
         }
         let hand = *self.rig.chains()[limb_chain].joints.last()?;
-        let strand = Strand::new(&[chain], 0, &[track], Mode::RestRelative, 0);
+        let mut strand = Strand::new(&[chain], 0, &[track], Mode::RestRelative, 0);
+        if link.mode == Mode::Absolute
+            && chain.part == ChainPart::Extension
+            && fingers::is_finger(&chain.points)
+            && fingers::are_posed(channel)
+        {
+            let (arm, wrist) = (&channel.limb.extension, self.rig.skeleton().rest_position(hand));
+            let own = (&chain.points[..], chain.joints.len(), wrist);
+            strand =
+                strand.jointwise(fingers::phalanges(own, (track, arm.points[arm.joints() - 1]), alignment));
+        }
         Some(Fit::Strand(strand.on_hand(hand, &channel.limb.extension, alignment, flat, share)))
     }
 

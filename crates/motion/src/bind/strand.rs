@@ -146,6 +146,14 @@ impl<'a> Strand<'a> {
         }
     }
 
+    /// Drives each joint by one of its track's, after a turn that lays its bone on that one's.
+    pub fn jointwise(mut self, pairs: Vec<Option<(usize, Quat)>>) -> Self {
+        let track = self.tracks[0];
+        let tap = |(joint, offset)| Tap { joints: vec![(track, joint, 1.0)], offset };
+        self.taps = pairs.into_iter().map(|pair| pair.map(tap)).collect();
+        self
+    }
+
     /// Makes its turns count from those of a joint, as a keyed nod does from the chest's.
     pub fn on_carrier(self, carrier: Option<usize>) -> Self {
         Self { carrier, ..self }
@@ -203,7 +211,9 @@ impl<'a> Strand<'a> {
         for tap in self.taps.iter_mut().flatten() {
             let held = neutral.iter().map(|&frame| source.last_turn(frame).conjugate() * tap.read(frame));
             let sum: Vec4 = held.map(|turn| Vec4::from(beside(turn, Quat::IDENTITY))).sum();
-            tap.offset = sum.try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4).conjugate() * alignment;
+            tap.offset = sum.try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4).conjugate()
+                * tap.offset
+                * alignment;
         }
         Self { hand: Some(Hand { joint, source, alignment, share }), ..self }
     }

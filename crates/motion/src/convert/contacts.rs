@@ -23,6 +23,8 @@ const SHORTEST_STEP: f32 = 0.07;
 const SHORTEST_STANCE: f32 = 0.05;
 /// In seconds: how long before and after a stance its contact fades.
 const EASE: f32 = 0.12;
+/// In frames a second: below this the frames either side of one are a good part of a stance apart.
+const SPARSE: f32 = 20.0;
 
 /// Where a foot is in each frame of the clip.
 pub(super) struct FootPath {
@@ -30,7 +32,9 @@ pub(super) struct FootPath {
     pub ankle: Vec<Vec3>,
     /// What a flat foot rolls over when its heel lifts.
     pub ball: Option<Vec<Vec3>>,
+    /// Of the ankle and the ball, at rest.
     pub rest_height: f32,
+    pub ball_height: f32,
 }
 
 pub(super) struct Stance {
@@ -54,6 +58,16 @@ pub(super) fn find(feet: &[FootPath], hips: &[Frame], drift: Vec3, rate: f32, fl
     let limits: Vec<f32> =
         speeds(&along_floor, EASE).into_iter().map(|speed| STILL_SPEED + share * speed).collect();
     let stillness = |path: &[Vec3]| -> Vec<bool> {
+        if rate < SPARSE {
+            // A foot that stands from one frame to the next is down in both.
+            let stands = |to: usize| {
+                let step = path.get(to).zip(path.get(to.wrapping_sub(1)));
+                step.is_some_and(|(now, before)| ((now - before) * rate + drift).length() < limits[to])
+            };
+            return (0..path.len())
+                .map(|frame| path.len() == 1 || stands(frame) || stands(frame + 1))
+                .collect();
+        }
         speeds(path, STEADYING).iter().zip(&limits).map(|(speed, limit)| speed < limit).collect()
     };
     let still_ankles: Vec<Vec<bool>> = feet.iter().map(|foot| stillness(&foot.ankle)).collect();

@@ -1,6 +1,8 @@
 //! From a clip on its own rig to a motion.
 
 mod contacts;
+mod frames;
+mod grounding;
 mod travel;
 
 use glam::{Quat, Vec3};
@@ -8,23 +10,10 @@ use legwork_posture::{Posture, Solver};
 use legwork_skeleton::{ChainPart, Clip, Frame, Leg, NodeKind, Pose, Rig, RigChain};
 
 use crate::channel::{FootTrack, Key, Member, Track};
-use crate::math::percentile;
 use crate::motion::LooseTrack;
 use crate::{Channel, Finding, Motion, MotionError};
 use contacts::FootPath;
 
-/// Frames times joints. About 2 GB while converting, or an hour of a 70-joint body at 120 frames a second.
-const MOST_JOINT_FRAMES: usize = 32_000_000;
-/// How many times the usual step after it the step out of an inserted pose must be. Real ones are over 20.
-const INSERTED_JUMP: f32 = 6.0;
-/// The same for the longest step after it: a clip that was filtered with the pose in it takes frames to settle.
-const SETTLING_JUMP: f32 = 2.0;
-/// How many steps after it are looked at: over twice as many as settling takes.
-const LATER_STEPS: usize = 11;
-/// In leg lengths: the least mean jump of the joints out of an inserted pose.
-const LEAST_INSERTED_JUMP: f32 = 0.03;
-/// The share of its rest reach that each limb of a calibration pose keeps.
-const CALIBRATION_REACH: f32 = 0.97;
 /// The sine of the least bend whose plane can be told from noise: 15 degrees.
 const TELLING_BEND: f32 = 0.26;
 /// In leg lengths: a floor nearer zero than this is not worth a remark.
@@ -38,7 +27,7 @@ const STILL: f32 = 2e-5;
 pub struct ConvertSettings {
     /// Whether the first frame is a calibration pose to leave out.
     pub drop_first_frame: Option<bool>,
-    /// The height of the floor in the clip, in the rig's units.
+    /// The height of the floor in the clip, in the rig's units. With it, hips that never move are left so.
     pub floor: Option<f32>,
     /// The velocity that a clip on the spot stands for, in the rig's units a second. Zero infers none.
     pub in_place_velocity: Option<Vec3>,
@@ -54,10 +43,14 @@ impl Motion {
             return Err(MotionError::Setting("in_place_velocity"));
         }
         let (size, rate) = (size_of(rig), clip.rate);
-        let mut poses = sample(rig, clip)?;
+        let keyed = frames::keyed(clip)?;
+        let mut poses = frames::sample(rig, clip, keyed.clone())?;
         let mut findings = Vec::new();
+        if keyed.start > 0 {
+            findings.push(Finding::LateStart(keyed.start as f32 / rate));
+        }
         if poses.len() > 1
-            && settings.drop_first_frame.unwrap_or_else(|| opens_with_inserted_pose(rig, &poses))
+            && settings.drop_first_frame.unwrap_or_else(|| frames::opens_with_inserted_pose(rig, &poses))
         {
             poses.remove(0);
             findings.push(Finding::InsertedPose);
@@ -68,10 +61,23 @@ impl Motion {
             let centre = hips_centre(rig, |joint| pose.frames[joint].position);
             Frame::new(centre / size, pose.frames[rig.pelvis()].rotation)
         };
-        let hips: Vec<Frame> = poses.iter().map(hips_in).collect();
-        let feet: Vec<FootPath> = rig.legs().iter().map(|leg| foot_path(rig, leg, &poses, size)).collect();
+        let paths = |poses: &[Pose]| -> (Vec<Frame>, Vec<FootPath>) {
+            let feet = rig.legs().iter().map(|leg| foot_path(rig, leg, poses, size));
+            (poses.iter().map(hips_in).collect(), feet.collect())
+        };
+        let (mut hips, mut feet) = paths(&poses);
         let drift = (settings.in_place_velocity.map(|velocity| velocity.with_y(0.0) / size))
-            .unwrap_or_else(|| travel::implied_velocity(&hips, &feet, rate));
+            .or_else(|| Some(travel::implied_velocity(&hips, &feet, rate)).filter(|&it| it != Vec3::ZERO));
+        if settings.floor.is_none()
+            && let Some(shifts) = grounding::shifts((rig, &poses, size), &hips, &feet, drift, rate)
+        {
+            for (pose, shift) in poses.iter_mut().zip(shifts) {
+                pose.frames.iter_mut().for_each(|frame| frame.position += shift * size);
+            }
+            (hips, feet) = paths(&poses);
+            findings.push(Finding::FixedHips);
+        }
+        let drift = drift.unwrap_or_default();
         if drift != Vec3::ZERO {
             findings.push(Finding::InPlace(drift.length()));
         }
@@ -124,7 +130,7 @@ impl Motion {
             rest_hips,
             channels: channels(rig, &postures, foot_tracks, size),
             loose: loose_tracks(rig, &postures, size),
-            shapes: crate::shapes::of_clip(rig, clip, clip.frame_count() - hips.len()..clip.frame_count())?,
+            shapes: crate::shapes::of_clip(rig, clip, keyed.end - hips.len()..keyed.end)?,
             findings,
             keyed: false,
         })
@@ -157,51 +163,6 @@ pub(crate) fn rider_names(rig: &Rig) -> Vec<(&str, usize)> {
     named.collect()
 }
 
-fn sample(rig: &Rig, clip: &Clip) -> Result<Vec<Pose>, MotionError> {
-    let (skeleton, duration, rate) = (rig.skeleton(), clip.duration, clip.rate);
-    if !(rate > 0.0 && rate.is_finite() && duration >= 0.0) {
-        return Err(MotionError::Timing { duration, rate });
-    }
-    let (frames, most) = (clip.frame_count(), MOST_JOINT_FRAMES / skeleton.len());
-    if frames > most {
-        return Err(MotionError::TooLong { frames, most });
-    }
-    let (mut locals, mut matrices) = (Vec::new(), Vec::new());
-    let pose_at = |frame: usize| {
-        let time = if frame + 1 == frames { duration } else { (frame as f64 / f64::from(rate)) as f32 };
-        clip.sample(skeleton, time, &mut locals);
-        skeleton.model_matrices(&locals, &mut matrices);
-        match matrices.iter().position(|matrix| !matrix.is_finite()) {
-            Some(joint) => {
-                Err(MotionError::NotFinite { joint: skeleton.joints()[joint].name.clone(), frame })
-            }
-            None => Ok(Pose::from_matrices(skeleton, &matrices)),
-        }
-    };
-    (0..frames).map(pose_at).collect()
-}
-
-/// Whether the clip jumps out of a first frame in which the limbs are stretched out.
-fn opens_with_inserted_pose(rig: &Rig, poses: &[Pose]) -> bool {
-    let step = |pair: &[Pose]| {
-        let joints = || rig.chains().iter().flat_map(|chain| &chain.joints);
-        let moved =
-            joints().map(|&joint| pair[0].frames[joint].position.distance(pair[1].frames[joint].position));
-        moved.sum::<f32>() / joints().count() as f32
-    };
-    let later = |share: f32| percentile(poses[1..].windows(2).take(LATER_STEPS).map(step), share);
-    let Some((usual, longest)) = later(0.5).zip(later(1.0)) else { return false };
-    let is_limb = |chain: &&RigChain| matches!(rig.nodes()[chain.node].kind, NodeKind::Limb(_));
-    let stretched_out = rig.chains().iter().filter(is_limb).all(|chain| {
-        let rest = chain.end().distance(chain.points[0]);
-        let posed = end_of(chain, &poses[0]).distance(poses[0].frames[chain.joints[0]].position);
-        posed >= CALIBRATION_REACH * rest || chain.bones.len() != 2
-    });
-    stretched_out
-        && step(poses)
-            > (INSERTED_JUMP * usual).max(SETTLING_JUMP * longest).max(LEAST_INSERTED_JUMP * size_of(rig))
-}
-
 /// Where a point that rests at `rest` is carried by a chain's last joint.
 fn carried(chain: &RigChain, pose: &Pose, rest: Vec3) -> Vec3 {
     let last = chain.joints.len() - 1;
@@ -220,7 +181,12 @@ fn foot_path(rig: &Rig, leg: &Leg, poses: &[Pose], size: f32) -> FootPath {
         toes.map(|toe| toe.points[0]).max_by(|a, b| ahead(a).total_cmp(&ahead(b))).unwrap_or(front)
     });
     let path = |rest: Vec3| poses.iter().map(|pose| carried(chain, pose, rest) / size).collect();
-    FootPath { ankle: path(chain.end()), ball: ball.map(path), rest_height: chain.end().y / size }
+    FootPath {
+        ankle: path(chain.end()),
+        ball: ball.map(path),
+        rest_height: chain.end().y / size,
+        ball_height: ball.map_or(0.0, |ball| ball.y / size),
+    }
 }
 
 fn channels(rig: &Rig, postures: &[Posture], mut feet: Vec<Option<FootTrack>>, size: f32) -> Vec<Channel> {

@@ -2,8 +2,10 @@
 
 mod animals;
 mod bodies;
+mod captures;
 mod converting;
 mod fitting;
+mod hands;
 mod keyed;
 mod links;
 mod mapping_file;

@@ -47,6 +47,7 @@ fn kinds_sides_and_findings_keep_the_numbers_of_version_one() {
     );
     assert_eq!(numbers([Side::Left, Side::Right, Side::Centre]), [0, 1, 2]);
     assert_eq!(numbers([Finding::InsertedPose, Finding::Floor(0.0), Finding::InPlace(0.0)]), [0, 1, 2]);
+    assert_eq!(numbers([Finding::LateStart(0.0), Finding::FixedHips]), [3, 4]);
 }
 
 #[test]
