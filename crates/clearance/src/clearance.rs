@@ -5,11 +5,13 @@ use std::sync::Arc;
 use glam::{Mat3, Quat, Vec3};
 use legwork_model::{Model, skin_patches};
 use legwork_posture::{Posture, Solver};
-use legwork_skeleton::Pose;
 use legwork_skeleton::easing::ramp;
+use legwork_skeleton::{Pose, Side};
 
+use crate::ceiling::lowered;
 use crate::limb::{Limb, MARGIN};
 use crate::mass::Mass;
+use crate::pair::holds;
 use crate::shape::Shape;
 
 /// Each step is continuous in the posture, so a fixed number of them is too. A test for having
@@ -36,6 +38,8 @@ pub struct Clearance {
     solver: Arc<Solver>,
     masses: Vec<Mass>,
     limbs: Vec<Limb>,
+    /// Each left limb with the right one of its row.
+    pairs: Vec<[usize; 2]>,
 }
 
 /// Working memory for [`Clearance::apply`]. It carries nothing over, so one serves a whole thread.
@@ -44,6 +48,8 @@ pub struct Scratch {
     pose: Pose,
     /// From the shoulder to each probe, before any swing.
     levers: Vec<Vec3>,
+    /// One per limb.
+    swings: Vec<Quat>,
 }
 
 impl Clearance {
@@ -57,7 +63,10 @@ impl Clearance {
         let patches = skin_patches(rig, model);
         let shapes: Vec<Shape> = patches.iter().filter_map(|patch| Shape::fit(rig, patch)).collect();
         let limbs = (0..rig.chains().len()).filter_map(|chain| Limb::fit(rig, chain, &patches, &shapes));
-        Self { limbs: limbs.collect(), masses: Mass::gather(rig, shapes), solver }
+        let limbs: Vec<Limb> = limbs.collect();
+        let on = |side: Side| limbs.iter().enumerate().filter(move |(_, limb)| limb.side == side);
+        let pairs = on(Side::Left).zip(on(Side::Right)).map(|(left, right)| [left.0, right.0]).collect();
+        Self { limbs, pairs, masses: Mass::gather(rig, shapes), solver }
     }
 
     /// Whether [`apply`](Self::apply) never changes a posture.
@@ -74,7 +83,8 @@ impl Clearance {
         if self.is_empty() {
             return;
         }
-        let Scratch { pose, levers } = scratch;
+        let Scratch { pose, levers, swings } = scratch;
+        swings.clear();
         self.solver.solve(posture, pose);
         for limb in &self.limbs {
             let shoulder = pose.frames[limb.shoulder].position;
@@ -83,18 +93,35 @@ impl Clearance {
             levers.clear();
             levers.extend(placed.map(|point| point - shoulder));
 
-            let mut swing = None;
+            let mut swing = Quat::IDENTITY;
             for mass in &self.masses {
-                let turn = Self::swing_from(mass, limb, pose, levers);
+                let mut turn = Self::swing_from(mass, limb, pose, levers);
                 if turn != Quat::IDENTITY {
+                    if let Some((up, arm)) = mass.up(pose).zip(limb.arm(pose)) {
+                        let [upper, line] = arm.map(|way| (swing * way).normalize_or_zero());
+                        turn = lowered(turn, upper, line, up);
+                    }
                     levers.iter_mut().for_each(|lever| *lever = turn * *lever);
-                    swing = Some(turn * swing.unwrap_or(Quat::IDENTITY));
+                    swing = turn * swing;
                 }
             }
-            if let Some(swing) = swing {
-                let body = posture.pelvis.rotation;
-                limb.swing(self.solver.rig(), (body.conjugate() * swing * body).normalize(), posture);
+            swings.push(swing);
+        }
+        let rig = self.solver.rig();
+        for &pair in &self.pairs {
+            let (arms, turns) = (pair.map(|limb| &self.limbs[limb]), pair.map(|limb| swings[limb]));
+            if turns != [Quat::IDENTITY; 2]
+                && let Some(up) = self.masses.last().and_then(|trunk| trunk.up(pose))
+                && let Some(holds) = holds(arms, turns, pose, up)
+            {
+                for (limb, hold) in pair.into_iter().zip(holds) {
+                    let swing = std::mem::replace(&mut swings[limb], Quat::IDENTITY);
+                    self.limbs[limb].swing(rig, pose, swing, Some(hold), posture);
+                }
             }
+        }
+        for (limb, &swing) in self.limbs.iter().zip(&*swings).filter(|(_, swing)| **swing != Quat::IDENTITY) {
+            limb.swing(rig, pose, swing, None, posture);
         }
     }
 

@@ -3,8 +3,9 @@
 use glam::{Quat, Vec3};
 use legwork_model::SkinPatch;
 use legwork_posture::Posture;
-use legwork_skeleton::{ChainPart, LimbKind, NodeKind, Rig};
+use legwork_skeleton::{ChainPart, LimbKind, NodeKind, Pose, Rig, Side};
 
+use crate::pair::Hold;
 use crate::shape::{Shape, nearest_on};
 
 /// Enough points to outline a hand with spread fingers.
@@ -15,6 +16,8 @@ const ARM_PROBES: usize = 16;
 const ARMPIT: f32 = 0.4;
 /// In limb lengths: a limb starts to give way this far from a shape, so that it can ease in.
 pub(crate) const MARGIN: f32 = 0.04;
+/// The sine of the least angle between an upper arm and its line that shows where the elbow points.
+const LEAST_BEND: f32 = 0.3;
 
 /// A point of the skin, rigid on one joint.
 #[derive(Clone, Debug)]
@@ -31,6 +34,9 @@ pub(crate) struct Limb {
     pub shoulder: usize,
     pub length: f32,
     pub probes: Vec<Probe>,
+    /// An arm's elbow and wrist, each as a joint and an offset from it. A wing has none, and may rise freely.
+    marks: Option<[(usize, Vec3); 2]>,
+    pub side: Side,
     /// Its extension, and the chains that this carries.
     chains: Vec<usize>,
 }
@@ -85,19 +91,49 @@ impl Limb {
                 .max(rest_depth(point) + 1e-4 * chain.length),
         };
         let probes: Vec<Probe> = chosen.into_iter().flatten().map(probe).collect();
-        (!probes.is_empty()).then_some(Self { shoulder: bones[0], length: chain.length, probes, chains })
+        let last = bones.len() - 1;
+        let marks = (rig.nodes()[chain.node].kind == NodeKind::Limb(LimbKind::Arm))
+            .then_some([(bones[0], upper[1] - shoulder), (bones[last], chain.end() - chain.points[last])]);
+        (!probes.is_empty()).then_some(Self {
+            shoulder: bones[0],
+            length: chain.length,
+            probes,
+            marks,
+            side: rig.nodes()[chain.node].side,
+            chains,
+        })
     }
 
-    /// Turns the limb as one piece, in body space.
-    pub fn swing(&self, rig: &Rig, turn: Quat, posture: &mut Posture) {
+    /// From an arm's shoulder to its elbow and to its wrist.
+    pub fn arm(&self, pose: &Pose) -> Option<[Vec3; 2]> {
+        let shoulder = pose.frames[self.shoulder].position;
+        Some(self.marks?.map(|(joint, offset)| pose.frames[joint].transform_point(offset) - shoulder))
+    }
+
+    /// Turns the limb as one piece, in the actor's space. With a `hold`, the elbow goes out with the swing and
+    /// the forearm comes back to the other hand.
+    pub fn swing(&self, rig: &Rig, pose: &Pose, swing: Quat, hold: Option<Hold>, posture: &mut Posture) {
+        let into_body = posture.pelvis.rotation.conjugate();
+        let turn = (into_body * swing * posture.pelvis.rotation).normalize();
+        let hand = hold.map_or(turn, |hold| turn.slerp(Quat::IDENTITY, hold.share));
         for &index in &self.chains {
+            let turn = if index == self.chains[0] { turn } else { hand };
             posture.turns[rig.chains()[index].bones.clone()].iter_mut().for_each(|bone| *bone = turn * *bone);
             let goal = &mut posture.goals[index];
             (goal.reach, goal.bend_normal) = (turn * goal.reach, turn * goal.bend_normal);
-            goal.end = turn * goal.end;
+            goal.end = hand * goal.end;
             if index != self.chains[0] {
                 goal.shift = turn * goal.shift;
             }
+        }
+        if let Some((hold, arm)) = hold.zip(self.arm(pose)) {
+            let [upper, line] = arm.map(|way| (into_body * swing * way).normalize_or_zero());
+            let goal = &mut posture.goals[self.chains[0]];
+            (goal.reach, goal.weight) = (into_body * hold.reach / self.length, 1.0);
+            // The plane through the swung elbow, as a change to the old one, which a straight arm still has.
+            let normal = goal.bend_normal * upper.cross(line).length().max(LEAST_BEND)
+                + upper.cross(goal.reach.normalize_or_zero() - line);
+            goal.bend_normal = normal.normalize_or(goal.bend_normal);
         }
     }
 }

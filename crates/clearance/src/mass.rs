@@ -50,6 +50,14 @@ impl Mass {
         groups.into_iter().rev().filter_map(mass).collect()
     }
 
+    /// What was up for the chest at rest. `None` for a head, which an arm may leave upwards.
+    pub fn up(&self, pose: &Pose) -> Option<Vec3> {
+        match self.middle {
+            Middle::Point { .. } => None,
+            Middle::Back { joint, .. } => Some(pose.frames[joint].rotation * Vec3::Y),
+        }
+    }
+
     /// The way out for a limb whose skin is about `place`, in metres: from the middle towards the limb,
     /// and towards its own shoulder, so that a limb in the very middle leaves on its own side.
     pub fn away(&self, pose: &Pose, shoulder: Vec3, place: Vec3) -> Vec3 {

@@ -78,6 +78,29 @@ fn a_buried_arm_swings_out_in_one_piece_and_nothing_else_moves() {
 }
 
 #[test]
+fn hands_that_touch_leave_the_belly_together() {
+    let person = Person::new(1.0);
+    let rig = &person.character.rig;
+    let is_arm = |chain: &legwork_skeleton::RigChain| {
+        rig.nodes()[chain.node].side == Side::Right
+            && rig.nodes()[chain.node].kind == NodeKind::Limb(LimbKind::Arm)
+    };
+    let arms = [person.arm, rig.chains().iter().rposition(is_arm).unwrap()];
+    let mut posture = Posture::rest(rig);
+    for (arm, x) in arms.into_iter().zip([0.03, -0.03]) {
+        let (chain, goal) = (&rig.chains()[arm], &mut posture.goals[arm]);
+        let wrist = (chain.points[0] + Vec3::new(0.0, -0.5, 0.3) * chain.length).with_x(x);
+        (goal.reach, goal.bend_normal, goal.weight) =
+            ((wrist - chain.points[0]) / chain.length, Vec3::ZERO, 1.0);
+    }
+    let wrists =
+        |posture: &Posture| arms.map(|arm| person.pose(posture).frames[rig.chains()[arm].joints[2]].position);
+    let (before, after) = (wrists(&posture), wrists(&person.cleared(posture)));
+    assert!((after[0] - after[1]).distance(before[0] - before[1]) < 0.005, "{before:?} to {after:?}");
+    assert!(after[0].z > before[0].z + 0.03, "{before:?} to {after:?}");
+}
+
+#[test]
 fn clear_postures_keep_every_bit() {
     let person = Person::new(1.0);
     let ways = [Vec3::X, Vec3::Z, Vec3::new(1.0, -1.0, 0.0), Vec3::new(1.0, 1.0, -1.0)];
