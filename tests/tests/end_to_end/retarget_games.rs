@@ -113,3 +113,32 @@ fn real_clips_for_games_are_valid() {
         validate(&desk, "out.glb").append_context("model", model).success();
     }
 }
+
+#[test]
+fn by_default_the_topmost_joint_travels_and_the_node_above_it_stays() {
+    for rooted in [true, false] {
+        let desk = desk();
+        desk.write("bare.glb", person_glb(rooted));
+        let model = legwork_formats::load_model(desk.path("bare.glb"), &legwork_formats::Disk).unwrap().value;
+        let mut glb = legwork_formats::GlbWriter::new();
+        let armature = glb.add_group("Armature", None, legwork_skeleton::Transform::IDENTITY);
+        glb.add_model(&model, Some(armature));
+        desk.write("person.glb", glb.finish().unwrap());
+        let walk = Retargeted::walk(&desk, "");
+        assert!(walk.clip().tracks.iter().all(|track| walk.model.is_bone[track.joint]));
+        let top = walk.model.is_bone.iter().position(|&is_bone| is_bone).unwrap();
+        let [start, end] = [0.0, walk.clip().duration].map(|time| walk.locals(time)[top].translation);
+        assert!(start.distance(end) > 1.0, "{start} to {end}");
+    }
+}
+
+#[test]
+fn a_low_rate_keeps_the_poses_of_a_high_one() {
+    let desk = desk();
+    let [low, high] =
+        ["--trim ..2 --rate 6", "--trim ..2 --rate 60"].map(|rate| Retargeted::walk(&desk, rate));
+    for time in (0..=12).map(|frame| frame as f32 / 6.0) {
+        assert!(low.hips(time).distance(high.hips(time)) < 1e-3, "at {time} s");
+        assert!(low.contact("left_leg_1", time).distance(high.contact("left_leg_1", time)) < 1e-3);
+    }
+}

@@ -81,7 +81,7 @@ impl Animation {
 
     fn new(name: &str, target: &Arc<Target>, performance: &Performance, travel: Carriage) -> Self {
         let (rig, rate) = (&target.character.rig, performance.rate);
-        let (skeleton, idle) = (rig.skeleton(), idle_joints(target));
+        let (skeleton, idle, holders) = (rig.skeleton(), idle_joints(target), holders(target));
         let locals = |(pose, &step): (&Pose, &Frame)| {
             let root = match travel {
                 Carriage::AsRecorded => performance.start * step,
@@ -98,6 +98,8 @@ impl Animation {
                         matches!(travel, Carriage::OnRoot(Some(top)) if line.any(|above| above == top));
                     pose.frames[joint] = if goes { root * target.rest(joint) } else { target.rest(joint) };
                 }
+            } else {
+                holders.iter().for_each(|&node| pose.frames[node] = target.rest(node));
             }
             pose.to_locals(skeleton)
         };
@@ -140,6 +142,24 @@ fn idle_joints(target: &Target) -> Vec<usize> {
     (0..is_loose.len())
         .filter(|&joint| is_loose[joint] && (!model.is_bone[joint] || is_above(joint)))
         .collect()
+}
+
+/// The nodes above and beside the skeleton, such as Blender's `Armature`. Engines import only the tracks of
+/// joints, so these stay at rest and the topmost joints travel. One with a rigid mesh of its own must go along.
+fn holders(target: &Target) -> Vec<usize> {
+    let (rig, model) = (&target.character.rig, &target.character.model);
+    let mut stays = vec![false; rig.skeleton().len()];
+    for rider in rig.riders() {
+        stays[rider.joint] =
+            rider.carrier.is_none_or(|carrier| stays[carrier]) && !model.is_bone[rider.joint];
+    }
+    for instance in model.instances.iter().filter(|instance| instance.skin.is_none()) {
+        stays[instance.joint] = false;
+    }
+    for (index, joint) in rig.skeleton().joints().iter().enumerate() {
+        stays[index] &= joint.parent.is_none_or(|parent| stays[parent]);
+    }
+    (0..stays.len()).filter(|&node| stays[node]).collect()
 }
 
 /// The travel as the keys of one node.

@@ -77,7 +77,7 @@ impl Default for Options {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Travel {
-    /// The whole skeleton retraces the clip from where it began.
+    /// The whole skeleton retraces the clip from where it began, moved by its topmost joint.
     AsRecorded,
     /// The character stays at the origin.
     InPlace,

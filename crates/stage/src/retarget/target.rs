@@ -25,6 +25,8 @@ use crate::text::read_source;
 const MOST_JOINT_FRAMES: usize = 32_000_000;
 /// In seconds: pins remember about this much, so a cycle is played for this long before it is kept.
 const SETTLING: f32 = 2.0;
+/// In steps a second: pins are stepped at least this often, so that a low rate keeps the poses of a high one.
+const PINNING_RATE: f32 = 60.0;
 /// The contact from which a foot counts as planted: all of it, but for rounding between frames.
 const PLANTED: f32 = 0.99;
 
@@ -177,21 +179,29 @@ impl Target {
         let travel: Vec<Frame> = times.iter().map(|&time| replay.travel(0.0, time, Wrap::Hold)).collect();
 
         let (mut posture, mut pins, mut scratch) = (Posture::rest(rig), Pins::default(), Scratch::default());
-        let mut step = |posture: &mut Posture, time: f64, root: Frame| {
-            replay.sample(time, Wrap::Hold, posture);
-            if let Some(footing) = &self.footing {
-                footing.apply(&mut pins, root, Ground::Flat, rate.recip(), posture);
+        let substeps = if self.footing.is_some() { (PINNING_RATE / rate).round().max(1.0) } else { 1.0 };
+        let mut step = |posture: &mut Posture, frame: usize, origin: Frame| {
+            // A first frame follows the last of the lap before, which is the same moment.
+            let (count, from) = if frame == 0 { (1, 0.0) } else { (substeps as usize, times[frame - 1]) };
+            for left in (0..count).rev() {
+                let time = times[frame] - (times[frame] - from) * left as f64 / count as f64;
+                replay.sample(time, Wrap::Hold, posture);
+                if let Some(footing) = &self.footing {
+                    let root = origin * replay.travel(0.0, time, Wrap::Hold);
+                    let dt = if frame == 0 { 0.0 } else { (rate * substeps).recip() };
+                    footing.apply(&mut pins, root, Ground::Flat, dt, posture);
+                }
             }
         };
         let mut origin = replay.start();
         let laps = if is_cycle && last > 0 { (SETTLING * rate / last as f32).ceil() as usize } else { 0 };
         for _ in 0..laps {
-            (0..last).for_each(|frame| step(&mut posture, times[frame], origin * travel[frame]));
+            (0..=last).for_each(|frame| step(&mut posture, frame, origin));
             origin = origin * travel[last];
         }
         let (mut poses, mut stances) = (Vec::new(), vec![Vec::<[usize; 2]>::new(); rig.legs().len()]);
         for frame in 0..=last {
-            step(&mut posture, times[frame], origin * travel[frame]);
+            step(&mut posture, frame, origin);
             if let Some(clearance) = &self.clearance {
                 clearance.apply(&mut posture, &mut scratch);
             }
