@@ -33,7 +33,7 @@ fn any_chain() -> impl Strategy<Value = Chain> {
 }
 
 /// Arcs and zigzags of 2 to 6 bones at any scale, a little out of their plane, each with the least reach
-/// to try, in chain lengths. Folded deeply, FABRIK and CCD can jam a joint shut.
+/// at which its shape changes smoothly, in chain lengths. Deeper, FABRIK and CCD may change how they fold.
 fn limb() -> impl Strategy<Value = (Chain, f32)> {
     let bone = (0.4..1.0f32, -1.0..1.0f32, -0.1..0.1f32);
     let scale = prop::sample::select(vec![0.001, 1.0, 500.0]);
@@ -74,6 +74,32 @@ proptest! {
         let mut points = chain.points().to_vec();
         prop_assert_eq!(chain.solve(goal, &mut points).status, Status::Reached);
         prop_assert!(points[points.len() - 1].distance(goal) < 1.1e-4 * chain.length());
+    }
+
+    #[test]
+    fn fabrik_and_ccd_reach_all_that_the_lengths_of_the_bones_allow(
+        bones in prop_oneof![
+            limb().prop_map(|(chain, _)| chain),
+            any_chain(),
+            // Equal bones in a flat zigzag, whose odd ones are parallel.
+            (2..9usize, 0.0..2.0f32).prop_map(|(count, lean)| {
+                chain_from((0..count).map(|bone| Vec3::new(1.0, [lean, -lean][bone % 2], 0.0)), None)
+            }),
+        ],
+        direction in vector(1.0),
+    ) {
+        let longest = bones.points().windows(2).map(|bone| bone[0].distance(bone[1])).fold(0.0, f32::max);
+        let (least, length) = ((2.0 * longest - bones.length()).max(0.0), bones.length());
+        for method in [Method::Fabrik, Method::Ccd] {
+            let chain = bones.clone().with_method(method).unwrap();
+            let mut points = chain.points().to_vec();
+            for step in 0..=50 {
+                let goal = direction.normalize_or(Vec3::X) * (least + (length - least) * step as f32 / 50.0);
+                let status = chain.solve(goal, &mut points).status;
+                let miss = points[points.len() - 1].distance(goal);
+                prop_assert!(status == Status::Reached && miss <= 1.1e-4 * length, "{method:?} misses by {miss} at step {step}");
+            }
+        }
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Bone, Recipe, TOLERANCE, aim, buffer, planar, span, total_length};
+use super::{Bone, Recipe, TOLERANCE, aim, buffer, closing, planar, span, total_length};
 use crate::Method;
 use crate::lanes::{Lane, Mask, Rotation, Vector};
 
@@ -21,6 +21,7 @@ const CCD_DAMPING: f32 = 0.5;
 ///
 /// Both methods stall on a straight chain and crawl near one. So they start from the planar solver's first
 /// guess, which carries the rest pose's pole, and that solver takes up what their last pass leaves.
+/// Folded deeply they can also jam a joint shut, which `closing` undoes.
 #[inline(always)]
 pub(super) fn bend<L: Lane>(recipe: &Recipe, bones: &mut [Bone<L>], distance: L) -> L {
     let length = total_length(bones);
@@ -52,7 +53,7 @@ pub(super) fn bend<L: Lane>(recipe: &Recipe, bones: &mut [Bone<L>], distance: L)
     for (bone, finished) in bones.iter_mut().zip(finished) {
         bone.direction = Vector::select(misses, finished.direction, bone.direction);
     }
-    L::select(misses, closer, reached)
+    closing::bend(bones, L::select(misses, closer, reached), distance, recipe.iterations)
 }
 
 #[inline(always)]

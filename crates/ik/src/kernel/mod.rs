@@ -5,6 +5,7 @@
 //! that the knee of a plain leg lies towards -Y.
 
 mod axes;
+mod closing;
 mod iterative;
 mod limits;
 mod planar;
