@@ -135,9 +135,13 @@ impl Clearance {
         let axis = lever.cross(mass.away(pose, shoulder, shoulder + lever)) / (lever.length() * limb.length);
         // A limb that points straight away has no axis, and must not spin as it passes through there.
         let (axis, sureness) = (axis.normalize_or_zero(), ramp(0.0, UNSURE, axis.length()));
+        let spread = levers.iter().map(|other| other.distance_squared(lever)).fold(0.0, f32::max).sqrt();
         let (mut angle, mut most) = (0.0, None);
         for _ in 0..STEPS {
-            let Some(asked) = asked_angle(&mass.shapes, limb, pose, levers, axis, angle) else { break };
+            let Some(asked) = asked_angle(&mass.shapes, limb, pose, levers, (lever, spread), axis, angle)
+            else {
+                break;
+            };
             angle += GAIN * sureness * asked;
             most.get_or_insert(LEVERAGE * asked);
         }
@@ -153,12 +157,14 @@ impl Clearance {
     }
 }
 
-/// How much further than `angle` the buried probes ask the limb to swing; `None` if there are none.
+/// How much further than `angle` the buried probes ask the limb to swing; `None` if there are none. All the
+/// `levers` end within `spread` of their `middle`.
 fn asked_angle(
     shapes: &[Shape],
     limb: &Limb,
     pose: &Pose,
     levers: &[Vec3],
+    (middle, spread): (Vec3, f32),
     axis: Vec3,
     angle: f32,
 ) -> Option<f32> {
@@ -169,6 +175,9 @@ fn asked_angle(
         let (into_shape, axis) =
             (Mat3::from_quat(frame.rotation.conjugate() * swing), frame.rotation.conjugate() * axis);
         let near = shape.radius + 2.0 * MARGIN * limb.length;
+        if (shoulder + into_shape * middle).distance(shape.centre) > near + spread {
+            continue;
+        }
         for (probe, &lever) in limb.probes.iter().zip(levers) {
             let lever = into_shape * lever;
             let point = shoulder + lever;
