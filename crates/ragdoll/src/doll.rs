@@ -16,7 +16,7 @@ use crate::guide::Guide;
 use crate::joint::{Aim, EARTH, Socket, hand};
 use crate::order::normalized;
 use crate::settle::{Settling, TRAVEL_DAMPING};
-use crate::{BodyParts, Part, Physicalize, Placed};
+use crate::{BodyParts, Part, Physicalize};
 
 /// In body sizes: the least radius of gyration. A thin bone would otherwise spin about its own length
 /// faster than its limits can answer.
@@ -88,11 +88,10 @@ impl Doll {
         index: usize,
         body: Arc<BodyParts>,
         order: &Physicalize,
-        [before, now]: [Placed; 2],
+        [before, now]: [Vec<Frame>; 2],
         seconds: f32,
     ) -> Self {
         let guide = Guide::new(taken_joints(&body, &order.nodes), now, order.is_driven());
-        let before: Vec<Frame> = before.frames().collect();
         let centre = |part: &Part, frames: &[Frame]| frames[part.joint].transform_point(part.centre());
         let struck = order.struck.map(|node| {
             let joints =
@@ -111,8 +110,8 @@ impl Doll {
                 RigidBodyBuilder::dynamic()
                     .linvel((at - centre(part, &before)) * rate + order.impulse / (1.0 + far * far))
                     .angvel(turned(before[part.joint], frame) * rate)
-                    .angular_damping(part.damping)
-                    .linear_damping(part.damping * TRAVEL_DAMPING)
+                    .angular_damping(part.damping * body.tempo)
+                    .linear_damping(part.damping * body.tempo * TRAVEL_DAMPING)
                     .additional_mass_properties(mass_properties(part, body.size))
             } else {
                 RigidBodyBuilder::kinematic_position_based()
@@ -188,8 +187,7 @@ impl Doll {
         } else {
             self.keep_out(world, level);
             let (weight, seconds) = (world.gravity.length() / EARTH, world.integration_parameters.dt);
-            let parts = (&self.body.parts[..], &self.bodies[..]);
-            self.settling.update(&mut world.bodies, parts, (self.body.size, weight), seconds);
+            self.settling.update(&mut world.bodies, &self.body, &self.bodies, weight, seconds);
         }
     }
 

@@ -4,8 +4,8 @@
 use legwork_skeleton::Frame;
 use legwork_skeleton::easing::eased;
 
+use crate::BodyParts;
 use crate::order::normalized;
-use crate::{BodyParts, Placed};
 
 /// The share of a recovery in which the aim moves from the fallen pose to the animation.
 const RISING: f32 = 0.85;
@@ -33,8 +33,7 @@ pub(crate) struct Guide {
 }
 
 impl Guide {
-    pub fn new(taken: Vec<bool>, start: Placed, is_driven: bool) -> Self {
-        let held: Vec<Frame> = start.frames().collect();
+    pub fn new(taken: Vec<bool>, held: Vec<Frame>, is_driven: bool) -> Self {
         let [animated, before, after] = [(); 3].map(|()| held.clone());
         Self { taken, animated, held, is_driven, recovery: None, before, after }
     }

@@ -9,6 +9,7 @@ mod parts;
 mod physics;
 mod scenery;
 mod settle;
+mod zoom;
 
 pub use order::{Physicalize, Placed, RagdollError};
 pub use parts::{BodyParts, Part};

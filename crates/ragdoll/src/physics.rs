@@ -14,12 +14,15 @@ use crate::doll::Doll;
 use crate::guide::blend;
 use crate::joint::EARTH;
 use crate::scenery::Scenery;
+use crate::zoom::{Enlarged, LEAST_USUAL_SIZE, Zoom};
 use crate::{BodyParts, Physicalize, Placed, RagdollError};
 
 /// Steps per second for a body of 1 m. A smaller body falls its own length sooner, and takes more.
 const STEP_RATE: f32 = 240.0;
 /// Bounds the cost of a tiny body, in steps per second.
 const FASTEST_STEP_RATE: f32 = 4000.0;
+/// In metres per second, for a body of any size.
+const TOP_SPEED: f32 = 400.0;
 /// In seconds. A game that was paused for an hour must not be simulated for an hour.
 const LONGEST_FRAME: f32 = 1.0;
 /// The solver's own substeps in each step, by the speed that they serve up to, in metres per second for a
@@ -47,6 +50,8 @@ pub struct Physics {
     scenery: Scenery,
     /// The size that the level's triangles are split by: that of the first ragdoll.
     grain: Option<f32>,
+    /// What the first of the present ragdolls needs. All that `world` and `dolls` hold is enlarged by it.
+    zoom: Zoom,
 }
 
 impl Physics {
@@ -59,7 +64,7 @@ impl Physics {
         settings.friction_model = FrictionModel::Coulomb;
         // Sweeps stop one body at a time, which tears joints apart. Looking ahead does their job.
         settings.max_ccd_substeps = 0;
-        Self { world, dolls: Vec::new(), scenery: Scenery::default(), grain: None }
+        Self { world, dolls: Vec::new(), scenery: Scenery::default(), grain: None, zoom: Zoom::NONE }
     }
 
     /// Makes an actor a ragdoll. `shown` are its last two frames, `seconds` apart: it starts exactly in
@@ -75,8 +80,19 @@ impl Physics {
         seconds: f32,
     ) -> Result<RagdollId, RagdollError> {
         order.check(&body.rig, shown)?;
-        let index = self.dolls.len();
-        self.dolls.push(Some(Doll::new(&mut self.world, index, body, order, shown, seconds)));
+        let (index, fitting) = (self.dolls.len(), Zoom::fitting(body.size));
+        if fitting != self.zoom && self.dolls.iter().all(Option::is_none) {
+            *self = Self {
+                dolls: std::mem::take(&mut self.dolls),
+                zoom: fitting,
+                ..Self::new(self.world.gravity)
+            };
+        }
+        let zoom = self.zoom;
+        let body = if zoom == Zoom::NONE && fitting == zoom { body } else { Arc::new(body.enlarged(zoom)) };
+        let order = Physicalize { impulse: order.impulse * zoom.root(), ..order.clone() };
+        let shown = shown.map(|placed| placed.frames().map(|frame| zoom.enlarge(frame)).collect());
+        self.dolls.push(Some(Doll::new(&mut self.world, index, body, &order, shown, seconds * zoom.root())));
         Ok(RagdollId(index))
     }
 
@@ -93,7 +109,11 @@ impl Physics {
         if let Some(Some(doll)) = self.dolls.get_mut(id.0)
             && animated.is_finite()
         {
-            doll.guide.animated.iter_mut().zip(animated.frames()).for_each(|(old, new)| *old = new);
+            doll.guide
+                .animated
+                .iter_mut()
+                .zip(animated.frames())
+                .for_each(|(old, new)| *old = self.zoom.enlarge(new));
         }
     }
 
@@ -101,7 +121,7 @@ impl Physics {
     pub fn recover(&mut self, id: RagdollId, seconds: f32) {
         if let Some(Some(doll)) = self.dolls.get_mut(id.0) {
             let fallen = (0..doll.guide.taken.len()).map(|joint| doll.frame(&self.world, joint)).collect();
-            doll.guide.recover(fallen, seconds.max(0.0));
+            doll.guide.recover(fallen, seconds.max(0.0) * self.zoom.root());
         }
     }
 
@@ -120,7 +140,7 @@ impl Physics {
     pub fn step(&mut self, level: &(dyn Surface + Sync), dt: f32) {
         let smallest = self.dolls.iter().flatten().map(Doll::size).reduce(f32::min);
         let Some(size) = smallest.filter(|_| dt > 0.0 && dt.is_finite()) else { return };
-        let dt = dt.min(LONGEST_FRAME);
+        let (dt, level) = (dt.min(LONGEST_FRAME) * self.zoom.root(), &Enlarged(level, self.zoom));
         for doll in self.dolls.iter_mut().flatten() {
             doll.guide.advance(&doll.body, dt);
         }
@@ -130,7 +150,10 @@ impl Physics {
         let steps = (dt * rate * 0.999).ceil().max(1.0);
         let settings = &mut self.world.integration_parameters;
         settings.dt = dt / steps;
-        settings.normalized_max_corrective_velocity = MENDING * tempo;
+        // A body that joins larger ones is not enlarged as far as it needs.
+        settings.length_unit = (size / LEAST_USUAL_SIZE).min(1.0);
+        settings.normalized_max_linear_velocity = TOP_SPEED * self.zoom.root() / settings.length_unit;
+        settings.normalized_max_corrective_velocity = MENDING * tempo / settings.length_unit;
         settings.contact_softness = SpringCoefficients::new(rate * CONTACT_SPRING.0 / 2.0, CONTACT_SPRING.1);
         settings.static_contact_softness = SpringCoefficients::new(rate * CONTACT_SPRING.0, CONTACT_SPRING.1);
         let easing = if self.world.gravity == Vec3::ZERO { 0.0 } else { settings.dt };
@@ -160,7 +183,7 @@ impl Physics {
             }
         }
         let settings = &mut self.world.integration_parameters;
-        settings.normalized_prediction_distance = furthest;
+        settings.normalized_prediction_distance = furthest / settings.length_unit;
         settings.num_solver_iterations =
             SUBSTEPS.iter().find(|row| fastest <= row.0).unwrap_or(&SUBSTEPS[0]).1;
     }
@@ -178,7 +201,7 @@ impl Physics {
             blend(&doll.body, &guide.taken, [&from, &guide.animated], guide.fade(), &mut faded);
         }
         for (joint, (frame, _)) in pose.frames.iter_mut().zip(&guide.taken).enumerate().filter(|it| *it.1.1) {
-            *frame = back * faded.get(joint).copied().unwrap_or_else(|| simulated(joint));
+            *frame = back * self.zoom.shrink(faded.get(joint).copied().unwrap_or_else(|| simulated(joint)));
         }
     }
 

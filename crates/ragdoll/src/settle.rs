@@ -3,7 +3,7 @@
 use glam::Vec3;
 use rapier3d::prelude::{RigidBody, RigidBodyHandle, RigidBodySet};
 
-use crate::Part;
+use crate::BodyParts;
 
 /// In body sizes, and in seconds on Earth: what stays this near for this long is at rest. Speed would
 /// not tell, since it flickers from step to step in a body that goes nowhere.
@@ -42,11 +42,12 @@ impl Settling {
     pub fn update(
         &mut self,
         set: &mut RigidBodySet,
-        (parts, bodies): (&[Part], &[RigidBodyHandle]),
-        (size, weight): (f32, f32),
+        &BodyParts { ref parts, size, tempo, .. }: &BodyParts,
+        bodies: &[RigidBodyHandle],
+        weight: f32,
         seconds: f32,
     ) {
-        let (elapsed, pelvis) = (seconds * weight.min(1.0).sqrt(), set[bodies[0]].translation());
+        let (elapsed, pelvis) = (seconds * tempo * weight.min(1.0).sqrt(), set[bodies[0]].translation());
         let (start, stood_for) = self.standing.get_or_insert((pelvis, 0.0));
         *stood_for += elapsed;
         self.has_collapsed |= start.distance(pelvis) > COLLAPSED.0 * size || *stood_for > COLLAPSED.1;
@@ -58,7 +59,7 @@ impl Settling {
         let points = |rigid: &RigidBody| [rigid.translation(), rigid.center_of_mass()];
         let now = || bodies.iter().flat_map(|&body| points(&set[body]));
         // A giant starts to fall no faster than anything else.
-        let near = STILL.0 * size.min(size.sqrt());
+        let near = STILL.0 * size.min(size.sqrt() / tempo);
         if self.marks.is_empty() || now().zip(&self.marks).any(|(now, mark)| now.distance(*mark) > near) {
             self.marks.clear();
             self.marks.extend(now());
@@ -73,9 +74,9 @@ impl Settling {
         let rolling = ROLLING * weight / size / (1.0 + pace);
         for (part, &body) in parts.iter().zip(bodies) {
             let rigid = &mut set[body];
-            let rolling = rolling / (rigid.angvel().length() + SLOWEST_ROLL);
-            rigid.set_angular_damping(part.damping * (1.0 + rolling + dying));
-            rigid.set_linear_damping(part.damping * (TRAVEL_DAMPING + dying));
+            let rolling = rolling / (rigid.angvel().length() + SLOWEST_ROLL * tempo);
+            rigid.set_angular_damping(part.damping * (tempo + rolling + tempo * dying));
+            rigid.set_linear_damping(part.damping * tempo * (TRAVEL_DAMPING + dying));
             // The solver puts it to sleep once all that it touches may sleep too.
             let activation = rigid.activation_mut();
             activation.normalized_linear_threshold = if self.still_for > STILL.1 { f32::MAX } else { 0.0 };

@@ -16,8 +16,6 @@ const DENSITY: f32 = 1000.0;
 const SHORTEST_BONE: f32 = 0.02;
 /// In body sizes: no solid is thinner by default, so that none slips through a triangle.
 const THINNEST: f32 = 0.03;
-/// In body sizes: how far skin may stand out of its hull.
-const HULL_TOLERANCE: f32 = 0.005;
 /// In body sizes: the radius of a limb and of a trunk that have no skin.
 const BARE_RADII: [f32; 2] = [0.055, 0.11];
 /// A default mass is at least this share of the parent's and of each child's, since an iterative
@@ -34,7 +32,7 @@ pub(super) fn fit(rig: &Rig, model: &Model) -> BodyParts {
     let longest = rig.chains().iter().map(|chain| chain.length).fold(0.0, f32::max);
     let size = rig.leg_length().into_iter().chain([longest]).find(|&size| size > 0.0).unwrap_or(1.0);
     let (parts, tree, owners, overlaps) = Default::default();
-    let mut body = BodyParts { rig: rig.clone(), parts, tree, owners, overlaps, size };
+    let mut body = BodyParts { rig: rig.clone(), parts, tree, owners, overlaps, size, tempo: 1.0 };
     let ends = choose_parts(&mut body);
     let patches = skin_patches(rig, model);
     for (index, end) in ends.into_iter().enumerate() {
@@ -112,7 +110,7 @@ fn solids(body: &BodyParts, index: usize, end: Option<Vec3>, patches: &[SkinPatc
     let is_flesh = |patch: &&SkinPatch| patch.is_skinned == has_skin;
     let mut points: Vec<Vec3> = own().filter(is_flesh).flat_map(|patch| &patch.points).map(local).collect();
 
-    let (thinnest, tolerance) = (THINNEST * body.size, HULL_TOLERANCE * body.size);
+    let thinnest = THINNEST * body.size;
     if !points.is_empty() {
         // Sparse skin may give a bone only one ring of vertices.
         points.extend(end.iter().flat_map(|end| [Vec3::ZERO, local(end)]));
@@ -138,7 +136,7 @@ fn solids(body: &BodyParts, index: usize, end: Option<Vec3>, patches: &[SkinPatc
         &points,
         centre,
         given.size.unwrap_or(size.max(Vec3::splat(thinnest))),
-        tolerance,
+        body.size,
     );
     // An author who sets the shape means the whole of it.
     let props = own().filter(|patch| part.shape == PartShape::Hull && !is_flesh(patch)).map(|patch| {
@@ -146,7 +144,7 @@ fn solids(body: &BodyParts, index: usize, end: Option<Vec3>, patches: &[SkinPatc
         let (centre, size) = bounds(&points);
         Solid {
             is_prop: true,
-            ..Solid::new(PartShape::Hull, &points, centre, size.max(Vec3::splat(thinnest)), tolerance)
+            ..Solid::new(PartShape::Hull, &points, centre, size.max(Vec3::splat(thinnest)), body.size)
         }
     });
     [flesh].into_iter().chain(props).collect()
@@ -176,15 +174,17 @@ fn weigh(body: &mut BodyParts) {
 }
 
 fn overlaps_at_rest(body: &BodyParts) -> Vec<bool> {
+    let zoom = body.parts[0].solids[0].zoom.0;
     let placed = |part: &Part| {
-        Pose::from_parts(body.rig.skeleton().rest_position(part.joint), part.axes) * part.solids[0].pose()
+        Pose::from_parts(body.rig.skeleton().rest_position(part.joint) * zoom, part.axes)
+            * Pose::from_translation(part.solids[0].centre * zoom)
     };
     let overlap = |first: usize, second: usize| {
         let (a, b) = (&body.parts[first], &body.parts[second]);
         let gap = || distance(&placed(a), &*a.solids[0].shape, &placed(b), &*b.solids[0].shape);
         first == second
             || b.parent == Some(first)
-            || gap().is_ok_and(|gap| gap.distance < RUBBING * body.size)
+            || gap().is_ok_and(|gap| gap.distance < RUBBING * body.size * zoom)
     };
     let count = body.parts.len();
     (0..count).flat_map(|a| (0..count).map(move |b| overlap(a.min(b), a.max(b)))).collect()

@@ -10,6 +10,7 @@ use glam::{Quat, Vec3};
 use legwork_model::Model;
 use legwork_skeleton::{BodyPart, PartShape, Pose, Rig};
 
+use crate::zoom::Zoom;
 pub(crate) use limits::{Limits, angles};
 pub(crate) use solid::Solid;
 
@@ -26,6 +27,8 @@ pub struct BodyParts {
     pub(crate) overlaps: Vec<bool>,
     /// The length that tolerances are shares of, in metres: a leg, if it has any.
     pub(crate) size: f32,
+    /// What its rates of damping and settling are multiplied by, in a world that is enlarged for another body.
+    pub(crate) tempo: f32,
 }
 
 /// One rigid body, and the joint that holds it to its parent.
@@ -60,6 +63,25 @@ impl BodyParts {
     pub fn fit(rig: &Rig, model: &Model) -> Self {
         assert_eq!(model.skeleton.len(), rig.skeleton().len(), "the model is of another skeleton");
         fit::fit(rig, model)
+    }
+
+    /// For a world that is enlarged. Its rig stays as it is, and gives only the body's structure.
+    pub(crate) fn enlarged(&self, zoom: Zoom) -> Self {
+        let (length, volume) = (zoom.0, zoom.0 * zoom.0 * zoom.0);
+        let enlarge = |part: &Part| Part {
+            solids: part.solids.iter().map(|solid| solid.enlarged(zoom)).collect(),
+            mass: part.mass * volume,
+            moment: part.moment * volume * length,
+            inertia: part.inertia * volume * length * length,
+            ..part.clone()
+        };
+        let tempo = Zoom::fitting(self.size).root() / zoom.root();
+        Self {
+            parts: self.parts.iter().map(enlarge).collect(),
+            size: self.size * length,
+            tempo,
+            ..self.clone()
+        }
     }
 
     /// The physical parts, parents first. The first is the pelvis.

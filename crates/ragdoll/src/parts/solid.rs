@@ -1,22 +1,35 @@
 //! The convex solids that stand for a part's skin. Their points are in the part's axes, from its joint.
 
+use std::sync::Arc;
+
 use glam::{IVec3, Vec3};
 use legwork_skeleton::PartShape;
 use rapier3d::math::Pose;
 use rapier3d::parry::transformation::try_convex_hull;
 use rapier3d::prelude::SharedShape;
 
+use crate::zoom::Zoom;
+
+/// In body sizes: how far skin may stand out of its hull.
+const HULL_TOLERANCE: f32 = 0.005;
 /// The sides round a capsule or a ball, as it is drawn.
 const DRAWN_SIDES: u32 = 12;
 
 #[derive(Clone)]
 pub(crate) struct Solid {
+    /// Enlarged by `zoom`, since one that is too small cannot be made.
     pub shape: SharedShape,
+    pub zoom: Zoom,
+    pub(super) kind: PartShape,
+    pub(super) hull: Option<Arc<Hull>>,
     pub centre: Vec3,
     pub size: Vec3,
     /// Something worn or held. It meets the level, but neither weighs nor meets its own body.
     pub is_prop: bool,
 }
+
+/// Corners within a cube of 1 about zero, and faces.
+type Hull = (Vec<Vec3>, Vec<[u32; 3]>);
 
 /// The directions from the middle of a cube of `2 * reach` cells a side to the grid points on its faces.
 fn directions(reach: i32) -> impl Iterator<Item = Vec3> {
@@ -40,26 +53,29 @@ pub(super) fn bounds(points: &[Vec3]) -> (Vec3, Vec3) {
 }
 
 impl Solid {
-    /// A `shape` of that `size` about `centre`. A hull takes its form from `points`, and may leave them out
-    /// by `tolerance`.
-    pub fn new(shape: PartShape, points: &[Vec3], centre: Vec3, size: Vec3, tolerance: f32) -> Self {
-        let half = size / 2.0;
-        let cuboid = || SharedShape::cuboid(half.x, half.y, half.z);
-        let shape = match shape {
-            PartShape::Sphere => SharedShape::ball(half.element_sum() / 3.0),
-            PartShape::Capsule => {
-                let radius = half.y.midpoint(half.z);
-                SharedShape::capsule_x((half.x - radius).max(0.0), radius)
-            }
-            // Flat skin, such as a wing's, has no hull.
-            PartShape::Hull => hull(points, size, tolerance).unwrap_or_else(cuboid),
-            _ => cuboid(),
-        };
-        Self { shape, centre, size, is_prop: false }
+    /// One of that `size` about `centre`, in a body of `body_size`. A hull takes its form from `points`.
+    pub fn new(kind: PartShape, points: &[Vec3], centre: Vec3, size: Vec3, body_size: f32) -> Self {
+        let hull =
+            (kind == PartShape::Hull).then(|| hull(points, size, HULL_TOLERANCE * body_size)).flatten();
+        let zoom = Zoom::fitting(body_size);
+        let shape = shape(kind, hull.as_ref(), size * zoom.0);
+        Self { shape, zoom, kind, hull: hull.map(Arc::new), centre, size, is_prop: false }
+    }
+
+    /// With its shape at the scale of its other measures, as the solver needs.
+    pub fn enlarged(&self, zoom: Zoom) -> Self {
+        let (centre, size) = (self.centre * zoom.0, self.size * zoom.0);
+        Self {
+            shape: shape(self.kind, self.hull.as_deref(), size),
+            zoom: Zoom::NONE,
+            centre,
+            size,
+            ..self.clone()
+        }
     }
 
     pub fn volume(&self) -> f32 {
-        self.shape.mass_properties(1.0).mass()
+        self.shape.mass_properties(1.0).mass() / (self.zoom.0 * self.zoom.0 * self.zoom.0)
     }
 
     pub fn pose(&self) -> Pose {
@@ -72,12 +88,32 @@ impl Solid {
             .or_else(|| self.shape.as_capsule().map(|it| it.to_trimesh(DRAWN_SIDES, DRAWN_SIDES / 2)))
             .or_else(|| self.shape.as_ball().map(|it| it.to_trimesh(DRAWN_SIDES, DRAWN_SIDES / 2)))
             .unwrap_or_default();
-        corners.iter().map(|corners| corners.map(|corner| points[corner as usize] + self.centre)).collect()
+        corners
+            .iter()
+            .map(|corners| corners.map(|corner| points[corner as usize] / self.zoom.0 + self.centre))
+            .collect()
     }
 }
 
-/// The outermost of `points`, stretched to fill a box of `size` about zero.
-fn hull(points: &[Vec3], size: Vec3, tolerance: f32) -> Option<SharedShape> {
+fn shape(kind: PartShape, hull: Option<&Hull>, size: Vec3) -> SharedShape {
+    let half = size / 2.0;
+    let stretched = |(corners, faces): &Hull| {
+        let shape = SharedShape::convex_mesh(corners.iter().map(|&corner| corner * size).collect(), faces)?;
+        (shape.mass_properties(1.0).mass() > 0.01 * size.element_product()).then_some(shape)
+    };
+    match kind {
+        PartShape::Sphere => SharedShape::ball(half.element_sum() / 3.0),
+        PartShape::Capsule => {
+            let radius = half.y.midpoint(half.z);
+            SharedShape::capsule_x((half.x - radius).max(0.0), radius)
+        }
+        // Flat skin, such as a wing's, has no hull.
+        _ => hull.and_then(stretched).unwrap_or_else(|| SharedShape::cuboid(half.x, half.y, half.z)),
+    }
+}
+
+/// The outermost of `points`, once they are stretched to fill a box of `size`.
+fn hull(points: &[Vec3], size: Vec3, tolerance: f32) -> Option<Hull> {
     // In a unit cube a long bone gets as many corners round its ends as a ball would.
     let (middle, extent) = bounds(points);
     let unit: Vec<Vec3> = points.iter().map(|&point| (point - middle) / extent).collect();
@@ -94,7 +130,5 @@ fn hull(points: &[Vec3], size: Vec3, tolerance: f32) -> Option<SharedShape> {
             corners.push(corner);
         }
     }
-    let (corners, faces) = try_convex_hull(&corners).ok()?;
-    let shape = SharedShape::convex_mesh(corners.into_iter().map(|corner| corner * size).collect(), &faces)?;
-    (shape.mass_properties(1.0).mass() > 0.01 * size.element_product()).then_some(shape)
+    try_convex_hull(&corners).ok()
 }

@@ -70,6 +70,28 @@ fn built_bodies_come_to_rest_in_one_piece() {
 }
 
 #[test]
+fn the_smallest_bodies_come_to_rest_too() {
+    check_drops([
+        ("toy", Body::built(2, 2, 0.01)),
+        ("mite", Body::built(8, 0, 0.003)),
+        ("speck", Body::built(2, 2, 0.001)),
+    ]);
+}
+
+#[test]
+fn a_person_falls_as_usual_in_a_world_that_a_toy_was_first_in() {
+    let (toy, person, level) = (Body::built(2, 2, 0.05), Body::built(2, 2, 0.9), floor());
+    let mut physics = Physics::new(GRAVITY);
+    toy.add(&mut physics, Frame::new(Vec3::X * 5.0, Quat::IDENTITY), &Physicalize::default());
+    let id = person.add(&mut physics, lifted(1.0), &Physicalize::default());
+    (0..18).for_each(|_| physics.step(&level, FRAME));
+    let (alone, _) = fall(&person, lifted(1.0));
+    assert!(gap(&person.pose(&physics, id), &alone[17]) < 0.02);
+    (0..240).for_each(|_| physics.step(&level, FRAME));
+    assert!(physics.is_at_rest(id) && person.pelvis(&person.pose(&physics, id)).y < 0.4);
+}
+
+#[test]
 #[ignore = "needs ../shared/data"]
 fn real_characters_come_to_rest_in_one_piece() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data/characters");
