@@ -27,12 +27,15 @@ const FRICTION: f32 = 0.7;
 const DAMPING: f32 = 0.8;
 /// In body sizes: parts this close at rest rub whenever they move, so they ignore each other.
 const RUBBING: f32 = 0.01;
+/// In metres. A larger body falls more slowly, by the root of its size, and would be damped to a stop on its feet.
+const LARGEST_USUAL_SIZE: f32 = 5.0;
 
 pub(super) fn fit(rig: &Rig, model: &Model) -> BodyParts {
     let longest = rig.chains().iter().map(|chain| chain.length).fold(0.0, f32::max);
     let size = rig.leg_length().into_iter().chain([longest]).find(|&size| size > 0.0).unwrap_or(1.0);
     let (parts, tree, owners, overlaps) = Default::default();
-    let mut body = BodyParts { rig: rig.clone(), parts, tree, owners, overlaps, size, tempo: 1.0 };
+    let tempo = (LARGEST_USUAL_SIZE / size).min(1.0).sqrt();
+    let mut body = BodyParts { rig: rig.clone(), parts, tree, owners, overlaps, size, tempo };
     let ends = choose_parts(&mut body);
     let patches = skin_patches(rig, model);
     for (index, end) in ends.into_iter().enumerate() {

@@ -27,7 +27,8 @@ pub struct BodyParts {
     pub(crate) overlaps: Vec<bool>,
     /// The length that tolerances are shares of, in metres: a leg, if it has any.
     pub(crate) size: f32,
-    /// What its rates of damping and settling are multiplied by, in a world that is enlarged for another body.
+    /// What its rates of damping and settling are multiplied by: less than 1 for a giant, and in a world that is
+    /// enlarged for a smaller body.
     pub(crate) tempo: f32,
 }
 
@@ -75,7 +76,7 @@ impl BodyParts {
             inertia: part.inertia * volume * length * length,
             ..part.clone()
         };
-        let tempo = Zoom::fitting(self.size).root() / zoom.root();
+        let tempo = self.tempo * Zoom::fitting(self.size).root() / zoom.root();
         Self {
             parts: self.parts.iter().map(enlarge).collect(),
             size: self.size * length,

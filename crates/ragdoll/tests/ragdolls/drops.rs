@@ -115,6 +115,18 @@ fn a_body_that_stands_still_collapses() {
 }
 
 #[test]
+fn a_giant_is_down_before_it_rests() {
+    let (body, level, mut physics) = (Body::built(2, 2, 60.0), floor(), Physics::new(GRAVITY));
+    let id = body.add(&mut physics, Frame::IDENTITY, &Physicalize::default());
+    let rests = (0..60).any(|_| {
+        physics.step(&level, 0.5);
+        physics.is_at_rest(id)
+    });
+    let highest = body.pose(&physics, id).frames.iter().map(|frame| frame.position.y).fold(0.0, f32::max);
+    assert!(rests && highest < 0.8 * body.leg, "at rest {rests}, and {highest} m high");
+}
+
+#[test]
 fn equal_drops_give_equal_bits() {
     let body = Body::built(4, 0, 1.0);
     assert_eq!(fall(&body, lifted(1.0)), fall(&body, lifted(1.0)));
