@@ -94,7 +94,7 @@ impl Host for Inputs {
     }
 }
 
-fn cache_folder() -> Result<PathBuf, NotKept> {
+pub(crate) fn cache_folder() -> Result<PathBuf, NotKept> {
     let named = env::var_os(CACHE_VARIABLE).filter(|value| !value.is_empty()).map(PathBuf::from);
     let folder = named.or_else(|| Some(dirs::cache_dir()?.join("legwork")));
     folder.ok_or_else(|| NotKept("there is no home folder".into()))

@@ -3,6 +3,8 @@
 use legwork_model::Model;
 use legwork_skeleton::{Frame, Rig, RigError, RigFile, RigFileError, RigSetup};
 
+use crate::Hints;
+
 /// A model that rests in character space, and the rig of its skeleton.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -13,6 +15,8 @@ pub struct Character {
     pub rig: Rig,
     /// Guesses that an author should check, one sentence each.
     pub doubts: Vec<String>,
+    /// If another reading of the model was almost as likely, the hints that choose it.
+    pub rival: Option<Hints>,
     /// How the model was brought here from its file.
     pub placement: Placement,
     /// How its file was read, with everything that was found filled in.
@@ -38,7 +42,14 @@ impl Default for Placement {
 impl Character {
     /// Joins a model that already rests in character space to the rig of its skeleton.
     pub fn new(model: Model, rig: Rig) -> Self {
-        Self { model, rig, doubts: Vec::new(), placement: Placement::default(), setup: RigSetup::default() }
+        Self {
+            model,
+            rig,
+            doubts: Vec::new(),
+            rival: None,
+            placement: Placement::default(),
+            setup: RigSetup::default(),
+        }
     }
 
     /// The rig as an editable file, which [`find_rig`](crate::find_rig) turns back into this rig.

@@ -29,7 +29,7 @@ pub struct SkinPatch {
 /// # Panics
 /// If the model's skeleton is not the rig's, or the model fails [`Model::check`].
 pub fn skin_patches(rig: &Rig, model: &Model) -> Vec<SkinPatch> {
-    let owners = owners(rig);
+    let owners = owners(rig, model);
     let mut patches: BTreeMap<(usize, usize), SkinPatch> = BTreeMap::new();
     for part in model.posed(model.skeleton.rest_matrices()) {
         let owner = |vertex: usize| {
@@ -57,13 +57,26 @@ pub fn skin_patches(rig: &Rig, model: &Model) -> Vec<SkinPatch> {
     patches.into_values().collect()
 }
 
+/// A row of bones in no chain is hair or cloth from this many leg lengths. It gives way, so it is no part of a solid.
+const SWINGS: f32 = 0.4;
+
 /// For each joint, the chain joint that it is or rides on, and that joint's chain.
-fn owners(rig: &Rig) -> Vec<Option<(usize, usize)>> {
+fn owners(rig: &Rig, model: &Model) -> Vec<Option<(usize, usize)>> {
     let mut owners = vec![None; rig.skeleton().len()];
     for (index, chain) in rig.chains().iter().enumerate() {
         chain.joints.iter().for_each(|&joint| owners[joint] = Some((joint, index)));
     }
+    // For each rider, the first rider of its row, and for that one whether the row is long enough to swing.
+    let (mut firsts, mut swings) = (vec![None; owners.len()], vec![false; owners.len()]);
+    let (at, longest) =
+        (|joint| rig.skeleton().rest_position(joint), rig.leg_length().map(|leg| SWINGS * leg));
     for rider in rig.riders() {
+        let first = rider.carrier.and_then(|carrier| firsts[carrier]).unwrap_or(rider.joint);
+        firsts[rider.joint] = Some(first);
+        swings[first] |= model.is_bone.get(rider.joint) == Some(&true)
+            && longest.is_some_and(|longest| at(first).distance(at(rider.joint)) > longest);
+    }
+    for rider in rig.riders().iter().filter(|rider| !firsts[rider.joint].is_some_and(|first| swings[first])) {
         owners[rider.joint] = rider.carrier.and_then(|carrier| owners[carrier]);
     }
     owners

@@ -75,6 +75,21 @@ impl Studio {
         strip
     }
 
+    /// The first frame of each take by itself, in a row that shows its front and its left under its name.
+    pub fn line_up(&mut self, takes: &[Take], shot: &Shot) -> Picture {
+        let [width, height] = shot.pixels().map(|side| side + GUTTER);
+        let mut sheet = Picture::filled(2 * width + GUTTER, takes.len() * height + GUTTER, PAPER);
+        for (row, take) in takes.iter().enumerate() {
+            for (column, (view, azimuth)) in [("front", 0.3), ("left", 1.5)].into_iter().enumerate() {
+                let camera = Camera::Follow { take: 0, azimuth, elevation: 0.25 };
+                let mut picture = self.frame(std::slice::from_ref(take), 0, &Shot { camera, ..shot.clone() });
+                picture.tag(&format!("{}: its {view}", take.name), vec2(6.0, 6.0));
+                sheet.paste(&picture, GUTTER + column * width, GUTTER + row * height);
+            }
+        }
+        sheet
+    }
+
     /// Every take at each of `frames` in one picture, aimed for the first of them.
     pub(crate) fn expose(&mut self, takes: &[Take], frames: &[usize], shot: &Shot) -> (Picture, View) {
         let (view, subject) = shot.aim(&self.level, takes, frames[0]);

@@ -1,9 +1,12 @@
 //! A model reduced to what shapes it: the joints that matter, as one tree, with their skin.
 
-use glam::{Affine3A, Vec3};
+use std::rc::Rc;
+
+use glam::{Affine3A, Mat3, Quat, Vec3};
 use legwork_model::Model;
 
-use super::detached;
+use super::graft;
+use super::names::Meaning;
 
 /// The weight from which a vertex counts as a joint's skin, even if another joint moves it more.
 const OWNING_WEIGHT: f32 = 0.3;
@@ -15,9 +18,11 @@ const MARKER_SKIN: f32 = 0.2;
 const COINCIDENT: f32 = 1e-3;
 
 /// The logical tree. Every list is indexed by joint; joints outside `order` are no part of the body.
+#[derive(Clone)]
 pub(super) struct Body {
+    pub names: Rc<[Meaning]>,
     pub at: Vec<Vec3>,
-    /// Differs from the file's for a detached foot, and skips nodes that are no bones.
+    /// Differs from the file's for what was grafted on, and skips nodes that are no bones.
     pub parent: Vec<Option<usize>>,
     pub children: Vec<Vec<usize>>,
     /// From `top` downwards, parents first.
@@ -28,6 +33,13 @@ pub(super) struct Body {
     pub end: Vec<Option<Vec3>>,
     pub skin: Vec<Vec<Vec3>>,
     pub has_skin: bool,
+    pub moves_skin: Vec<bool>,
+    /// The vertices of the rigid meshes that no bone holds.
+    pub loose_meshes: Vec<Vec<Vec3>>,
+    /// For a joint in a copy of the skeleton, the joint that it copies.
+    pub leader: Vec<Option<usize>>,
+    /// The diagonal of the box round the bones that matter.
+    pub size: f32,
     /// Whether the file parents a joint somewhere other than the limb it ends.
     pub detached: Vec<bool>,
     /// The longest way along the bones from a joint to a tip below it.
@@ -43,7 +55,7 @@ pub(super) struct Body {
 
 impl Body {
     /// Surveys `model` in the pose that `matrices` hold. It must have a joint.
-    pub fn survey(model: &Model, matrices: &[Affine3A]) -> Self {
+    pub fn survey(model: &Model, names: &Rc<[Meaning]>, matrices: &[Affine3A]) -> Self {
         let len = model.skeleton.len();
         let is_bone = bones(model);
         let mut parent: Vec<Option<usize>> = Vec::with_capacity(len);
@@ -61,6 +73,11 @@ impl Body {
             end: vec![None; len],
             skin: vec![Vec::new(); len],
             has_skin: false,
+            names: names.clone(),
+            moves_skin: vec![false; len],
+            loose_meshes: vec![Vec::new(); len],
+            leader: vec![None; len],
+            size: 0.0,
             detached: vec![false; len],
             reach: vec![0.0; len],
             far: at.clone(),
@@ -69,10 +86,21 @@ impl Body {
             marks_tips: false,
             at,
         };
-        let weighted = body.gather_skin(model, matrices, &is_bone);
+        body.moves_skin = body.gather_skin(model, matrices, &is_bone);
         body.gather_ends(model, &is_bone);
-        let live = body.link(&is_bone, &weighted);
-        detached::attach(&mut body, matrices, &live);
+        let matter = (0..len).filter(|&joint| is_bone[joint] && body.moves_skin[joint] >= body.has_skin);
+        let points = matter.flat_map(|joint| body.skin[joint].iter().chain([&body.at[joint]]));
+        let (min, max) = points.fold((Vec3::MAX, Vec3::MIN), |(min, max), &p| (min.min(p), max.max(p)));
+        body.size = (max - min).max(Vec3::ZERO).length();
+        body.link(&is_bone);
+        if body.has_skin {
+            graft::merge_copies(&mut body, &model.skeleton, &is_bone);
+            graft::cut_from_controls(&mut body);
+        }
+        let live = body.prune(&is_bone);
+        graft::attach_feet(&mut body, matrices, &live);
+        // A control that held a foot now holds nothing.
+        let live = body.prune(&live);
         body.choose_top(&live);
         let leaves = || body.order.iter().filter(|&&joint| body.children[joint].is_empty());
         let bare = leaves().filter(|&&joint| body.skin[joint].is_empty() && body.end[joint].is_none());
@@ -90,7 +118,11 @@ impl Body {
         for part in &parts {
             let bone = |joint: usize| if is_bone[joint] { Some(joint) } else { self.parent[joint] };
             if part.instance.skin.is_none() {
-                let Some(joint) = bone(part.instance.joint) else { continue };
+                let Some(joint) = bone(part.instance.joint) else {
+                    self.loose_meshes[part.instance.joint]
+                        .extend(part.positions.iter().filter(|p| p.is_finite()));
+                    continue;
+                };
                 let size = part.positions.iter().map(|p| p.distance(self.at[joint])).fold(0.0, f32::max);
                 let held = self.parent[joint].is_some_and(|above| {
                     skinned[above] && size > PROP_SIZE * self.at[above].distance(self.at[joint])
@@ -128,37 +160,51 @@ impl Body {
         }
     }
 
-    /// Fills `children` with the bones that move skin or mark a tip, which leaves out controls.
-    fn link(&mut self, is_bone: &[bool], weighted: &[bool]) -> Vec<bool> {
-        let len = is_bone.len();
-        let mut live: Vec<bool> = (0..len).map(|j| is_bone[j] && (weighted[j] || !self.has_skin)).collect();
-        let mut continues = vec![false; len];
-        for joint in (0..len).rev() {
-            if let Some(parent) = self.parent[joint].filter(|_| live[joint]) {
-                (live[parent], continues[parent]) = (true, true);
+    fn link(&mut self, live: &[bool]) {
+        self.children.iter_mut().for_each(Vec::clear);
+        for joint in (0..live.len()).filter(|&joint| live[joint]) {
+            self.parent[joint].into_iter().for_each(|parent| self.children[parent].push(joint));
+        }
+    }
+
+    pub fn roots<'a>(&'a self, live: &'a [bool]) -> impl Iterator<Item = usize> + 'a {
+        (0..live.len()).filter(|&joint| live[joint] && self.parent[joint].is_none())
+    }
+
+    /// Keeps those of `bones` that move skin, lead to one that does, or mark a tip. That leaves out controls.
+    fn prune(&mut self, bones: &[bool]) -> Vec<bool> {
+        let (mut live, mut continues) = (vec![false; bones.len()], vec![false; bones.len()]);
+        // With no skin to tell, names do, unless the whole skeleton is called a control.
+        let controls = (0..bones.len()).filter(|&joint| bones[joint] && self.names[joint].is_control).count();
+        let trusts_names = 2 * controls < bones.iter().filter(|&&bone| bone).count();
+        for joint in (0..bones.len()).filter(|&joint| bones[joint]) {
+            let name = &self.names[joint];
+            let is_control = trusts_names && name.is_control && !self.detached[joint];
+            let mut next = Some(joint).filter(|_| {
+                name.is_stated || if self.has_skin { self.moves_skin[joint] } else { !is_control }
+            });
+            while let Some(joint) = next.filter(|&joint| !live[joint]) {
+                (live[joint], next) = (true, self.parent[joint]);
+                next.into_iter().for_each(|parent| continues[parent] = true);
             }
         }
-        for joint in (0..len).filter(|&joint| is_bone[joint]) {
+        for joint in (0..bones.len()).filter(|&joint| bones[joint]) {
             let Some(parent) = self.parent[joint] else { continue };
-            if !live[joint] && weighted[parent] && !continues[parent] {
+            if !live[joint] && self.moves_skin[parent] && !continues[parent] {
                 let size = self.skin[parent].iter().map(|p| p.distance(self.at[parent])).fold(0.0, f32::max);
                 live[joint] = self.at[joint].distance(self.at[parent]) < 2.0 * size;
                 continues[parent] = live[joint];
             }
-            if live[joint] {
-                self.children[parent].push(joint);
-            }
         }
+        self.link(&live);
         live
     }
 
     fn choose_top(&mut self, live: &[bool]) {
-        let roots: Vec<usize> = (0..live.len()).filter(|&j| live[j] && self.parent[j].is_none()).collect();
+        let roots: Vec<usize> = self.roots(live).collect();
         roots.iter().for_each(|&root| self.measure(root));
-        let Some(&largest) = roots.iter().rev().max_by_key(|&&root| self.count[root]) else {
-            return self.measure(0);
-        };
-        self.top = largest;
+        self.top = graft::join(self, roots).unwrap_or(0);
+        self.measure(self.top);
         loop {
             if !self.has_skin {
                 self.drop_targets();
@@ -169,9 +215,6 @@ impl Body {
                 [only] if branches || (self.has_skin && self.skin[self.top].is_empty()) => self.top = only,
                 _ => break,
             }
-        }
-        for root in roots.into_iter().filter(|&root| root != largest && self.has_skin).collect::<Vec<_>>() {
-            self.reparent(root, self.top);
         }
         self.measure(self.top);
     }
@@ -192,11 +235,30 @@ impl Body {
         }
     }
 
-    pub fn reparent(&mut self, joint: usize, parent: usize) {
-        if let Some(old) = self.parent[joint].replace(parent) {
+    pub fn reparent(&mut self, joint: usize, parent: Option<usize>) {
+        if let Some(old) = std::mem::replace(&mut self.parent[joint], parent) {
             self.children[old].retain(|&child| child != joint);
         }
-        self.children[parent].push(joint);
+        parent.into_iter().for_each(|parent| self.children[parent].push(joint));
+    }
+
+    /// A copy with about `most` points of each joint's skin, and its outermost ones.
+    pub fn thinned(&self, most: usize) -> Self {
+        let mut body = Self { loose_meshes: Vec::new(), ..self.clone() };
+        for skin in body.skin.iter_mut().filter(|skin| skin.len() > most) {
+            let ways = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+            let outermost = ways.filter_map(|way| least(skin.iter().copied(), |point| point.dot(way)));
+            *skin = outermost.chain(skin.iter().copied().step_by(skin.len().div_ceil(most))).collect();
+        }
+        body
+    }
+
+    pub fn turned(&self, turn: Quat) -> Self {
+        let (mut body, turn) = (self.clone(), Mat3::from_quat(turn));
+        let lists = [&mut body.at, &mut body.far, &mut body.centre].into_iter();
+        let points = lists.chain(&mut body.skin).chain(&mut body.loose_meshes).flatten();
+        points.chain(body.end.iter_mut().flatten()).for_each(|point| *point = turn * *point);
+        body
     }
 
     /// Fills `order`, and the measures of every joint at and below `top`.

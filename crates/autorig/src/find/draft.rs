@@ -5,7 +5,7 @@ use legwork_skeleton::{Bounds, Chain, LimbKind, Node, NodeKind, RigDraft, Side};
 
 use super::body::{Body, least};
 use super::chains::Evidence;
-use super::limbs::LegSeed;
+use super::limbs::{LegSeed, is_left};
 use super::trunk::{Layout, Limb};
 
 const KINDS: [(LimbKind, &str); 6] = [
@@ -16,6 +16,8 @@ const KINDS: [(LimbKind, &str); 6] = [
     (LimbKind::Tail, "tail"),
     (LimbKind::Other, "other"),
 ];
+/// An accessory longer than this share of the body's span gives way, and is no part of the trunk.
+const SWINGS: f32 = 0.25;
 const SIDES: [(Side, &str); 3] = [(Side::Left, "left_"), (Side::Right, "right_"), (Side::Centre, "")];
 
 pub(super) fn draft(evidence: &Evidence, layout: &Layout, legs: &[LegSeed]) -> RigDraft {
@@ -67,7 +69,7 @@ pub(super) fn draft(evidence: &Evidence, layout: &Layout, legs: &[LegSeed]) -> R
     for limb in 0..draft.nodes.len() {
         add_effectors(evidence, &mut draft, limb);
     }
-    draft.trunk = trunk_bounds(body, layout);
+    draft.trunk = trunk_bounds(body, layout, &draft);
     draft
 }
 
@@ -78,7 +80,7 @@ fn numbered(name: &str, rank: usize, always: bool) -> String {
 fn side_of(body: &Body, limb: &Limb) -> Side {
     match limb.lateral {
         false => Side::Centre,
-        true if body.centre[limb.start].x > body.at[body.top].x => Side::Left,
+        true if is_left(body, limb.start) => Side::Left,
         true => Side::Right,
     }
 }
@@ -153,13 +155,20 @@ fn add_effectors(evidence: &Evidence, draft: &mut RigDraft, index: usize) {
     }
 }
 
-/// The skin of everything but the legs, arms, wings and a thin tail. A spider's abdomen counts.
-fn trunk_bounds(body: &Body, layout: &Layout) -> Option<Bounds> {
+/// The skin of everything but the legs, arms, wings, accessories and a thin tail. A spider's abdomen counts.
+fn trunk_bounds(body: &Body, layout: &Layout, draft: &RigDraft) -> Option<Bounds> {
     let bounds = |points: &mut dyn Iterator<Item = Vec3>| {
         let boxes = points.map(|point| Bounds { min: point, max: point });
         boxes.reduce(|a, b| Bounds { min: a.min.min(b.min), max: a.max.max(b.max) })
     };
-    let mut counts = vec![true; body.at.len()];
+    let mut counts = vec![false; body.at.len()];
+    let chains = draft.nodes.iter().flat_map(|node| [&node.auxiliary, &node.extension]);
+    chains.flat_map(|chain| &chain.joints).for_each(|&joint| counts[joint] = true);
+    for &joint in &body.order {
+        // What is in no chain counts with its parent, unless it is long enough to swing.
+        let is_short = body.reach[joint] < SWINGS * body.span();
+        counts[joint] |= is_short && body.parent[joint].is_some_and(|parent| counts[parent]);
+    }
     for limb in &layout.limbs {
         let is_thin = || {
             bounds(&mut body.points(limb.start))

@@ -7,7 +7,7 @@ use legwork_skeleton::{RestPose, RigError, RigFile, RigFileError, RigSetup, Skel
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Hints {
-    /// Text in the name of every leg's hip joint, in any case.
+    /// Text in the name of every leg's hip joint, in any case; or their whole names, with commas between them.
     pub hip_key: Option<String>,
     /// Text in the name of every leg's last joint, in any case.
     pub foot_key: Option<String>,

@@ -5,6 +5,7 @@ use legwork_skeleton::{Chain, Follower, Foot, Node};
 
 use super::body::{degrees, least, mean};
 use super::chains::Evidence;
+use super::family;
 use super::limbs::LegSeed;
 
 /// A first link shorter than this share of the rest of the leg only places the hip.
@@ -28,7 +29,14 @@ impl Evidence<'_> {
     /// Fills in a leg's chains and foot, and returns the joints that must follow its last bone.
     pub fn shape_leg(&self, node: &mut Node, seed: LegSeed, is_biped: bool) -> Option<Follower> {
         let body = self.body;
-        let path = self.leg_path(seed);
+        // An animal's hock may be called its foot, so a family's names count only on a leg with one knee.
+        let named = family::leg(body, seed.start).filter(|&[hip, knee, ankle]| {
+            let is_plain = body.parent[knee] == Some(hip) && body.parent[ankle] == Some(knee);
+            let is_keyed = seed.hip.or(seed.foot).is_some();
+            is_biped && !is_keyed && (is_plain || body.names[ankle].is_stated)
+        });
+        let seed = LegSeed { hip: seed.hip.or(named.map(|joints| joints[0])), ..seed };
+        let path = self.leg_path(LegSeed { foot: seed.foot.or(named.map(|joints| joints[2])), ..seed });
         let last = path[path.len() - 1];
         let (end, ground) = (body.far[last], body.lowest(seed.start, Vec3::Y));
         let arcs = self.arcs(&path);
@@ -54,7 +62,10 @@ impl Evidence<'_> {
             let leaves_midline =
                 (a.x - centre.x).abs() < 0.05 * link.length() && link.x.abs() > 0.1 * link.length();
             let leaves_centre = (a - centre).with_y(0.0).length() < 0.05 * link.length();
-            let is_level = upright && -link.y < 0.5 * link.length();
+            // A crouching animal's thigh is level too, but comes after the link and does not run sideways.
+            let is_level = upright
+                && -link.y < 0.5 * link.length()
+                && (index == 0 || link.x.abs() > 0.5 * link.length());
             body.coincide(a, b)
                 || is_stub
                 || (share < LONG_LINK && (leaves_midline || leaves_centre || is_level))
@@ -90,7 +101,11 @@ impl Evidence<'_> {
             Some(foot) => {
                 Some(foot).filter(|&foot| foot > hip + 1 && remaining(foot) > SHORTEST_FOOT * length)
             }
-            None => (hip + 2..path.len()).find(is_ankle),
+            // A foot that the file keeps apart for IK is the ankle, though a frog's shin lies as low.
+            None => (hip + 2..path.len()).find(is_ankle).map(|ankle| {
+                let apart = (ankle..path.len()).find(|&index| body.detached[path[index]]);
+                apart.filter(|&foot| arcs[foot] - arcs[ankle] > SHORTEST_FOOT * length).unwrap_or(ankle)
+            }),
         };
 
         node.auxiliary = Chain::new(path[..hip].to_vec());

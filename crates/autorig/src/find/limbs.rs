@@ -1,17 +1,18 @@
-//! Tells the trunk from the limbs that leave it, and the legs from the other limbs.
+//! Tells the trunk from the limbs that leave it, measures those, and pairs them.
 
 use glam::Vec3;
 
-use super::AutorigError;
-use super::body::{Body, least, likeness};
-use legwork_skeleton::Skeleton;
+use super::body::{Body, degrees, likeness};
+use super::family;
+use super::names::Role;
+use super::weights::ramp;
 
-/// A limb whose lowest point is within this share of its length of the ground stands on it.
-const GROUNDED: f32 = 0.12;
-/// How far the rest of the body may hang below the feet, as a share of a leg's length.
-const OVERHANG: f32 = 0.3;
-/// The least length of a leg, as a share of the body's span. A centipede's are that short.
-const SHORTEST_LEG: f32 = 0.02;
+/// The least length of a limb, as a share of the body's span. A centipede's legs are that short.
+const SHORTEST: f32 = 0.02;
+/// The most limbs that are weighed, longest first: twice what the longest built centipede has.
+const MOST_LIMBS: usize = 128;
+/// Twins start within this share of their length from each other's image.
+const TWIN_GAP: f32 = 0.55;
 
 /// The joints of a leg, as far as they are known before it is measured.
 #[derive(Clone, Copy)]
@@ -23,12 +24,201 @@ pub(super) struct LegSeed {
     pub foot: Option<usize>,
 }
 
+impl LegSeed {
+    pub fn new(start: usize) -> Self {
+        Self { start, hip: None, foot: None }
+    }
+}
+
+/// A branch that leaves the trunk, measured on a body that is upright and faces along Z.
+#[derive(Clone)]
+pub(super) struct Branch {
+    pub start: usize,
+    pub path: Vec<usize>,
+    /// Its joints and its tip, with none twice.
+    pub points: Vec<Vec3>,
+    pub length: f32,
+    pub is_lateral: bool,
+    /// The height of its highest joint, and of the lowest skin of its outer part.
+    pub top: f32,
+    pub low: f32,
+    /// What its names call it.
+    pub role: Option<Role>,
+    /// Whether a family of names calls it a leg.
+    pub is_family_leg: bool,
+    /// Whether the file's own map has it.
+    pub is_stated: bool,
+}
+
+impl Branch {
+    pub fn new(body: &Body, start: usize, is_lateral: bool) -> Self {
+        let (path, length) = (body.main_path(start), body.reach[start]);
+        let mut points: Vec<Vec3> = path.iter().map(|&joint| body.at[joint]).collect();
+        points.push(body.far[start]);
+        points.dedup_by(|a, b| a.distance(*b) <= 0.01 * length);
+        let outer = path.iter().rfind(|&&joint| body.reach[joint] > 0.25 * length).unwrap_or(&start);
+        let end = body.far[start];
+        let near_end = body.points(*outer).filter(|point| point.distance(end) < 0.4 * length);
+        let count = |roles: &[Role]| {
+            path.iter().filter(|&&joint| body.names[joint].role.is_some_and(|it| roles.contains(&it))).count()
+        };
+        let (legs, arms) = (count(&[Role::Leg, Role::Foot]), count(&[Role::Arm, Role::Hand]));
+        let role = match path.iter().take(2).find_map(|&joint| body.names[joint].role) {
+            _ if count(&[Role::Wing]) > legs.max(arms) => Some(Role::Wing),
+            _ if arms > legs => Some(Role::Arm),
+            _ if legs > 0 => Some(Role::Leg),
+            first => first,
+        };
+        Self {
+            start,
+            top: points.iter().map(|point| point.y).fold(f32::MIN, f32::max),
+            low: near_end.map(|point| point.y).reduce(f32::min).unwrap_or(end.y),
+            is_family_leg: family::leg(body, start).is_some(),
+            is_stated: path.iter().any(|&joint| body.names[joint].is_stated),
+            path,
+            points,
+            length,
+            is_lateral,
+            role,
+        }
+    }
+
+    pub fn root(&self) -> Vec3 {
+        self.points[0]
+    }
+
+    pub fn end(&self) -> Vec3 {
+        self.points[self.points.len() - 1]
+    }
+
+    pub fn middle(&self) -> Vec3 {
+        self.points.iter().sum::<Vec3>() / self.points.len() as f32
+    }
+
+    fn bones(&self) -> impl Iterator<Item = Vec3> + '_ {
+        self.points.windows(2).map(|ends| ends[1] - ends[0])
+    }
+
+    /// How far it is a smooth row of three or more equal bones, as hair and cloth are.
+    pub fn strand(&self) -> f32 {
+        let bones: Vec<Vec3> = self.bones().collect();
+        if bones.len() < 3 {
+            return 0.0;
+        }
+        // The last bone's length may be only a guess from its skin.
+        let even = bones[..bones.len() - 1].windows(2).map(|two| likeness(two[0].length(), two[1].length()));
+        let bend = bones.windows(2).map(|two| degrees(two[0], two[1])).fold(0.0, f32::max);
+        ramp(even.fold(1.0, f32::min), 0.6, 0.85) * ramp(bend, 35.0, 20.0)
+    }
+
+    /// How far it stands under the body, and does not sprawl.
+    pub fn upright(&self) -> f32 {
+        ramp((self.root().y - self.end().y) / self.length, 0.45, 0.65)
+    }
+
+    /// How far its first three bones are as long as another's, whatever either holds beyond them.
+    pub fn begins_like(&self, other: &Self) -> f32 {
+        let bones = self.bones().zip(other.bones()).take(3).map(|(a, b)| likeness(a.length(), b.length()));
+        ramp(bones.fold(1.0, f32::min), 0.55, 0.75)
+    }
+
+    /// How far it is built like another: as many bones, in the same proportions, and about as long.
+    pub fn kinship(&self, other: &Self) -> f32 {
+        if self.points.len() != other.points.len() {
+            return 0.0;
+        }
+        let shares = self
+            .bones()
+            .zip(other.bones())
+            .map(|(a, b)| a.length() / self.length - b.length() / other.length);
+        ramp(shares.map(f32::abs).fold(0.0, f32::max), 0.2, 0.1)
+            * ramp(likeness(self.length, other.length), 0.55, 0.8)
+            * ramp((self.strand() - other.strand()).abs(), 0.9, 0.5)
+    }
+}
+
+/// A limb with its twin, if it has one. The two are of one kind.
+pub(super) struct Pair {
+    /// The one that is measured. Of twins it is the one with fewer joints, and so with no prop, or else the lower.
+    pub limb: Branch,
+    pub twin: Option<Branch>,
+}
+
+impl Pair {
+    pub fn both(&self) -> impl Iterator<Item = &Branch> {
+        std::iter::once(&self.limb).chain(&self.twin)
+    }
+}
+
+/// The limbs at the sides of the trunk, and the plain ones on its middle, such as a tail or a fifth leg.
+pub(super) fn pairs(body: &Body) -> Vec<Pair> {
+    let (mut starts, mut open) = (Vec::new(), vec![body.top]);
+    while let Some(joint) = open.pop() {
+        for &child in &body.children[joint] {
+            if is_lateral(body, child) {
+                starts.extend(split_stalk(body, child).into_iter().map(|start| (start, true)));
+            } else {
+                let is_row = || body.below(child).into_iter().all(|joint| body.children[joint].len() < 2);
+                starts.extend((body.children[joint].len() > 1 && is_row()).then_some((child, false)));
+                open.push(child);
+            }
+        }
+    }
+    starts
+        .retain(|&(it, _)| body.reach[it] > SHORTEST * body.span() && (body.count[it] > 1 || body.has_skin));
+    starts.sort_by(|a, b| body.reach[b.0].total_cmp(&body.reach[a.0]));
+    starts.truncate(MOST_LIMBS);
+    let limbs: Vec<Branch> =
+        starts.into_iter().map(|(start, lateral)| Branch::new(body, start, lateral)).collect();
+
+    let middle = body.at[body.top].x;
+    let sides: Vec<bool> = limbs.iter().map(|limb| is_left(body, limb.start)).collect();
+    let misfit = |a: usize, b: usize| {
+        let (one, other) = (&limbs[a], &limbs[b]);
+        if !(one.is_lateral && other.is_lateral && sides[a] != sides[b]) {
+            return f32::MAX;
+        }
+        let gap = |a: Vec3, b: Vec3| a.with_x(2.0 * middle - a.x).distance(b) / one.length.max(other.length);
+        // Twins may be posed apart, or hold different things, so their ends only break ties.
+        gap(one.root(), other.root()) + 0.1 * (gap(one.end(), other.end()) + 1.0 - one.kinship(other))
+    };
+    let mut twins: Vec<(f32, usize, usize)> = (0..limbs.len())
+        .flat_map(|a| (0..a).map(move |b| (a, b)))
+        .map(|(a, b)| (misfit(a, b), a, b))
+        .collect();
+    twins.retain(|twins| twins.0 < TWIN_GAP);
+    twins.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut limbs: Vec<Option<Branch>> = limbs.into_iter().map(Some).collect();
+    let mut pairs = Vec::new();
+    for (_, a, b) in twins {
+        if let (Some(one), Some(other)) = (limbs[a].clone(), limbs[b].clone()) {
+            (limbs[a], limbs[b]) = (None, None);
+            let is_first = (body.count[one.start], one.low) <= (body.count[other.start], other.low);
+            let (limb, twin) = if is_first { (one, other) } else { (other, one) };
+            pairs.push(Pair { limb, twin: Some(twin) });
+        }
+    }
+    pairs.extend(limbs.into_iter().flatten().map(|limb| Pair { limb, twin: None }));
+    pairs
+}
+
 /// Whether a branch leaves the trunk sideways. The body faces along Z.
 pub(super) fn is_lateral(body: &Body, branch: usize) -> bool {
     let Some(parent) = body.parent[branch] else { return false };
     let aside = |joint: usize| (body.centre[joint].x + body.far[joint].x) / 2.0 - body.at[parent].x;
     let bulk = |joint: usize| body.centre[joint].x - body.at[parent].x;
     let length = body.length(branch);
+    // Wherever they are posed and whatever they hold, twins start as each other's image.
+    let from = body.at[branch] - body.at[parent];
+    let is_image = |&other: &usize| {
+        from.reflect(Vec3::X).distance(body.at[other] - body.at[parent]) < 0.3 * from.x.abs()
+    };
+    if from.x.abs() > 0.005 * length && body.children[parent].iter().any(is_image) {
+        return true;
+    }
+    if body.children[parent].len() < 2 || holds_twins(body, branch, body.at[parent].x) {
+        return false;
+    }
     let has_twin = body.children[parent].iter().any(|&other| {
         likeness(length, body.length(other)) > 0.6
             && bulk(branch) * bulk(other) < 0.0
@@ -41,9 +231,27 @@ pub(super) fn is_lateral(body: &Body, branch: usize) -> bool {
     // With no twin it must set out sideways, which a curled tail does not.
     let away = body.main_path(branch).into_iter().map(|joint| body.at[joint] - body.at[parent]);
     let first = away.chain([body.far[branch] - body.at[parent]]).find(|step| step.length() > 0.05 * length);
-    body.children[parent].len() > 1
-        && aside(branch).abs() > 0.15 * length
-        && first.is_some_and(|step| step.x.abs() > 0.4 * step.length())
+    aside(branch).abs() > 0.15 * length && first.is_some_and(|step| step.x.abs() > 0.4 * step.length())
+}
+
+/// Whether a limb sets out to the left of the trunk. It may end on either side.
+pub(super) fn is_left(body: &Body, start: usize) -> bool {
+    let middle = body.at[body.top].x;
+    let mut asides = body.main_path(start).into_iter().map(|joint| body.at[joint].x - middle);
+    asides.find(|aside| aside.abs() > 0.03 * body.reach[start]).unwrap_or(body.far[start].x - middle) > 0.0
+}
+
+/// Whether a branch starts on the plane x = `middle` and forks there to both sides. Such is the trunk, however
+/// lopsided its limbs make it.
+fn holds_twins(body: &Body, branch: usize, middle: f32) -> bool {
+    let near = 0.02 * body.length(branch);
+    let is_on_plane = |joint: usize| (body.at[joint].x - middle).abs() < near;
+    let forks = |joint: usize| {
+        let leaves =
+            |side: f32| body.children[joint].iter().any(|&it| (body.centre[it].x - middle) * side > near);
+        is_on_plane(joint) && leaves(1.0) && leaves(-1.0)
+    };
+    is_on_plane(branch) && body.below(branch).into_iter().any(forks)
 }
 
 /// The limbs in a lateral branch: itself, unless it is only a short stalk that several share.
@@ -64,129 +272,4 @@ pub(super) fn split_stalk(body: &Body, branch: usize) -> Vec<usize> {
         }
     }
     limbs
-}
-
-/// The limbs that the body stands on.
-pub(super) fn legs_by_shape(body: &Body, doubt: &mut impl FnMut(usize, &str)) -> Vec<LegSeed> {
-    let (mut lateral, mut central, mut open) = (Vec::new(), Vec::new(), vec![body.top]);
-    while let Some(joint) = open.pop() {
-        for &child in &body.children[joint] {
-            if is_lateral(body, child) {
-                lateral.extend(split_stalk(body, child));
-            } else {
-                central.extend((body.children[joint].len() > 1).then_some(child));
-                open.push(child);
-            }
-        }
-    }
-    let has_bones = |&limb: &usize| {
-        body.reach[limb] > SHORTEST_LEG * body.span() && (body.count[limb] > 1 || body.has_skin)
-    };
-    lateral.retain(has_bones);
-    let low = |limb: usize| body.lowest(limb, Vec3::Y);
-    let Some(lowest) = least(lateral.iter().copied(), low) else { return Vec::new() };
-    let ground = low(lowest);
-    let bottom = body.order[1..].iter().map(|&joint| body.far[joint].y).fold(ground, f32::min);
-    let stands = |limb: usize| {
-        let top = body.main_path(limb).iter().map(|&joint| body.at[joint].y).fold(f32::MIN, f32::max);
-        // With no skin or end node, the last bone is missing from the limb.
-        let is_cut_short =
-            !body.has_skin && body.main_path(limb).last().is_some_and(|&j| body.end[j].is_none());
-        let slack = GROUNDED * body.reach[limb] * if is_cut_short { 1.5 } else { 1.0 };
-        // A long wing may droop to within a small share of its length, but not of its height.
-        low(limb) - ground < (0.25 * (top - ground)).max(0.25 * slack).min(slack)
-    };
-    if ground - bottom > OVERHANG * body.reach[lowest] {
-        return Vec::new();
-    }
-    let mut legs: Vec<usize> = lateral.iter().copied().filter(|&limb| stands(limb)).collect();
-    // Fangs and fins may touch the ground too, but are far shorter than the legs.
-    let longest = legs.iter().map(|&leg| body.reach[leg]).fold(0.0, f32::max);
-    let most_joints = legs.iter().map(|&leg| body.count[leg]).max().unwrap_or(0);
-    legs.retain(|&leg| body.reach[leg] > 0.25 * longest && body.count[leg] >= most_joints.min(2));
-
-    let sure = legs.clone();
-    let resembles = |limb: usize| {
-        let like = |&leg: &usize| {
-            body.count[leg] == body.count[limb] && likeness(body.reach[leg], body.reach[limb]) > 0.8
-        };
-        sure.iter().any(like)
-    };
-    for limb in lateral.into_iter().filter(|limb| !sure.contains(limb) && resembles(*limb)) {
-        // One foot of a pair in mid-step, or the raised front legs of a spider.
-        let siblings = sure.iter().filter(|&&leg| body.parent[leg] == body.parent[limb]).count();
-        if siblings % 2 == 1 && sure.len() % 2 == 1 || siblings >= 3 && sure.len() >= 4 {
-            doubt(limb, "is off the ground, but was taken for a leg because it is built like the others");
-            legs.push(limb);
-        }
-    }
-    for limb in central.into_iter().filter(|&limb| resembles(limb) && stands(limb)) {
-        if !legs.iter().any(|&leg| body.upwards(leg).any(|above| above == limb)) {
-            doubt(limb, "has no twin, but was taken for a leg because it stands as the others do");
-            legs.push(limb);
-        }
-    }
-    legs.into_iter().map(|start| LegSeed { start, hip: None, foot: None }).collect()
-}
-
-/// The legs that run from a joint with `hip_key` in its name to one with `foot_key`. At least one is given.
-pub(super) fn legs_by_name(
-    body: &Body,
-    skeleton: &Skeleton,
-    hip_key: Option<&str>,
-    foot_key: Option<&str>,
-) -> Result<Vec<LegSeed>, AutorigError> {
-    let has =
-        |joint: usize, key: &str| skeleton.joints()[joint].name.to_lowercase().contains(&key.to_lowercase());
-    let matching =
-        |key: &str| body.order[1..].iter().copied().filter(|&joint| has(joint, key)).collect::<Vec<_>>();
-    for key in hip_key.into_iter().chain(foot_key) {
-        if key.is_empty() || matching(key).is_empty() {
-            let ends = body.order.iter().filter(|&&joint| body.children[joint].is_empty()).take(3);
-            let names: Vec<String> =
-                ends.map(|&joint| format!("`{}`", skeleton.joints()[joint].name)).collect();
-            return Err(AutorigError::KeyMatchesNothing { key: key.to_owned(), examples: names.join(", ") });
-        }
-    }
-    // One mark for each leg: the highest match of a row. A match above several rows is on the trunk.
-    let found = matching(foot_key.or(hip_key).unwrap_or_default());
-    let is_above = |a: usize, b: usize| a != b && body.upwards(b).any(|above| above == a);
-    let mut marks = found.clone();
-    if foot_key.is_none() {
-        let rows = |joint: usize| {
-            body.children[joint].iter().filter(|&&c| found.iter().any(|&f| f == c || is_above(c, f))).count()
-        };
-        marks.retain(|&mark| {
-            body.below(mark).into_iter().all(|joint| rows(joint) < 2 || !is_on_trunk(body, joint))
-        });
-    }
-    let all = marks.clone();
-    marks.retain(|&mark| !all.iter().any(|&other| is_above(other, mark)));
-
-    let mut legs = Vec::new();
-    for &mark in &marks {
-        let alone = |&joint: &usize| {
-            joint != body.top
-                && !marks.iter().any(|&other| other != mark && is_above(joint, other))
-                && (joint == mark || body.children[joint].len() == 1 || !is_on_trunk(body, joint))
-        };
-        let row: Vec<usize> = body.upwards(mark).take_while(alone).collect();
-        let hip = match (hip_key, foot_key) {
-            (Some(key), Some(_)) => match row.iter().skip(1).rfind(|&&joint| has(joint, key)) {
-                Some(&hip) => Some(hip),
-                None => continue,
-            },
-            (Some(_), None) => Some(mark),
-            _ => None,
-        };
-        let start = row.last().copied().unwrap_or(mark);
-        if body.reach[hip.unwrap_or(start)] > 0.0 {
-            legs.push(LegSeed { start, hip, foot: foot_key.map(|_| mark) });
-        }
-    }
-    if legs.is_empty() { Err(AutorigError::KeysMakeNoLeg) } else { Ok(legs) }
-}
-
-fn is_on_trunk(body: &Body, joint: usize) -> bool {
-    body.upwards(joint).take_while(|&above| above != body.top).all(|above| !is_lateral(body, above))
 }

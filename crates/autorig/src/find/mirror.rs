@@ -1,4 +1,4 @@
-//! The plane that a body is mirrored in.
+//! The planes that a body may be mirrored in.
 
 use glam::Vec3;
 
@@ -15,17 +15,16 @@ const TWIN_LENGTH: f32 = 0.8;
 const SELF_IMAGE: f32 = 0.2;
 /// The most mismatch charged to one branch, so that an odd thumb cannot outweigh the legs.
 const WORST: f32 = 0.5;
-/// The mismatch by which a plane must beat the X axis, which most files use.
-const HABIT: f32 = 0.002;
+/// The most planes that are kept besides those square to the axes.
+const SLANTED: usize = 6;
 /// The cosine within which a normal is taken to be an axis: 5 degrees, more than captured bodies are uneven.
 pub(super) const ON_AXIS: f32 = 0.996;
 
 pub(super) struct Mirror {
-    pub normal: Vec3,
-    /// How far branches lie from their twins' images, as a mean share of their length.
+    /// The normals of the likeliest planes, each with its mismatch.
+    pub planes: Vec<(Vec3, f32)>,
+    /// How far branches lie from their twins' images, as a mean share of their length, in the best plane.
     pub mismatch: f32,
-    /// The first joints of the branches that have a twin.
-    pub paired: Vec<usize>,
 }
 
 impl Mirror {
@@ -71,19 +70,30 @@ impl Mirror {
             let across = move |&twin: &usize| (body.centre[branch] - body.centre[twin]).try_normalize();
             twins.iter().filter(move |&&twin| twin > branch).filter_map(across)
         });
-        let normals = Vec3::AXES.into_iter().chain(proposed.filter(|n| n.abs().max_element() < ON_AXIS));
-        let cost = |normal: Vec3| {
-            let on_axis = normal.abs().max_element() == 1.0;
-            mismatch(normal, SELF_IMAGE) * if on_axis { 0.8 } else { 1.0 }
-                + if normal == Vec3::X { 0.0 } else { HABIT }
-        };
+        // Twins that are posed apart still start square to the plane.
+        let roots = branches
+            .iter()
+            .zip(&twins)
+            .take(PROPOSERS)
+            .filter_map(|(&branch, twins)| (body.at[branch] - body.at[*twins.first()?]).try_normalize());
+        let mut slanted: Vec<(Vec3, f32)> = Vec::new();
+        for normal in proposed.take(4 * PROPOSERS).chain(roots).filter(|it| it.abs().max_element() < ON_AXIS)
+        {
+            if slanted.iter().all(|plane| plane.0.dot(normal).abs() < 0.99999) {
+                slanted.push((normal, mismatch(normal, SELF_IMAGE)));
+            }
+        }
+        slanted.sort_by(|a, b| a.1.total_cmp(&b.1));
+        let mut planes = Vec3::AXES.map(|axis| (axis, mismatch(axis, SELF_IMAGE))).to_vec();
+        for plane in slanted {
+            if planes.len() < 3 + SLANTED && planes.iter().all(|kept| kept.0.dot(plane.0).abs() < ON_AXIS) {
+                planes.push(plane);
+            }
+        }
         let has_twins = twins.iter().any(|twins| !twins.is_empty());
-        let normal = least(normals, cost).filter(|_| has_twins).unwrap_or(Vec3::X);
-        let paired = branches.iter().zip(&twins).filter(|&(&branch, twins)| {
-            twins.iter().any(|&twin| {
-                gap(normal, branch, twin) < gap(normal, branch, branch) + 0.05 * body.length(branch)
-            })
-        });
-        Self { normal, mismatch: mismatch(normal, 0.0), paired: paired.map(|(&branch, _)| branch).collect() }
+        let cost =
+            |(normal, cost): (Vec3, f32)| cost * if normal.abs().max_element() == 1.0 { 0.8 } else { 1.0 };
+        let best = least(planes.iter().copied(), cost).filter(|_| has_twins).map_or(Vec3::X, |plane| plane.0);
+        Self { planes, mismatch: mismatch(best, 0.0) }
     }
 }

@@ -1,38 +1,51 @@
 //! Finds the rig in a model and brings the model into character space.
 
-mod axes;
+mod arms;
 mod body;
 mod chains;
-mod detached;
 mod draft;
+mod facing;
+mod family;
+mod followers;
+mod graft;
 mod hints;
+mod keys;
 mod leg;
 mod limbs;
 mod mirror;
+mod names;
 mod reach;
+mod reading;
 mod rest;
 mod shapes;
 mod stand;
+mod steps;
+mod support;
 mod trunk;
+mod weights;
 
-use glam::{Affine3A, Vec3};
+use std::rc::Rc;
+
+use glam::{Affine3A, Quat, Vec3};
 use legwork_model::Model;
 use legwork_skeleton::{Frame, LimbKind, NodeKind, RestPose, Rig, RigFile, RigSetup};
 
 use crate::{Character, Placement};
 use body::{Body, mean};
 pub use hints::{AutorigError, Hints};
+use limbs::LegSeed;
 use mirror::Mirror;
+use names::Meaning;
 
-/// The mirror mismatch from which a rest pose is reported as uneven.
-const UNEVEN: f32 = 0.08;
+/// A limb of no known kind is reported from this share of the body's span.
+const NOTABLE_LIMB: f32 = 0.25;
 /// A clip's floor further than this from zero, in leg lengths, is reported.
 const NOTABLE_FLOOR: f32 = 0.05;
 
 /// Finds what `model`'s joints mean, and returns it in character space with its clips.
 ///
-/// Shape decides and names only break ties; `hints` override both. Whatever was a close call is
-/// listed in [`Character::doubts`].
+/// Every likely reading is scored on the model's shape, skin, clips and names, and the best is taken;
+/// `hints` override them all. Whatever was a close call is listed in [`Character::doubts`].
 pub fn find_rig(mut model: Model, hints: &Hints) -> Result<Character, AutorigError> {
     if model.skeleton.is_empty() {
         return Err(AutorigError::NoJoints);
@@ -40,7 +53,8 @@ pub fn find_rig(mut model: Model, hints: &Hints) -> Result<Character, AutorigErr
     model.check()?;
     let mut setup = hints.setup()?;
     let mut doubts = Vec::new();
-    let rest = rest::choose(&mut model, setup.rest)?;
+    let names: Rc<[Meaning]> = names::read(&model).into();
+    let rest = rest::choose(&mut model, &names, setup.rest)?;
     match (setup.rest.replace(rest), rest) {
         (None, RestPose::Bind) => {
             doubts.push("the nodes hold an uneven pose, so the bind pose is the rest pose".into())
@@ -50,11 +64,19 @@ pub fn find_rig(mut model: Model, hints: &Hints) -> Result<Character, AutorigErr
         }
         _ => {}
     }
-    let turn = orient(&mut model, &mut setup, &mut doubts)?;
-    let mut found = Found::in_model(&model, &setup)?;
+    let (turn, legs, rival) = orient(&mut model, &names, &mut setup, &mut doubts)?;
+    let mut found = Found::in_model(&model, &names, &legs)?;
     let is_bare = !found.body.has_skin;
-    if is_bare {
-        found = stand_up(&mut model, found, &setup, turn, &mut doubts)?;
+    if is_bare || rest == RestPose::Bind {
+        turn_clips(&mut model, &mut found, turn, &mut doubts)?;
+    }
+    let standing = stand::arch_legs(&found.body, &found.rig).or_else(|| match is_bare {
+        true => stand::stand(&found.body, &found.rig, &found.poses, rest == RestPose::Frames),
+        false => stand::lift_tails(&found.body, &found.rig),
+    });
+    if let Some(locals) = standing {
+        rest::repose(&mut model, &locals)?;
+        found = Found::in_model(&model, &names, &legs)?;
     }
     let unit = *setup.unit.get_or_insert_with(|| {
         let (unit, name) = if is_bare { stand::guess_unit(&found.rig, found.body.span()) } else { (1.0, "") };
@@ -66,6 +88,8 @@ pub fn find_rig(mut model: Model, hints: &Hints) -> Result<Character, AutorigErr
 
     // A found rig passes through its own file, so that loading that file gives the very same rig.
     let own_file;
+    let mut rival = rival.filter(|_| !hints.rig_file.as_ref().is_some_and(RigFile::has_nodes));
+    doubts.extend(rival.as_mut().map(|rival| std::mem::take(&mut rival.1)));
     let file = match hints.rig_file.as_ref().filter(|file| file.has_nodes()) {
         Some(file) => file,
         None => {
@@ -88,7 +112,7 @@ pub fn find_rig(mut model: Model, hints: &Hints) -> Result<Character, AutorigErr
         ground_clips(&mut model, &rig, offset, &mut doubts)?;
     }
     let placement = Placement { scale: unit, frame: Frame::new(offset, turn.rotation) };
-    Ok(Character { model, rig, doubts, placement, setup })
+    Ok(Character { model, rig, doubts, rival: rival.map(|rival| rival.0), placement, setup })
 }
 
 /// A rig for a model that is upright and faces along Z.
@@ -100,24 +124,29 @@ struct Found {
 }
 
 impl Found {
-    fn in_model(model: &Model, setup: &RigSetup) -> Result<Self, AutorigError> {
+    fn in_model(model: &Model, names: &Rc<[Meaning]>, legs: &[LegSeed]) -> Result<Self, AutorigError> {
         let skeleton = &model.skeleton;
-        let mut body = Body::survey(model, skeleton.rest_matrices());
+        let mut body = Body::survey(model, names, skeleton.rest_matrices());
+        let legs: Vec<LegSeed> =
+            legs.iter().copied().filter(|leg| body.order[1..].contains(&leg.start)).collect();
+        trunk::seat_pelvis(&mut body, &legs);
+        let arms = arms::find(&body, &legs);
+        trunk::seat_arms(&mut body, &legs, &arms);
+        let layout = trunk::lay_out(&body, &legs, &arms);
+        let poses = sample_poses(model);
+        let mut draft =
+            draft::draft(&chains::Evidence { body: &body, skeleton, poses: &poses }, &layout, &legs);
+        followers::add(&mut draft, &body, model);
+        let rig = Rig::new(skeleton.clone(), draft)?;
+
         let mut doubts = Vec::new();
         let mut doubt =
             |joint: usize, text: &str| doubts.push(format!("`{}` {text}", skeleton.joints()[joint].name));
-        let legs = match (setup.hip_key.as_deref(), setup.foot_key.as_deref()) {
-            (None, None) => limbs::legs_by_shape(&body, &mut doubt),
-            (hip, foot) => limbs::legs_by_name(&body, skeleton, hip, foot)?,
-        };
-        trunk::seat_pelvis(&mut body, &legs);
-        trunk::seat_arms(&mut body, &legs);
-        let layout = trunk::lay_out(&body, skeleton, &legs);
-        let poses = sample_poses(model);
-        let evidence = chains::Evidence { body: &body, skeleton, poses: &poses };
-        let rig = Rig::new(skeleton.clone(), draft::draft(&evidence, &layout, &legs))?;
         for node in rig.nodes().iter().filter(|node| node.kind == NodeKind::Limb(LimbKind::Other)) {
-            doubt(node.extension.joints[0], &format!("starts a limb of no known kind, `{}`", node.name));
+            let start = node.extension.joints[0];
+            if body.reach[start] > NOTABLE_LIMB * body.span() {
+                doubt(start, &format!("starts a limb of no known kind, `{}`", node.name));
+            }
         }
         for leg in rig.legs().iter().map(|leg| &rig.chains()[leg.chain]).filter(|leg| leg.bones.len() < 2) {
             doubt(leg.joints[0], "is a leg with no knee, so it cannot shorten to keep a foot planted");
@@ -137,68 +166,52 @@ fn sample_poses(model: &Model) -> Vec<Vec<Affine3A>> {
     rest::sample(model).iter().map(|locals| rest::matrices(&model.skeleton, locals)).collect()
 }
 
-/// Turns the model upright and to the front, and fills in the axes that `setup` left open.
-fn orient(model: &mut Model, setup: &mut RigSetup, doubts: &mut Vec<String>) -> Result<Frame, AutorigError> {
-    let body = Body::survey(model, model.skeleton.rest_matrices());
-    let mirror = Mirror::find(&body);
-    if mirror.mismatch > UNEVEN && setup.forward.is_none() {
-        doubts.push("the rest pose is not symmetric, so sides and facing may be wrong".into());
+/// A close second reading: the hints that choose it, and the doubt that it raises.
+type Rival = (Hints, String);
+
+/// Turns the model upright and to the front by its best reading, and fills in the axes that `setup` left open.
+fn orient(
+    model: &mut Model,
+    names: &Rc<[Meaning]>,
+    setup: &mut RigSetup,
+    doubts: &mut Vec<String>,
+) -> Result<(Frame, Vec<LegSeed>, Option<Rival>), AutorigError> {
+    let body = Body::survey(model, names, model.skeleton.rest_matrices());
+    let (mut best, second) = reading::best(model, &body, &Mirror::find(&body), setup)?;
+    if setup.forward.is_none() {
+        best.square_up();
     }
-    let up = *setup.up.get_or_insert_with(|| {
-        let up = axes::find_up(&body, &mirror);
-        doubts.extend(
-            (up != Vec3::Y)
-                .then(|| format!("up is taken to be {}; set `up` if it is not", RigSetup::axis_name(up))),
-        );
-        up
-    });
-    let forward = match setup.forward {
-        Some(forward) => forward,
-        None => {
-            let usual = axes::usual_forward(up.normalize_or(Vec3::Y), &mirror);
-            let mut trial = model.clone();
-            trial.clips.clear();
-            let turn = axes::upright(up, usual).ok_or(AutorigError::Axes)?;
-            trial.place(turn)?;
-            let found = Found::in_model(&trial, setup)?;
-            let votes = axes::facing_votes(&found.body, &found.rig);
-            let is_uneven = setup.rest == Some(RestPose::Frames) || mirror.mismatch > UNEVEN;
-            let usual = axes::square_to_hips(&found.rig, turn).filter(|_| is_uneven).unwrap_or(usual);
-            // Adding zero clears a negative zero, which a rig file would not keep.
-            let forward = usual * votes.signum() + 0.0;
-            if votes.abs() < axes::CLEAR_LEAD {
-                let name = RigSetup::axis_name(forward);
-                doubts.push(format!("little shows which way it faces; set `forward` if it is not {name}"));
-            }
-            *setup.forward.insert(forward)
-        }
-    };
-    let turn = axes::upright(up, forward).ok_or(AutorigError::Axes)?;
+    if setup.up.is_none() && best.up.dot(model.up.unwrap_or(Vec3::Y)) < 0.5 {
+        doubts.push(format!("up is taken to be {}; set `up` if it is not", RigSetup::axis_name(best.up)));
+    }
+    (setup.up, setup.forward) = (Some(best.up), Some(best.forward));
+    let (turn, rival) = (best.turn()?, second.map(|second| second.as_rival(&best, &model.skeleton)));
     model.place(turn)?;
-    Ok(turn)
+    Ok((turn, best.legs, rival))
 }
 
-/// Gives a skeleton with no mesh a standing rest pose, and clips that are upright when it is.
-fn stand_up(
+/// Stands up clips that have another up axis than the rest pose.
+fn turn_clips(
     model: &mut Model,
-    mut found: Found,
-    setup: &RigSetup,
+    found: &mut Found,
     turn: Frame,
     doubts: &mut Vec<String>,
-) -> Result<Found, AutorigError> {
+) -> Result<(), AutorigError> {
     let files_y = turn.rotation * Vec3::Y;
-    if files_y.y < 0.5 && stand::clips_stand_along(&found.rig, &found.poses, files_y) {
-        rest::move_clips(model, turn.inverse())?;
-        found.poses = sample_poses(model);
-        doubts.push("the frames have +y up although the rest pose does not, so they are not turned".into());
-    }
-    match stand::stand(&found.body, &found.rig, &found.poses, setup.rest == Some(RestPose::Frames)) {
-        Some(locals) => {
-            rest::repose(model, &locals)?;
-            Found::in_model(model, setup)
-        }
-        None => Ok(found),
-    }
+    let Some(up) = stand::clips_up(&found.rig, &found.poses, files_y, !found.body.has_skin) else {
+        return Ok(());
+    };
+    let rotation = match up {
+        _ if up == files_y => turn.rotation.conjugate(),
+        // As between a camera's axes and the world's.
+        Vec3 { y: ..-0.5, .. } => Quat::from_xyzw(1.0, 0.0, 0.0, 0.0),
+        _ => Quat::from_rotation_arc(up, Vec3::Y),
+    };
+    rest::move_clips(model, Frame::new(Vec3::ZERO, rotation))?;
+    found.poses = sample_poses(model);
+    let name = RigSetup::axis_name((turn.rotation.conjugate() * up).round() + 0.0);
+    doubts.push(format!("the frames are taken to have {name} up, although the rest pose does not"));
+    Ok(())
 }
 
 /// The move that puts the soles on y = 0 and the centre of the hips over the origin.

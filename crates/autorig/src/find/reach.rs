@@ -1,11 +1,14 @@
 //! The limbs that do not stand: arms, wings and heads, and the fingers, toes and jaws on any limb.
 
 use glam::Vec3;
-use legwork_skeleton::{Chain, Node, Side};
+use legwork_skeleton::{Chain, LimbKind, Node, NodeKind, Side};
 
+use super::arms::is_accessory;
 use super::body::least;
 use super::chains::Evidence;
+use super::family;
 use super::limbs::is_lateral;
+use super::names::Role;
 
 /// An upper arm's usual length over the forearm's.
 const UPPER_OVER_LOWER: f32 = 1.1;
@@ -13,14 +16,25 @@ const UPPER_OVER_LOWER: f32 = 1.1;
 const SHOULDER_SHARE: f32 = 0.26;
 /// A hand's usual length over the arm's.
 const HAND_SHARE: f32 = 0.3;
+/// The most that a hand's length counts against a wrist, since a hand may hold something long.
+const ODD_HAND: f32 = 0.45;
+/// What an arm holds is a prop, and no finger, from this share of the arm's length.
+const PROP_SHARE: f32 = 0.75;
 /// The most joints searched for a shoulder, an elbow and a wrist. A longer limb is a tentacle.
 const ARM_JOINTS: usize = 20;
 
 impl Evidence<'_> {
-    /// Finds the three joints whose proportions are most like a shoulder's, an elbow's and a wrist's.
+    /// Takes the three joints that are named, or else proportioned, most like a shoulder, an elbow and a wrist.
     pub fn shape_arm(&self, node: &mut Node, start: usize) {
         let body = self.body;
-        let path = body.main_path(start);
+        let named = family::arm(body, start);
+        let mut path = body.main_path(start);
+        if let Some([.., wrist]) = named {
+            path = body.upwards(wrist).take_while(|&joint| Some(joint) != body.parent[start]).collect();
+            path.reverse();
+        }
+        let named =
+            named.map(|joints| joints.map(|joint| path.iter().position(|&it| it == joint).unwrap_or(0)));
         let (arcs, total) = (self.arcs(&path), body.reach[start]);
         let inboard = (body.at[start].x - body.at[body.top].x).abs();
         let hand = (2..path.len()).find(|&index| {
@@ -40,19 +54,21 @@ impl Evidence<'_> {
             let between = (shoulder + 1..wrist).filter(|&index| index != elbow);
             let cost = libm::logf(upper / lower / UPPER_OVER_LOWER).abs()
                 + 4.0 * ((inboard + arcs[shoulder]) / (inboard + arcs[wrist]) - SHOULDER_SHARE).abs()
-                + ((total - arcs[wrist]) / (upper + lower) - HAND_SHARE).abs()
+                + ((total - arcs[wrist]) / (upper + lower) - HAND_SHARE).abs().min(ODD_HAND)
                 + between.map(|index| if twists[index] { 0.25 } else { 0.7 }).sum::<f32>();
             if cost.is_finite() { cost } else { f32::MAX }
         };
         let wrists = (2..count).filter(|&wrist| hand.is_none_or(|hand| hand == wrist));
         let triples = wrists.flat_map(|w| (1..w).flat_map(move |e| (0..e).map(move |s| (s, e, w))));
-        let Some((shoulder, elbow, wrist)) = least(triples, cost) else {
+        let Some((shoulder, elbow, wrist)) = named.map(Into::into).or_else(|| least(triples, cost)) else {
             return node.extension = self.to_tip(&path);
         };
         node.auxiliary = Chain::new(path[..shoulder].to_vec());
         node.extension = Chain::new(path[shoulder..=wrist].to_vec());
-        node.extension.excluded =
-            (shoulder + 1..wrist).filter(|&i| i != elbow && twists[i]).map(|i| path[i]).collect();
+        node.extension.excluded = (shoulder + 1..wrist)
+            .filter(|&i| i != elbow && twists.get(i) == Some(&true))
+            .map(|i| path[i])
+            .collect();
         self.add_rolls(&mut node.extension);
         self.set_bend_plane(&mut node.extension, Some(Vec3::NEG_Z));
     }
@@ -70,7 +86,10 @@ impl Evidence<'_> {
     pub fn shape_head(&self, node: &mut Node, start: usize) {
         let body = self.body;
         let onward = |&joint: &usize| {
-            let central = body.children[joint].iter().copied().filter(|&child| !is_lateral(body, child));
+            let central = body.children[joint]
+                .iter()
+                .copied()
+                .filter(|&child| !is_lateral(body, child) && body.names[child].role != Some(Role::Accessory));
             least(central, |child| -body.length(child))
         };
         let path: Vec<usize> = std::iter::successors(Some(start), onward).collect();
@@ -81,10 +100,12 @@ impl Evidence<'_> {
             };
             fork + usize::from(body.children[path[fork]].iter().all(in_next))
         });
-        let named =
-            path.iter().position(|&joint| self.skeleton.joints()[joint].name.to_lowercase().contains("head"));
+        let named = path.iter().position(|&joint| body.names[joint].role == Some(Role::Head));
         let last = path.len() - 1;
-        let skull = forked.max(named).unwrap_or(last - usize::from(last > 0 && body.is_marker(path[last])));
+        let stated = named.filter(|&index| body.names[path[index]].is_stated);
+        let skull = stated
+            .or(forked.max(named))
+            .unwrap_or(last - usize::from(last > 0 && body.is_marker(path[last])));
         node.extension = Chain::new(path[..=skull].to_vec());
     }
 
@@ -96,7 +117,16 @@ impl Evidence<'_> {
         let mut open: Vec<usize> = joints().flat_map(|&joint| body.children[joint].clone()).collect();
         open.retain(|&child| !joints().any(|&joint| joint == child) && !rolls(child) && !is_taken(child));
         let mut found = Vec::new();
+        let length = self.arcs(&limb.extension.joints).pop().unwrap_or(0.0);
+        let is_arm = limb.kind == NodeKind::Limb(LimbKind::Arm) && limb.extension.tip.is_none();
         while let Some(start) = open.pop() {
+            let hangs = limb.kind == NodeKind::Limb(LimbKind::Head) && is_accessory(body, start, true);
+            if hangs
+                || body.names[start].role == Some(Role::Accessory)
+                || is_arm && body.reach[start] > PROP_SHARE * length
+            {
+                continue;
+            }
             let path = body.main_path(start);
             open.extend(
                 path.iter().flat_map(|&joint| &body.children[joint]).filter(|child| !path.contains(child)),

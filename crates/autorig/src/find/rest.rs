@@ -1,5 +1,7 @@
 //! Choosing the pose that a rig rests in, and changing it without changing any clip.
 
+use std::rc::Rc;
+
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec4};
 use legwork_model::Model;
 use legwork_skeleton::{
@@ -9,6 +11,7 @@ use legwork_skeleton::{
 use super::AutorigError;
 use super::body::{Body, degrees, least, likeness};
 use super::mirror::Mirror;
+use super::names::Meaning;
 
 /// The most poses sampled from a model's clips.
 const SAMPLES: usize = 128;
@@ -42,40 +45,53 @@ pub(super) fn matrices(skeleton: &Skeleton, locals: &[Transform]) -> Vec<Affine3
 }
 
 /// Puts `model` into the pose asked for, or else into the soundest it has.
-pub(super) fn choose(model: &mut Model, asked: Option<RestPose>) -> Result<RestPose, AutorigError> {
+pub(super) fn choose(
+    model: &mut Model,
+    names: &Rc<[Meaning]>,
+    asked: Option<RestPose>,
+) -> Result<RestPose, AutorigError> {
     let chosen = match asked {
         Some(RestPose::Bind) => {
             Some((RestPose::Bind, bind_pose(model).ok_or(AutorigError::NoSuchRest("bind pose"))?))
         }
         Some(RestPose::Frames) => {
-            Some((RestPose::Frames, from_frames(model).ok_or(AutorigError::NoSuchRest("frames"))?))
+            Some((RestPose::Frames, from_frames(model, names).ok_or(AutorigError::NoSuchRest("frames"))?))
         }
         Some(_) => None,
-        None => better_than_nodes(model),
+        None => better_than_nodes(model, names),
     };
     let Some((kind, locals)) = chosen else { return Ok(RestPose::Nodes) };
+    // A skin may have been bound before the model was stood up, so the format's up axis turns with the pose.
+    let turns = matrices(&model.skeleton, &locals).into_iter().zip(model.skeleton.rest_matrices());
+    let turns: Vec<Mat3A> = turns.map(|(new, old)| new.matrix3 * old.matrix3.inverse()).collect();
+    let bones = || turns.iter().zip(&model.is_bone).filter(|(turn, is_bone)| **is_bone && turn.is_finite());
+    let turned = |up: Vec3| bones().map(|(turn, _)| *turn * up).sum::<Vec3>().normalize_or(up);
+    model.up = model.up.map(|up| if kind == RestPose::Bind { turned(up) } else { up });
     repose(model, &locals)?;
     Ok(kind)
 }
 
-fn mismatch(model: &Model, locals: &[Transform]) -> f32 {
-    Mirror::find(&Body::survey(model, &matrices(&model.skeleton, locals))).mismatch
+fn mismatch(model: &Model, names: &Rc<[Meaning]>, locals: &[Transform]) -> f32 {
+    Mirror::find(&Body::survey(model, names, &matrices(&model.skeleton, locals))).mismatch
 }
 
-fn better_than_nodes(model: &Model) -> Option<(RestPose, Vec<Transform>)> {
-    let body = Body::survey(model, model.skeleton.rest_matrices());
+fn better_than_nodes(model: &Model, names: &Rc<[Meaning]>) -> Option<(RestPose, Vec<Transform>)> {
+    let body = Body::survey(model, names, model.skeleton.rest_matrices());
     let uneven = Mirror::find(&body).mismatch;
     if uneven > EVEN_MODEL
-        && let Some(bind) = bind_pose(model).filter(|bind| mismatch(model, bind) < 0.9 * uneven)
+        && let Some(bind) = bind_pose(model).filter(|bind| mismatch(model, names, bind) < 0.9 * uneven)
     {
         return Some((RestPose::Bind, bind));
     }
-    if body.has_skin || (uneven < EVEN_CAPTURE && !is_in_line(&body)) {
+    // With every offset zero, the frames hold the lengths of the bones.
+    let is_point = body.span() == 0.0;
+    if body.has_skin || (uneven < EVEN_CAPTURE && !is_in_line(&body) && !is_point) {
         return None;
     }
-    let frames = from_frames(model)?;
+    let frames = from_frames(model, names)?;
     let posed = matrices(&model.skeleton, &frames);
-    let better = (uneven >= EVEN_CAPTURE && mismatch(model, &frames) < 0.7 * uneven)
+    let better = is_point
+        || (uneven >= EVEN_CAPTURE && mismatch(model, names, &frames) < 0.7 * uneven)
         || (is_in_line(&body) && unfolds(&body, model, &posed));
     better.then_some((RestPose::Frames, frames))
 }
@@ -100,7 +116,7 @@ fn unfolds(body: &Body, model: &Model, posed: &[Affine3A]) -> bool {
 }
 
 /// The mean of the frames, in which a walk's swings cancel, unless one frame is far more even.
-fn from_frames(model: &Model) -> Option<Vec<Transform>> {
+fn from_frames(model: &Model, names: &Rc<[Meaning]>) -> Option<Vec<Transform>> {
     let poses = sample(model);
     let mut mean = poses.first()?.clone();
     for (joint, local) in mean.iter_mut().enumerate() {
@@ -111,10 +127,10 @@ fn from_frames(model: &Model) -> Option<Vec<Transform>> {
         local.translation =
             poses.iter().map(|pose| pose[joint].translation).sum::<Vec3>() / poses.len() as f32;
     }
-    if !model.meshes.is_empty() || mismatch(model, &mean) < EVEN_CAPTURE {
+    if !model.meshes.is_empty() || mismatch(model, names, &mean) < EVEN_CAPTURE {
         return Some(mean);
     }
-    least(poses.iter().chain([&mean]), |pose| mismatch(model, pose)).cloned()
+    least(poses.iter().chain([&mean]), |pose| mismatch(model, names, pose)).cloned()
 }
 
 /// The pose that the skins were bound in. Joints in no skin keep their transforms.
@@ -123,6 +139,11 @@ fn bind_pose(model: &Model) -> Option<Vec<Transform>> {
     let mut bound: Vec<Option<Affine3A>> = vec![None; rest.len()];
     let mut skins: Vec<usize> = (0..model.skins.len()).collect();
     skins.sort_by_key(|&skin| std::cmp::Reverse(model.skins[skin].joints.len()));
+    let mut moves_skin = vec![false; rest.len()];
+    for part in model.posed(rest) {
+        let movers = (0..part.positions.len()).flat_map(|vertex| part.movers(model, vertex));
+        movers.for_each(|(joint, _)| moves_skin[joint] = true);
+    }
     for index in skins {
         let skin = &model.skins[index];
         let pairs = || skin.joints.iter().copied().zip(skin.inverse_binds.iter().copied());
@@ -141,7 +162,14 @@ fn bind_pose(model: &Model) -> Option<Vec<Transform>> {
             bound[top].is_none() && Vec3::AXES.into_iter().all(alike) && moved < 0.25 * size
         };
         let space = holders.chain([Affine3A::IDENTITY]).find(fits).unwrap_or(by_top);
-        for (joint, inverse) in pairs() {
+        // Exporters give a joint that moves no skin any matrix, most often the identity.
+        let is_true = |&(joint, inverse): &(usize, Affine3A)| {
+            let is_shared = |(other, same): (usize, Affine3A)| {
+                same == inverse && rest[other].translation.distance(rest[joint].translation) > 0.01 * size
+            };
+            joint == top || moves_skin[joint] || !(inverse == Affine3A::IDENTITY || pairs().any(is_shared))
+        };
+        for (joint, inverse) in pairs().filter(is_true) {
             bound[joint].get_or_insert(space * inverse.inverse());
         }
     }
@@ -202,7 +230,8 @@ pub(super) fn repose(model: &mut Model, locals: &[Transform]) -> Result<(), Skel
 
 /// Moves the clips and leaves the rest pose.
 pub(super) fn move_clips(model: &mut Model, frame: Frame) -> Result<(), SkeletonError> {
-    let rest = model.skeleton.rest_locals();
+    let (rest, up) = (model.skeleton.rest_locals(), model.up);
     model.place(frame)?;
+    model.up = up;
     repose(model, &rest)
 }

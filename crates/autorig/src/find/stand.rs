@@ -1,8 +1,8 @@
-//! What a skeleton with no mesh needs besides: a standing pose, a unit and a floor.
+//! What a body may need besides its rig: a standing pose, a unit, and clips that are upright on a floor.
 
 use glam::{Affine3A, Quat, Vec3};
 use legwork_model::Model;
-use legwork_skeleton::{Frame, LimbKind, NodeKind, Pose, Rig, Transform};
+use legwork_skeleton::{Frame, LimbKind, NodeKind, Pose, Rig, Skeleton, Transform};
 
 use super::body::{Body, degrees, least, mean};
 
@@ -24,6 +24,15 @@ const SPLAY: f32 = 8.0;
 const LEAN: f32 = 45.0;
 /// The share of frames in which a foot is at or below the floor. Low, so that jumps do not count.
 const FLOOR_SHARE: f32 = 0.25;
+/// Legs that come down by less than this share of their length were modelled flat.
+const FLAT: f32 = 0.12;
+/// The slopes that such a leg's first and last bones are given, in degrees: the arch of a spider's.
+const ARCH: [f32; 2] = [20.0, -80.0];
+/// A tail longer than a leg drags if it ends below the first of these heights, and is raised to the second. In leg lengths.
+const DRAGS: f32 = 0.1;
+const CARRIED: f32 = 0.35;
+/// Clips are upright along an axis if the body's mean up has at least this much along it.
+const STANDING: f32 = 0.8;
 
 /// From the pelvis to the base of the neck.
 fn back(rig: &Rig) -> Option<Vec3> {
@@ -49,14 +58,8 @@ pub(super) fn stand(
     let mut pose = Pose::rest(skeleton);
     let mut changed = vec![false; skeleton.len()];
     let mut turn = |pose: &mut Pose, joint: usize, rotation: Quat| {
-        let pivot = pose.frames[joint].position;
-        let about = Frame::new(pivot - rotation * pivot, rotation);
         changed[joint] = true;
-        for below in
-            (joint..skeleton.len()).filter(|&j| j == joint || skeleton.ancestors(j).any(|a| a == joint))
-        {
-            pose.frames[below] = about * pose.frames[below];
-        }
+        swing(skeleton, pose, joint, rotation);
     };
     let towards = |from: Vec3, to: Vec3| Quat::from_rotation_arc(from.normalize_or(to), to);
     // A runner's lean belongs to the run.
@@ -89,7 +92,60 @@ pub(super) fn stand(
             turn(&mut pose, hip, towards(line, Vec3::NEG_Y));
         }
     }
-    let locals = pose.to_locals(skeleton).into_iter().zip(skeleton.rest_locals()).zip(&changed);
+    turned_locals(skeleton, &pose, &changed)
+}
+
+/// The pose with its legs arched, if they were all modelled flat. Such a body would lie on its belly.
+pub(super) fn arch_legs(body: &Body, rig: &Rig) -> Option<Vec<Transform>> {
+    let (skeleton, chains) = (rig.skeleton(), || rig.legs().iter().map(|leg| &rig.chains()[leg.chain]));
+    let is_flat = chains().all(|chain| {
+        chain.bones.len() > 1
+            && chain.points.iter().all(|point| (point.y - chain.points[0].y).abs() < FLAT * chain.length)
+            && chain.joints.iter().all(|&joint| !body.detached[joint])
+    });
+    let (mut pose, mut changed) = (Pose::rest(skeleton), vec![false; skeleton.len()]);
+    for chain in chains().filter(|_| is_flat && rig.legs().len() > 2) {
+        let Some(axis) = (chain.end() - chain.points[0]).cross(Vec3::Y).try_normalize() else { continue };
+        let step = (ARCH[1] - ARCH[0]) / (chain.bones.len() - 1) as f32;
+        for (bone, &joint) in chain.joints.iter().enumerate().take(chain.bones.len()) {
+            let angle = if bone == 0 { ARCH[0] } else { step }.to_radians();
+            swing(skeleton, &mut pose, joint, Quat::from_axis_angle(axis, angle));
+            changed[joint] = true;
+        }
+    }
+    turned_locals(skeleton, &pose, &changed)
+}
+
+/// The pose with a tail that lies on the ground raised, as a walker carries it. It would sink in at every step up.
+pub(super) fn lift_tails(body: &Body, rig: &Rig) -> Option<Vec<Transform>> {
+    let (skeleton, leg) = (rig.skeleton(), rig.leg_length()?);
+    let ground = rig.legs().iter().map(|leg| leg.foot.contact.y).fold(f32::MAX, f32::min);
+    let (mut pose, mut changed) = (Pose::rest(skeleton), vec![false; skeleton.len()]);
+    for node in rig.nodes().iter().filter(|node| node.kind == NodeKind::Limb(LimbKind::Tail)) {
+        // The first bone often holds the rump.
+        let [_, base, _, ..] = node.extension.joints[..] else { continue };
+        let (line, height) = (body.far[base] - body.at[base], body.far[base].y - ground);
+        if height < DRAGS * leg && line.z < -leg {
+            swing(skeleton, &mut pose, base, Quat::from_rotation_x((CARRIED * leg - height) / line.length()));
+            changed[base] = true;
+        }
+    }
+    turned_locals(skeleton, &pose, &changed)
+}
+
+/// Turns a joint, and all below it, about itself.
+fn swing(skeleton: &Skeleton, pose: &mut Pose, joint: usize, rotation: Quat) {
+    let pivot = pose.frames[joint].position;
+    let about = Frame::new(pivot - rotation * pivot, rotation);
+    for below in (joint..skeleton.len()).filter(|&j| j == joint || skeleton.ancestors(j).any(|a| a == joint))
+    {
+        pose.frames[below] = about * pose.frames[below];
+    }
+}
+
+/// The rest pose with the rotations that `pose` gives the `changed` joints, if there are any.
+fn turned_locals(skeleton: &Skeleton, pose: &Pose, changed: &[bool]) -> Option<Vec<Transform>> {
+    let locals = pose.to_locals(skeleton).into_iter().zip(skeleton.rest_locals()).zip(changed);
     let locals = locals.map(
         |((new, old), &changed)| if changed { Transform { rotation: new.rotation, ..old } } else { old },
     );
@@ -116,11 +172,33 @@ pub(super) fn guess_unit(rig: &Rig, span: f32) -> (f32, &'static str) {
     plausible.map_or((HUMAN_LEG / leg, "no known unit, so sized as an adult"), |found| found.1)
 }
 
-/// Whether the clips hold the body upright along `up`, whatever the rest pose does.
-pub(super) fn clips_stand_along(rig: &Rig, poses: &[Vec<Affine3A>], up: Vec3) -> bool {
+/// The axis along which the clips hold the body upright, if that is not +Y as in the rest pose.
+/// `files_y` is where the file's own +Y now points. Unless `is_capture`, no other axis is tried.
+pub(super) fn clips_up(rig: &Rig, poses: &[Vec<Affine3A>], files_y: Vec3, is_capture: bool) -> Option<Vec3> {
     let rest = rig.skeleton().rest_matrices()[rig.pelvis()].matrix3.inverse();
-    mean(poses.iter().map(|pose| pose[rig.pelvis()].matrix3 * (rest * Vec3::Y)))
-        .is_some_and(|mean| mean.dot(up) > 0.8)
+    let back =
+        mean(poses.iter().map(|pose| (pose[rig.pelvis()].matrix3 * (rest * Vec3::Y)).normalize_or_zero()))?;
+    if files_y.y < 0.5 && back.dot(files_y) > STANDING {
+        return Some(files_y);
+    }
+    let files_axes = [files_y, Vec3::X, Vec3::Y, Vec3::Z].into_iter().flat_map(|axis| [axis, -axis]);
+    let up = least(files_axes, |axis| -axis.dot(back))
+        .filter(|up| is_capture && up.y < 0.5 && up.dot(back) > STANDING)?;
+    // A body that swims, crawls or sleeps also lies along an axis. One that stands keeps a foot at one height
+    // along it, and shows it: that height is zero, or it travels along what would otherwise be up.
+    let leg = rig.leg_length()?;
+    let feet = || rig.legs().iter().filter_map(|leg| rig.chains()[leg.chain].joints.last());
+    let lowest = |pose: &Vec<Affine3A>| {
+        feet().map(|&foot| up.dot(pose[foot].translation.into())).fold(f32::MAX, f32::min)
+    };
+    let quartiles = |mut values: Vec<f32>| {
+        values.sort_by(f32::total_cmp);
+        [values[values.len() / 4], values[3 * values.len() / 4]].map(|value| value / leg)
+    };
+    let [low, high] = quartiles(poses.iter().map(lowest).collect());
+    let [near, far] = quartiles(poses.iter().map(|pose| pose[rig.pelvis()].translation.y).collect());
+    let is_pinned = poses.iter().all(|pose| pose[rig.pelvis()].translation.length() < 0.01 * leg);
+    (high - low < 0.25 && (up.y < -0.5 || low.abs() < 0.25 || far - near > 0.4 || is_pinned)).then_some(up)
 }
 
 /// The height of the floor that the clips' feet stand on.

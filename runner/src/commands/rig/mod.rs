@@ -1,5 +1,7 @@
 //! `legwork rig`.
 
+mod rival;
+
 use std::path::PathBuf;
 
 use glam::Vec3;
@@ -28,10 +30,13 @@ pub(crate) struct Arguments {
     /// Write every body part's physics into that file too
     #[arg(long, requires = "out")]
     parts: bool,
+    /// Draw the rig, and any other that was almost as likely, in this PNG file
+    #[arg(long, value_name = "FILE")]
+    picture: Option<PathBuf>,
     /// Take the rig from this file instead of finding it
     #[arg(long, value_name = "FILE")]
     rig: Option<PathBuf>,
-    /// Text in the name of every leg's hip joint
+    /// Text in the name of every leg's hip joint, or their whole names with commas between
     #[arg(long, value_name = "TEXT")]
     hip_key: Option<String>,
     /// Text in the name of every leg's foot joint
@@ -40,8 +45,8 @@ pub(crate) struct Arguments {
     /// The model's up axis, such as y or z
     #[arg(long, value_name = "AXIS", value_parser = axis, allow_hyphen_values = true)]
     up: Option<Vec3>,
-    /// The axis the model faces along, such as z or -y
-    #[arg(long, value_name = "AXIS", value_parser = axis, allow_hyphen_values = true)]
+    /// The axis the model faces along, such as z or -y, or a direction such as 1,0,1
+    #[arg(long, value_name = "AXIS", value_parser = direction, allow_hyphen_values = true)]
     forward: Option<Vec3>,
     /// Metres in one of the model's units
     #[arg(long, value_name = "METRES")]
@@ -52,12 +57,20 @@ pub(super) fn axis(name: &str) -> Result<Vec3, &'static str> {
     RigSetup::parse_axis(name).ok_or("expected x, y, z, -x, -y or -z")
 }
 
+fn direction(text: &str) -> Result<Vec3, &'static str> {
+    let numbers: Option<Vec<f32>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
+    match numbers.as_deref() {
+        Some(&[x, y, z]) => Ok(Vec3::new(x, y, z)),
+        _ => axis(text),
+    }
+}
+
 pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
     let mut hints = Hints::default();
     (hints.hip_key, hints.foot_key) = (arguments.hip_key.clone(), arguments.foot_key.clone());
     (hints.up, hints.forward, hints.unit) = (arguments.up, arguments.forward, arguments.unit);
     let inputs = Inputs::default();
-    let mut character = load_character(&arguments.model, arguments.rig.as_deref(), hints, &inputs)?;
+    let mut character = load_character(&arguments.model, arguments.rig.as_deref(), hints.clone(), &inputs)?;
     if let Some(out) = &arguments.out {
         if arguments.parts {
             let mut draft = character.rig.draft().clone();
@@ -74,12 +87,12 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
         console::note(format_args!("wrote {}", out.display()));
     }
     if arguments.json {
-        console::result(format_args!("{:#}", as_json(&character)));
+        console::result(format_args!("{:#}", as_json(&character, arguments)));
     } else {
         tree(&character).iter().for_each(console::result);
         character.doubts.iter().for_each(console::warn);
     }
-    Ok(())
+    rival::show(arguments, &character, hints, &inputs)
 }
 
 fn names<'a>(rig: &'a Rig, joints: &[usize]) -> Vec<&'a str> {
@@ -190,7 +203,7 @@ fn node_json(rig: &Rig, index: usize) -> Value {
     entry
 }
 
-fn as_json(character: &Character) -> Value {
+fn as_json(character: &Character, arguments: &Arguments) -> Value {
     let rig = &character.rig;
     let nodes = |wanted: fn(NodeKind) -> bool| -> Value {
         (0..rig.nodes().len())
@@ -215,5 +228,6 @@ fn as_json(character: &Character) -> Value {
         "limbs": nodes(|kind| matches!(kind, NodeKind::Limb(_))),
         "shape_groups": groups.collect::<Vec<_>>(),
         "doubts": character.doubts,
+        "rival": character.rival.as_ref().map(|rival| rival::command(arguments, rival)),
     })
 }

@@ -1,0 +1,151 @@
+//! What the names of joints say. They are matched as whole words, so `Swing` is no wing.
+
+use std::collections::BTreeMap;
+
+use legwork_model::Model;
+
+/// What a word calls a joint. Of several in one name the earliest here counts: `Skirt_Leg` is no leg.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Role {
+    /// Hair, cloth, flesh and props, which ride on the body.
+    Accessory,
+    Wing,
+    /// What grows on a head.
+    Face,
+    Tail,
+    Foot,
+    Leg,
+    Hand,
+    Arm,
+    Head,
+    /// A person's waist, and an insect's rear.
+    Abdomen,
+}
+
+#[rustfmt::skip]
+const WORDS: [(Role, &str); 10] = [
+    (Role::Accessory, "hair ponytail pony twintail twin pigtail braid bang ahoge mane beard fur skirt dress gown robe coat \
+        cape cloak cloth scarf ribbon sleeve apron belt strap sash tassel hood hat helmet armor armour backpack bag pouch \
+        quiver holster sheath scabbard sword blade knife dagger axe spear staff shield bow gun rifle pistol flail weapon \
+        prop item socket slot breast bust boob saddle rein stirrup jiggle sec fin"),
+    (Role::Wing, "wing"),
+    (Role::Face, "eye eyelid brow ear nose snout jaw chin mouth lip tongue teeth tooth beak horn antler tusk whisker fang \
+        antenna antennae feeler mandible chelicera chelicerae palp pedipalp"),
+    (Role::Tail, "tail stinger sting spinneret"),
+    (Role::Foot, "foot feet ankle toe paw hoof tarsus pie pied fuss"),
+    (Role::Leg, "leg thigh shin calf knee femur tibia coxa hock pierna perna pata jambe bein gamba zampa noga ashi"),
+    (Role::Hand, "hand wrist mano"),
+    (Role::Arm, "arm elbow shldr humerus bicep brazo braco bras braccio ude"),
+    (Role::Head, "head skull cabeza cabeca tete kopf testa atama"),
+    (Role::Abdomen, "abdomen gaster"),
+];
+/// Words for bones that animators hold, and that are no part of a body.
+const CONTROLS: &str = "ik pole target ctrl ctl control controller mch";
+/// Words that are often run together with the next, as in `frontleg`.
+const PREFIXES: &str = "left right front fore back hind rear upper lower up low mid";
+/// Words that tools put on the joints of a family.
+const TOOL_WORDS: &str = "def mixamorig bip j cc base bend jnt joint bone bn armature";
+/// A word in more than this share of a skeleton's names is the model's name, and says nothing of a joint.
+const COMMON: f32 = 0.7;
+
+/// What one name says.
+#[derive(Clone, Default)]
+pub(super) struct Meaning {
+    pub role: Option<Role>,
+    /// 1 for left, -1 for right, and else 0.
+    pub left: f32,
+    /// 1 for front, -1 for back, and else 0.
+    pub front: f32,
+    pub is_control: bool,
+    /// Its words run together, less sides, numbers and a tool's marks: `upleg` for `mixamorig:LeftUpLeg_07`.
+    pub stem: String,
+    /// Whether this comes from the file's own map, and not from the joint's name.
+    pub is_stated: bool,
+}
+
+/// The meaning of every joint.
+pub(super) fn read(model: &Model) -> Vec<Meaning> {
+    let mut names: Vec<Vec<String>> =
+        model.skeleton.joints().iter().map(|joint| words(&joint.name)).collect();
+    let bones = || names.iter().zip(&model.is_bone).filter(|(_, is_bone)| **is_bone).map(|(name, _)| name);
+    let mut counts: BTreeMap<String, f32> = BTreeMap::new();
+    bones().flatten().for_each(|word| *counts.entry(word.clone()).or_default() += 1.0);
+    let most = COMMON * bones().count() as f32;
+    // Most of a spider's joints are rightly called legs.
+    let is_common =
+        |word: &String| counts.get(word).is_some_and(|&n| n > most) && role(word) != Some(Role::Leg);
+    names.iter_mut().for_each(|name| name.retain(|word| !is_common(word)));
+
+    let mut meanings: Vec<Meaning> = names.iter().map(|name| meaning(name)).collect();
+    for (name, &joint) in &model.humanoid {
+        if let Some(entry) = meanings.get_mut(joint) {
+            *entry = Meaning { is_stated: true, ..meaning(&words(name)) };
+        }
+    }
+    meanings
+}
+
+fn is_in(list: &str, word: &str) -> bool {
+    list.split(' ').any(|entry| entry == word)
+}
+
+fn role(word: &str) -> Option<Role> {
+    let singular = word.strip_suffix('s').unwrap_or(word);
+    WORDS.iter().find(|(_, list)| list.split(' ').any(|it| it == word || it == singular)).map(|entry| entry.0)
+}
+
+fn meaning(words: &[String]) -> Meaning {
+    let has = |list: &str| words.iter().any(|word| is_in(list, word));
+    let sign = |plus: &str, minus: &str| f32::from(has(plus)) - f32::from(has(minus));
+    let stem = words.iter().filter(|word| !is_in("l r left right", word) && !is_in(TOOL_WORDS, word));
+    Meaning {
+        role: words.iter().filter_map(|word| role(word)).min(),
+        left: sign("l left lf lft", "r right rt rgt"),
+        front: sign("front", "back hind rear"),
+        is_control: has(CONTROLS),
+        stem: stem.map(String::as_str).collect(),
+        is_stated: false,
+    }
+}
+
+/// The words of a name in lower case, without its namespace and its numbers.
+fn words(name: &str) -> Vec<String> {
+    let letters: Vec<char> = name.rsplit([':', '|']).next().unwrap_or(name).chars().collect();
+    let mut spaced = String::new();
+    for (index, &letter) in letters.iter().enumerate() {
+        let is_lower = |at: usize| letters.get(at).is_some_and(|letter| letter.is_lowercase());
+        if !letter.is_alphabetic()
+            || letter.is_uppercase() && (is_lower(index.wrapping_sub(1)) || is_lower(index + 1))
+        {
+            spaced.push(' ');
+        }
+        spaced.extend(letter.to_lowercase().filter(|letter| letter.is_alphabetic()));
+    }
+    let parts = spaced.split_whitespace().flat_map(|word| {
+        let split =
+            |prefix: &'static str| Some([prefix, word.strip_prefix(prefix).filter(|it| role(it).is_some())?]);
+        PREFIXES.split(' ').find_map(split).unwrap_or([word, ""])
+    });
+    parts.filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_read_as_whole_words() {
+        for (name, role, left, stem) in [
+            ("mixamorig:LeftUpLeg_047", Some(Role::Leg), 1.0, "upleg"),
+            ("Bip01 R Forearm", Some(Role::Arm), -1.0, "forearm"),
+            ("lShldrBend", Some(Role::Arm), 1.0, "shldr"),
+            ("DEF-upper_arm.L.001", Some(Role::Arm), 1.0, "upperarm"),
+            ("Skirt_Leg_R", Some(Role::Accessory), -1.0, "skirtleg"),
+            ("Swing", None, 0.0, "swing"),
+            ("Charm", None, 0.0, "charm"),
+        ] {
+            let found = meaning(&words(name));
+            assert_eq!((found.role, found.left, found.stem.as_str()), (role, left, stem), "{name}");
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! What each piece of evidence is worth. A point is about one step of log-odds: a reading that leads by one is
+//! some three times as likely. Each measure runs from 0 to 1, or from -1 to 1, before it is weighed.
+
+/// A lead below this leaves a doubt.
+pub(super) const CLEAR_LEAD: f32 = 1.0;
+/// The file's own map of its limbs, which outweighs all else.
+pub(super) const STATED: f32 = 20.0;
+
+/// Evidence for the axes.
+pub(super) mod axes {
+    /// Up is the format's own. Exporters get it wrong often enough that clear legs must outweigh it.
+    pub const FORMAT_UP: f32 = 1.5;
+    /// Up is +Y, as in most files.
+    pub const Y_UP: f32 = 1.0;
+    /// Up is +Z, as in Blender, 3ds Max and Unreal.
+    pub const Z_UP: f32 = 0.5;
+    /// The mirror plane is square to an axis, as modellers work.
+    pub const ON_AXIS: f32 = 1.2;
+    /// The body is its own image in the plane. Arms and props often differ, so legs must outweigh it.
+    pub const SYMMETRY: f32 = 3.0;
+    /// The middle of the body is not over its feet. A pose may be off balance, so this is slight.
+    pub const OFF_BALANCE: f32 = 1.5;
+    /// A joint called a head lies above the hips.
+    pub const HEAD_UP: f32 = 1.0;
+}
+
+/// Evidence that a limb, with its twin, is a leg.
+pub(super) mod leg {
+    /// What a limb must show before it is one. Most limbs are not.
+    pub const BAR: f32 = 2.0;
+    /// Its end is on the ground.
+    pub const GROUNDED: f32 = 2.0;
+    /// Its end is far above the ground.
+    pub const AIRBORNE: f32 = 4.5;
+    /// It comes down from the body. Legs that were modelled flat do not, and still are legs.
+    pub const DESCENDS: f32 = 3.0;
+    /// It ends in a level foot, which hair and cloth never do.
+    pub const FOOT: f32 = 1.5;
+    /// It is a straight row of equal bones, as hair and cloth are.
+    pub const STRAND: f32 = 1.5;
+    /// It has one bone, which only the simplest models give a leg.
+    pub const ONE_BONE: f32 = 0.7;
+    /// It is tiny for the body, as a fin is. So are a centipede's legs.
+    pub const TINY: f32 = 2.0;
+    /// It has no twin.
+    pub const UNPAIRED: f32 = 3.0;
+    /// The trunk hangs below its end.
+    pub const OVERHANG: f32 = 6.0;
+    /// Words call it a leg. So they may a dinosaur's arm.
+    pub const LEG_WORD: f32 = 2.5;
+    /// A family of names calls it one, on top of the words.
+    pub const FAMILY: f32 = 2.0;
+    /// Words call it an arm, as they often do a front leg.
+    pub const ARM_WORD: f32 = 1.0;
+    /// Words call it something else, such as hair, a wing or a feeler.
+    pub const OTHER_WORD: f32 = 6.0;
+    /// In the model's clips it steps: it swings forwards when it is raised, and back when it is down.
+    pub const STEPS: f32 = 1.0;
+    /// It is built like the surest leg. Arms sometimes are.
+    pub const KIN: f32 = 2.5;
+    /// It is one of three or more pairs that are built alike, like a spider's raised front legs.
+    pub const SERIES: f32 = 7.0;
+    /// It sprawls, and another pair like it is on the ground too.
+    pub const SECONDED: f32 = 1.5;
+    /// It is one of three or more such pairs, on top of that.
+    pub const MANY: f32 = 2.5;
+    /// It is far shorter than the surest leg, as palps and fangs are.
+    pub const SHORT: f32 = 5.0;
+    /// It hangs beside an upright leg and is built otherwise, as a skirt is. It would bear no weight.
+    pub const CROWDED: f32 = 5.0;
+    /// It starts far higher than the surest leg and is built otherwise, as long hair is.
+    pub const HIGH: f32 = 5.0;
+    /// A limb that is built like the legs, but has no twin, hints at the wrong mirror plane.
+    pub const ODD_LEG: f32 = 1.0;
+    /// It starts straight above an upright leg, as an ape's long arm does.
+    pub const ABOVE: f32 = 4.0;
+}
+
+/// Evidence for the way a body faces.
+pub(super) mod facing {
+    /// It faces as most files with that up axis do. This only decides a tie.
+    pub const HABIT: f32 = 0.5;
+    /// Feet reach further before the ankle than behind it.
+    pub const TOES: f32 = 3.0;
+    /// A biped's knees point forwards. A bird's seem not to.
+    pub const KNEES: f32 = 0.5;
+    /// Riggers start at the hips, so the spine runs forwards.
+    pub const SPINE: f32 = 1.5;
+    /// An insect's or a spider's bulk is its abdomen.
+    pub const BULK: f32 = 1.2;
+    /// The head is the end that forks, into jaws, eyes, ears and feelers.
+    pub const FORKS: f32 = 1.2;
+    /// Words put the head and face in front, and the tail behind.
+    pub const END_WORDS: f32 = 3.0;
+    /// Words call legs front and back.
+    pub const LEG_WORDS: f32 = 2.5;
+    /// Words call joints left and right. One rigger in ten names them as a viewer sees them.
+    pub const SIDE_WORDS: f32 = 1.5;
+    /// In the model's clips, feet move backwards while they are down.
+    pub const STEPS: f32 = 1.5;
+}
+
+/// Evidence that a limb which is no leg is an arm or a wing.
+pub(super) mod arm {
+    /// Most long pairs that are no legs are arms.
+    pub const PRIOR: f32 = 1.5;
+    /// It is short for the body, as ears, horns and fangs are.
+    pub const SHORT: f32 = 3.5;
+    /// It has one bone.
+    pub const ONE_BONE: f32 = 2.0;
+    /// It forks into fingers.
+    pub const FINGERS: f32 = 1.5;
+    /// It is a straight row of equal bones, or has more than an arm needs.
+    pub const STRAND: f32 = 2.5;
+    /// It grows where the trunk ends, which is most often a head.
+    pub const ON_HEAD: f32 = 2.0;
+    /// It reaches out sideways from a biped.
+    pub const SPREAD: f32 = 1.0;
+    /// It hangs from a biped's hips, as straps and skirts do.
+    pub const ON_HIPS: f32 = 3.0;
+    /// It has no twin.
+    pub const UNPAIRED: f32 = 1.0;
+    /// The body has a likelier pair that is built otherwise.
+    pub const SECOND: f32 = 2.5;
+    /// Words call it an arm, a wing or a front leg.
+    pub const WORD: f32 = 5.0;
+    /// Words call it something else.
+    pub const OTHER_WORD: f32 = 8.0;
+}
+
+/// From 0 where `value` is `from` to 1 where it is `to`, and no further. Evidence fades, where a threshold would flip.
+pub(super) fn ramp(value: f32, from: f32, to: f32) -> f32 {
+    let share = (value - from) / (to - from);
+    if share > 0.0 { share.min(1.0) } else { 0.0 }
+}
+
+/// From -1 to 1 as `value` goes from `-sure` to `sure`.
+pub(super) fn lean(value: f32, sure: f32) -> f32 {
+    ramp(value, 0.0, sure) - ramp(-value, 0.0, sure)
+}
+
+/// `weight` if something holds, and else nothing.
+pub(super) fn when(holds: bool, weight: f32) -> f32 {
+    if holds { weight } else { 0.0 }
+}
