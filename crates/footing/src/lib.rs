@@ -3,6 +3,7 @@
 mod foot;
 mod foothold;
 mod footing;
+mod passing;
 mod pin;
 mod ride;
 mod steps;

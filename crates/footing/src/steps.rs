@@ -9,6 +9,7 @@ use legwork_surface::Surface;
 use crate::foot::Foot;
 use crate::foothold::{Foothold, buried, footprint};
 use crate::footing::DEEPEST_DROP;
+use crate::passing::{opposite, sidestep};
 use crate::pin::{Placed, levelled};
 use crate::ride::{Ride, floor, middle};
 use crate::swing::{PLANTED, Swing, posed};
@@ -28,6 +29,8 @@ const COMMITTED: f32 = 0.7;
 const AIM_LAG: f32 = 0.05;
 /// In leg lengths: a swing raised by more than this is passing an obstacle, and keeps to its plan.
 const OBSTACLE: f32 = 0.05;
+/// The share of a swing, at either end, over which a sidestep comes and goes.
+const SIDESTEP_EASE: f32 = 0.25;
 /// The share of a swing by which the body has taken up its change of height, ahead of its filters' lag.
 const RIDE_LEAD: f32 = 0.75;
 /// In seconds of the clip: the time constant with which the body comes up from a long or a low step.
@@ -183,8 +186,15 @@ impl Footing {
                 let lag = ahead(print.position).max(ahead(foot.rest) + TRAILING.0 * foot.length);
                 owed += TRAILING.1 * (lag + TRAILING.0 * foot.length).min(0.0);
             }
+            let aside = opposite(&self.feet, leg).filter(|_| steps.legs[leg].is_swinging()).map(|other| {
+                let feet = [foot, &self.feet[other]];
+                let prints = [leg, other].map(|leg| steps.legs[leg].over(&self.feet[leg]));
+                let prints = prints.map(|over| Frame::new(over.point, over.heading));
+                sidestep(feet, prints, [print, posed(&self.solver, feet[1], posture).0], *root)
+            });
+            let tilt = levelled(tilt, Vec3::Y, contact).0;
             posture.goals[foot.chain].contact =
-                step.pose(course.surface, foot, levelled(tilt, Vec3::Y, contact).0);
+                steps.legs[leg].pose(course.surface, foot, tilt, aside.unwrap_or_default());
         }
 
         let (legs, count) = (&steps.legs, self.feet.len() as f32);
@@ -301,12 +311,20 @@ impl Step {
         }
     }
 
-    /// Places the foot, and gives its contact.
-    fn pose(&mut self, surface: &dyn Surface, foot: &Foot, tilt: Quat) -> f32 {
-        let (mut over, mut contact) = (self.to, if self.hover > 0.0 { 0.0 } else { 1.0 });
+    /// The place that the foot is on, or is passing over.
+    fn over(&self, foot: &Foot) -> Foothold {
+        match self.is_swinging() {
+            true => self.swing.place(foot, [&self.from, &self.to], self.swing.progress()),
+            false => self.to,
+        }
+    }
+
+    /// Places the foot, `aside` from the middle of its swing, and gives its contact.
+    fn pose(&mut self, surface: &dyn Surface, foot: &Foot, tilt: Quat, aside: Vec3) -> f32 {
+        let (mut over, mut contact) = (self.over(foot), if self.hover > 0.0 { 0.0 } else { 1.0 });
         if self.is_swinging() {
             let share = self.swing.progress();
-            over = self.swing.place(foot, [&self.from, &self.to], share);
+            over.point += aside * ramp(0.0, SIDESTEP_EASE, share.min(1.0 - share));
             // The plan leaves a gap, but the clip's weights may have changed since.
             let depth = buried(surface, foot, over.ankle(foot, tilt), &over, 0.0);
             over.point.y += depth.max(0.0) * ramp(0.0, 0.1, share.min(1.0 - share));

@@ -164,7 +164,12 @@ impl Swing {
     pub fn place(&self, foot: &Foot, [from, to]: [&Foothold; 2], share: f32) -> Foothold {
         let climb = ((to.point.y - from.point.y) / (STAIR * foot.length)).clamp(-1.0, 1.0);
         let stagger = STAGGER * climb * from.roughness.max(to.roughness) * 4.0 * share * (1.0 - share);
-        let mut place = from.lerp(to, eased(share - stagger));
+        let along = eased(share - stagger);
+        let mut place = from.lerp(to, along);
+        // In a turn it keeps to the arc. The chord would cut through the leg on the inside.
+        let turn = (to.heading * from.heading.conjugate()) * Vec3::Z;
+        let bulge = libm::atan2f(turn.x, turn.z) / 2.0 * along * (1.0 - along);
+        place.point -= Vec3::Y.cross(to.point - from.point) * bulge;
         place.point.y = from.point.y.lerp(to.point.y, eased(share + stagger));
 
         let at = share * (self.readings.len() - 1) as f32;

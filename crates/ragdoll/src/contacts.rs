@@ -1,5 +1,7 @@
 //! Which parts meet, and two corrections to their contacts.
 
+use std::collections::BTreeMap;
+
 use glam::Vec3;
 use legwork_surface::Surface;
 use rapier3d::geometry::SolverContact;
@@ -39,7 +41,7 @@ impl Tag {
 }
 
 pub(crate) struct Contacts<'a> {
-    pub dolls: &'a [Option<Doll>],
+    pub dolls: &'a BTreeMap<usize, Doll>,
     pub level: &'a (dyn Surface + Sync),
     /// The step, in seconds, or zero where there is no gravity.
     pub easing: f32,
@@ -47,7 +49,7 @@ pub(crate) struct Contacts<'a> {
 
 impl Contacts<'_> {
     fn doll(&self, tag: Option<Tag>) -> Option<&Doll> {
-        self.dolls[tag?.doll].as_ref()
+        self.dolls.get(&tag?.doll)
     }
 }
 

@@ -1,5 +1,6 @@
 //! The world that ragdolls share.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -46,7 +47,9 @@ pub struct RagdollId(usize);
 /// Ragdolls that collide with a level and with each other. Equal calls in equal order give equal bits.
 pub struct Physics {
     world: PhysicsWorld,
-    dolls: Vec<Option<Doll>>,
+    /// By id, which is their order of arrival and is never used again.
+    dolls: BTreeMap<usize, Doll>,
+    next_id: usize,
     scenery: Scenery,
     /// The size that the level's triangles are split by: that of the first ragdoll.
     grain: Option<f32>,
@@ -64,7 +67,14 @@ impl Physics {
         settings.friction_model = FrictionModel::Coulomb;
         // Sweeps stop one body at a time, which tears joints apart. Looking ahead does their job.
         settings.max_ccd_substeps = 0;
-        Self { world, dolls: Vec::new(), scenery: Scenery::default(), grain: None, zoom: Zoom::NONE }
+        Self {
+            world,
+            dolls: BTreeMap::new(),
+            next_id: 0,
+            scenery: Scenery::default(),
+            grain: None,
+            zoom: Zoom::NONE,
+        }
     }
 
     /// Makes an actor a ragdoll. `shown` are its last two frames, `seconds` apart: it starts exactly in
@@ -80,25 +90,23 @@ impl Physics {
         seconds: f32,
     ) -> Result<RagdollId, RagdollError> {
         order.check(&body.rig, shown)?;
-        let (index, fitting) = (self.dolls.len(), Zoom::fitting(body.size));
-        if fitting != self.zoom && self.dolls.iter().all(Option::is_none) {
-            *self = Self {
-                dolls: std::mem::take(&mut self.dolls),
-                zoom: fitting,
-                ..Self::new(self.world.gravity)
-            };
+        let (index, fitting) = (self.next_id, Zoom::fitting(body.size));
+        if fitting != self.zoom && self.dolls.is_empty() {
+            *self = Self { next_id: index, zoom: fitting, ..Self::new(self.world.gravity) };
         }
         let zoom = self.zoom;
         let body = if zoom == Zoom::NONE && fitting == zoom { body } else { Arc::new(body.enlarged(zoom)) };
         let order = Physicalize { impulse: order.impulse * zoom.root(), ..order.clone() };
         let shown = shown.map(|placed| placed.frames().map(|frame| zoom.enlarge(frame)).collect());
-        self.dolls.push(Some(Doll::new(&mut self.world, index, body, &order, shown, seconds * zoom.root())));
+        self.dolls
+            .insert(index, Doll::new(&mut self.world, index, body, &order, shown, seconds * zoom.root()));
+        self.next_id += 1;
         Ok(RagdollId(index))
     }
 
     /// Takes a ragdoll out of the world.
     pub fn remove(&mut self, id: RagdollId) {
-        if let Some(doll) = self.dolls.get_mut(id.0).and_then(Option::take) {
+        if let Some(doll) = self.dolls.remove(&id.0) {
             doll.remove(&mut self.world);
         }
     }
@@ -106,7 +114,7 @@ impl Physics {
     /// Gives a ragdoll its animation for the end of the next [`step`](Self::step). One that is wholly
     /// limp needs none. One that is not finite is ignored.
     pub fn animate(&mut self, id: RagdollId, animated: Placed) {
-        if let Some(Some(doll)) = self.dolls.get_mut(id.0)
+        if let Some(doll) = self.dolls.get_mut(&id.0)
             && animated.is_finite()
         {
             doll.guide
@@ -119,7 +127,7 @@ impl Physics {
 
     /// Starts to blend a ragdoll back into its animation. It rises by its muscles, so it still collides.
     pub fn recover(&mut self, id: RagdollId, seconds: f32) {
-        if let Some(Some(doll)) = self.dolls.get_mut(id.0) {
+        if let Some(doll) = self.dolls.get_mut(&id.0) {
             let fallen = (0..doll.guide.taken.len()).map(|joint| doll.frame(&self.world, joint)).collect();
             doll.guide.recover(fallen, seconds.max(0.0) * self.zoom.root());
         }
@@ -138,10 +146,10 @@ impl Physics {
     /// Advances every ragdoll by `dt` seconds, at most 1. `level` is the same on every call, does not move, and
     /// lists its triangles through [`Surface::triangles_near`]; ragdolls fall through one that does not.
     pub fn step(&mut self, level: &(dyn Surface + Sync), dt: f32) {
-        let smallest = self.dolls.iter().flatten().map(Doll::size).reduce(f32::min);
+        let smallest = self.dolls.values().map(Doll::size).reduce(f32::min);
         let Some(size) = smallest.filter(|_| dt > 0.0 && dt.is_finite()) else { return };
         let (dt, level) = (dt.min(LONGEST_FRAME) * self.zoom.root(), &Enlarged(level, self.zoom));
-        for doll in self.dolls.iter_mut().flatten() {
+        for doll in self.dolls.values_mut() {
             doll.guide.advance(&doll.body, dt);
         }
         let tempo = ((self.world.gravity.length() / EARTH).max(1.0) / size.min(1.0)).sqrt();
@@ -159,19 +167,19 @@ impl Physics {
         let easing = if self.world.gravity == Vec3::ZERO { 0.0 } else { settings.dt };
 
         for step in 1..=steps as usize {
-            for doll in self.dolls.iter_mut().flatten() {
+            for doll in self.dolls.values_mut() {
                 doll.steer(&mut self.world, step as f32 / steps, dt);
             }
             self.look_ahead(level, size);
             self.world.step_with_events(&Contacts { dolls: &self.dolls, level, easing }, &());
-            self.dolls.iter_mut().flatten().for_each(|doll| doll.finish_step(&mut self.world, level));
+            self.dolls.values_mut().for_each(|doll| doll.finish_step(&mut self.world, level));
         }
     }
 
     /// Fetches the level round each ragdoll, and fits the next step to the speeds that there are.
     fn look_ahead(&mut self, level: &dyn Surface, size: f32) {
         let (mut furthest, mut fastest) = (LEAST_LOOK_AHEAD * size, 0.0f32);
-        for doll in self.dolls.iter_mut().flatten() {
+        for doll in self.dolls.values_mut() {
             let (centre, radius, speed) = doll.extent(&self.world);
             let ahead = LOOK_AHEAD * speed * self.world.integration_parameters.dt;
             (furthest, fastest) = (furthest.max(ahead), fastest.max(speed / doll.size().sqrt()));
@@ -211,12 +219,12 @@ impl Physics {
     }
 
     fn doll(&self, id: RagdollId) -> Option<&Doll> {
-        self.dolls.get(id.0)?.as_ref()
+        self.dolls.get(&id.0)
     }
 }
 
 impl fmt::Debug for Physics {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Physics").field("ragdolls", &self.dolls.iter().flatten().count()).finish()
+        formatter.debug_struct("Physics").field("ragdolls", &self.dolls.len()).finish()
     }
 }

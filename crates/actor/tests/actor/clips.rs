@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Quat, Vec3};
 use legwork_actor::*;
 use legwork_footing::Ground;
 use legwork_gait::{Body, GaitSettings};
@@ -11,7 +11,7 @@ use legwork_posture::Posture;
 use legwork_skeleton::{Frame, Pose};
 use legwork_surface::{Hit, Level, LevelBuilder, Part, PartSettings, Surface};
 
-use crate::support::{DT, KINDS, mover, walk_on};
+use crate::support::{DT, KINDS, YARD, mover, walk_on};
 
 fn place(routine: &Routine, root: Frame, posture: &Posture, joint: &str) -> Vec3 {
     let (solver, mut pose) = (routine.mix.solver(), Pose::default());
@@ -127,5 +127,29 @@ fn a_speed_that_is_negative_or_not_finite_counts_as_none() {
             (0..30).for_each(|_| actor.step(&world, DT, &mut scratch));
             assert!(actor.position().with_y(0.0).length() < 0.05, "{kind:?} at {speed}");
         }
+    }
+}
+
+#[test]
+fn a_swinging_foot_passes_the_planted_one_with_room_however_the_body_turns() {
+    let (routine, mut scratch) = (walk_on(2), Scratch::default());
+    let (rig, start) = (routine.mix.solver().rig(), Frame::new(Vec3::new(-14.0, 0.0, -20.0), Quat::IDENTITY));
+    // The least distance between the ankles over the ground, with a turn by `angle` every 1.3 s.
+    let mut closest = |angle: f32| {
+        let mut player = Player::new(routine.clone(), start, 0.0, Ground::Flat, &mut scratch);
+        let gaps = (0..900).map(|frame| {
+            let (aside, ahead) = libm::sincosf(angle * f32::from(frame / 78 % 2 == 1));
+            player.steer(&YARD.0, &Steering::along(Vec3::new(aside, 0.0, ahead) * 1.2), DT, &mut scratch);
+            let mut pose = Pose::default();
+            routine.mix.solver().solve(player.posture(), &mut pose);
+            let [left, right] = [0, 1].map(|leg| *rig.chains()[rig.legs()[leg].chain].joints.last().unwrap());
+            (pose.frames[left].position - pose.frames[right].position).with_y(0.0).length()
+        });
+        gaps.fold(f32::MAX, f32::min)
+    };
+    let straight = closest(0.0);
+    for angle in [-1.5, -0.8, -0.4, 0.4, 0.8, 1.5] {
+        let gap = closest(angle);
+        assert!(gap > 0.9 * straight.min(0.11), "{gap} in turns of {angle}, and {straight} on the straight");
     }
 }

@@ -185,7 +185,7 @@ fn a_tiny_budget_delays_wanderers_and_stops_none() {
         assert!(travel.iter().all(|&metres| metres > 2.0), "{travel:?}");
         travel.iter().sum::<f32>()
     };
-    assert!(travel(2) < 0.7 * travel(Crowd::USUAL_BUDGET));
+    assert!(travel(5) < 0.7 * travel(Crowd::USUAL_BUDGET));
 }
 
 #[test]

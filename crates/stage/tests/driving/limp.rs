@@ -77,9 +77,7 @@ proptest! {
         }
         prop_assert_eq!(stage.actors()[0].mover(), MOVERS[second]);
         prop_assert_eq!(news(&mut stage, 16), [Event::Arrived]);
-        // A path on the ground may end on the nav cell nearest to its goal.
-        let (end, goal) = (pelvis(&stage.actors()[0]), *stage.actors()[0].path().last().unwrap());
-        prop_assert!((goal - Vec3::Z * 5.0).with_y(0.0).length() < 0.5, "its path ends at {goal}");
+        let (end, goal) = (pelvis(&stage.actors()[0]), Vec3::Z * 5.0);
         prop_assert!((end - goal).with_y(0.0).length() < 0.2, "it ends at {end}, not {goal}");
     }
 }
