@@ -3,6 +3,7 @@
 mod actor;
 mod crowd;
 mod drive;
+mod edits;
 mod errand;
 mod facing;
 mod foot;

@@ -12,6 +12,7 @@ use legwork_posture::{Posture, Solver};
 use legwork_skeleton::Frame;
 
 use crate::crowd::Outline;
+use crate::edits::Edits;
 use crate::foot::feet;
 use crate::landing::Landing;
 use crate::mover::{Active, Handling, gait_agent};
@@ -30,8 +31,7 @@ pub struct Actor {
     landing: Option<Box<Landing>>,
     /// What showed when it was last given a routine, until it has changed over to that.
     before_routine: Option<Box<Movement>>,
-    /// Its limbs' goals, and the posture with them.
-    edits: Option<Box<(Vec<LimbGoal>, Posture)>>,
+    edits: Option<Box<Edits>>,
     outline: Outline,
     /// For each leg, whether it was planted before the last step.
     was_planted: Box<[bool]>,
@@ -158,24 +158,24 @@ impl Actor {
         self.edit(scratch);
     }
 
-    /// Lays its limbs' goals over what its mover yields.
     fn edit(&mut self, scratch: &mut Scratch) {
-        let Some((goals, posture)) = self.edits.as_deref_mut() else { return };
-        posture.clone_from(self.movement.posture());
-        for goal in goals {
-            goal.apply(
-                self.movement.mover.solver(),
-                self.movement.root(),
-                self.time,
-                &mut scratch.pose,
-                posture,
-            );
-        }
+        self.edits.iter_mut().for_each(|edits| edits.apply(&self.movement, self.time, &mut scratch.pose));
+    }
+
+    /// Sinks it over its feet at once, from 0 for not at all to 1 for a squat. It has no effect in flight.
+    pub fn set_crouch(&mut self, share: f32, scratch: &mut Scratch) {
+        self.edits.get_or_insert_with(|| Edits::none(&self.movement)).crouch = share.clamp(0.0, 1.0);
+        self.edit(scratch);
+    }
+
+    /// What [`set_crouch`](Self::set_crouch) last gave it.
+    pub fn crouch(&self) -> f32 {
+        self.edits.as_ref().map_or(0.0, |edits| edits.crouch)
     }
 
     /// What its limbs look at and reach for, applied in order on each step.
     pub fn goals_mut(&mut self) -> &mut Vec<LimbGoal> {
-        &mut self.edits.get_or_insert_with(|| Box::new((Vec::new(), self.movement.posture().clone()))).0
+        &mut self.edits.get_or_insert_with(|| Edits::none(&self.movement)).goals
     }
 
     /// What to tell a [`Crowd`] before the next frame.
@@ -222,7 +222,7 @@ impl Actor {
 
     /// The posture, in the space of [`Actor::root`].
     pub fn posture(&self) -> &Posture {
-        self.edits.as_ref().map_or_else(|| self.movement.posture(), |edits| &edits.1)
+        self.edits.as_ref().map_or_else(|| self.movement.posture(), |edits| &edits.posture)
     }
 
     /// The point of its body that keeps to its path and stops over its goal, without bob or sway. In flight it is

@@ -233,6 +233,10 @@ impl Member {
         if self.is_waiting {
             return;
         }
+        let crouch = self.ragdoll.as_ref().map_or(0.0, |ragdoll| ragdoll.crouch(dt));
+        if crouch != self.actor.crouch() {
+            self.actor.set_crouch(crouch, scratch);
+        }
         if self.ragdoll.as_ref().is_some_and(|ragdoll| ragdoll.pauses()) {
             // Its actor is not where it lies.
             self.report = Report::default();

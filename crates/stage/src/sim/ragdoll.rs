@@ -9,6 +9,7 @@ use std::sync::Arc;
 use glam::{DVec3, Quat, Vec3};
 use legwork_actor::{Scratch, World};
 use legwork_ragdoll::{Physicalize, Physics, Placed, RagdollError, RagdollId};
+use legwork_skeleton::easing::ramp;
 use legwork_skeleton::{Frame, Pose};
 use legwork_surface::{Level, LevelBuilder, PartSettings};
 use serde::Serialize;
@@ -23,8 +24,10 @@ const OPEN_FLOOR: DVec3 = DVec3::new(65_536.0, 64.0, 65_536.0);
 const ASTRAY: f32 = 0.75;
 /// In seconds: how long the root of a limp actor takes to turn upright, for the cameras that follow it.
 const RIGHTING: f32 = 0.6;
-/// The share of a recovery after which a fallen actor is on its feet enough to go on its way.
-const SETTING_OFF: f32 = 0.6;
+/// The share of a recovery by which a fallen actor has gathered itself into a squat, and begins to stand.
+const GATHERED: f32 = 0.45;
+/// The share after which it is on its feet enough to go on its way.
+const SETTING_OFF: f32 = 0.85;
 
 /// The frames for which a member was a ragdoll.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -100,6 +103,12 @@ impl Doll {
 impl Ragdoll {
     pub fn pauses(&self) -> bool {
         self.doll.as_ref().is_some_and(Doll::pauses)
+    }
+
+    /// How deep the crouch is that it gets up through, `dt` seconds from now.
+    pub fn crouch(&self, dt: f32) -> f32 {
+        let rising = self.doll.as_ref().filter(|doll| doll.is_stood_up);
+        rising.and_then(|doll| Some(ramp(1.0, GATHERED, (doll.age + dt) / doll.recovery?))).unwrap_or(0.0)
     }
 
     /// Whether physics has moved it in this spell.

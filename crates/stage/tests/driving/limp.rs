@@ -113,3 +113,21 @@ fn a_teleport_makes_it_whole_and_lends_the_next_fall_no_speed() {
     assert_eq!(news(&mut stage, 2), [Event::GotUp, Event::WentLimp]);
     assert!(pelvis(&stage.actors()[0]).distance(Vec3::X * 8.0) < 1.2);
 }
+
+#[test]
+fn it_gets_up_by_way_of_a_squat_with_its_feet_under_it() {
+    let (mut stage, man) = yard("mover = 'gait'\nragdoll = { impulse = [0, 0, -3], struck = 'head' }");
+    news(&mut stage, 3);
+    stage.order(man, Order::GetUp(2.0)).unwrap();
+    (0..FPS * 6 / 5).for_each(|_| stage.step());
+    let actor = &stage.actors()[0];
+    let (rig, hips) = (&actor.character().rig, pelvis(actor));
+    for leg in rig.legs() {
+        let ankle = *rig.chains()[leg.chain].joints.last().unwrap();
+        let ankle = (actor.root() * actor.pose().frames[ankle]).position;
+        assert!(ankle.y < 0.2 && (ankle - hips).with_y(0.0).length() < 0.35, "{ankle} under {hips}");
+    }
+    assert!((0.4..0.75).contains(&hips.y), "{hips}");
+    news(&mut stage, 1);
+    assert!(pelvis(&stage.actors()[0]).y > 0.95);
+}

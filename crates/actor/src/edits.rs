@@ -1,0 +1,78 @@
+//! What is laid over a mover's posture: a crouch, and then the limbs' goals.
+
+use glam::{Quat, Vec3};
+use legwork_posture::{Posture, Solver};
+use legwork_skeleton::easing::ramp;
+use legwork_skeleton::{Frame, LimbKind, NodeKind, Pose, Rig};
+
+use crate::LimbGoal;
+use crate::foot::feet;
+use crate::goal::turn_chain;
+use crate::transition::Movement;
+
+/// The share of the height of its lowest hip by which a full crouch sinks.
+const SINK: f32 = 0.55;
+/// In radians: how far an upright body then leans, to keep its weight over its feet.
+const LEAN: f32 = 0.8;
+/// In shares of the sinking: how far its hips go back meanwhile.
+const SIT_BACK: f32 = 0.35;
+/// In leans: how far its arms swing against that, so that they hang a little ahead.
+const ARM_SWING: f32 = 1.4;
+/// The cosines from the vertical between which a back counts as upright.
+const UPRIGHT: (f32, f32) = (0.7, 0.9);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Edits {
+    /// From 0 to 1.
+    pub crouch: f32,
+    pub goals: Vec<LimbGoal>,
+    /// The mover's, with these edits.
+    pub posture: Posture,
+}
+
+impl Edits {
+    pub fn none(movement: &Movement) -> Box<Self> {
+        Box::new(Self { crouch: 0.0, goals: Vec::new(), posture: movement.posture().clone() })
+    }
+
+    pub fn apply(&mut self, movement: &Movement, time: f64, pose: &mut Pose) {
+        let solver = movement.mover.solver();
+        self.posture.clone_from(movement.posture());
+        if self.crouch > 0.0 && movement.mover.flier().is_none() {
+            crouch(solver, self.crouch, movement.posture(), &mut self.posture);
+        }
+        for goal in &self.goals {
+            goal.apply(solver, movement.root(), time, pose, &mut self.posture);
+        }
+    }
+}
+
+/// Sinks `posture`, a copy of `standing`, over feet that stay as they are.
+fn crouch(solver: &Solver, share: f32, standing: &Posture, posture: &mut Posture) {
+    let (rig, root) = (solver.rig(), Frame::IDENTITY);
+    let Some(hips) = feet(solver).map(|foot| foot.hip(root, standing).y).reduce(f32::min) else { return };
+    let (sink, upright) = (SINK * hips.max(0.0) * share, uprightness(rig));
+    posture.pelvis.position -= Vec3::new(0.0, 1.0, SIT_BACK * upright) * sink;
+    let lean = LEAN * share * upright;
+    posture.pelvis.rotation = Quat::from_rotation_x(lean) * posture.pelvis.rotation;
+    for foot in feet(solver) {
+        let ankle = foot.ankle(root, standing);
+        foot.reach_for(ankle.position, root, posture);
+        foot.turn_to(ankle.rotation, root, posture);
+    }
+    let is_arm = |node: &usize| rig.nodes()[*node].kind == NodeKind::Limb(LimbKind::Arm);
+    for (index, chain) in rig.chains().iter().enumerate() {
+        // Hands and fingers go with their arm.
+        if std::iter::successors(Some(chain.node), |&node| rig.nodes()[node].parent).any(|node| is_arm(&node))
+        {
+            turn_chain(rig, index, Quat::from_rotation_x(-ARM_SWING * lean), posture);
+        }
+    }
+}
+
+/// 1 for a biped whose back stands over its hips, and 0 for a bird or a quadruped.
+fn uprightness(rig: &Rig) -> f32 {
+    let spines = rig.chains().iter().filter(|chain| rig.nodes()[chain.node].kind == NodeKind::Spine);
+    let back: Vec3 = spines.map(|chain| chain.end() - chain.points[0]).sum();
+    ramp(UPRIGHT.0, UPRIGHT.1, back.normalize_or_zero().y) * f32::from(rig.legs().len() == 2)
+}
