@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use legwork_crowd::Follower;
-use legwork_nav::{Agent, Airspace, Beacon, Location, Outcome, Spot};
+use legwork_nav::{Agent, Airspace, Beacon, Location, Outcome, Spot, Waypoint};
 
 use super::{Chase, Navigator};
 use crate::mover::Abilities;
@@ -10,6 +10,8 @@ use crate::{Blockage, Scratch, Status, World};
 
 /// A guide's point is left out if the way to it is this many times the straight line: it lies behind something.
 const ROUNDABOUT: f32 = 3.0;
+/// The cosine from a body's up below which the start of a path is on the other side of its ground.
+const FAR_SIDE: f32 = -0.7;
 /// The goals that a wanderer tries before it gives up.
 const MOST_PICKS: usize = 6;
 /// The places that a wanderer in the air chooses each of those from.
@@ -111,6 +113,12 @@ impl Navigator {
                     nav.plan(level, agent, from, to, exclusions, search, path)
                 }
             };
+            // One that hangs where it may not be is given the nearest cell, which can be through the floor.
+            let is_behind = |start: &Waypoint| me.air().is_none() && start.up.dot(from.normal) < FAR_SIDE;
+            if path.points().first().is_some_and(is_behind) {
+                path.clear();
+                return None;
+            }
             (outcome == Outcome::Complete).then(|| path.length())
         };
 
