@@ -30,7 +30,7 @@ const AIM_LAG: f32 = 0.05;
 /// In leg lengths: a swing raised by more than this is passing an obstacle, and keeps to its plan.
 const OBSTACLE: f32 = 0.05;
 /// The share of a swing, at either end, over which a sidestep comes and goes.
-const SIDESTEP_EASE: f32 = 0.25;
+const SIDESTEP_EASE: f32 = 0.4;
 /// The share of a swing by which the body has taken up its change of height, ahead of its filters' lag.
 const RIDE_LEAD: f32 = 0.75;
 /// In seconds of the clip: the time constant with which the body comes up from a long or a low step.

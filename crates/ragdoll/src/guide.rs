@@ -8,7 +8,7 @@ use crate::BodyParts;
 use crate::order::normalized;
 
 /// The share of a recovery in which the aim moves from the fallen pose to the animation.
-const RISING: f32 = 0.6;
+const RISING: f32 = 0.68;
 /// The share of a recovery in which the muscles reach full strength.
 const TENSING: f32 = 0.3;
 /// The share of a recovery, at its end, in which what is shown fades from the physics to the animation.

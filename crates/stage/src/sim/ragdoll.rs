@@ -25,7 +25,7 @@ const ASTRAY: f32 = 0.75;
 /// In seconds: how long the root of a limp actor takes to turn upright, for the cameras that follow it.
 const RIGHTING: f32 = 0.6;
 /// The share of a recovery by which a fallen actor has gathered itself into a squat, and begins to stand.
-const GATHERED: f32 = 0.45;
+const GATHERED: f32 = 0.5;
 /// The share after which it is on its feet enough to go on its way.
 const SETTING_OFF: f32 = 0.85;
 
