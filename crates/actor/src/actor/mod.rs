@@ -143,7 +143,10 @@ impl Actor {
         self.was_planted = was_planted;
         match (&mut self.landing, &mut self.navigator) {
             (Some(landing), navigator) => {
-                navigator.iter_mut().for_each(|navigator| navigator.wait(dt));
+                if let Some(navigator) = navigator {
+                    navigator.wait(dt);
+                    navigator.glide_over(&self.movement.mover.abilities());
+                }
                 if landing.step(&mut self.movement, world, among, dt, scratch) {
                     self.touch_down(world, scratch);
                 }

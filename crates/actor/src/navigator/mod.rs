@@ -118,6 +118,14 @@ impl Navigator {
         self.clock += f64::from(dt);
     }
 
+    /// Counts a goal on the way as passed if a landing glides over it, so that it need not turn back.
+    pub fn glide_over(&mut self, me: &Abilities) {
+        let Some(&goal) = self.errand.goals.get(self.goal).filter(|_| !self.is_guided()) else { return };
+        let way = goal - me.lead.position;
+        let is_below = way.y.abs() < LOOSE_PASSING * me.size + me.height;
+        self.goal += usize::from(is_below && self.is_passing(me, way.with_y(0.0).length()));
+    }
+
     /// Steers a mover for `dt` seconds, and takes note of what it achieved.
     pub fn drive(
         &mut self,

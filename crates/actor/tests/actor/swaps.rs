@@ -177,3 +177,20 @@ fn the_poses_through_a_change_from_gait_to_clips() {
         ["pelvis", "head", "left_hand", "left_leg_1_2", "right_leg_1_3"].map(row).join("\n")
     );
 }
+
+#[test]
+fn a_goal_that_a_landing_glides_over_is_not_gone_back_to() {
+    let (routine, goals) = (walk_on(4), vec![vec3(10.0, 0.0, -10.0), vec3(10.0, 0.0, 0.0)]);
+    let mut actor =
+        spawn(&mover(MoverKind::Flight, &routine), Errand::visit(goals, 1.2), vec3(10.0, 0.0, -15.0), 1);
+    let step = |actor: &mut Actor| actor.step(&yard(), DT, &mut Scratch::default());
+    while actor.position().z < -11.0 {
+        step(&mut actor);
+    }
+    actor.set_mover(&mover(MoverKind::Gait, &routine), &yard(), &mut Scratch::default()).unwrap();
+    for _ in 0..900 {
+        step(&mut actor);
+        assert!((actor.root().rotation * Vec3::Z).z > 0.8, "it turns round at {}", actor.position());
+    }
+    assert_eq!((actor.mover(), actor.status()), (MoverKind::Gait, Status::Arrived));
+}
