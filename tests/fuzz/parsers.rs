@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use glam::{DVec3, Quat, Vec3};
 use legwork_autorig::{BodyPlan, Character, build_body};
 use legwork_cache::Reader;
-use legwork_formats::{Files, GlbWriter, load_geometry, load_model};
+use legwork_formats::{Files, GlbEditor, GlbWriter, OwnClips, Space, load_geometry, load_model};
 use legwork_motion::{Mapping, MappingFile, Motion, Replay, Wrap};
 use legwork_nav::{Agent, BakeSettings, NavVolume};
 use legwork_posture::{Posture, Solver};
@@ -35,6 +35,7 @@ pub const OBJ: Parser = Parser {
     feed: |bytes| model("a.obj", bytes),
 };
 pub const GLTF: Parser = Parser { name: "gltf", sample: glb_sample, feed: |bytes| model("a.glb", bytes) };
+pub const DRACO: Parser = Parser { name: "draco", sample: draco_sample, feed: draco };
 pub const SCENE: Parser = Parser {
     name: "scene",
     sample: || {
@@ -99,7 +100,28 @@ fn model(name: &str, bytes: &[u8]) -> bool {
         glb.add_clip(&clip.name, clip, &nodes);
     }
     _ = glb.finish();
+    if let Some(mut editor) = GlbEditor::new(&model, Space::FILE) {
+        editor.set_own_clips(OwnClips::Dropped);
+        editor.add_root("root");
+        model.clips.iter().for_each(|clip| editor.add_clip(&clip.name, clip));
+        _ = editor.finish();
+    }
     true
+}
+
+const DRACO_FILE: &[u8] = include_bytes!("samples/draco.gltf");
+
+/// The packed stream alone, so that every change reaches the decoder.
+fn draco_sample() -> Vec<u8> {
+    load_model("a.gltf", &Everywhere(DRACO_FILE)).unwrap().value.document.unwrap().views[0].clone()
+}
+
+fn draco(bytes: &[u8]) -> bool {
+    let mut json: serde_json::Value = serde_json::from_slice(DRACO_FILE).unwrap();
+    let escaped: String = bytes.iter().map(|byte| format!("%{byte:02x}")).collect();
+    json["buffers"][0]["uri"] = format!("data:,{escaped}").into();
+    json["bufferViews"][0]["byteLength"] = bytes.len().into();
+    model("a.gltf", json.to_string().as_bytes())
 }
 
 fn glb_sample() -> Vec<u8> {

@@ -18,8 +18,24 @@ pub(crate) fn mime_type(bytes: &[u8]) -> Result<&'static str> {
         },
         [0xff, 0xd8, ..] if has_jpeg_header(bytes) => Ok("image/jpeg"),
         [0xff, 0xd8, ..] => fail!("its JPEG header is damaged"),
-        _ => fail!("it is neither PNG nor JPEG"),
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Ok("image/webp"),
+        _ if bytes.starts_with(b"\xabKTX 20\xbb\r\n\x1a\n") => Ok("image/ktx2"),
+        [_, _, _, _, rest @ ..] if rest.starts_with(b"ftypavif") => Ok("image/avif"),
+        _ => fail!("it is not PNG, JPEG, WebP, KTX2 or AVIF"),
     }
+}
+
+/// The types that glTF holds only through an extension, each with that extension.
+pub(crate) const EXTENDED_TYPES: [(&str, &str); 3] = [
+    ("image/webp", "EXT_texture_webp"),
+    ("image/avif", "EXT_texture_avif"),
+    ("image/ktx2", "KHR_texture_basisu"),
+];
+
+/// Undoes sRGB, in which OBJ and FBX store vertex colours.
+pub(crate) fn linear(encoded: f64) -> f32 {
+    let encoded = encoded.clamp(0.0, 1.0);
+    (if encoded <= 0.04045 { encoded / 12.92 } else { libm::pow((encoded + 0.055) / 1.055, 2.4) }) as f32
 }
 
 fn has_jpeg_header(bytes: &[u8]) -> bool {

@@ -14,10 +14,11 @@ mod obj;
 mod repair;
 mod source;
 mod text;
+mod tree;
 
 pub use bvh::write_bvh;
 pub use error::{Error, Location};
 pub use files::{Disk, Files, Widened};
-pub use glb::GlbWriter;
+pub use glb::{GlbEditor, GlbWriter, OwnClips, Space};
 pub use load::{Geometry, Loaded, load_geometry, load_model};
 pub use text::decode_text;

@@ -20,6 +20,12 @@ pub(crate) enum Limit {
     Vertices,
     /// The objects of glTF's JSON; the groups, materials and libraries of an OBJ file.
     Parts,
+    /// The joints that move one vertex.
+    Influences,
+    /// Of one concave polygon. Ear clipping is quadratic at worst.
+    Corners,
+    /// That one primitive has.
+    UvSets,
     /// The values in all the lists and objects of glTF's JSON.
     JsonValues,
 }
@@ -44,8 +50,15 @@ impl Limit {
             Self::Parts => {
                 (1_000_000, "objects, materials and other parts", "join meshes, or export less of the scene")
             }
+            Self::Influences => (256, "joints on one vertex", "limit the number of weights when exporting"),
+            Self::Corners => (100_000, "corners in one concave polygon", "export it as triangles"),
+            Self::UvSets => (64, "sets of texture coordinates on one mesh", "export only those that it uses"),
             Self::JsonValues => (10_000_000, "values in its JSON", "export it without custom properties"),
         }
+    }
+
+    pub const fn most(self) -> usize {
+        self.describe().0
     }
 
     pub fn check(self, count: usize) -> Result<()> {

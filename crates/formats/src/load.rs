@@ -36,7 +36,7 @@ pub(crate) struct Import {
     pub places: Vec<DAffine3>,
 }
 
-/// Reads a `.gltf`, `.glb`, `.vrm`, `.fbx`, `.obj` or `.bvh` file, in any letter case.
+/// Reads a `.gltf`, `.glb`, `.vrm`, `.vrma`, `.fbx`, `.obj` or `.bvh` file, in any letter case.
 ///
 /// FBX is converted to metres and Y up. BVH and OBJ state neither, and stay as they are.
 pub fn load_model(path: impl AsRef<Path>, files: &dyn Files) -> Result<Loaded<Model>, Error> {
@@ -86,9 +86,9 @@ fn format_of(path: &Path) -> Result<Format, Error> {
     match path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase().as_str() {
         "bvh" => Ok(Format::Bvh),
         "fbx" => Ok(Format::Fbx),
-        "gltf" | "glb" | "vrm" => Ok(Format::Gltf),
+        "gltf" | "glb" | "vrm" | "vrma" => Ok(Format::Gltf),
         "obj" => Ok(Format::Obj),
-        _ => fail!("unknown kind of file; the name must end in .glb, .gltf, .vrm, .fbx, .obj or .bvh"),
+        _ => fail!("unknown kind of file; the name must end in .glb, .gltf, .vrm, .vrma, .fbx, .obj or .bvh"),
     }
 }
 
@@ -112,17 +112,17 @@ fn flatten(Import { model, places }: &Import, source: &Source) -> Result<Geometr
                 let shapes = primitive.shapes.iter().zip(&mesh.shape_weights);
                 let point =
                     shapes.fold(position, |sum, (shape, &weight)| sum + shape.positions[vertex] * weight);
-                geometry.vertices.push(match skin.zip(primitive.influences.get(vertex)) {
+                geometry.vertices.push(match skin.filter(|_| !primitive.influences.is_empty()) {
                     None => holder.transform_point3(point.as_dvec3()),
-                    Some((skin, influences)) => {
-                        let weights = influences.weights.map(f64::from);
-                        let moved = influences.joints.map(usize::from).map(|slot| {
+                    Some(skin) => {
+                        let (mut sum, mut total) = (DVec3::ZERO, 0.0);
+                        for (slot, weight) in primitive.weights(vertex) {
                             let bound = skin.inverse_binds[slot].transform_point3(point);
-                            places[skin.joints[slot]].transform_point3(bound.as_dvec3())
-                        });
-                        let sum: DVec3 =
-                            moved.iter().zip(weights).map(|(&point, weight)| point * weight).sum();
-                        sum / weights.iter().sum::<f64>()
+                            sum += places[skin.joints[slot]].transform_point3(bound.as_dvec3())
+                                * f64::from(weight);
+                            total += f64::from(weight);
+                        }
+                        sum / total
                     }
                 });
             }

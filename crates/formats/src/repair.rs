@@ -1,7 +1,7 @@
 //! Brings vertex data into the state that a `Model` promises, and says what that took.
 
 use glam::{Quat, Vec3, Vec4};
-use legwork_model::{Influences, Primitive};
+use legwork_model::Primitive;
 use legwork_skeleton::{Clip, Curve, Interpolation, Keyable};
 
 use crate::error::{Result, fail};
@@ -13,8 +13,6 @@ const WEIGHT_ROUNDING: f32 = 4.0 / 255.0;
 /// The vertices of one mesh that needed each kind of repair.
 #[derive(Default)]
 pub(crate) struct Repairs {
-    crowded: usize,
-    greatest_loss: f32,
     invalid: usize,
     unnormalised: usize,
     unweighted: usize,
@@ -23,9 +21,8 @@ pub(crate) struct Repairs {
 }
 
 impl Repairs {
-    /// The four strongest of any number of weighted joints, strongest first and summing to 1. A vertex
-    /// with no weight follows `fallback`.
-    pub fn influences(&mut self, pairs: &mut Vec<(u16, f32)>, fallback: u16) -> Influences {
+    /// Leaves each weighted joint once, strongest first and summing to 1. A vertex with no weight follows `fallback`.
+    pub fn weights(&mut self, pairs: &mut Vec<(u16, f32)>, fallback: u16) {
         self.invalid += usize::from(pairs.iter().any(|&(_, weight)| !weight.is_finite() || weight < 0.0));
         pairs.retain(|&(_, weight)| weight.is_finite() && weight > 0.0);
         pairs.sort_by_key(|&(joint, _)| joint);
@@ -35,24 +32,15 @@ impl Repairs {
             same
         });
         pairs.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let sum = |pairs: &[(u16, f32)]| pairs.iter().map(|&(_, weight)| weight).sum::<f32>();
-        let total = sum(pairs);
+        let total: f32 = pairs.iter().map(|&(_, weight)| weight).sum();
         if !total.is_normal() {
             self.unweighted += 1;
-            return Influences { joints: [fallback, 0, 0, 0], weights: [1.0, 0.0, 0.0, 0.0] };
+            *pairs = vec![(fallback, 1.0)];
+            return;
         }
         self.unnormalised += usize::from((total - 1.0).abs() > WEIGHT_ROUNDING);
-        self.crowded += usize::from(pairs.len() > 4);
-        pairs.truncate(4);
-        let kept = sum(pairs);
-        self.greatest_loss = self.greatest_loss.max(1.0 - kept / total);
-        let mut influences = Influences::default();
-        for (slot, &(joint, weight)) in pairs.iter().enumerate() {
-            if weight / kept > 0.0 {
-                (influences.joints[slot], influences.weights[slot]) = (joint, weight / kept);
-            }
-        }
-        influences
+        pairs.iter_mut().for_each(|(_, weight)| *weight /= total);
+        pairs.retain(|&(_, weight)| weight > 0.0);
     }
 
     /// Checks a primitive, makes its normals unit and its other vertex data finite.
@@ -72,6 +60,8 @@ impl Repairs {
         let offsets = shapes.flat_map(|shape| shape.positions.iter_mut().chain(&mut shape.normals));
         let values = (offsets.flat_map(|offset| offset.as_mut()))
             .chain(primitive.uvs.iter_mut().flat_map(|uv| uv.as_mut()))
+            .chain(primitive.more_uvs.iter_mut().flatten().flat_map(|uv| uv.as_mut()))
+            .chain(primitive.tangents.as_flattened_mut())
             .chain(primitive.colours.as_flattened_mut());
         for value in values.filter(|value| !value.is_finite()) {
             *value = 0.0;
@@ -81,12 +71,7 @@ impl Repairs {
     }
 
     pub fn report(self, mesh: &str, source: &Source) {
-        let crowded = format!(
-            "vertices with more than 4 joints keep the strongest 4, losing at most {:.1}% of their weight",
-            self.greatest_loss * 100.0
-        );
         for (count, repair) in [
-            (self.crowded, crowded.as_str()),
             (self.invalid, "vertices had negative or non-finite weights, which are dropped"),
             (self.unnormalised, "vertices had weights that did not sum to 1, which are rescaled"),
             (self.unweighted, "vertices had no weight, and now follow one joint"),
@@ -113,11 +98,19 @@ pub(crate) fn check(primitive: &Primitive) -> Result<()> {
     let lists = [
         ("normals", primitive.normals.len()),
         ("texture coordinates", primitive.uvs.len()),
+        ("tangents", primitive.tangents.len()),
         ("colours", primitive.colours.len()),
         ("sets of weights", primitive.influences.len()),
     ];
     let shapes = primitive.shapes.iter().flat_map(|shape| [shape.positions.len(), shape.normals.len()]);
-    for (kind, length) in lists.into_iter().chain(shapes.map(|length| ("blend-shape offsets", length))) {
+    let uvs = primitive.more_uvs.iter().map(|set| ("texture coordinates", set.len()));
+    let weights = primitive.more_influences.iter().map(|set| ("sets of weights", set.len()));
+    for (kind, length) in lists
+        .into_iter()
+        .chain(uvs)
+        .chain(weights)
+        .chain(shapes.map(|length| ("blend-shape offsets", length)))
+    {
         if length != 0 && length != count {
             fail!("there are {length} {kind} for {count} vertices");
         }

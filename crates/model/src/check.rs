@@ -56,8 +56,7 @@ impl Model {
             {
                 return Err("has a triangle whose vertex is not there");
             }
-            let mut slots = primitive.influences.iter().flat_map(|influences| influences.joints);
-            if skin.is_some_and(|skin| slots.any(|slot| usize::from(slot) >= skin.joints.len())) {
+            if skin.is_some_and(|skin| primitive.least_skin_size() > skin.joints.len()) {
                 return Err("has a vertex bound to a joint that its skin lacks");
             }
             if primitive.shapes.len() > mesh.shape_weights.len() {

@@ -29,12 +29,14 @@ pub struct Texture {
     pub wrap: [TextureWrap; 2],
     /// Whether it is magnified without smoothing.
     pub nearest: bool,
+    /// Which of a primitive's sets of texture coordinates it uses. A colour texture uses set 0.
+    pub uv_set: usize,
 }
 
 impl Texture {
     /// A smooth texture that repeats.
     pub fn new(image: usize) -> Self {
-        Self { image, wrap: [TextureWrap::Repeat; 2], nearest: false }
+        Self { image, wrap: [TextureWrap::Repeat; 2], nearest: false, uv_set: 0 }
     }
 }
 
@@ -58,6 +60,16 @@ pub enum AlphaMode {
     Mask(f32),
     /// Blends with what is behind.
     Blend,
+}
+
+/// A material's glTF extensions, such as a clear coat. They are carried along, and not drawn.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct MaterialExtensions {
+    /// The text of a JSON object, or empty.
+    pub json: String,
+    /// The textures that it uses, each with the JSON pointer of its place.
+    pub textures: Vec<(String, Texture)>,
 }
 
 /// The look of a primitive. Colours are linear.
@@ -88,6 +100,12 @@ pub struct Material {
     pub occlusion_texture: Option<Texture>,
     /// Multiplies `emissive`.
     pub emissive_texture: Option<Texture>,
+    /// Multiplies the slopes of `normal_texture`.
+    pub normal_scale: f32,
+    /// How much of `occlusion_texture` shows, from 0 to 1.
+    pub occlusion_strength: f32,
+    /// Whatever else it has.
+    pub extensions: MaterialExtensions,
 }
 
 impl Material {
@@ -106,6 +124,9 @@ impl Material {
             normal_texture: None,
             occlusion_texture: None,
             emissive_texture: None,
+            normal_scale: 1.0,
+            occlusion_strength: 1.0,
+            extensions: MaterialExtensions::default(),
         }
     }
 }

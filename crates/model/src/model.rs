@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3};
 use legwork_skeleton::{Clip, Frame, Interpolation, Skeleton, SkeletonError};
 
-use crate::{Image, Material, Mesh};
+use crate::{Document, Image, Material, Mesh};
 
 /// The joints that a skinned mesh is bound to.
 #[derive(Clone, Debug, PartialEq)]
@@ -69,6 +69,10 @@ pub struct Model {
     pub humanoid: BTreeMap<String, usize>,
     /// The way that is up by the rules of the file's format, if it has such a rule. Not every file keeps it.
     pub up: Option<Vec3>,
+    /// The file's notice. May be empty.
+    pub copyright: String,
+    /// The whole of the file, if it was glTF.
+    pub document: Option<Arc<Document>>,
 }
 
 impl Model {

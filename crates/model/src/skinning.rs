@@ -24,11 +24,9 @@ impl PosedPrimitive<'_> {
     /// # Panics
     /// If `model` is not the one that was posed.
     pub fn movers<'a>(&'a self, model: &'a Model, vertex: usize) -> impl Iterator<Item = (usize, f32)> + 'a {
-        let skinned = self.instance.skin.zip(self.primitive.influences.get(vertex));
-        let bound = skinned.into_iter().flat_map(move |(skin, influences)| {
-            let pairs =
-                influences.joints.into_iter().zip(influences.weights).filter(|&(_, weight)| weight > 0.0);
-            pairs.map(move |(slot, weight)| (model.skins[skin].joints[usize::from(slot)], weight))
+        let skinned = self.instance.skin.filter(|_| vertex < self.primitive.influences.len());
+        let bound = skinned.into_iter().flat_map(move |skin| {
+            self.primitive.weights(vertex).map(move |(slot, weight)| (model.skins[skin].joints[slot], weight))
         });
         bound.chain(skinned.is_none().then_some((self.instance.joint, 1.0)))
     }
@@ -82,17 +80,14 @@ impl Model {
 
 fn deform(part: &mut PosedPrimitive, bones: &[Affine3A], holder: Affine3A) {
     for (vertex, position) in part.positions.iter_mut().enumerate() {
-        let matrix = part.primitive.influences.get(vertex).filter(|_| !bones.is_empty()).map_or(
-            holder,
-            |influences| {
-                let mut blend = Affine3A::ZERO;
-                for (slot, weight) in influences.joints.into_iter().zip(influences.weights) {
-                    blend.matrix3 += bones[usize::from(slot)].matrix3 * weight;
-                    blend.translation += bones[usize::from(slot)].translation * weight;
-                }
-                blend
-            },
-        );
+        let mut matrix = holder;
+        if !bones.is_empty() && vertex < part.primitive.influences.len() {
+            matrix = Affine3A::ZERO;
+            part.primitive.weights(vertex).for_each(|(slot, weight)| {
+                matrix.matrix3 += bones[slot].matrix3 * weight;
+                matrix.translation += bones[slot].translation * weight;
+            });
+        }
         *position = matrix.transform_point3(*position);
         if let Some(normal) = part.normals.get_mut(vertex) {
             *normal = matrix.transform_vector3(*normal).normalize_or(*normal);

@@ -54,7 +54,7 @@ fn survives(Parser { name, sample, feed }: Parser) {
 
 #[test]
 fn models() {
-    [BVH, OBJ, GLTF].into_iter().for_each(survives);
+    [BVH, OBJ, GLTF, DRACO].into_iter().for_each(survives);
 }
 
 #[test]

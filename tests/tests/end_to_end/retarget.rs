@@ -30,8 +30,9 @@ fn keys_written_by_hand_raise_an_arm() {
 #[test]
 fn takes_are_chosen_by_name_with_or_without_their_armature() {
     let desk = desk();
-    let takes =
-        |options: &str| Retargeted::of(&desk, &words(&format!("person.glb --to person.glb {options}")));
+    let takes = |options: &str| {
+        Retargeted::of(&desk, &words(&format!("person.glb --to person.glb --drop-clips {options}")))
+    };
     let first = takes("");
     assert!(first.names() == ["nod"] && first.printed.err.contains("the first of 2"));
     assert_eq!(takes("--take bow").clip().duration, 2.0);
@@ -186,7 +187,7 @@ fn a_folder_goes_into_one_file_in_the_order_of_its_names() {
     let desk = desk_with_folder();
     std::fs::remove_file(desk.path("clips/broken.bvh")).unwrap();
     let all = Retargeted::of(&desk, &words("clips --to person.glb"));
-    assert_eq!(all.names(), ["more/v1.2", "walk_bvh", "walk_motion"]);
+    assert_eq!(all.names(), ["more/v1.2", "walk_bvh", "walk_motion", "nod", "Body|bow"]);
 }
 
 #[test]

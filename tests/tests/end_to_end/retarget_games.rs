@@ -84,6 +84,9 @@ fn new_clips_go_beside_the_models_own_and_never_over_them() {
     assert_eq!(all.names(), ["nod", "Body|bow", "walk", "nod_2"]);
     let seconds: Vec<f32> = all.model.clips.iter().map(|clip| clip.duration.round()).collect();
     assert_eq!(seconds, [1.0, 2.0, 3.0, 3.0]);
+    assert_eq!(Retargeted::walk(&desk, "").names(), ["walk", "nod", "Body|bow"]);
+    assert_eq!(Retargeted::walk(&desk, "--drop-clips").names(), ["walk"]);
+    desk.refuses(&words("retarget walk.bvh --to person.glb --out x.vrm"), &["only a VRM character"]);
 }
 
 #[test]

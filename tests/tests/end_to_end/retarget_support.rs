@@ -143,9 +143,14 @@ impl Retargeted {
         }
     }
 
-    /// The last animation.
+    /// The index of the last animation that was added.
+    fn newest(&self) -> usize {
+        let animations = self.document["animations"].as_array().unwrap();
+        animations.iter().rposition(|it| it["extras"]["legwork"].is_object()).unwrap()
+    }
+
     pub fn clip(&self) -> &Clip {
-        self.model.clips.last().unwrap()
+        &self.model.clips[self.newest()]
     }
 
     pub fn names(&self) -> Vec<&str> {
@@ -153,7 +158,7 @@ impl Retargeted {
     }
 
     pub fn extras(&self) -> &Json {
-        &self.document["animations"].as_array().unwrap().last().unwrap()["extras"]["legwork"]
+        &self.document["animations"][self.newest()]["extras"]["legwork"]
     }
 
     pub fn locals(&self, time: f32) -> Vec<Transform> {

@@ -1,5 +1,6 @@
 //! Writes a skeleton and a clip as BVH.
 
+use std::collections::BTreeSet;
 use std::f64::consts::{PI, TAU};
 use std::fmt::Write;
 
@@ -99,6 +100,20 @@ fn local_frames(skeleton: &Skeleton, clip: &Clip) -> Result<Vec<Vec<Local>>, Err
     Ok(frames)
 }
 
+/// Readers take a name's first word alone. One that had to change never becomes another joint's.
+fn one_word_names(joints: &[Joint]) -> Vec<String> {
+    let mut taken: BTreeSet<String> = joints.iter().map(|joint| joint.name.clone()).collect();
+    let breaks = |letter: char| letter.is_whitespace() || letter.is_control() || "{}".contains(letter);
+    let word = |(index, joint): (usize, &Joint)| {
+        let mut word = node_name(joint.name.trim(), index).replace(breaks, "_");
+        while word != joint.name && !taken.insert(word.clone()) {
+            word = format!("{word}_{index}");
+        }
+        word
+    };
+    joints.iter().enumerate().map(word).collect()
+}
+
 /// Returns the joints that have channels, in the order of their columns, and whether each has a position.
 fn write_hierarchy(skeleton: &Skeleton, frames: &[Vec<Local>], text: &mut String) -> Vec<(usize, bool)> {
     let joints = skeleton.joints();
@@ -109,7 +124,7 @@ fn write_hierarchy(skeleton: &Skeleton, frames: &[Vec<Local>], text: &mut String
     let rest = |joint: usize| skeleton.rest_position(joint).as_dvec3();
     let size = (0..joints.len()).map(|joint| rest(joint).distance(rest(0))).fold(0.0, f64::max);
 
-    let mut columns = Vec::new();
+    let (names, mut columns) = (one_word_names(joints), Vec::new());
     let mut depth = 0;
     // `None` closes the joint that was opened before it.
     let mut waiting: Vec<_> =
@@ -132,8 +147,7 @@ fn write_hierarchy(skeleton: &Skeleton, frames: &[Vec<Local>], text: &mut String
         };
         let is_end_site = children[index].is_empty() && !has_position && joint.parent.is_some_and(ends);
 
-        let name = node_name(joint.name.trim(), index)
-            .replace(|letter: char| letter.is_control() || "{}".contains(letter), "_");
+        let name = &names[index];
         let title = match joint.parent {
             None => format!("ROOT {name}"),
             Some(_) if is_end_site => "End Site".into(),

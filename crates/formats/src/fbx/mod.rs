@@ -62,6 +62,7 @@ fn open(bytes: &[u8], source: &Source) -> Result<ufbx::SceneRoot> {
         file_format: ufbx::FileFormat::Fbx,
         ignore_animation: !source.whole,
         ignore_embedded: !source.whole,
+        use_blender_pbr_material: true,
         target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
         target_unit_meters: 1.0,
         handedness_conversion_axis: ufbx::MirrorAxis::X,

@@ -58,6 +58,27 @@ impl<'a> Nodes<'a> {
         Ok(Self { skeleton: Skeleton::new(joints).map_err(Error::new)?, nodes, is_bone, places, joint_of })
     }
 
+    /// For each joint, whether its mesh is drawn: it is visible, and in no level of detail but the first.
+    pub fn shown(&self) -> Vec<bool> {
+        // A group's levels are in the order of its connections.
+        let finest = |group: &&ufbx::Node| {
+            let links = group
+                .element
+                .connections_dst
+                .iter()
+                .filter(|_| group.attrib_type == ufbx::ElementType::LodGroup);
+            links.filter_map(|link| ufbx::as_node(&link.src)).map(id).next()
+        };
+        let finest: Vec<Option<usize>> = self.nodes.iter().map(finest).collect();
+        let mut is_coarse: Vec<bool> = Vec::new();
+        for (joint, node) in self.skeleton.joints().iter().zip(&self.nodes) {
+            let hides =
+                |parent: usize| is_coarse[parent] || finest[parent].is_some_and(|first| first != id(node));
+            is_coarse.push(joint.parent.is_some_and(hides));
+        }
+        self.nodes.iter().zip(is_coarse).map(|(node, is_coarse)| node.visible && !is_coarse).collect()
+    }
+
     pub fn joint(&self, node: &ufbx::Node) -> Option<usize> {
         self.joint_of[id(node)]
     }

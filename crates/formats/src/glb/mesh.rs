@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
-use glam::Vec3;
-use legwork_model::{Influences, Mesh, Primitive};
+use glam::{Vec2, Vec3};
+use legwork_model::{Mesh, Primitive};
 use serde_json::{Value, json};
 
 use super::buffer::Buffer;
@@ -60,9 +60,11 @@ impl Meshes {
             let Some(mut json) = json.clone() else { continue };
             if let Some(material) = material {
                 json["material"] = material.index.into();
-                if material.is_textured && primitive.uvs.is_empty() {
-                    let zeros = primitive.positions.iter().map(|_| [0.0; 2]);
-                    json["attributes"]["TEXCOORD_0"] = buffer.attribute(zeros)?.into();
+                for name in (0..material.uv_sets).map(|set| format!("TEXCOORD_{set}")) {
+                    if json["attributes"].get(&name).is_none() {
+                        let zeros = primitive.positions.iter().map(|_| [0.0; 2]);
+                        json["attributes"][name] = buffer.attribute(zeros)?.into();
+                    }
                 }
             }
             primitives.push(json);
@@ -108,18 +110,31 @@ fn store(
         let normals = primitive.normals.iter().map(|normal| normal.normalize_or(Vec3::Y).to_array());
         attributes["NORMAL"] = buffer.attribute(normals)?.into();
     }
-    if !primitive.uvs.is_empty() {
-        attributes["TEXCOORD_0"] = buffer.attribute(primitive.uvs.iter().map(|uv| uv.to_array()))?.into();
+    if !primitive.normals.is_empty() && !primitive.tangents.is_empty() {
+        let unit = |&[x, y, z, sign]: &[f32; 4]| {
+            Vec3::new(x, y, z).normalize_or(Vec3::X).extend(1f32.copysign(sign)).to_array()
+        };
+        attributes["TANGENT"] = buffer.attribute(primitive.tangents.iter().map(unit))?.into();
+    }
+    // Sets are numbered without gaps.
+    let sets: Vec<&Vec<Vec2>> = std::iter::once(&primitive.uvs).chain(&primitive.more_uvs).collect();
+    let used = sets.iter().rposition(|set| !set.is_empty()).map_or(0, |last| last + 1);
+    for (set, uvs) in sets[..used].iter().enumerate() {
+        let uvs = (0..count).map(|vertex| uvs.get(vertex).copied().unwrap_or_default().to_array());
+        attributes[format!("TEXCOORD_{set}")] = buffer.attribute(uvs)?.into();
     }
     if !primitive.colours.is_empty() {
         let colours = primitive.colours.iter().map(|colour| colour.map(|part| part.clamp(0.0, 1.0)));
         attributes["COLOR_0"] = buffer.attribute(colours)?.into();
     }
     if let Some(slots) = slots {
-        let influences = exact_influences(primitive, slots)?;
-        attributes["JOINTS_0"] =
-            buffer.joints(&influences.iter().map(|four| four.joints).collect::<Vec<_>>()).into();
-        attributes["WEIGHTS_0"] = buffer.attribute(influences.iter().map(|four| four.weights))?.into();
+        let exact = exact_weights(primitive, slots)?;
+        for (set, fours) in std::iter::once(&exact.influences).chain(&exact.more_influences).enumerate() {
+            attributes[format!("JOINTS_{set}")] =
+                buffer.joints(&fours.iter().map(|four| four.joints).collect::<Vec<_>>()).into();
+            attributes[format!("WEIGHTS_{set}")] =
+                buffer.attribute(fours.iter().map(|four| four.weights))?.into();
+        }
     }
     let mut json =
         json!({ "attributes": attributes, "indices": buffer.indices(primitive.triangles.as_flattened()) });
@@ -141,25 +156,24 @@ fn store(
     Ok(Some(json))
 }
 
-/// Each joint once, joint 0 wherever there is no weight, and a sum of exactly 1.
-fn exact_influences(primitive: &Primitive, slots: usize) -> Result<Vec<Influences>> {
+/// A primitive of nothing but weights: each joint once, joint 0 wherever there is no weight, and a sum of exactly 1.
+fn exact_weights(primitive: &Primitive, slots: usize) -> Result<Primitive> {
     let Ok(last) = u16::try_from(slots.saturating_sub(1)) else {
         fail!("a skin of {slots} joints is too large")
     };
-    let rigid = Influences { joints: [last, 0, 0, 0], weights: [1.0, 0.0, 0.0, 0.0] };
-    let (mut repairs, mut pairs) = (Repairs::default(), Vec::new());
-    let exact = |vertex: usize| {
-        let given = primitive.influences.get(vertex).unwrap_or(&rigid);
+    let (mut exact, mut repairs, mut pairs) = (Primitive::default(), Repairs::default(), Vec::new());
+    for vertex in 0..primitive.positions.len() {
         pairs.clear();
-        pairs.extend(given.joints.into_iter().zip(given.weights));
-        let Influences { mut joints, weights } = repairs.influences(&mut pairs, given.joints[0]);
-        let mut weights = weights.map(|weight| (weight * WEIGHT_STEPS).round() / WEIGHT_STEPS);
-        weights[0] = 1.0 - weights[1..].iter().sum::<f32>();
-        joints.iter_mut().zip(weights).filter(|&(_, weight)| weight == 0.0).for_each(|(joint, _)| *joint = 0);
-        match joints.iter().find(|&&joint| joint > last) {
-            Some(joint) => fail!("vertex {vertex} follows joint {joint} of a skin that has only {slots}"),
-            None => Ok(Influences { joints, weights }),
+        pairs.extend(primitive.weights(vertex).map(|(slot, weight)| (slot as u16, weight)));
+        // A rigid primitive in a skinned mesh follows the last joint.
+        repairs.weights(&mut pairs, primitive.influences.get(vertex).map_or(last, |four| four.joints[0]));
+        pairs.iter_mut().for_each(|(_, weight)| *weight = (*weight * WEIGHT_STEPS).round() / WEIGHT_STEPS);
+        pairs[0].1 = 1.0 - pairs[1..].iter().map(|&(_, weight)| weight).sum::<f32>();
+        pairs.retain(|&(_, weight)| weight > 0.0);
+        if let Some((joint, _)) = pairs.iter().find(|&&(joint, _)| joint > last) {
+            fail!("vertex {vertex} follows joint {joint} of a skin that has only {slots}");
         }
-    };
-    (0..primitive.positions.len()).map(exact).collect()
+        exact.push_weights(&pairs);
+    }
+    Ok(exact)
 }

@@ -2,11 +2,13 @@
 
 mod animation;
 mod buffer;
+mod editor;
 mod material;
 mod mesh;
+mod repack;
 mod skin;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use glam::{Quat, Vec3};
@@ -17,6 +19,7 @@ use serde_json::{Value, json};
 
 use self::animation::Animation;
 use self::buffer::Buffer;
+pub use self::editor::{GlbEditor, OwnClips, Space};
 use self::material::Materials;
 use self::mesh::Meshes;
 use crate::error::{Error, Result, entry, fail};
@@ -34,6 +37,7 @@ pub struct GlbWriter {
     meshes: Meshes,
     materials: Materials,
     buffer: Buffer,
+    copyrights: BTreeSet<String>,
     fault: Option<Error>,
 }
 
@@ -107,6 +111,7 @@ impl GlbWriter {
             let parent = joint.parent.map(|parent| nodes[parent]).or(parent);
             nodes.push(self.add_group(&joint.name, parent, joint.rest));
         }
+        self.copyrights.extend((!model.copyright.is_empty()).then(|| model.copyright.clone()));
         let added = self.add_instances(model, &nodes);
         self.keep(added);
         nodes
@@ -136,7 +141,13 @@ impl GlbWriter {
     }
 
     /// The file's bytes, or the first fault in what was added.
-    pub fn finish(mut self) -> Result<Vec<u8>> {
+    pub fn finish(self) -> Result<Vec<u8>> {
+        let (json, binary) = self.chunks()?;
+        container(json, binary)
+    }
+
+    /// The document's text, and its buffer.
+    fn chunks(mut self) -> Result<(Vec<u8>, Vec<u8>)> {
         let mut animations = Vec::new();
         for animation in std::mem::take(&mut self.animations) {
             animations.push(animation.finish(&mut self)?);
@@ -145,7 +156,12 @@ impl GlbWriter {
             return Err(fault);
         }
         let roots: Vec<usize> = (0..self.nodes.len()).filter(|&node| self.nodes[node].is_root).collect();
-        let mut json = br#"{"asset":{"version":"2.0","generator":"legwork"}"#.to_vec();
+        let mut json = br#"{"asset":{"version":"2.0","generator":"legwork""#.to_vec();
+        if !self.copyrights.is_empty() {
+            let notices = Vec::from_iter(self.copyrights).join("\n");
+            json.extend(format!(r#","copyright":{}"#, json!(notices)).bytes());
+        }
+        json.push(b'}');
         if !roots.is_empty() {
             json.extend(format!(r#","scene":0,"scenes":[{}]"#, json!({ "nodes": roots })).bytes());
         }
@@ -156,7 +172,7 @@ impl GlbWriter {
         self.materials.write(&mut json)?;
         let binary = self.buffer.finish(&mut json)?;
         json.push(b'}');
-        container(json, binary)
+        Ok((json, binary))
     }
 
     fn add_instances(&mut self, model: &Model, nodes: &[usize]) -> Result<()> {

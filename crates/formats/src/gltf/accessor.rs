@@ -1,4 +1,4 @@
-//! Typed lists out of buffers: strided, quantized, sparse or compressed.
+//! Typed lists out of buffers: strided, quantized, sparse or packed by meshopt.
 
 use std::cell::OnceCell;
 
@@ -17,7 +17,7 @@ pub(super) struct Data<'a> {
 }
 
 #[derive(Clone, Copy)]
-enum Component {
+pub(super) enum Component {
     I8,
     U8,
     I16,
@@ -27,7 +27,7 @@ enum Component {
 }
 
 impl Component {
-    fn from_code(code: u32) -> Result<Self> {
+    pub fn from_code(code: u32) -> Result<Self> {
         Ok(match code {
             5120 => Self::I8,
             5121 => Self::U8,
@@ -49,17 +49,27 @@ impl Component {
 
     /// An `f64` holds every kind exactly.
     fn read(self, bytes: &[u8], normalized: bool) -> f64 {
-        let (value, greatest): (f64, f64) = match self {
-            Self::I8 => (bytes[0].cast_signed().into(), i8::MAX.into()),
-            Self::U8 => (bytes[0].into(), u8::MAX.into()),
-            Self::I16 => (i16::from_le_bytes([bytes[0], bytes[1]]).into(), i16::MAX.into()),
-            Self::U16 => (u16::from_le_bytes([bytes[0], bytes[1]]).into(), u16::MAX.into()),
-            Self::U32 => {
-                (u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]).into(), u32::MAX.into())
-            }
-            Self::F32 => return f32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]).into(),
+        let value: f64 = match self {
+            Self::I8 => bytes[0].cast_signed().into(),
+            Self::U8 => bytes[0].into(),
+            Self::I16 => i16::from_le_bytes([bytes[0], bytes[1]]).into(),
+            Self::U16 => u16::from_le_bytes([bytes[0], bytes[1]]).into(),
+            Self::U32 => u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]).into(),
+            Self::F32 => f32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]).into(),
         };
-        if normalized { (value / greatest).max(-1.0) } else { value }
+        if normalized { self.normalize(value) } else { value }
+    }
+
+    pub fn normalize(self, value: f64) -> f64 {
+        let greatest: f64 = match self {
+            Self::I8 => i8::MAX.into(),
+            Self::U8 => u8::MAX.into(),
+            Self::I16 => i16::MAX.into(),
+            Self::U16 => u16::MAX.into(),
+            Self::U32 => u32::MAX.into(),
+            Self::F32 => return value,
+        };
+        (value / greatest).max(-1.0)
     }
 }
 
@@ -76,26 +86,33 @@ impl<'a> Data<'a> {
     }
 
     pub fn floats<const N: usize>(&self, accessor: usize) -> Result<Vec<[f32; N]>> {
-        self.list(accessor, |value| value as f32)
+        self.list(accessor, None, |value| value as f32)
+    }
+
+    /// Only the elements at `picked`, which rise and lie within the accessor's count.
+    pub fn some_floats<const N: usize>(&self, accessor: usize, picked: &[u32]) -> Result<Vec<[f32; N]>> {
+        self.list(accessor, Some(picked), |value| value as f32)
     }
 
     pub fn integers<const N: usize>(&self, accessor: usize) -> Result<Vec<[u32; N]>> {
         // A negative index must stay out of range.
-        self.list(accessor, |value| if value >= 0.0 { value as u32 } else { u32::MAX })
+        self.list(accessor, None, |value| if value >= 0.0 { value as u32 } else { u32::MAX })
     }
 
     fn list<T: Copy + Default, const N: usize>(
         &self,
         index: usize,
+        picked: Option<&[u32]>,
         cast: fn(f64) -> T,
     ) -> Result<Vec<[T; N]>> {
         let accessor = entry(&self.document.accessors, index, "accessor")?;
-        self.decode(accessor, cast).map_err(|error| error.within(format!("accessor {index}")))
+        self.decode(accessor, picked, cast).map_err(|error| error.within(format!("accessor {index}")))
     }
 
     fn decode<T: Copy + Default, const N: usize>(
         &self,
         accessor: &Accessor,
+        picked: Option<&[u32]>,
         cast: fn(f64) -> T,
     ) -> Result<Vec<[T; N]>> {
         let wanted = match N {
@@ -118,35 +135,41 @@ impl<'a> Data<'a> {
         let dense =
             accessor.buffer_view.map(|view| self.elements(view, accessor.byte_offset, accessor.count, size));
         let dense = dense.transpose()?;
-        self.source.reserve(accessor.count, size_of::<[T; N]>())?;
+        let length = picked.map_or(accessor.count, <[u32]>::len);
+        self.source.reserve(length, size_of::<[T; N]>())?;
         let mut list: Vec<[T; N]> = match dense {
-            Some(elements) => elements.map(element).collect(),
-            None => vec![[T::default(); N]; accessor.count],
+            Some(at) => {
+                (0..length).map(|slot| element(at(picked.map_or(slot, |all| all[slot] as usize)))).collect()
+            }
+            None => vec![[T::default(); N]; length],
         };
         if let Some(Sparse { count, indices, values }) = &accessor.sparse {
             let kind = Component::from_code(indices.component_type)?;
             let places = self.elements(indices.buffer_view, indices.byte_offset, *count, kind.size())?;
-            for (place, value) in
-                places.zip(self.elements(values.buffer_view, values.byte_offset, *count, size)?)
-            {
-                let place = kind.read(place, false) as usize;
-                let Some(slot) = list.get_mut(place) else {
+            let values = self.elements(values.buffer_view, values.byte_offset, *count, size)?;
+            // Many primitives may each go through all of them.
+            self.source.reserve(*count, 1)?;
+            for change in 0..*count {
+                let place = kind.read(places(change), false) as usize;
+                if place >= accessor.count {
                     fail!("sparse index {place} is beyond its {} elements", accessor.count);
-                };
-                *slot = element(value);
+                }
+                if let Ok(slot) = picked.map_or(Ok(place), |all| all.binary_search(&(place as u32))) {
+                    list[slot] = element(values(change));
+                }
             }
         }
         Ok(list)
     }
 
-    /// `count` slices of `size` bytes, all checked to lie in the view.
-    fn elements(
-        &self,
+    /// The way to each of `count` slices of `size` bytes, all checked to lie in the view.
+    fn elements<'s>(
+        &'s self,
         view: usize,
         offset: usize,
         count: usize,
         size: usize,
-    ) -> Result<impl Iterator<Item = &[u8]>> {
+    ) -> Result<impl Fn(usize) -> &'s [u8]> {
         let bytes = self.view(view)?;
         let stride = match self.document.buffer_views[view].byte_stride {
             0 => size,
@@ -159,7 +182,7 @@ impl<'a> Data<'a> {
         if count.checked_sub(1).is_some_and(|last| end(last) > bytes.len()) {
             fail!("{count} elements do not fit the {} bytes of buffer view {view}", bytes.len());
         }
-        Ok((0..count).map(move |index| &bytes[offset + index * stride..][..size]))
+        Ok(move |index: usize| &bytes[offset + index * stride..][..size])
     }
 
     pub fn view(&self, index: usize) -> Result<&[u8]> {

@@ -68,7 +68,7 @@ impl Reader<'_> {
         let path = channel.target.path.as_str();
         let known = matches!(path, "translation" | "rotation" | "scale" | "weights");
         let Some(node) = channel.target.node.filter(|_| known) else {
-            self.warn("channels that move no node are left out");
+            self.warn("channels that move no node are not played");
             return Ok(());
         };
         let joint = nodes.joint(node)?;
@@ -175,7 +175,7 @@ impl Reader<'_> {
     ) -> Result<()> {
         let instance = model.instances.binary_search_by_key(&joint, |instance| instance.joint);
         let count = instance.map_or(0, |found| model.meshes[model.instances[found].mesh].shape_names.len());
-        if count == 0 {
+        if count == 0 && instance.is_ok() {
             self.warn("weights of a node with no blend shapes are left out");
         }
         for shape in 0..count {

@@ -4,95 +4,28 @@ use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use percent_encoding::percent_decode_str;
 
-use super::schema::{Document, Header};
-use crate::Location;
 use crate::error::{Error, Result, fail};
-use crate::limits::Limit;
 use crate::source::Source;
 
-const DRACO: &str = "KHR_draco_mesh_compression";
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
     GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
 
-/// The document, and the binary chunk of a GLB file.
-pub(super) fn open<'a>(bytes: &'a [u8], source: &Source) -> Result<(Document, Option<&'a [u8]>)> {
-    let is_glb = bytes.starts_with(b"glTF");
-    let (json, binary) = if is_glb { chunks(bytes)? } else { (bytes, None) };
+/// The document's text, and the binary chunk of a GLB file.
+pub(super) fn open(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
+    let (json, binary) = if is_glb(bytes) { chunks(bytes)? } else { (bytes, None) };
     let json = json.strip_prefix(b"\xef\xbb\xbf").unwrap_or(json);
     let padding = json.iter().rev().take_while(|&&byte| byte == 0).count();
     let json = &json[..json.len() - padding];
     if !json.trim_ascii_start().starts_with(b"{") {
         fail!("this is neither glTF's JSON nor a GLB file");
     }
-    // Each costs far more memory once parsed. Those inside strings are too few to matter.
-    let count = |mark: u8| json.iter().filter(|&&byte| byte == mark).count();
-    Limit::Parts.check(count(b'{'))?;
-    Limit::JsonValues.check(count(b','))?;
-    let document: Document = match serde_json::from_slice(json) {
-        Ok(document) => document,
-        Err(error) => {
-            // Version 1 has another shape, and its number is the more useful thing to report.
-            if let Ok(header) = serde_json::from_slice::<Header>(json) {
-                check_version(&header.asset.version)?;
-            }
-            return Err(if is_glb { Error::new(error).within("the JSON chunk") } else { located(&error) });
-        }
-    };
-    check_version(&document.asset.version)?;
-    for extension in &document.extensions_required {
-        check_extension(extension, source)?;
-    }
-    for extension in &document.extensions_used {
-        match extension.as_str() {
-            // Not every exporter admits that its meshes have no plain copy.
-            DRACO
-                if document
-                    .accessors
-                    .iter()
-                    .any(|list| list.buffer_view.is_none() && list.sparse.is_none()) =>
-            {
-                check_extension(extension, source)?;
-            }
-            "EXT_mesh_gpu_instancing" => {
-                source.warn(format_args!("{extension} is ignored: each mesh appears once"))
-            }
-            _ => {}
-        }
-    }
-    Ok((document, binary))
+    Ok((json, binary))
 }
 
-fn located(error: &serde_json::Error) -> Error {
-    let message = error.to_string();
-    let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
-    Error::at(Location { line: error.line().max(1), column: error.column().max(1) }, cause)
-}
-
-fn check_version(version: &str) -> Result<()> {
-    match version.split('.').next() {
-        Some("2") => Ok(()),
-        Some("") => fail!("this JSON is not glTF: it has no `asset.version`"),
-        _ => fail!("glTF {version} is not supported, only 2.0"),
-    }
-}
-
-fn check_extension(name: &str, source: &Source) -> Result<()> {
-    let only_looks = ["_materials_", "_texture_", "_lights_"].iter().any(|kind| name.contains(kind));
-    match name {
-        "KHR_mesh_quantization" | "EXT_meshopt_compression" | "KHR_meshopt_compression" => {}
-        "KHR_texture_transform" | "KHR_materials_pbrSpecularGlossiness" => {}
-        DRACO => {
-            fail!("Draco compression ({name}) is not supported; export the file without it")
-        }
-        _ if only_looks && !source.whole => {}
-        _ if only_looks || name.starts_with("VRM") => {
-            source.warn(format_args!("extension {name} is ignored"))
-        }
-        _ => fail!("the file requires extension {name}, which is not supported"),
-    }
-    Ok(())
+pub(super) fn is_glb(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"glTF")
 }
 
 fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {

@@ -1,31 +1,51 @@
 //! Meshes: triangles, vertex data, weights and blend shapes.
 
-use glam::{Vec2, Vec3};
+use std::collections::BTreeSet;
+
+use glam::{Affine2, Vec2, Vec3};
 use legwork_model::{Influences, Mesh, Primitive, ShapeOffsets};
 
 use super::accessor::Data;
-use super::{material, schema};
+use super::material::Mapping;
+use super::schema;
+use super::vertices::{FAN, TRIANGLES, Vertices};
 use crate::error::{Result, entry, fail};
+use crate::limits::Limit;
 use crate::repair::{Repairs, rest_weights};
 
-const TRIANGLES: u32 = 4;
-const STRIP: u32 = 5;
-const FAN: u32 = 6;
+/// What reading a mesh needs to know of the rest of its file.
+pub(super) struct Context<'a> {
+    pub data: &'a Data<'a>,
+    /// The accessors of positions that several primitives use.
+    pub shared: BTreeSet<usize>,
+    /// For each material, the texture coordinates that it needs.
+    pub mappings: Vec<Vec<Mapping>>,
+}
 
-pub(super) fn read(mesh: &schema::Mesh, label: &str, data: &Data) -> Result<Mesh> {
-    let shape_count = mesh.primitives.iter().map(|primitive| primitive.targets.len()).max().unwrap_or(0);
+/// The parts of a mesh that move its vertices. A level reads only those that do so at rest.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Wanted {
+    pub weights: bool,
+    pub shapes: bool,
+}
+
+pub(super) fn read(mesh: &schema::Mesh, label: &str, wanted: Wanted, context: &Context) -> Result<Mesh> {
+    let data = context.data;
+    let shape_counts =
+        mesh.primitives.iter().filter(|_| wanted.shapes).map(|primitive| primitive.targets.len());
+    let shape_count = shape_counts.max().unwrap_or(0);
     let mut repairs = Repairs::default();
     let mut primitives = Vec::new();
     for (index, primitive) in mesh.primitives.iter().enumerate() {
         let is_surface = (TRIANGLES..=FAN).contains(&primitive.mode.unwrap_or(TRIANGLES));
         match primitive.attributes.get("POSITION").filter(|_| is_surface) {
             Some(&positions) => primitives.push(
-                read_primitive(primitive, positions, shape_count, data, &mut repairs)
+                read_primitive(primitive, positions, shape_count, wanted.weights, context, &mut repairs)
                     .map_err(|error| error.within(format!("primitive {index}")))?,
             ),
-            None => {
-                data.source.warn(format_args!("{label}: primitive {index} has no triangles, and is left out"))
-            }
+            None => data.source.warn(format_args!(
+                "{label}: primitive {index} has no triangles, so pictures and scenes leave it out"
+            )),
         }
     }
     repairs.report(label, data.source);
@@ -46,104 +66,113 @@ fn read_primitive(
     given: &schema::Primitive,
     positions: usize,
     shape_count: usize,
-    data: &Data,
+    is_skinned: bool,
+    context: &Context,
     repairs: &mut Repairs,
 ) -> Result<Primitive> {
-    let vectors = |accessor: Option<&usize>| -> Result<Vec<Vec3>> {
-        accessor
-            .map_or(Ok(Vec::new()), |&index| Ok(data.floats(index)?.into_iter().map(Vec3::from).collect()))
-    };
-    let positions = vectors(Some(&positions))?;
-    let count = positions.len();
-    let mut primitive = Primitive::new(positions, triangles(given, count, data)?);
-    primitive.influences = influences(given, data, repairs)?;
-    for shape in 0..shape_count {
-        let target = |name: &str| given.targets.get(shape).and_then(|target| target.get(name));
-        let mut positions = vectors(target("POSITION"))?;
-        if positions.is_empty() {
-            data.source.reserve(count.max(4), size_of::<Vec3>())?;
-            positions = vec![Vec3::ZERO; count];
-        }
-        primitive.shapes.push(ShapeOffsets::new(positions, vectors(target("NORMAL"))?));
+    let (data, source) = (context.data, context.data.source);
+    let (vertices, triangles) = Vertices::open(given, positions, context.shared.contains(&positions), data)?;
+    let mut primitive = Primitive::new(vectors(vertices.attribute("POSITION")?), triangles);
+    if is_skinned {
+        read_weights(given, &vertices, &mut primitive, repairs, data)?;
     }
-    if data.source.whole {
-        primitive.normals = vectors(given.attributes.get("NORMAL"))?;
-        read_looks(given, data, &mut primitive)?;
+    for shape in 0..shape_count {
+        let target = |name: &str| given.targets.get(shape).and_then(|target| target.get(name).copied());
+        let mut positions = vectors(vertices.list(target("POSITION"))?);
+        if positions.is_empty() {
+            source.reserve(vertices.count.max(4), size_of::<Vec3>())?;
+            positions = vec![Vec3::ZERO; vertices.count];
+        }
+        let normals = vertices.list(target("NORMAL").filter(|_| source.whole))?;
+        primitive.shapes.push(ShapeOffsets::new(positions, vectors(normals)));
+    }
+    if source.whole {
+        read_looks(given, &vertices, context, &mut primitive)?;
     }
     repairs.primitive(&mut primitive)?;
     Ok(primitive)
 }
 
-fn read_looks(given: &schema::Primitive, data: &Data, primitive: &mut Primitive) -> Result<()> {
+fn vectors(list: Vec<[f32; 3]>) -> Vec<Vec3> {
+    list.into_iter().map(Vec3::from).collect()
+}
+
+fn read_looks(
+    given: &schema::Primitive,
+    vertices: &Vertices,
+    context: &Context,
+    primitive: &mut Primitive,
+) -> Result<()> {
     primitive.material = given.material;
-    let material =
-        given.material.map(|index| entry(&data.document.materials, index, "material")).transpose()?;
-    let (set, transform) = material.map(material::uv_mapping).unwrap_or_default();
-    if let Some(&uvs) = given.attributes.get(&format!("TEXCOORD_{set}")) {
-        primitive.uvs =
-            data.floats(uvs)?.into_iter().map(|uv| transform.transform_point2(Vec2::from(uv))).collect();
+    primitive.normals = vectors(vertices.attribute("NORMAL")?);
+    // A renderer can work these out, so a broken list costs nothing.
+    primitive.tangents =
+        vertices.attribute("TANGENT").ok().filter(|list| list.len() == vertices.count).unwrap_or_default();
+
+    let mappings = given.material.map(|index| entry(&context.mappings, index, "material")).transpose()?;
+    let mut mappings = mappings.cloned().unwrap_or_default();
+    let needed = mappings.len();
+    // Sets that no texture uses come last. A game may want them for light maps.
+    for set in (0..).take_while(|set| given.attributes.contains_key(&format!("TEXCOORD_{set}"))) {
+        Limit::UvSets.check(set + 1)?;
+        if mappings.iter().all(|mapping| mapping.0 != set) {
+            mappings.push((set, Affine2::IDENTITY));
+        }
+    }
+    for (slot, (set, transform)) in mappings.into_iter().enumerate() {
+        let uvs = match vertices.attribute(&format!("TEXCOORD_{set}")) {
+            uvs if slot < needed => uvs?,
+            spare => spare.ok().filter(|list| list.len() == vertices.count).unwrap_or_default(),
+        };
+        let uvs = uvs.into_iter().map(|uv| transform.transform_point2(Vec2::from(uv))).collect();
+        if slot == 0 { primitive.uvs = uvs } else { primitive.more_uvs.push(uvs) }
     }
     if let Some(&colours) = given.attributes.get("COLOR_0") {
-        primitive.colours = match entry(&data.document.accessors, colours, "accessor")?.r#type.as_str() {
-            "VEC3" => {
-                data.floats(colours)?.into_iter().map(|[red, green, blue]| [red, green, blue, 1.0]).collect()
-            }
-            _ => data.floats(colours)?,
-        };
+        primitive.colours =
+            match entry(&context.data.document.accessors, colours, "accessor")?.r#type.as_str() {
+                "VEC3" => vertices
+                    .attribute("COLOR_0")?
+                    .into_iter()
+                    .map(|[red, green, blue]| [red, green, blue, 1.0])
+                    .collect(),
+                _ => vertices.attribute("COLOR_0")?,
+            };
     }
     Ok(())
 }
 
-/// How many triangles a primitive makes of this many corners.
-pub(super) fn triangle_count(given: &schema::Primitive, corners: usize) -> usize {
-    match given.mode.unwrap_or(TRIANGLES) {
-        TRIANGLES => corners / 3,
-        STRIP | FAN => corners.saturating_sub(2),
-        _ => 0,
+fn read_weights(
+    given: &schema::Primitive,
+    vertices: &Vertices,
+    primitive: &mut Primitive,
+    repairs: &mut Repairs,
+    data: &Data,
+) -> Result<()> {
+    let names = (0..).map(|set| [format!("JOINTS_{set}"), format!("WEIGHTS_{set}")]);
+    let mut sets = Vec::new();
+    for [joints, weights] in
+        names.take_while(|names| names.iter().all(|name| given.attributes.contains_key(name)))
+    {
+        Limit::Influences.check(4 * (sets.len() + 1))?;
+        sets.push((vertices.attribute::<4>(&joints)?, vertices.attribute::<4>(&weights)?));
     }
-}
-
-fn triangles(given: &schema::Primitive, vertices: usize, data: &Data) -> Result<Vec<[u32; 3]>> {
-    let order: Vec<u32> = match given.indices {
-        Some(indices) => data.integers::<1>(indices)?.into_flattened(),
-        None => (0..vertices as u32).collect(),
-    };
-    let runs = order.windows(3);
-    Ok(match given.mode {
-        Some(STRIP) => {
-            runs.enumerate().map(|(index, run)| [run[0], run[1 + index % 2], run[2 - index % 2]]).collect()
-        }
-        Some(FAN) => runs.map(|run| [run[1], run[2], order[0]]).collect(),
-        _ => {
-            let (whole, rest) = order.as_chunks();
-            if !rest.is_empty() {
-                data.source
-                    .warn(format_args!("a list of {} corners ends in part of a triangle", order.len()));
-            }
-            whole.to_vec()
-        }
-    })
-}
-
-fn influences(given: &schema::Primitive, data: &Data, repairs: &mut Repairs) -> Result<Vec<Influences>> {
-    let attribute = |name: &str, set: usize| given.attributes.get(&format!("{name}_{set}")).copied();
-    let sets = (0..).map_while(|set| attribute("JOINTS", set).zip(attribute("WEIGHTS", set)));
-    let sets = sets.map(|(joints, weights)| Ok((data.integers::<4>(joints)?, data.floats::<4>(weights)?)));
-    let sets = sets.collect::<Result<Vec<_>>>()?;
     let count = sets.first().map_or(0, |(joints, _)| joints.len());
     if sets.iter().any(|(joints, weights)| joints.len() != count || weights.len() != count) {
         fail!("its lists of joints and weights differ in length");
     }
-    let slot = |joint: u32| u16::try_from(joint).unwrap_or(u16::MAX);
+    data.source.reserve(count, sets.len().saturating_sub(1) * size_of::<Influences>())?;
+    // A negative index must stay out of range.
+    let slot = |joint: f32| if joint >= 0.0 { joint as u16 } else { u16::MAX };
     let mut pairs = Vec::new();
-    let vertex = |vertex: usize| {
+    for vertex in 0..count {
         pairs.clear();
         pairs.extend(
             sets.iter()
                 .flat_map(|(joints, weights)| joints[vertex].map(slot).into_iter().zip(weights[vertex])),
         );
         let first = pairs[0].0;
-        repairs.influences(&mut pairs, first)
-    };
-    Ok((0..count).map(vertex).collect())
+        repairs.weights(&mut pairs, first);
+        primitive.push_weights(&pairs);
+    }
+    Ok(())
 }

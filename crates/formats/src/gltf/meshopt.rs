@@ -21,6 +21,7 @@ pub(super) fn unpack(packed: &Packed, bytes: &[u8]) -> Result<Vec<u8>> {
         (None | Some("NONE"), _) => None,
         (Some("OCTAHEDRAL"), 4 | 8) => Some(ffi::meshopt_decodeFilterOct),
         (Some("QUATERNION"), 8) => Some(ffi::meshopt_decodeFilterQuat),
+        (Some("COLOR"), 4 | 8) => Some(ffi::meshopt_decodeFilterColor),
         (Some("EXPONENTIAL"), 4..) => Some(ffi::meshopt_decodeFilterExp),
         (Some(filter), _) => {
             fail!("meshopt filter `{filter}` on elements of {stride} bytes is not supported")

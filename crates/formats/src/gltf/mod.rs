@@ -3,19 +3,23 @@
 mod accessor;
 mod animation;
 mod container;
+mod json;
 mod material;
 mod mesh;
 mod meshopt;
 mod nodes;
 mod schema;
+mod vertices;
 mod vrm;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use glam::{Affine3A, Mat4, Vec3};
-use legwork_model::{Instance, Mesh, Model, Skin};
+use legwork_model::{Document, Instance, Mesh, Model, Primitive, Skin};
 
 use self::accessor::Data;
+use self::mesh::{Context, Wanted};
 use self::nodes::Nodes;
 use crate::error::{Result, entry, fail};
 use crate::limits::{Limit, check_skeleton};
@@ -24,32 +28,37 @@ use crate::repair::rest_weights;
 use crate::source::Source;
 
 pub(crate) fn read(bytes: &[u8], source: &Source) -> Result<Import> {
-    let (document, binary) = container::open(bytes, source)?;
-    check_counts(&document, source)?;
+    let (text, binary) = container::open(bytes)?;
+    let (document, text) = json::parse(text, container::is_glb(bytes), source)?;
+    Limit::Nodes.check(document.nodes.len())?;
     let data = Data::new(&document, binary, source);
-    let nodes = Nodes::read(&document, source)?;
+    let nodes = Nodes::read(&data)?;
     check_skeleton(&nodes.skeleton)?;
+    let wanted = wanted_meshes(&nodes, &data);
+    let shared = check_counts(&document, &wanted, source)?;
     let mut model = Model::new(nodes.skeleton.clone());
+    let (mut context, mut images) = (Context { data: &data, shared, mappings: Vec::new() }, Vec::new());
     if source.whole {
-        material::read(&data, &mut model);
+        images = material::images(&data);
+        context.mappings = material::read(&data, &images, &mut model);
     }
-    for (index, mesh) in document.meshes.iter().enumerate() {
+    for (index, (mesh, wanted)) in document.meshes.iter().zip(wanted).enumerate() {
         let label = label("mesh", index, &mesh.name);
-        model.meshes.push(mesh::read(mesh, &label, &data).map_err(|error| error.within(&label))?.into());
+        let mesh = wanted.map_or(Ok(Mesh::default()), |wanted| mesh::read(mesh, &label, wanted, &context));
+        model.meshes.push(mesh.map_err(|error| error.within(&label))?.into());
     }
+    let used: BTreeSet<usize> =
+        nodes.holders.iter().filter_map(|&(_, node)| document.nodes[node].skin).collect();
     for (index, skin) in document.skins.iter().enumerate() {
-        model
-            .skins
-            .push(read_skin(skin, &nodes, &data).map_err(|error| error.within(format!("skin {index}")))?);
+        let is_wanted = source.whole || used.contains(&index);
+        let skin = if is_wanted { read_skin(skin, &nodes, &data) } else { Ok(Skin::new(vec![], vec![])) };
+        model.skins.push(skin.map_err(|error| error.within(format!("skin {index}")))?);
     }
-    let skin_sizes: Vec<usize> = model.meshes.iter().map(|mesh| least_skin_size(mesh)).collect();
-    for (joint, &index) in nodes.source_of.iter().enumerate() {
+    let skin_size =
+        |mesh: &Arc<Mesh>| mesh.primitives.iter().map(Primitive::least_skin_size).max().unwrap_or(0);
+    let skin_sizes: Vec<usize> = model.meshes.iter().map(skin_size).collect();
+    for &(joint, index) in &nodes.holders {
         let node = &document.nodes[index];
-        if node.mesh.is_some() && !nodes.shown[joint] {
-            let node = label("node", index, &node.name);
-            source.warn(format_args!("the mesh of {node} is left out: it is not in the file's scene"));
-            continue;
-        }
         place_mesh(node, joint, &skin_sizes, &mut model, &data)
             .map_err(|error| error.within(label("node", index, &node.name)))?;
     }
@@ -60,29 +69,72 @@ pub(crate) fn read(bytes: &[u8], source: &Source) -> Result<Import> {
     mark_bones(&mut model);
     model.humanoid = vrm::humanoid(&document.extensions, &nodes);
     model.up = Some(Vec3::Y);
+    document.asset.copyright.as_str().unwrap_or_default().clone_into(&mut model.copyright);
+    if source.whole {
+        let mut whole = Document::default();
+        (whole.json, whole.images, whole.skeleton) = (text.into_owned(), images, nodes.skeleton);
+        (whole.nodes, whole.holders) = (nodes.source_of, nodes.holders);
+        match views(&data) {
+            Ok(views) => {
+                whole.views = views;
+                model.document = Some(whole.into());
+            }
+            Err(error) => source
+                .warn(format_args!("{error}; only its meshes, materials and clips can be written again")),
+        }
+    }
     Ok(Import { model, places: nodes.places })
 }
 
-/// Holds what the document claims to the limits, before any of it is decoded.
-fn check_counts(document: &schema::Document, source: &Source) -> Result<()> {
+fn views(data: &Data) -> Result<Vec<Vec<u8>>> {
+    let copy = |view: usize| {
+        let bytes = data.view(view)?;
+        data.source.reserve(bytes.len(), 1).map(|()| bytes.to_vec())
+    };
+    (0..data.document.buffer_views.len()).map(copy).collect()
+}
+
+/// What to read of each mesh. A level needs only those that are shown, as far as they rest.
+fn wanted_meshes(nodes: &Nodes, data: &Data) -> Vec<Option<Wanted>> {
+    let meshes = &data.document.meshes;
+    let mut wanted = vec![data.source.whole.then_some(Wanted { weights: true, shapes: true }); meshes.len()];
+    for node in nodes.holders.iter().map(|&(_, node)| &data.document.nodes[node]) {
+        let Some(index) = node.mesh.filter(|&index| index < meshes.len()) else { continue };
+        let wanted = wanted[index].get_or_insert_default();
+        wanted.weights |= node.skin.is_some();
+        wanted.shapes =
+            wanted.shapes || node.weights.iter().chain(&meshes[index].weights).any(|&weight| weight != 0.0);
+    }
+    wanted
+}
+
+/// Holds what the document claims to the limits, before any of it is decoded. Returns the accessors of
+/// positions that several primitives share, each of which counts once.
+fn check_counts(
+    document: &schema::Document,
+    wanted: &[Option<Wanted>],
+    source: &Source,
+) -> Result<BTreeSet<usize>> {
     let count = |accessor: Option<usize>| {
         accessor.and_then(|index| document.accessors.get(index)).map_or(0, |list| list.count)
     };
-    Limit::Nodes.check(document.nodes.len())?;
-    for primitive in document.meshes.iter().flat_map(|mesh| &mesh.primitives) {
-        let vertices = primitive.attributes.get("POSITION").copied();
+    let mut users: BTreeMap<usize, usize> = BTreeMap::new();
+    let meshes = document.meshes.iter().zip(wanted).filter(|(_, wanted)| wanted.is_some());
+    for primitive in meshes.flat_map(|(mesh, _)| &mesh.primitives) {
+        let Some(&positions) = primitive.attributes.get("POSITION") else { continue };
         source.tally(
             Limit::Triangles,
-            mesh::triangle_count(primitive, count(primitive.indices.or(vertices))),
+            vertices::triangle_count(primitive, count(primitive.indices.or(Some(positions)))),
         )?;
-        source.tally(Limit::Vertices, count(vertices))?;
+        *users.entry(positions).or_default() += 1;
     }
+    users.keys().try_for_each(|&positions| source.tally(Limit::Vertices, count(Some(positions))))?;
     for animation in document.animations.iter().filter(|_| source.whole) {
         for keys in animation.channels.iter().filter_map(|channel| animation.samplers.get(channel.sampler)) {
             source.tally(Limit::Keys, count(Some(keys.output)))?;
         }
     }
-    Ok(())
+    Ok(users.into_iter().filter(|&(_, users)| users > 1).map(|(positions, _)| positions).collect())
 }
 
 /// How a message names a part of the file.
@@ -109,12 +161,6 @@ fn read_skin(skin: &schema::Skin, nodes: &Nodes, data: &Data) -> Result<Skin> {
         fail!("inverse bind matrix {slot} is not finite");
     }
     Ok(Skin::new(joints, inverse_binds))
-}
-
-/// The number of joints that a mesh needs its skin to have; 0 if it is rigid.
-fn least_skin_size(mesh: &Mesh) -> usize {
-    let influences = mesh.primitives.iter().flat_map(|primitive| &primitive.influences);
-    influences.flat_map(|four| four.joints).max().map_or(0, |slot| usize::from(slot) + 1)
 }
 
 fn place_mesh(

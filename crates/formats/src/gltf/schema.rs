@@ -20,7 +20,6 @@ macro_rules! objects {
 objects! {
     Document {
         asset: Asset,
-        extensions_used: Vec<String>,
         extensions_required: Vec<String>,
         scene: usize,
         scenes: Vec<Scene>,
@@ -37,8 +36,7 @@ objects! {
         buffers: Vec<Buffer>,
         extensions: Value,
     }
-    Header { asset: Asset }
-    Asset { version: String }
+    Asset { version: String, copyright: Value }
     Scene { nodes: Vec<usize> }
     Node {
         name: Option<String>,
@@ -50,7 +48,14 @@ objects! {
         mesh: Option<usize>,
         skin: Option<usize>,
         weights: Vec<f32>,
+        extensions: NodeExtensions,
     }
+    NodeExtensions {
+        #[serde(rename = "KHR_node_visibility")] visibility: Visibility,
+        #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Option<Box<Instancing>>,
+    }
+    Visibility { visible: Option<bool> }
+    Instancing { attributes: BTreeMap<String, usize> }
     Mesh { name: Option<String>, primitives: Vec<Primitive>, weights: Vec<f32>, extras: Value }
     Primitive {
         attributes: BTreeMap<String, usize>,
@@ -59,7 +64,10 @@ objects! {
         mode: Option<u32>,
         targets: Vec<BTreeMap<String, usize>>,
         extras: Value,
+        extensions: PrimitiveExtensions,
     }
+    PrimitiveExtensions { #[serde(rename = "KHR_draco_mesh_compression")] draco: Option<Draco> }
+    Draco { buffer_view: usize, attributes: BTreeMap<String, u32> }
     Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize> }
     Animation { name: Option<String>, channels: Vec<Channel>, samplers: Vec<Keys> }
     Target { node: Option<usize>, path: String }
@@ -73,7 +81,7 @@ objects! {
         alpha_mode: String,
         alpha_cutoff: Option<f32>,
         double_sided: bool,
-        extensions: MaterialExtensions,
+        extensions: Value,
     }
     Metallic {
         base_color_factor: Option<[f32; 4]>,
@@ -82,16 +90,15 @@ objects! {
         roughness_factor: Option<f32>,
         metallic_roughness_texture: Option<TextureUse>,
     }
-    MaterialExtensions { #[serde(rename = "KHR_materials_pbrSpecularGlossiness")] glossy: Option<Glossy> }
     Glossy {
         diffuse_factor: Option<[f32; 4]>,
         diffuse_texture: Option<TextureUse>,
         glossiness_factor: Option<f32>,
     }
-    TextureUse { index: usize, tex_coord: usize, extensions: TextureExtensions }
+    TextureUse { index: usize, tex_coord: usize, scale: Option<f32>, strength: Option<f32>, extensions: TextureExtensions }
     TextureExtensions { #[serde(rename = "KHR_texture_transform")] transform: Option<UvTransform> }
     UvTransform { offset: [f32; 2], rotation: f32, scale: Option<[f32; 2]>, tex_coord: Option<usize> }
-    Texture { source: Option<usize>, sampler: Option<usize> }
+    Texture { source: Option<usize>, sampler: Option<usize>, extensions: Value }
     Sampler { mag_filter: Option<u32>, wrap_s: Option<u32>, wrap_t: Option<u32> }
     Image { uri: Option<String>, buffer_view: Option<usize> }
     Accessor {

@@ -6,6 +6,7 @@ use glam::{DVec3, Vec2, Vec3};
 
 use super::polygon::triangulate;
 use crate::error::{Result, fail};
+use crate::image::linear;
 use crate::limits::Limit;
 use crate::repair::node_name;
 use crate::source::Source;
@@ -50,9 +51,10 @@ pub(super) fn read(bytes: &[u8], source: &Source) -> Result<Contents> {
     let (mut values, mut corners) = (Vec::new(), Vec::new());
     while let Some(keyword) = words.next() {
         match keyword.text {
+            "vn" | "vt" | "o" | "g" | "usemtl" | "mtllib" if !source.whole => {}
             "v" | "vn" | "vt" => {
                 values.clear();
-                while let Some(word) = argument(&mut words) {
+                while let Some(word) = argument(&mut words).filter(|_| source.whole || values.len() < 3) {
                     // Exporters write all kinds of NaN for the normals of flat faces. Those can be repaired.
                     let value = numbers.read(word);
                     let value = if keyword.text == "vn" { value.unwrap_or(f64::NAN) } else { value? };
@@ -65,14 +67,14 @@ pub(super) fn read(bytes: &[u8], source: &Source) -> Result<Contents> {
             "f" => {
                 corners.clear();
                 while let Some(word) = argument(&mut words) {
-                    corners.push(contents.corner(word)?);
+                    corners.push(contents.corner(word, source)?);
                     source.tally(Limit::Triangles, usize::from(corners.len() > 2))?;
                 }
                 if corners.len() < 3 {
                     source.warn_at(keyword.at, "a face with fewer than three corners is left out");
                 } else {
                     let at = |corner: Corner| contents.positions[corner.position as usize];
-                    triangulate(&corners, at, object.by_material.entry(material).or_default());
+                    triangulate(&corners, at, object.by_material.entry(material).or_default())?;
                 }
             }
             "o" | "g" => {
@@ -139,7 +141,7 @@ impl Contents {
         Ok(())
     }
 
-    fn corner(&self, word: Word) -> Result<Corner> {
+    fn corner(&self, word: Word, source: &Source) -> Result<Corner> {
         let mut parts = word.text.split('/');
         let mut next = |kind: &str, count: usize| {
             let Some(part) = parts.next().filter(|part| !part.is_empty()) else { return Ok(None) };
@@ -149,8 +151,8 @@ impl Contents {
             let index = if number < 0 { count as i64 + number } else { number - 1 };
             match u32::try_from(index) {
                 Ok(index) if (index as usize) < count => Ok(Some(index)),
-                // Some exporters index lists that they never write.
-                _ if count == 0 && kind != "vertex" => Ok(None),
+                // Some exporters write 0 for none, or index lists that they never write.
+                _ if (count == 0 || number == 0) && kind != "vertex" => Ok(None),
                 _ => {
                     fail!(at word.at; "there is no {kind} {number}; {count} are defined so far, counted from 1")
                 }
@@ -159,13 +161,10 @@ impl Contents {
         let Some(position) = next("vertex", self.positions.len())? else {
             fail!(at word.at; "{} names no vertex", word.quoted());
         };
+        if !source.whole {
+            return Ok(Corner { position, uv: None, normal: None });
+        }
         let uv = next("texture coordinate", self.uvs.len())?;
         Ok(Corner { position, uv, normal: next("normal", self.normals.len())? })
     }
-}
-
-/// Vertex colours are stored as sRGB.
-fn linear(encoded: f64) -> f32 {
-    let encoded = encoded.clamp(0.0, 1.0);
-    (if encoded <= 0.04045 { encoded / 12.92 } else { libm::pow((encoded + 0.055) / 1.055, 2.4) }) as f32
 }

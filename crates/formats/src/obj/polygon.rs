@@ -1,32 +1,38 @@
-//! Cuts polygons into triangles.
+//! Cuts polygons into triangles: a convex one as a fan, any other by Mapbox's earcut.
 
+use earcut::Earcut;
 use glam::DVec3;
 
-/// Ear clipping is cubic at worst, so a polygon with more corners than this is cut as a fan.
-const MOST_CLIPPED_CORNERS: usize = 256;
+use crate::error::Result;
+use crate::limits::Limit;
 
-/// Appends the triangles of a polygon, which may be concave, keeping its winding.
-pub(super) fn triangulate<C: Copy>(corners: &[C], at: impl Fn(C) -> DVec3, triangles: &mut Vec<[C; 3]>) {
-    if let &[a, b, c] = corners {
-        return triangles.push([a, b, c]);
-    }
+/// Appends the triangles of a polygon of three or more corners, keeping its winding.
+pub(super) fn triangulate<C: Copy>(
+    corners: &[C],
+    at: impl Fn(C) -> DVec3,
+    triangles: &mut Vec<[C; 3]>,
+) -> Result<()> {
     let origin = at(corners[0]);
-    let normal: DVec3 =
-        corners.windows(2).map(|edge| (at(edge[0]) - origin).cross(at(edge[1]) - origin)).sum();
-    let turn = |a: DVec3, b: DVec3, c: DVec3| (b - a).cross(c - a).dot(normal);
-    let mut left = corners.to_vec();
-    while (4..=MOST_CLIPPED_CORNERS).contains(&left.len()) {
-        let ear = |tip: usize| [tip - 1, tip, tip + 1].map(|index| left[index % left.len()]);
-        let is_ear = |&tip: &usize| {
-            let [a, b, c] = ear(tip).map(&at);
-            let covers =
-                |p| ![a, b, c].contains(&p) && turn(a, b, p).min(turn(b, c, p)).min(turn(c, a, p)) >= 0.0;
-            turn(a, b, c) > 0.0 && !left.iter().any(|&corner| covers(at(corner)))
-        };
-        // A polygon with no area, or one that crosses itself, has no ear.
-        let Some(tip) = (1..=left.len()).find(is_ear) else { break };
-        triangles.push(ear(tip));
-        left.remove(tip % left.len());
+    let fan = || corners[1..].windows(2).map(|edge| [corners[0], edge[0], edge[1]]);
+    let area = |triangle: [C; 3]| {
+        let [a, b, c] = triangle.map(&at);
+        (b - a).cross(c - a)
+    };
+    let normal = fan().map(area).sum::<DVec3>().normalize_or_zero();
+    let turns_left =
+        |tip: usize| area([0, 1, 2].map(|step| corners[(tip + step) % corners.len()])).dot(normal) > 0.0;
+    if corners.len() == 3 || normal == DVec3::ZERO || (0..corners.len()).all(turns_left) {
+        triangles.extend(fan());
+        return Ok(());
     }
-    triangles.extend(left[1..].windows(2).map(|edge| [left[0], edge[0], edge[1]]));
+    Limit::Corners.check(corners.len())?;
+    let (across, along) = normal.any_orthonormal_pair();
+    let flat = corners.iter().map(|&corner| [across, along].map(|axis| axis.dot(at(corner) - origin)));
+    let mut order: Vec<u32> = Vec::new();
+    Earcut::new().earcut(flat, &[], &mut order);
+    for indices in order.as_chunks::<3>().0 {
+        let [a, b, c] = indices.map(|index| corners[index as usize]);
+        triangles.push(if area([a, b, c]).dot(normal) < 0.0 { [a, c, b] } else { [a, b, c] });
+    }
+    Ok(())
 }

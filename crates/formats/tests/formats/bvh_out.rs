@@ -29,9 +29,9 @@ fn round_trip(model: &Model) -> String {
     let back = clean("a.bvh", &text);
     assert_eq!(back.clips[0].frame_count(), clip.frame_count());
     for time in (0..clip.frame_count()).map(|frame| frame as f32 / clip.rate) {
-        names(model)
-            .into_iter()
-            .for_each(|name| assert_near(moving(&back, name, time), moving(model, name, time)));
+        names(model).into_iter().for_each(|name| {
+            assert_near(moving(&back, &name.replace(' ', "_"), time), moving(model, name, time))
+        });
     }
     text
 }
@@ -60,7 +60,7 @@ fn a_name_cannot_become_syntax() {
         legwork_formats::write_bvh(&skeleton, &legwork_skeleton::Clip::new("still", 1.0, 1.0)).unwrap();
     assert_eq!(
         names(&clean("a.bvh", text))[..6],
-        ["a __MOTION", "_", "End Site", "JOINT x", "node_4", names_given[5]]
+        ["a___MOTION", "_", "End_Site", "JOINT_x", "node_4", "\"<_/..\\"]
     );
     assert_eq!(names(&clean("a.glb", to_glb(&legwork_model::Model::new(skeleton)).unwrap())), names_given);
 }
@@ -118,4 +118,15 @@ fn an_unsound_clip_is_an_error() {
     for (duration, rate) in [(f32::NAN, 30.0), (1.0, 0.0), (1e30, 30.0)] {
         assert_says(write_bvh(&skeleton, &Clip::new("a", duration, rate)).unwrap_err(), "out of range");
     }
+}
+
+#[test]
+fn a_name_with_spaces_becomes_one_word_that_no_other_joint_has() {
+    let joint = |name: &str, parent| {
+        legwork_skeleton::Joint::new(name, parent, legwork_skeleton::Transform::IDENTITY)
+    };
+    let joints = vec![joint("Bip01 L Leg", None), joint("a b", Some(0)), joint("a_b", Some(1))];
+    let skeleton = legwork_skeleton::Skeleton::new(joints).unwrap();
+    let text = write_bvh(&skeleton, &legwork_skeleton::Clip::new("", 0.0, 30.0)).unwrap();
+    assert_eq!(names(&clean("a.bvh", text))[..3], ["Bip01_L_Leg", "a_b_1", "a_b"]);
 }

@@ -37,10 +37,6 @@ impl Files for Noted {
     }
 }
 
-fn is_draco(path: &Path) -> bool {
-    path.file_name().unwrap().to_string_lossy().to_lowercase().contains("draco")
-}
-
 fn files(extensions: &[&str]) -> Vec<PathBuf> {
     let mut paths = all_files();
     paths.retain(|path| {
@@ -74,7 +70,6 @@ fn every_file_loads_and_survives_being_written() {
     for path in files(&["bvh", "fbx", "glb", "gltf", "obj"]) {
         let model = match load_model(&path, &disk) {
             Ok(loaded) => loaded.value,
-            Err(error) if error.cause().contains("Draco") && is_draco(&path) => continue,
             Err(error) => panic!("{error}"),
         };
         assert_eq!(load_geometry(&path, &Disk).is_ok(), !model.instances.is_empty(), "{}", path.display());
@@ -92,7 +87,7 @@ fn every_file_loads_and_survives_being_written() {
     }
     // So a file of a new kind, or a buffer that no model reads, cannot go untested.
     let (mut unread, notes) = (all_files(), files(&["md", "tsv"]));
-    unread.retain(|path| !disk.0.borrow().contains(path) && !notes.contains(path) && !is_draco(path));
+    unread.retain(|path| !disk.0.borrow().contains(path) && !notes.contains(path));
     assert!(unread.is_empty(), "{unread:?}");
 }
 
@@ -101,6 +96,8 @@ fn every_file_loads_and_survives_being_written() {
 #[ignore = "needs ../shared, and three from `npm ci --prefix tests`"]
 fn skinned_vertices_agree_with_three_js() {
     let mut paths = files(&["glb", "gltf"]);
+    // three.js unpacks Draco only in a browser's workers.
+    paths.retain(|path| !path.to_string_lossy().to_lowercase().contains("draco"));
     paths.retain(|path| load_model(path, &Disk).is_ok_and(|loaded| !loaded.value.instances.is_empty()));
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/pose.mjs");
     let output = std::process::Command::new("node").arg(script).args(&paths).output().unwrap();

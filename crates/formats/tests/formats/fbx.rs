@@ -135,3 +135,69 @@ fn a_vertex_with_no_weight_stays_with_its_mesh() {
 fn another_kind_of_file_is_refused() {
     assert_says(load("a.fbx", "v 0 0 0").unwrap_err(), "a.fbx: not a readable FBX file");
 }
+
+/// [`leg`], with more properties on its material and more objects and connections.
+fn dressed(properties: &str, objects: &str, connections: &str) -> String {
+    leg(1.0, false, 0.0)
+        .replace(
+            r#"ShadingModel: "lambert""#,
+            &format!(r#"ShadingModel: "phong" Properties70: {{ {properties} }}"#),
+        )
+        .replace("Objects: {", &format!("Objects: {{ {objects}\n"))
+        .replace("Connections: {", &format!("Connections: {{ {connections}\n"))
+}
+
+fn property(name: &str, value: &str) -> String {
+    let kind = if value.contains(',') { "Color" } else { "Number" };
+    format!("P: \"{name}\", \"{kind}\", \"\", \"A\",{value}\n")
+}
+
+#[test]
+fn alpha_and_metal_are_read_however_a_phong_material_states_them() {
+    let white = "1,1,1";
+    for (properties, alpha, metallic) in [
+        (&[("TransparencyFactor", "0.75")][..], 0.25, 0.0),
+        (&[("TransparencyFactor", "1"), ("TransparentColor", "0.5,0.5,0.5")], 0.5, 0.0),
+        (&[("TransparentColor", white), ("Opacity", "1")], 1.0, 0.0),
+        (&[("ReflectionFactor", "0.5"), ("ReflectionColor", white)], 1.0, 0.5),
+        (&[("ReflectionFactor", "0.5"), ("ReflectionColor", "0,0,0")], 1.0, 0.0),
+    ] {
+        let text: String = properties.iter().map(|(name, value)| property(name, value)).collect();
+        let material = &clean("a.fbx", dressed(&text, "", "")).materials[0];
+        assert_eq!((material.colour[3], material.metallic), (alpha, metallic), "{text}");
+        assert_eq!(material.alpha == legwork_model::AlphaMode::Blend, alpha < 1.0);
+    }
+}
+
+#[test]
+fn a_texture_repeats_and_vertex_colours_show_only_without_one() {
+    let layers = r#"PolygonVertexIndex: *3 { a: 0,1,-3 }
+        LayerElementUV: 0 { MappingInformationType: "ByPolygonVertex" ReferenceInformationType: "Direct" UV: *6 { a: 1,1,1,1,1,1 } }
+        LayerElementColor: 0 { MappingInformationType: "AllSame" ReferenceInformationType: "Direct" Colors: *4 { a: 0.5,0.5,0.5,1 } }
+        LayerElementMaterial: 0 { MappingInformationType: "AllSame" Materials: *1 { a: 0 } }"#;
+    let scaled = format!(r#""Texture::skin", "" {{ Properties70: {{ {} }}"#, property("Scaling", "4,2,1"));
+    let text = dressed("", "", "")
+        .replace("PolygonVertexIndex: *3 { a: 0,1,-3 }", layers)
+        .replace(r#""Texture::skin", "" {"#, &scaled);
+    let textured = &clean("a.fbx", &text).meshes[0].primitives[0];
+    assert_eq!((textured.uvs[0].to_array(), textured.colours.len()), ([4.0, -1.0], 0));
+    let painted = &clean("a.fbx", text.replace(r#"C: "OP",9,8,"DiffuseColor""#, "")).meshes[0].primitives[0];
+    assert!((painted.colours[0][0] - 0.214).abs() < 1e-3);
+}
+
+#[test]
+fn hidden_meshes_and_coarser_levels_of_detail_are_not_shown() {
+    let objects = format!(
+        r#"Model: 30, "Model::group", "LodGroup" {{ }}
+        NodeAttribute: 31, "NodeAttribute::", "LodGroup" {{ }}
+        Model: 32, "Model::coarse", "Mesh" {{ }}
+        Model: 33, "Model::fine", "Mesh" {{ }}
+        Model: 34, "Model::hitbox", "Mesh" {{ Properties70: {{ {} }} }}"#,
+        property("Visibility", "0")
+    );
+    let connections = r#"C: "OO",30,0 C: "OO",31,30 C: "OO",33,30 C: "OO",32,30 C: "OO",34,0 C: "OO",5,32 C: "OO",5,33 C: "OO",5,34"#;
+    let model = clean("a.fbx", dressed("", &objects, connections));
+    let mut shown: Vec<_> = model.instances.iter().map(|instance| names(&model)[instance.joint]).collect();
+    shown.sort();
+    assert_eq!(shown, ["body", "fine"]);
+}

@@ -6,12 +6,6 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-/// The document and the binary chunk.
-fn opened(glb: &[u8]) -> (Value, &[u8]) {
-    let length = u32::from_le_bytes(glb[12..16].try_into().unwrap()) as usize;
-    (serde_json::from_slice(&glb[20..20 + length]).unwrap(), glb.get(28 + length..).unwrap_or_default())
-}
-
 /// An accessor of four floats to the element, exactly as written.
 fn fours(glb: &[u8], accessor: &Value) -> Vec<[f32; 4]> {
     let (json, binary) = opened(glb);

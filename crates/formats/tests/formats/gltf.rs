@@ -166,9 +166,10 @@ fn faults_of_the_document_are_located_or_named() {
         load("a.gltf", format!("{{\"meshes\":[{{\"extras\":{}", "[".repeat(100_000))).unwrap_err(),
         "recursion",
     );
-    let mut gltf = Gltf::new(json!([{}]));
-    gltf.json["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]);
-    assert_says(gltf.load().unwrap_err(), "Draco");
+    let mut gltf = Gltf::with_triangle(json!([{ "mesh": 0 }]));
+    gltf.json["extensionsRequired"] = json!(["ACME_packing"]);
+    gltf.primitive()["extensions"] = json!({ "ACME_packing": {} });
+    assert_says(gltf.load().unwrap_err(), "its meshes require extension ACME_packing");
 }
 
 #[test]
@@ -179,7 +180,7 @@ fn a_scene_with_no_nodes_and_a_channel_with_no_node_are_valid() {
     gltf.json["animations"][0]["channels"][0]["target"] = json!({ "path": "pointer" });
     let loaded = gltf.load().unwrap();
     assert_eq!(vertices(&loaded.value).len(), 3);
-    assert_says(&loaded.warnings[0], "channels that move no node are left out");
+    assert_says(&loaded.warnings[0], "channels that move no node are not played");
 }
 
 #[test]

@@ -114,12 +114,102 @@ fn bad_weights_are_repaired_and_reported() {
 }
 
 #[test]
-fn the_four_strongest_of_more_influences_are_kept() {
-    let (influences, warnings) =
-        weighed(&[([0, 1, 2, 3], [0.1, 0.15, 0.2, 0.25]), ([4, 0, 0, 0], [0.3, 0.0, 0.0, 0.0])]);
-    assert_eq!(influences.joints, [4, 3, 2, 1]);
-    assert!((influences.weights[0] - 1.0 / 3.0).abs() < 1e-6);
-    assert_says(warnings, "3 vertices with more than 4 joints keep the strongest 4, losing at most 10.0%");
+fn more_than_four_weights_move_a_vertex_and_are_written_again() {
+    let mut nodes: Vec<_> = (0..5).map(|x| json!({ "translation": [x, 0, 0] })).collect();
+    nodes.push(json!({ "mesh": 0, "skin": 0 }));
+    let mut gltf = Gltf::with_triangle(nodes.into());
+    gltf.json["skins"] = json!([{ "joints": [0, 1, 2, 3, 4] }]);
+    gltf.weigh(0, [0, 1, 2, 3], [0.1, 0.15, 0.2, 0.25]);
+    gltf.weigh(1, [4, 0, 0, 0], [0.3, 0.0, 0.0, 0.0]);
+    let model = gltf.clean();
+    assert_eq!(model.meshes[0].primitives[0].influences[0].joints, [4, 3, 2, 1]);
+    assert_near(vertices(&model)[0], [2.5, 1.0, 0.0]);
+    assert_near(vertices(&clean("a.glb", to_glb(&model).unwrap()))[0], [2.5, 1.0, 0.0]);
+
+    (2..65).for_each(|set| gltf.weigh(set, [0; 4], [0.0; 4]));
+    assert_says(gltf.load().unwrap_err(), "limit of 256 joints on one vertex");
+}
+
+#[test]
+fn a_rebuilt_model_keeps_its_finer_looks_and_its_notice() {
+    let mut gltf = creature();
+    let (second, tangents) =
+        (gltf.floats("VEC2", 3, &[0.25; 6]), gltf.floats("VEC4", 3, &[1., 0., 0., -1.].repeat(3)));
+    gltf.primitive()["attributes"]["TEXCOORD_1"] = second.into();
+    gltf.primitive()["attributes"]["TANGENT"] = tangents.into();
+    gltf.json["asset"]["copyright"] = "A. Maker".into();
+    gltf.json["images"] =
+        json!([{ "uri": "data:,RIFF1234WEBPVP8L" }, { "uri": "data:,%ABKTX 20%BB%0D%0A%1A%0A" }]);
+    gltf.json["textures"] = json!([
+        { "extensions": { "EXT_texture_webp": { "source": 0 } } },
+        { "extensions": { "KHR_texture_basisu": { "source": 1 } } },
+    ]);
+    let coat = json!({ "KHR_materials_clearcoat": { "clearcoatNormalTexture": { "index": 1, "texCoord": 1, "scale": 2 } } });
+    gltf.json["materials"][0]["extensions"] = coat.clone();
+    gltf.json["materials"][0]["normalTexture"] = json!({ "index": 1, "texCoord": 1, "scale": 0.25 });
+
+    let glb = to_glb(&gltf.clean()).unwrap();
+    let (json, back) = (opened(&glb).0, clean("a.glb", &glb));
+    assert_eq!(json["materials"][0]["extensions"], coat);
+    assert_eq!(json["materials"][0]["normalTexture"], gltf.json["materials"][0]["normalTexture"]);
+    assert_eq!(json["extensionsRequired"], json!(["EXT_texture_webp", "KHR_texture_basisu"]));
+    assert_eq!((&*back.images[0].bytes, &*back.copyright), (&b"RIFF1234WEBPVP8L"[..], "A. Maker"));
+    let primitive = &back.meshes[0].primitives[0];
+    assert_eq!((primitive.more_uvs[0][0], primitive.tangents[0]), (Vec2::splat(0.25), [1.0, 0.0, 0.0, -1.0]));
+}
+
+#[test]
+fn colours_under_meshopts_filter_are_unpacked() {
+    let mut gltf = creature();
+    // Luma, orange and green chroma, and alpha with its marker bit.
+    let packed = meshopt::encode_vertex_buffer(&[[100u8, 20, 10, 255]; 3]).unwrap();
+    let view = gltf.view(&packed);
+    let mut extension = gltf.json["bufferViews"][view].clone();
+    for (key, value) in [
+        ("mode", json!("ATTRIBUTES")),
+        ("filter", json!("COLOR")),
+        ("count", json!(3)),
+        ("byteStride", json!(4)),
+    ] {
+        extension[key] = value;
+    }
+    gltf.json["bufferViews"][view]["extensions"] = json!({ "KHR_meshopt_compression": extension });
+    let colours = gltf.accessor(
+        json!({ "bufferView": view, "componentType": 5121, "normalized": true, "type": "VEC4", "count": 3 }),
+    );
+    gltf.primitive()["attributes"]["COLOR_0"] = colours.into();
+    assert_eq!(
+        gltf.clean().meshes[0].primitives[0].colours[2].map(|part| (part * 255.0).round()),
+        [110.0, 110.0, 70.0, 255.0]
+    );
+}
+
+#[test]
+fn draco_is_unpacked_and_its_damage_is_named() {
+    let file = include_bytes!("../../../../tests/fuzz/samples/draco.gltf");
+    let model = clean("a.gltf", file);
+    let primitive = &model.meshes[0].primitives[0];
+    assert_eq!(primitive.triangles.len(), 2);
+    // Its second joint, 1 m up, has all of the weight at x = 2 and none at x = 0.
+    let mut found: Vec<_> = vertices(&model).iter().map(|at| at.round().as_ivec3().to_array()).collect();
+    found.sort();
+    assert_eq!(found, [[0, 0, 0], [0, 0, 3], [2, 1, 0], [2, 1, 3]]);
+
+    let mut json: serde_json::Value = serde_json::from_slice(file).unwrap();
+    json["bufferViews"][0]["byteLength"] = 20.into();
+    assert_says(load("a.gltf", json.to_string()).unwrap_err(), "its Draco data cannot be unpacked");
+}
+
+#[test]
+fn whole_numbers_with_a_point_and_minus_one_for_nothing_are_read() {
+    let mut gltf = creature();
+    let wanted = gltf.clean();
+    (gltf.json["accessors"][0]["count"], gltf.json["nodes"][0]["children"]) = (json!(3.0), json!([1.0]));
+    gltf.primitive()["targets"][0]["NORMAL"] = json!(-1);
+    gltf.primitive()["targets"][0]["extra"] = json!({ "name": "smile" });
+    assert_eq!(clean("a.vrma", gltf.text()).meshes, wanted.meshes);
+    gltf.json["accessors"][0]["count"] = json!(2.5);
+    assert_says(gltf.load().unwrap_err(), "2.5");
 }
 
 #[test]
@@ -147,7 +237,7 @@ fn a_missing_or_damaged_image_costs_only_the_texture() {
         ("gone.png".to_owned(), "`gone.png` cannot be read"),
         (format!("data:image/png;base64,{}", &PNG[..40]), "its PNG header is damaged"),
         ("data:image/jpeg,%ff%d8%ff%e0%00%10".to_owned(), "its JPEG header is damaged"),
-        ("data:image/png,RIFF".to_owned(), "it is neither PNG nor JPEG"),
+        ("data:image/png,RIFF".to_owned(), "it is not PNG, JPEG, WebP, KTX2 or AVIF"),
     ] {
         let mut gltf = creature();
         gltf.json["images"][0]["uri"] = uri.into();

@@ -210,3 +210,9 @@ pub fn creature() -> Gltf {
     gltf.animate("rotation", "LINEAR", &[0.0, 1.0], &[0., 0., 0., 1., 0.6, 0., 0., 0.8]);
     gltf
 }
+
+/// The document and the binary chunk of a GLB file.
+pub fn opened(glb: &[u8]) -> (Value, &[u8]) {
+    let length = u32::from_le_bytes(glb[12..16].try_into().unwrap()) as usize;
+    (serde_json::from_slice(&glb[20..20 + length]).unwrap(), glb.get(28 + length..).unwrap_or_default())
+}

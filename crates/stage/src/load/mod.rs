@@ -43,7 +43,7 @@ use crate::text::read_text;
 /// What is given in place of a scene by mistake: its extensions, its kind, and what to do with it.
 const NOT_SCENES: [(&[&str], &str, &str); 3] = [
     (
-        &["bvh", MOTION_EXTENSION],
+        &["bvh", "vrma", MOTION_EXTENSION],
         "a clip",
         "play it with `legwork retarget CLIP --to MODEL --out FILE`, or start a scene with `legwork new FILE`",
     ),

@@ -14,6 +14,7 @@ use legwork_formats::Files;
 use legwork_motion::Mode;
 
 pub use animation::Animation;
+pub use legwork_formats::OwnClips;
 pub use target::{Performance, Target};
 pub use write::Format;
 
@@ -49,8 +50,9 @@ pub struct Options {
     pub rate: Option<f32>,
     /// Where the clip's travel goes.
     pub travel: Travel,
-    /// Whether a GLB holds the character's own animations too.
-    pub keep_clips: bool,
+    /// What becomes of the character's own animations in a GLB file. By default a glTF character keeps them, after
+    /// the new ones. Any other has them converted only for [`OwnClips::First`].
+    pub own_clips: OwnClips,
 }
 
 impl Default for Options {
@@ -68,7 +70,7 @@ impl Default for Options {
             clearance: true,
             rate: None,
             travel: Travel::AsRecorded,
-            keep_clips: false,
+            own_clips: OwnClips::default(),
         }
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use legwork_formats::{GlbWriter, write_bvh};
-use legwork_skeleton::{Joint, Rig, Skeleton, SkeletonError, Transform};
+use legwork_formats::{GlbEditor, GlbWriter, OwnClips, Space, write_bvh};
+use legwork_skeleton::{Clip, Joint, Rig, Skeleton, SkeletonError, Transform};
 
 use super::animation::root_joint;
 use super::{Animation, Target, Travel};
@@ -15,7 +15,7 @@ use crate::host::Notice;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
-    /// The character with its meshes, and any number of animations.
+    /// The character with its meshes, and any number of animations. A VRM file is one too.
     Glb,
     /// Its skeleton, and one animation without blend shapes.
     Bvh,
@@ -25,7 +25,10 @@ impl Format {
     /// The one that the name of `path` asks for.
     pub fn of(path: &Path) -> Option<Self> {
         let extension = path.extension()?;
-        [Self::Glb, Self::Bvh].into_iter().find(|format| extension.eq_ignore_ascii_case(format.extension()))
+        let named = [Self::Glb, Self::Bvh]
+            .into_iter()
+            .find(|format| extension.eq_ignore_ascii_case(format.extension()));
+        named.or(is_vrm(path).then_some(Self::Glb))
     }
 
     /// With no dot.
@@ -37,8 +40,12 @@ impl Format {
     }
 }
 
+fn is_vrm(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vrm"))
+}
+
 impl Animation {
-    /// The character with this animation, as the contents of a file of that name: `.glb` or `.bvh`.
+    /// The character with this animation, as the contents of a file of that name: `.glb`, `.vrm` or `.bvh`.
     pub fn to_bytes(&self, name: impl AsRef<Path>) -> Result<Vec<u8>> {
         Ok(self.target.encode(std::slice::from_ref(self), name.as_ref())?.0)
     }
@@ -70,10 +77,15 @@ impl Target {
         if animations.iter().any(|animation| !std::ptr::eq(&*animation.target, self)) {
             return Err(Error::in_file(path, "an animation was made for another character"));
         }
+        if is_vrm(path)
+            && (self.character.model.humanoid.is_empty() || self.character.model.document.is_none())
+        {
+            return Err(refusal("only a VRM character can be written as VRM", "end the name with .glb"));
+        }
         let mut warn =
             |warning: &str| notices.push(Notice::Warning(format!("{}: {warning}", path.display())));
         let written = match (format, animations) {
-            (Format::Glb, _) => self.glb(animations, warn),
+            (Format::Glb, _) => self.glb(animations, is_vrm(path), warn),
             (Format::Bvh, [only]) => {
                 let lost = "a BVH file holds no blend shapes, so they are left out";
                 if only.moves_shapes && self.is_news(lost) {
@@ -96,26 +108,56 @@ impl Target {
         self.options.travel == Travel::OnRoot && root_joint(self).is_none()
     }
 
+    /// The character's own clips that go into a GLB file.
+    pub fn kept_clips(&self) -> &[Clip] {
+        let model = &self.character.model;
+        match self.options.own_clips {
+            OwnClips::First => &model.clips,
+            OwnClips::Last if model.document.is_some() => &model.clips,
+            _ => &[],
+        }
+    }
+
+    /// The character's own document with the animations added, or else a new one.
     fn glb(
         &self,
         animations: &[Animation],
+        is_vrm: bool,
         mut warn: impl FnMut(&str),
     ) -> Result<Vec<u8>, legwork_formats::Error> {
-        let (mut glb, model) = (GlbWriter::new(), &self.character.model);
+        let (model, placement) = (&self.character.model, self.character.placement);
         let mut joints: BTreeSet<String> = model.skeleton.joints().iter().map(|it| it.name.clone()).collect();
-        let root =
-            self.adds_root().then(|| glb.add_group(unused("root", &mut joints), None, Transform::IDENTITY));
-        let nodes = glb.add_model(model, root);
+        let root = self.adds_root().then(|| unused("root", &mut joints));
         // Animations of one name would be merged. The model's own keep theirs, which a game knows them by.
         let mut names = BTreeSet::new();
-        for clip in model.clips.iter().filter(|_| self.options.keep_clips) {
-            glb.add_clip(&unused(&clip.name, &mut names), clip, &nodes);
-        }
-        for Animation { clip, carrier, extras, .. } in animations {
-            let (wanted, name) = (&clip.name, unused(&clip.name, &mut names));
+        let own: Vec<_> =
+            self.kept_clips().iter().map(|clip| (unused(&clip.name, &mut names), clip)).collect();
+        let named = animations.iter().map(|animation| {
+            let (wanted, name) = (&animation.clip.name, unused(&animation.clip.name, &mut names));
             if name != *wanted {
                 warn(&format!("`{wanted}` is taken, so the next is `{name}`"));
             }
+            (name, animation)
+        });
+
+        let open = if is_vrm { GlbEditor::in_own_space } else { GlbEditor::new };
+        if let Some(mut glb) = open(model, Space::new(placement.scale, placement.frame)) {
+            glb.set_own_clips(self.options.own_clips);
+            let root = root.map(|name| glb.add_root(name));
+            for (name, Animation { clip, carrier, extras, .. }) in named {
+                glb.add_clip(&name, clip);
+                glb.set_extras(&name, &extras.to_string());
+                root.zip(carrier.as_ref())
+                    .into_iter()
+                    .for_each(|(root, track)| glb.add_track(&name, root, track));
+            }
+            return glb.finish();
+        }
+        let mut glb = GlbWriter::new();
+        let root = root.map(|name| glb.add_group(name, None, Transform::IDENTITY));
+        let nodes = glb.add_model(model, root);
+        own.into_iter().for_each(|(name, clip)| glb.add_clip(&name, clip, &nodes));
+        for (name, Animation { clip, carrier, extras, .. }) in named {
             glb.add_clip(&name, clip, &nodes);
             glb.set_extras(&name, &extras.to_string());
             root.zip(carrier.as_ref())

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::Vec3;
 use legwork_motion::Mode;
-use legwork_stage::retarget::{Format, Options, Travel};
+use legwork_stage::retarget::{Format, Options, OwnClips, Travel};
 
 use crate::commands::clip_arguments::ClipArguments;
 use crate::commands::rig::axis;
@@ -97,9 +97,12 @@ pub(super) struct OutputArguments {
     /// Put the travel on the root joint alone, starting from the origin
     #[arg(long, conflicts_with = "in_place")]
     pub root_motion: bool,
-    /// Write the character's own animations too
+    /// Write the character's own animations first, whatever its format [default: a glTF character's follow the new ones]
     #[arg(long)]
     pub keep_clips: bool,
+    /// Leave the character's own animations out
+    #[arg(long, conflicts_with = "keep_clips")]
+    pub drop_clips: bool,
     /// What to write when --out is a folder [default: glb]
     #[arg(long, value_parser = PossibleValuesParser::new(["glb", "bvh"]).map(format))]
     pub format: Option<Format>,
@@ -116,7 +119,10 @@ impl Arguments {
         (options.hints.up, options.hints.forward, options.hints.unit) = (model.up, model.forward, model.unit);
         (options.mapping, options.stride, options.mode) = (fit.mapping.clone(), fit.stride, fit.mode);
         (options.foot_lock, options.clearance) = (!fit.no_foot_lock, !fit.no_clearance);
-        (options.rate, options.keep_clips) = (output.rate, output.keep_clips);
+        options.rate = output.rate;
+        if output.keep_clips || output.drop_clips {
+            options.own_clips = if output.keep_clips { OwnClips::First } else { OwnClips::Dropped };
+        }
         if output.in_place || output.root_motion {
             options.travel = if output.in_place { Travel::InPlace } else { Travel::OnRoot };
         }

@@ -182,11 +182,14 @@ impl Job<'_> {
         notices.into_iter().for_each(console::note);
         files.push((path.to_owned(), self.kind, bytes));
         outputs::write_all(&files, self.inputs)?;
-        let own = if self.options.keep_clips { self.target.character().model.clips.len() } else { 0 };
-        let contents = match (animations, own) {
-            ([only], 0) => format!("{} frames, {:.2} s", only.clip().frame_count(), only.clip().duration),
-            _ => format!("{} animations", animations.len() + own),
+        let mut contents = match animations {
+            [only] => format!("{} frames, {:.2} s", only.clip().frame_count(), only.clip().duration),
+            _ => format!("{} animations", animations.len()),
         };
+        let own = self.target.kept_clips().len();
+        if own > 0 && self.kind == Kind::Glb {
+            contents += &format!(", and {own} of the character's own");
+        }
         Ok(format!("wrote {}: {contents}", path.display()))
     }
 }

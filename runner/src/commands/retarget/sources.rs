@@ -10,7 +10,7 @@ use legwork_stage::{Error, Result};
 use crate::{inputs, outputs};
 
 /// What is taken from a folder. TOML is not, since rig and mapping files lie beside clips.
-const EXTENSIONS: [&str; 6] = ["bvh", "fbx", "glb", "gltf", "vrm", MOTION_EXTENSION];
+const EXTENSIONS: [&str; 7] = ["bvh", "fbx", "glb", "gltf", "vrm", "vrma", MOTION_EXTENSION];
 
 pub(super) struct Source {
     pub path: PathBuf,
