@@ -93,7 +93,8 @@ fn the_root_has_a_zero_offset() {
 fn a_bvh_skeleton_comes_back_with_its_end_sites() {
     let model = clean("a.bvh", crate::bvh::CLEAN);
     let back = clean("a.bvh", round_trip(&model));
-    assert_eq!((names(&back), &back.is_bone), (names(&model), &model.is_bone));
+    assert_eq!(names(&back), ["Hips", "rig:Left_Leg", "rig:Left_Leg_end"]);
+    assert_eq!(back.is_bone, model.is_bone);
 }
 
 #[test]

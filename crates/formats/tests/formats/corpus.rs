@@ -58,8 +58,10 @@ fn assert_same_points(found: &[Vec3], wanted: &[Vec3], path: &Path) {
 }
 
 fn joints_at(model: &Model, clip: usize, time: f32, of: &Model) -> Vec<Vec3> {
-    let (wanted, matrices) = (names(of), matrices(model, clip, time));
-    let named = names(model).into_iter().zip(matrices).filter(|(name, _)| wanted.contains(name));
+    // A BVH file has no blanks in its names.
+    let words = |model| names(model).into_iter().map(|name| name.replace(' ', "_"));
+    let (wanted, matrices) = (Vec::from_iter(words(of)), matrices(model, clip, time));
+    let named = words(model).zip(matrices).filter(|(name, _)| wanted.contains(name));
     named.map(|(_, matrix)| matrix.translation.into()).collect()
 }
 
