@@ -62,6 +62,8 @@ pub struct GlbEditor<'a> {
     writer: GlbWriter,
     /// What is undone in the keys.
     undone: Space,
+    /// What is then added to the topmost joints that move, so that the nodes above them need no keys.
+    shift: Vec3,
     /// The new nodes above the scene, from the inside out.
     above: Vec<usize>,
     /// What is undone in the keys of a new root.
@@ -101,12 +103,13 @@ impl<'a> GlbEditor<'a> {
             document,
             writer,
             undone: space,
+            shift: Vec3::ZERO,
             above: Vec::new(),
             outer: Space::FILE,
             own_clips: OwnClips::Last,
         };
         if is_upright && frame.position.length() <= SLIGHT_SHIFT * size {
-            editor.undone = Space::FILE;
+            editor.shift = frame.position;
         } else {
             let rest = Transform { scale: Vec3::splat(scale), ..frame.into() };
             editor.above.push(editor.writer.add_group("placement", None, rest));
@@ -167,6 +170,7 @@ impl<'a> GlbEditor<'a> {
             entry(joints, track.joint, "joint")?;
             (tracks[track.joint], is_body[track.joint]) = (track.clone(), true);
         }
+        let moves = is_body.clone();
         for (index, joint) in joints.iter().enumerate().rev() {
             joint.parent.into_iter().for_each(|parent| is_body[parent] |= is_body[index]);
         }
@@ -181,7 +185,19 @@ impl<'a> GlbEditor<'a> {
             let back = if now.parent.is_none() { self.undone.frame.inverse() } else { Frame::IDENTITY };
             let (scale, reach) =
                 (self.undone.scale, read.translation.length() + back.position.length() / self.undone.scale);
-            let moved = |key, is_tangent| if is_tangent { back.rotation * key } else { back.transform_point(key) } / scale;
+            let skeleton = &self.model.skeleton;
+            let is_top = moves[track.joint] && skeleton.ancestors(track.joint).all(|above| !moves[above]);
+            let shift = now.parent.map_or(self.shift, |parent| {
+                skeleton.rest_matrices()[parent].inverse().transform_vector3(self.shift)
+            });
+            let shift = if is_top && shift.is_finite() { shift } else { Vec3::ZERO };
+            let moved = |key: Vec3, is_tangent| {
+                if is_tangent {
+                    back.rotation * key / scale
+                } else {
+                    back.transform_point(key) / scale + shift
+                }
+            };
             convert(&mut track.translation, now.rest.translation, moved, |rest| {
                 rest.distance(read.translation) <= ROUNDING * reach
             });

@@ -69,7 +69,7 @@ fn joints_at(model: &Model, clip: usize, time: f32, of: &Model) -> Vec<Vec3> {
 #[ignore = "needs ../shared"]
 fn every_file_loads_and_survives_being_written() {
     let disk = Noted::default();
-    for path in files(&["bvh", "fbx", "glb", "gltf", "obj"]) {
+    for path in files(&["bvh", "fbx", "glb", "gltf", "obj", "vrm"]) {
         let model = match load_model(&path, &disk) {
             Ok(loaded) => loaded.value,
             Err(error) => panic!("{error}"),
