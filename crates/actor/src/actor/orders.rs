@@ -23,8 +23,17 @@ impl Actor {
     ///
     /// # Errors
     /// If the errand's `max_slope` is out of range.
-    pub fn send(&mut self, errand: Errand, world: &World, scratch: &mut Scratch) -> Result<(), MoverError> {
+    pub fn send(
+        &mut self,
+        mut errand: Errand,
+        world: &World,
+        scratch: &mut Scratch,
+    ) -> Result<(), MoverError> {
         self.begin_routine(world, scratch);
+        if self.next_mover().kind() == MoverKind::Flight {
+            // Slopes mean nothing in the air, but the last limit still holds when it lands.
+            errand.max_slope = errand.max_slope.or(self.max_slope());
+        }
         self.next_mover().set_max_slope(errand.max_slope)?;
         let navigator = Navigator::new(errand, &self.movement.mover.abilities(), self.random.u64(..));
         if self.navigator.replace(Box::new(navigator)).is_none() && self.mover() == MoverKind::Clips {

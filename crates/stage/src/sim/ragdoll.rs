@@ -22,6 +22,8 @@ use crate::load::Assets;
 const OPEN_FLOOR: DVec3 = DVec3::new(65_536.0, 64.0, 65_536.0);
 /// In leg lengths: a driven ragdoll further than this from its animation has lost it.
 const ASTRAY: f32 = 0.75;
+/// In leg lengths: a body that lies further than this from where it stood is no longer on its goal.
+const KNOCKED_OFF: f32 = 2.5;
 /// In seconds: how long the root of a limp actor takes to turn upright, for the cameras that follow it.
 const RIGHTING: f32 = 0.6;
 /// The share of a recovery by which a fallen actor has gathered itself into a squat, and begins to stand.
@@ -236,6 +238,10 @@ impl Ragdolls {
             physics.write(doll.id, root, pose);
             doll.pelvis = root * pose.frames[rig.pelvis()];
             doll.is_astray = animated.distance(doll.pelvis.position) >= ASTRAY * role.leg_length;
+            let is_off = doll.pelvis.position.distance(doll.root.position) > KNOCKED_OFF * role.leg_length;
+            if doll.last_status == Status::Arrived && !member.actor.path().is_empty() && is_off {
+                doll.last_status = Status::Moving;
+            }
             member.outfit.spell = doll.spell;
             doll.id
         });

@@ -131,3 +131,13 @@ fn it_gets_up_by_way_of_a_squat_with_its_feet_under_it() {
     news(&mut stage, 1);
     assert!(pelvis(&stage.actors()[0]).y > 0.95);
 }
+
+#[test]
+fn a_body_that_is_knocked_off_its_goal_has_not_arrived() {
+    for (impulse, status) in [(0, Status::Arrived), (7, Status::Limp)] {
+        let fall = format!("ragdoll = {{ at = 4, impulse = [{impulse}, {impulse}, 0] }}");
+        let (mut stage, _) = yard(&format!("mover = 'gait'\nwalk = {{ to = [[0, 0, 1]] }}\n{fall}"));
+        news(&mut stage, 7);
+        assert_eq!(stage.actors()[0].status(), status);
+    }
+}

@@ -21,9 +21,10 @@ impl Files for Yard {
             return fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../scenes/motions/walk.bvh"));
         }
         let scene = format!(
-            "duration = 60\nfps = {FPS}\nlevel = [{{ box = [24, 0.2, 24], at = [0, -0.1, 0] }}]
+            "duration = 60\nfps = {FPS}
             character.person.build = {{ legs = 2, arms = 2 }}
             motion.walk = {{ clip = 'walk.bvh', loop = true }}
+            [[level]]\nbox = [24, 0.2, 24]\nat = [0, -0.1, 0]
             [[actor]]\nname = 'man'\ncharacter = 'person'\nplay = [{{ motion = 'walk' }}]\n{}",
             self.0
         );

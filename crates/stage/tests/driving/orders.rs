@@ -189,3 +189,29 @@ fn orders_give_the_same_digest_and_events_on_one_thread_and_two() {
     };
     assert_eq!(run(None), run(Some(Arc::new(Pair))));
 }
+
+#[test]
+fn a_flight_that_cannot_take_off_is_left_out_whole_and_a_later_one_is_flown() {
+    let changes = "{ at = 1, fly = { to = [[0, 1, -4]] } }, { at = 9, fly = { to = [[0, 4, 10]] } }";
+    let roof = "[[level]]\nbox = [8, 0.2, 8]\nat = [0, 1.9, 0]";
+    let (mut stage, _) = yard(&format!(
+        "mover = 'gait'\nwalk = {{ to = [[0, 0, 7]], speed = 1.2 }}\nchange = [{changes}]\n{roof}"
+    ));
+    let events = news(&mut stage, 8);
+    assert!(matches!(events[..], [Event::Appeared, Event::Refused(_), Event::Arrived]), "{events:?}");
+    assert!(pelvis(&stage.actors()[0]).z > 6.5);
+    news(&mut stage, 4);
+    assert_eq!(stage.actors()[0].mover(), MoverKind::Flight);
+}
+
+#[test]
+fn a_limit_on_slopes_outlasts_a_flight() {
+    let changes = "{ at = 1, fly = { to = [[0, 2, 4], [3, 2, 4]] } }, { at = 2, mover = 'gait' }";
+    let wall = "[[level]]\nbox = [16, 5, 0.2]\nat = [0, 2.5, 5.3]";
+    let (mut stage, _) = yard(&format!(
+        "mover = 'gait'\nwalk = {{ to = [[0, 0, 1]], max_slope = 45 }}\nchange = [{changes}]\n{wall}"
+    ));
+    news(&mut stage, 14);
+    let man = &stage.actors()[0];
+    assert!(man.mover() == MoverKind::Gait && (man.root().rotation * Vec3::Y).y > 0.9, "{:?}", man.root());
+}

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use legwork_actor::Routine;
+use legwork_actor::{MoverKind, Routine};
 use legwork_scene as scene;
 
 use super::gait::adjust;
@@ -20,6 +20,8 @@ pub(in crate::sim) struct Cue {
 
 pub(super) enum Act {
     Order(Order),
+    /// Only for those that have the element of this mover, air or ground. The rest have refused to change to it.
+    Errand(Order, MoverKind),
     /// Each keeps what these keys do not name.
     Gait(scene::Gait),
     /// One for each of the entry's variants.
@@ -32,9 +34,17 @@ impl Stage {
     /// Gives the scene's orders that are due by `time`.
     pub(in crate::sim) fn give_cues(&mut self, time: f64) {
         while let Some(Cue { time, ids: all, act }) = self.cues.pop_if(|cue| cue.time <= time) {
-            let ids: Vec<ActorId> = all.clone().map(ActorId).filter(|&id| self.actor(id).is_some()).collect();
+            let mut ids: Vec<ActorId> =
+                all.clone().map(ActorId).filter(|&id| self.actor(id).is_some()).collect();
             let refusals = match &act {
                 Act::Order(order) => self.order_all(&ids, order),
+                Act::Errand(order, mover) => {
+                    let flies = |mover: MoverKind| mover == MoverKind::Flight;
+                    ids.retain(|&id| {
+                        self.actor(id).is_some_and(|it| flies(it.outfit.mover) == flies(*mover))
+                    });
+                    self.order_all(&ids, order)
+                }
                 Act::Gait(keys) => self.order_each(&ids, |member| {
                     let mut gait = member.gait().clone();
                     adjust(&mut gait, keys);

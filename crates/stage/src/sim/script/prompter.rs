@@ -137,7 +137,8 @@ impl Prompter<'_> {
         }
         if let Some(keys) = &errand {
             let start = frame as f64 / self.assets.scene.fps;
-            self.order(frame, Order::Go(trip_of(keys, (self.role, self.mover), start, self.assets)?));
+            let trip = trip_of(keys, (self.role, self.mover), start, self.assets)?;
+            self.cue(frame, Act::Errand(Order::Go(trip), self.mover));
         } else if change.stop {
             self.order(frame, Order::Stop);
         }
@@ -184,11 +185,13 @@ impl Prompter<'_> {
             }
             _ => {}
         }
-        if std::mem::replace(&mut self.mover, mover) != mover {
+        let is_new = std::mem::replace(&mut self.mover, mover) != mover;
+        // An earlier change to the same mover may have been refused.
+        if is_new || change.needed_mover().is_some() || change.walk.is_some() {
             self.order(frame, Order::Mover(mover));
-            if mover == MoverKind::Clips && !self.has_errand {
-                self.order(frame, Order::Release);
-            }
+        }
+        if is_new && mover == MoverKind::Clips && !self.has_errand {
+            self.order(frame, Order::Release);
         }
         self.on_ground = if mover == MoverKind::Flight { self.on_ground } else { Some(mover) };
         Ok(())
