@@ -11,6 +11,7 @@ mod nodes;
 mod schema;
 mod vertices;
 mod vrm;
+mod weights;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -74,11 +75,12 @@ pub(crate) fn read(bytes: &[u8], source: &Source) -> Result<Import> {
         let mut whole = Document::default();
         (whole.json, whole.images, whole.skeleton) = (text.into_owned(), images, nodes.skeleton);
         (whole.nodes, whole.holders) = (nodes.source_of, nodes.holders);
-        match views(&data) {
-            Ok(views) => {
-                whole.views = views;
-                model.document = Some(whole.into());
-            }
+        let kept = views(&data).and_then(|views| {
+            whole.views = views;
+            weights::normalise(&mut whole, &data)
+        });
+        match kept {
+            Ok(()) => model.document = Some(whole.into()),
             Err(error) => source
                 .warn(format_args!("{error}; only its meshes, materials and clips can be written again")),
         }

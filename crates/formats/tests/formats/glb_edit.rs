@@ -107,3 +107,22 @@ fn a_mesh_that_is_taken_out_leaves_no_data_behind() {
     assert_eq!(vertices(&back), vertices(&model));
     assert!(!glb.windows(3).any(|bytes| bytes == b"PNG"));
 }
+
+#[test]
+fn weights_are_normalised_over_all_sets_and_sound_ones_stay() {
+    for (given, wanted, is_kept) in [([1.5, 0.5], [0.75, 0.25], false), ([0.6, 0.4], [0.6, 0.4], true)] {
+        let mut gltf = creature();
+        gltf.weigh(0, [0; 4], [given[0], 0.0, 0.0, 0.0]);
+        gltf.weigh(1, [1, 0, 0, 0], [given[1], 0.0, 0.0, 0.0]);
+        let model = gltf.load().unwrap().value;
+        let glb = with_hop(GlbEditor::new(&model, Space::FILE).unwrap(), &model);
+        let (json, binary) = opened(&glb);
+        assert_eq!(json["meshes"] == gltf.json["meshes"], is_kept);
+        let number = |value: &serde_json::Value| value.as_u64().unwrap() as usize;
+        for (set, wanted) in wanted.map(f32::to_le_bytes).iter().enumerate() {
+            let list = number(&json["meshes"][0]["primitives"][0]["attributes"][format!("WEIGHTS_{set}")]);
+            let view = &json["bufferViews"][number(&json["accessors"][list]["bufferView"])];
+            assert!(binary[number(&view["byteOffset"])..].starts_with(wanted), "set {set} of {given:?}");
+        }
+    }
+}

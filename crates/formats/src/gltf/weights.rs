@@ -1,0 +1,82 @@
+//! Normalises the skin weights of the document that is kept for writing, since glTF requires that they sum to 1.
+
+use std::collections::BTreeMap;
+
+use legwork_model::Document;
+use serde_json::{Value, json};
+
+use super::accessor::Data;
+use super::schema::Primitive;
+use crate::error::{Error, Result};
+use crate::tree::{push, set};
+
+/// How far from 1 each weight that is not zero may take the sum. The glTF specification gives this figure.
+const ROUNDING: f32 = 2e-7;
+const FLOAT: u32 = 5126;
+const VERTICES: u32 = 34962;
+
+/// Gives new lists to each primitive with a faulty vertex. The old ones may have other users, so they stay.
+pub(super) fn normalise(whole: &mut Document, data: &Data) -> Result<()> {
+    let mut users: BTreeMap<Vec<usize>, Vec<(usize, usize)>> = BTreeMap::new();
+    for (mesh, given) in data.document.meshes.iter().enumerate() {
+        // Draco's lists cannot be replaced one by one.
+        for (part, given) in given.primitives.iter().enumerate().filter(|it| it.1.extensions.draco.is_none())
+        {
+            users.entry(accessors(given)).or_default().push((mesh, part));
+        }
+    }
+    let mut tree: Option<Value> = None;
+    for (accessors, users) in users {
+        let mut sets = accessors.iter().map(|&list| data.floats::<4>(list)).collect::<Result<Vec<_>>>()?;
+        if !mend(&mut sets) {
+            continue;
+        }
+        let tree = match &mut tree {
+            Some(tree) => tree,
+            None => tree.insert(serde_json::from_slice(&whole.json).map_err(Error::new)?),
+        };
+        for (number, weights) in sets.iter().enumerate() {
+            whole.views.push(weights.as_flattened().iter().flat_map(|weight| weight.to_le_bytes()).collect());
+            let view = push(tree, "bufferViews", json!({ "target": VERTICES }));
+            let list =
+                json!({ "bufferView": view, "componentType": FLOAT, "count": weights.len(), "type": "VEC4" });
+            let list = push(tree, "accessors", list);
+            for (mesh, part) in &users {
+                if let Some(attributes) =
+                    tree.pointer_mut(&format!("/meshes/{mesh}/primitives/{part}/attributes"))
+                {
+                    set(attributes, &format!("WEIGHTS_{number}"), list);
+                }
+            }
+        }
+    }
+    if let Some(tree) = tree {
+        whole.json = tree.to_string().into_bytes();
+    }
+    Ok(())
+}
+
+/// The accessor of each set of weights that has its joints.
+fn accessors(given: &Primitive) -> Vec<usize> {
+    let list = |kind: &str, set: usize| given.attributes.get(&format!("{kind}_{set}")).copied();
+    (0..).map_while(|set| list("JOINTS", set).and(list("WEIGHTS", set))).collect()
+}
+
+/// Changes only the faulty vertices, and returns whether there were any. One with no weight follows its first joint.
+fn mend(sets: &mut [Vec<[f32; 4]>]) -> bool {
+    let usable = |weight: f32| if weight.is_finite() && weight > 0.0 { f64::from(weight) } else { 0.0 };
+    let mut is_changed = false;
+    for vertex in 0..sets.iter().map(Vec::len).min().unwrap_or(0) {
+        let weights = || sets.iter().flat_map(|set| set[vertex]).filter(|&weight| weight != 0.0);
+        let slack = ROUNDING * weights().count() as f32;
+        if weights().all(|weight| weight > 0.0) && (weights().sum::<f32>() - 1.0).abs() <= slack {
+            continue;
+        }
+        let total: f64 = weights().map(usable).sum();
+        for (slot, weight) in sets.iter_mut().flat_map(|set| &mut set[vertex]).enumerate() {
+            *weight = if total > 0.0 { (usable(*weight) / total) as f32 } else { f32::from(slot == 0) };
+        }
+        is_changed = true;
+    }
+    is_changed
+}
