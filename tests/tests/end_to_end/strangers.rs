@@ -58,7 +58,7 @@ fn a_name_is_only_ever_text() {
         "back.bvh",
     ]);
     let root = |text: &str| text.lines().find(|line| line.starts_with("ROOT")).unwrap().to_owned();
-    assert_eq!(root(&String::from_utf8(desk.read("back.bvh")).unwrap()), root(&clip));
+    assert_eq!(root(&String::from_utf8(desk.read("back.bvh")).unwrap()), r#"ROOT ../"a\b"_#2_<é>_Hips"#);
 }
 
 #[test]

@@ -77,6 +77,9 @@ mod tests {
     fn every_pattern_of_the_schema_is_known() {
         let schema: serde_json::Value = serde_json::from_str(&legwork_scene::json_schema()).unwrap();
         let gait = &schema["properties"]["actor"]["items"]["properties"]["gait"];
-        assert_eq!(gait["properties"]["pattern"]["enum"], serde_json::json!(PATTERNS.map(|(name, _)| name)));
+        assert_eq!(
+            gait["properties"]["pattern"]["anyOf"][0]["enum"],
+            serde_json::json!(PATTERNS.map(|(name, _)| name))
+        );
     }
 }
