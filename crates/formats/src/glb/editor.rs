@@ -8,7 +8,7 @@ use legwork_skeleton::{Clip, Curve, Frame, Interpolation, JointTrack, Keyable, T
 use serde_json::Value;
 
 use super::repack::repack;
-use super::{GlbWriter, Node, container, mesh};
+use super::{GlbWriter, Node, container, mesh, skin};
 use crate::error::{Error, Result, entry};
 use crate::tree::{all, find, index, push, remove, set};
 
@@ -233,6 +233,7 @@ impl<'a> GlbEditor<'a> {
             remove(&mut json, "animations");
         }
         let drops_meshes = self.drop_meshes(&mut json);
+        skin::drop_false_roots(&mut json, self.document);
         self.add_nodes(&mut json, &mut added);
         let range =
             |view: &Value| keys.get(index(&view["byteOffset"])?..)?.get(..index(&view["byteLength"])?);

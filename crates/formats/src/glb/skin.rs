@@ -1,15 +1,16 @@
 //! Skins, in the stricter form that glTF wants.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Affine3A, Mat4};
-use legwork_model::{Instance, Model, Primitive, Skin};
+use legwork_model::{Document, Instance, Model, Primitive, Skin};
 use legwork_skeleton::Transform;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::GlbWriter;
 use crate::error::{Result, entry, fail};
+use crate::tree::{all, index, remove};
 
 pub(super) struct Bound<'a> {
     /// Equal for the instances of a model that can share a skin.
@@ -73,5 +74,19 @@ impl GlbWriter {
         let matrices = self.buffer.matrices(&matrices)?;
         self.skins.push(json!({ "joints": joints, "inverseBindMatrices": matrices }));
         Ok(self.skins.len() - 1)
+    }
+}
+
+/// Takes out each `skeleton` that is not above all of its skin's joints. It is only a hint, and glTF forbids a false one.
+pub(super) fn drop_false_roots(json: &mut Value, document: &Document) {
+    let joints: BTreeMap<usize, usize> = document.nodes.iter().copied().zip(0..).collect();
+    let joint = |node: &Value| joints.get(&index(node)?).copied();
+    for skin in all(json, "skins") {
+        let Some(root) = skin.get("skeleton").map(joint) else { continue };
+        let is_below =
+            |joint| Some(joint) == root || document.skeleton.ancestors(joint).any(|it| Some(it) == root);
+        if !all(skin, "joints").iter().filter_map(joint).all(is_below) {
+            remove(skin, "skeleton");
+        }
     }
 }

@@ -126,3 +126,14 @@ fn weights_are_normalised_over_all_sets_and_sound_ones_stay() {
         }
     }
 }
+
+#[test]
+fn a_skin_names_only_a_root_that_is_above_all_its_joints() {
+    for (root, wanted) in [(0, json!(0)), (1, json!(null))] {
+        let mut gltf = creature();
+        gltf.json["skins"][0]["skeleton"] = root.into();
+        let model = gltf.clean();
+        let (json, _) = opened(&with_hop(GlbEditor::new(&model, Space::FILE).unwrap(), &model));
+        assert_eq!(json["skins"][0]["skeleton"], wanted);
+    }
+}
