@@ -2,6 +2,7 @@
 
 mod kind;
 
+use std::collections::BTreeMap;
 use std::io::{self, Read, Seek};
 use std::path::{self, Component, Path, PathBuf};
 use std::{fs, iter};
@@ -37,6 +38,22 @@ pub(crate) fn check(path: &Path, kind: Kind, inputs: &Inputs) -> Result<()> {
     Err(Error::in_file(path, cause).with_help("choose another name, or remove it"))
 }
 
+/// Refuses what [`check`] would, and two outputs at one place.
+pub(crate) fn check_all<'a>(
+    files: impl IntoIterator<Item = (&'a Path, Kind)>,
+    inputs: &Inputs,
+) -> Result<()> {
+    let mut places = BTreeMap::new();
+    for (path, kind) in files {
+        check(path, kind, inputs)?;
+        if let Some(other) = places.insert(destination(path), kind) {
+            let cause = format!("both {} and {} would be written there", other.noun(), kind.noun());
+            return Err(Error::in_file(path, cause).with_help("give each output a name of its own"));
+        }
+    }
+    Ok(())
+}
+
 /// Where `path` will lead once its folders are made. Until then the system cannot follow a `..` out of one.
 pub(crate) fn destination(path: &Path) -> PathBuf {
     let mut place = PathBuf::new();
@@ -59,14 +76,14 @@ pub(crate) fn write(path: &Path, kind: Kind, bytes: &[u8], inputs: &Inputs) -> R
 /// Ctrl-C waits until all are in place.
 pub(crate) fn write_all(files: &[(PathBuf, Kind, impl AsRef<[u8]>)], inputs: &Inputs) -> Result<()> {
     let failed = |path: &Path, cause: io::Error| Error::in_file(path, format!("cannot write it: {cause}"));
-    let check_all = || files.iter().try_for_each(|(path, kind, _)| check(path, *kind, inputs));
-    check_all()?;
+    let check_each = || files.iter().try_for_each(|(path, kind, _)| check(path, *kind, inputs));
+    check_each()?;
     let _deferred = interrupt::defer();
     let staged =
         files.iter().map(|(path, _, bytes)| stage(path, bytes.as_ref()).map_err(|e| failed(path, e)));
     let staged = staged.collect::<Result<Vec<_>>>()?;
     // Again, now that the folders exist: a link through one of them led nowhere before.
-    check_all()?;
+    check_each()?;
     for (file, (path, ..)) in iter::zip(staged, files) {
         file.persist(path).map_err(|refusal| failed(path, refusal.error))?;
     }
@@ -119,6 +136,16 @@ fn stage(path: &Path, mut contents: impl Read) -> io::Result<NamedTempFile> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn two_outputs_at_one_place_are_refused() {
+        let folder = tempfile::tempdir().unwrap();
+        let [first, same, other] = ["a.png", "new/../a.png", "b.png"].map(|name| folder.path().join(name));
+        let with = |second| check_all([(&*first, Kind::Rig), (second, Kind::Png)], &Inputs::default());
+        with(&other).unwrap();
+        let refusal = with(&same).unwrap_err().to_string();
+        assert!(refusal.contains("both a rig file and a PNG picture"), "{refusal}");
+    }
 
     #[test]
     fn an_input_is_not_overwritten_under_another_name() {

@@ -71,6 +71,8 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
     (hints.up, hints.forward, hints.unit) = (arguments.up, arguments.forward, arguments.unit);
     let inputs = Inputs::default();
     let mut character = load_character(&arguments.model, arguments.rig.as_deref(), hints.clone(), &inputs)?;
+    let files = [(&arguments.out, Kind::Rig), (&arguments.picture, Kind::Png)];
+    outputs::check_all(files.into_iter().filter_map(|(path, kind)| Some((path.as_deref()?, kind))), &inputs)?;
     if let Some(out) = &arguments.out {
         if arguments.parts {
             let mut draft = character.rig.draft().clone();
