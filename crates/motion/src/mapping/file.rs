@@ -79,7 +79,8 @@ impl MappingFile {
         MAPPING_FILE.read(&source.into()).map(Self)
     }
 
-    /// The automatic mapping of `motion` to `rig`, with the file's changes.
+    /// The automatic mapping of `motion` to `rig`, with the file's changes, but for those that
+    /// [`Self::left_out`] lists.
     pub fn resolve(&self, motion: &Motion, rig: &Rig) -> Result<Mapping, TextError> {
         let (document, mut faults) = (&self.0, Faults::default());
         let pairing = Pairing::new(motion, rig, document.mirror);
@@ -115,6 +116,44 @@ impl MappingFile {
         mapping.links.sort_by_key(|link| link.node);
         faults.finish(Some(mapping))
     }
+
+    /// A warning for each name that a found rig could have, such as `tail` or `left_leg_3`, but that `rig` or
+    /// `motion` lacks. Such a name is no typing error: the file was written for another reading, or another body.
+    pub fn left_out(&self, motion: &Motion, rig: &Rig) -> Vec<String> {
+        let links = &self.0.link;
+        let limbs = self.0.rest.iter().chain(links.iter().flat_map(|link| link.limb.names()));
+        let limbs = limbs.filter(|name| rig.nodes().iter().all(|node| node.name != name.value));
+        let channels = links.iter().filter_map(|link| match &link.channel {
+            Some(WrittenChannel::Name(name)) if motion.channel_id(name).is_none() => Some(name),
+            _ => None,
+        });
+        let lacking = (limbs.map(|name| ("the rig has no limb", name)))
+            .chain(channels.map(|name| ("the motion has no channel", name)));
+        let warning = |(cause, name): (&str, &Located<String>)| {
+            let (path, line) = (name.span.path().display(), name.span.line());
+            format!(
+                "{path}:{line}: {cause} `{name}`, so it is left out; remove the name, or add that node in a rig file"
+            )
+        };
+        lacking.filter(|(_, name)| is_generated(name)).map(warning).collect()
+    }
+}
+
+/// Whether a spine or limb of a found rig could have this name: a side, a kind and a number.
+fn is_generated(name: &str) -> bool {
+    let unsided = name.strip_prefix("left_").or(name.strip_prefix("right_")).unwrap_or(name);
+    let (kind, number) =
+        unsided.split_once('_').map_or((unsided, None), |(kind, number)| (kind, Some(number)));
+    let counts_from = |least: u32| {
+        number.is_some_and(|text| text.parse().is_ok_and(|n: u32| n >= least && n.to_string() == text))
+    };
+    match kind {
+        "leg" | "other" => counts_from(1),
+        "spine" if unsided != name => false,
+        // The first of these has no number.
+        "spine" | "arm" | "wing" | "head" | "tail" => number.is_none() || counts_from(2),
+        _ => false,
+    }
 }
 
 impl Limbs {
@@ -130,6 +169,7 @@ impl WrittenChannel {
     fn find(&self, motion: &Motion, faults: &mut Faults) -> Option<usize> {
         let (names, count) = (motion.channels.iter().map(|channel| channel.name()), motion.channels.len());
         match self {
+            Self::Name(name) if is_generated(name) => motion.channel_id(name),
             Self::Name(name) => {
                 motion.channel_id(name).or_else(|| faults.unknown("the motion has no channel", name, names))
             }
@@ -164,6 +204,9 @@ fn claim_node(
 ) -> Option<usize> {
     let nodes = rig.nodes();
     let Some(index) = nodes.iter().position(|node| node.name == name.value) else {
+        if is_generated(name) {
+            return None;
+        }
         let limbs = nodes.iter().filter(|node| node.kind != NodeKind::Effector);
         return faults.unknown("the rig has no limb", name, limbs.map(|node| node.name.as_str()));
     };

@@ -65,6 +65,26 @@ fn each_fault_has_its_line_and_its_likely_fix() {
 }
 
 #[test]
+fn a_generated_name_that_is_lacking_is_left_out_and_a_misspelt_one_is_refused() {
+    let rig = PLAIN.rig();
+    let motion = convert(&rig, &keyed(&rig, 0.1, |_, _| ()));
+    let file = |lines: &str| MappingFile::parse(&format!("format = 1\n{lines}")).unwrap();
+    let stored = file(
+        "rest = ['other_1', 'spine', 'tail']\n[[link]]\nlimb = ['spine_2', 'left_leg_5']\nchannel = 0\n\
+         [[link]]\nlimb = 'left_arm0'\nchannel = 'right_wing_2'",
+    );
+    assert_eq!(stored.resolve(&motion, &rig), file("rest = ['spine']").resolve(&motion, &rig));
+    let warnings = stored.left_out(&motion, &rig);
+    assert_eq!(warnings.len(), 5);
+    for (warning, name) in warnings.iter().zip(["other_1", "tail", "spine_2", "left_leg_5", "right_wing_2"]) {
+        assert!(warning.contains(&format!("`{name}`")) && warning.contains("rig file"), "{warning}");
+    }
+    for name in ["tial", "left_leg", "left_arm_1", "lef_arm", "left_spine", "other_01", "other_0"] {
+        assert!(file(&format!("rest = ['{name}']")).resolve(&motion, &rig).is_err(), "{name}");
+    }
+}
+
+#[test]
 fn any_channel_may_drive_any_limb_in_either_mode() {
     let rig = Build { hock: true, ..PLAIN }.rig();
     let motion = convert(&PLAIN.rig(), &walk(&PLAIN.rig(), 0.1));

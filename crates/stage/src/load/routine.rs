@@ -250,25 +250,32 @@ impl<'a> Binder<'a> {
         );
         if !self.bound.contains_key(&key) {
             let (role, motion) = (&self.roles[character], &self.motions[&*entry.motion]);
-            let mapping = mapping(entry, motion, &role.character.rig, self.host)?;
+            let (mapping, left_out) = mapping(entry, motion, &role.character.rig, self.host)?;
             let closed = is_closed.then(|| motion.closed());
             let replay = Replay::bind(closed.as_ref().unwrap_or(motion), &role.solver, &mapping)
                 .map_err(|fault| Error::new(fault).at(&entry.motion.span))?;
             self.bound.insert(key, (Arc::new(mapping), Arc::new(replay)));
+            left_out.iter().for_each(|warning| self.warn(character, entry, warning));
         }
         Ok(self.bound[&key].clone())
     }
 }
 
-fn mapping(entry: &scene::Layer, motion: &Motion, rig: &Rig, host: &dyn Host) -> Result<Mapping> {
+/// A layer's mapping, and a warning for each name that was left out of its file.
+fn mapping(
+    entry: &scene::Layer,
+    motion: &Motion,
+    rig: &Rig,
+    host: &dyn Host,
+) -> Result<(Mapping, Vec<String>)> {
     let from_file = |path: &Path| {
         MappingFile::parse(read_source(path, host)?)
-            .and_then(|file| file.resolve(motion, rig))
+            .and_then(|file| Ok((file.resolve(motion, rig)?, file.left_out(motion, rig))))
             .map_err(Error::in_text)
     };
-    let mut mapping = match &entry.mapping {
+    let (mut mapping, left_out) = match &entry.mapping {
         Some(path) => from_file(path).map_err(|error| error.at(&path.span))?,
-        None => Mapping::automatic(motion, rig),
+        None => (Mapping::automatic(motion, rig), Vec::new()),
     };
     mapping.set_stride(entry.stride.map_or(mapping.stride(), |stride| stride as f32));
     if let Some(mode) = &entry.mode {
@@ -278,7 +285,7 @@ fn mapping(entry: &scene::Layer, motion: &Motion, rig: &Rig, host: &dyn Host) ->
             if mode == "absolute" { Mode::Absolute } else { Mode::RestRelative },
         );
     }
-    Ok(mapping)
+    Ok((mapping, left_out))
 }
 
 /// Gives every leg, arm and wing one mode. A spine or a head that pointed as another body's does would

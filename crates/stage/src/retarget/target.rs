@@ -115,6 +115,10 @@ impl Target {
             motion = motion.with_shapes_of(face);
         }
         let mapping = self.mapping(&motion)?;
+        let left_out = self.mapping.iter().flat_map(|file| file.left_out(&motion, &self.character.rig));
+        for remark in left_out.filter(|remark| self.is_news(remark)) {
+            host.warn(remark);
+        }
         self.report(&mapping, &motion, &file.path, host);
         self.play(motion, mapping)
     }
