@@ -53,6 +53,50 @@ fn a_written_file_loads_back_to_an_equal_rig() {
     }
 }
 
+/// Four straight, level legs. Each starts with a short link, which is a little askew on the right.
+fn flat_spider() -> Model {
+    let mut sketch = Sketch::default().row("", &[("body", [0.0; 3])]);
+    for (name, x, z) in [("a", 1.0, 1.0), ("b", -1.0, 1.0), ("c", 1.0, -1.0), ("d", -1.0, -1.0)] {
+        let names = ["0", "1", "2", "3", "4_end"].map(|end| format!("{name}{end}"));
+        let mut row: Vec<_> = (names.iter().zip([0.2, 0.3, 0.75, 1.2, 1.65]))
+            .map(|(name, out)| (name.as_str(), [x * out, 0.0, z * out]))
+            .collect();
+        row[0].1[2] += if x < 0.0 { 0.025 * z } else { 0.0 };
+        sketch = sketch.row("body", &row);
+    }
+    sketch.skinned()
+}
+
+#[test]
+fn flat_legs_are_arched_alike_whether_or_not_their_first_links_are_in_line() {
+    let spider = load(flat_spider(), "format = 1\nup = 'y'\nforward = 'z'").unwrap();
+    assert_eq!(spider.rig.legs().len(), 4);
+    assert!(position(&spider, "body").y > 0.3);
+    assert!(spider.rig.legs().iter().all(|leg| leg.foot.contact.y < 0.02));
+}
+
+#[test]
+fn a_whole_file_rests_in_the_pose_that_it_was_measured_on() {
+    let steered = |line: &str| load(flat_spider(), &format!("format = 1\nup = 'y'\nforward = 'z'\n{line}"));
+    let (arched, flat) = (steered("").unwrap(), steered("adjust_rest = false").unwrap());
+    assert!(position(&flat, "body").y < 0.1 && position(&arched, "body").y > 0.3);
+    for character in [arched, flat] {
+        // A file from before the key has no such line.
+        let text = character.rig_file().unwrap().text().replace("adjust_rest = false", "");
+        let again = load(flat_spider(), &text).unwrap();
+        assert_eq!((again.rig, again.model), (character.rig, character.model));
+    }
+}
+
+#[test]
+fn hands_that_are_taken_for_legs_raise_a_doubt() {
+    let doubts = |model| load(model, "format = 1\nhip_key = 'thigh'").unwrap().doubts.join("\n");
+    let handed = edited(Sketch::human().skinned(), |_, it| it.name = it.name.replace("thigh", "hand"));
+    let character = load(handed, "format = 1\nfoot_key = 'foot'").unwrap();
+    assert!(character.doubts.iter().any(|doubt| doubt.contains("part of an arm")), "{:?}", character.doubts);
+    assert!(!doubts(Sketch::human().skinned()).contains("part of an arm"));
+}
+
 #[test]
 fn every_setting_is_read_and_written_back() {
     let character =

@@ -9,7 +9,7 @@ use super::family;
 use super::limbs::LegSeed;
 
 /// A first link shorter than this share of the rest of the leg only places the hip.
-const SHORT_LINK: f32 = 0.11;
+pub(super) const SHORT_LINK: f32 = 0.11;
 /// So does one up to this share, if it leaves the middle of the body or runs level on an upright leg.
 const LONG_LINK: f32 = 0.4;
 /// A joint below this share of the leg's height is an ankle.

@@ -35,7 +35,7 @@ use body::{Body, mean};
 pub use hints::{AutorigError, Hints};
 use limbs::LegSeed;
 use mirror::Mirror;
-use names::Meaning;
+use names::{Meaning, Role};
 
 /// A limb of no known kind is reported from this share of the body's span.
 const NOTABLE_LIMB: f32 = 0.25;
@@ -70,9 +70,17 @@ pub fn find_rig(mut model: Model, hints: &Hints) -> Result<Character, AutorigErr
     if is_bare || rest == RestPose::Bind {
         turn_clips(&mut model, &mut found, turn, &mut doubts)?;
     }
-    let standing = stand::arch_legs(&found.body, &found.rig).or_else(|| match is_bare {
-        true => stand::stand(&found.body, &found.rig, &found.poses, rest == RestPose::Frames),
-        false => stand::lift_tails(&found.body, &found.rig),
+    // A whole rig's points were measured on one pose, so its file says whether that was the adjusted one.
+    let whole = hints.rig_file.as_ref().filter(|file| file.has_nodes());
+    let adjusted = match setup.adjust_rest.unwrap_or(whole.is_none()) {
+        true => stand::adjust(&found.body, &found.rig),
+        false => None,
+    };
+    if adjusted.is_some() {
+        setup.adjust_rest = Some(true);
+    }
+    let standing = adjusted.or_else(|| {
+        is_bare.then(|| stand::stand(&found.body, &found.rig, &found.poses, rest == RestPose::Frames))?
     });
     if let Some(locals) = standing {
         rest::repose(&mut model, &locals)?;
@@ -88,9 +96,9 @@ pub fn find_rig(mut model: Model, hints: &Hints) -> Result<Character, AutorigErr
 
     // A found rig passes through its own file, so that loading that file gives the very same rig.
     let own_file;
-    let mut rival = rival.filter(|_| !hints.rig_file.as_ref().is_some_and(RigFile::has_nodes));
+    let mut rival = rival.filter(|_| whole.is_none());
     doubts.extend(rival.as_mut().map(|rival| std::mem::take(&mut rival.1)));
-    let file = match hints.rig_file.as_ref().filter(|file| file.has_nodes()) {
+    let file = match whole {
         Some(file) => file,
         None => {
             doubts.append(&mut found.doubts);
@@ -150,6 +158,23 @@ impl Found {
         }
         for leg in rig.legs().iter().map(|leg| &rig.chains()[leg.chain]).filter(|leg| leg.bones.len() < 2) {
             doubt(leg.joints[0], "is a leg with no knee, so it cannot shorten to keep a foot planted");
+        }
+        for leg in rig.legs().iter().map(|leg| &rig.chains()[leg.chain].joints) {
+            if legs.len() == 2 && matches!(names[leg[0]].role, Some(Role::Arm | Role::Hand)) {
+                doubt(
+                    leg[0],
+                    "is named as part of an arm, but is taken for a leg; if it is none, change its `kind` in a rig file",
+                );
+            }
+            let is_above = |joint: usize, later: usize| skeleton.ancestors(joint).any(|above| above == later);
+            let early =
+                (0..leg.len()).find(|&at| leg[at + 1..].iter().any(|&later| is_above(leg[at], later)));
+            if let Some(at) = early {
+                doubt(
+                    leg[at],
+                    "comes before a joint that it hangs from in its leg; list that leg's `joints` in a rig file",
+                );
+            }
         }
         if body::is_unjointed(model) {
             doubts.push("the model has no skeleton, so its rig is only a pelvis".into());

@@ -5,6 +5,7 @@ use legwork_model::Model;
 use legwork_skeleton::{Frame, LimbKind, NodeKind, Pose, Rig, Skeleton, Transform};
 
 use super::body::{Body, degrees, least, mean};
+use super::leg::SHORT_LINK;
 
 /// An adult's length from hip to ankle, in metres.
 const HUMAN_LEG: f32 = 0.85;
@@ -95,8 +96,13 @@ pub(super) fn stand(
     turned_locals(skeleton, &pose, &changed)
 }
 
+/// The pose that a body can walk in, if it was modelled in another.
+pub(super) fn adjust(body: &Body, rig: &Rig) -> Option<Vec<Transform>> {
+    arch_legs(body, rig).or_else(|| body.has_skin.then(|| lift_tails(body, rig))?)
+}
+
 /// The pose with its legs arched, if they were all modelled flat. Such a body would lie on its belly.
-pub(super) fn arch_legs(body: &Body, rig: &Rig) -> Option<Vec<Transform>> {
+fn arch_legs(body: &Body, rig: &Rig) -> Option<Vec<Transform>> {
     let (skeleton, chains) = (rig.skeleton(), || rig.legs().iter().map(|leg| &rig.chains()[leg.chain]));
     let is_flat = chains().all(|chain| {
         chain.bones.len() > 1
@@ -106,9 +112,15 @@ pub(super) fn arch_legs(body: &Body, rig: &Rig) -> Option<Vec<Transform>> {
     let (mut pose, mut changed) = (Pose::rest(skeleton), vec![false; skeleton.len()]);
     for chain in chains().filter(|_| is_flat && rig.legs().len() > 2) {
         let Some(axis) = (chain.end() - chain.points[0]).cross(Vec3::Y).try_normalize() else { continue };
-        let step = (ARCH[1] - ARCH[0]) / (chain.bones.len() - 1) as f32;
-        for (bone, &joint) in chain.joints.iter().enumerate().take(chain.bones.len()) {
-            let angle = if bone == 0 { ARCH[0] } else { step }.to_radians();
+        // On a straight leg a degree decides whether a short first link is in the chain, so the arch starts after it.
+        let is_stub = |&bone: &usize| {
+            let [from, to] = [chain.points[bone], chain.points[bone + 1]];
+            from.distance(to) < SHORT_LINK * to.distance(chain.end())
+        };
+        let first = (0..chain.bones.len() - 2).take_while(is_stub).count();
+        let step = (ARCH[1] - ARCH[0]) / (chain.bones.len() - first - 1) as f32;
+        for (bone, &joint) in chain.joints.iter().enumerate().take(chain.bones.len()).skip(first) {
+            let angle = if bone == first { ARCH[0] } else { step }.to_radians();
             swing(skeleton, &mut pose, joint, Quat::from_axis_angle(axis, angle));
             changed[joint] = true;
         }
@@ -117,7 +129,7 @@ pub(super) fn arch_legs(body: &Body, rig: &Rig) -> Option<Vec<Transform>> {
 }
 
 /// The pose with a tail that lies on the ground raised, as a walker carries it. It would sink in at every step up.
-pub(super) fn lift_tails(body: &Body, rig: &Rig) -> Option<Vec<Transform>> {
+fn lift_tails(body: &Body, rig: &Rig) -> Option<Vec<Transform>> {
     let (skeleton, leg) = (rig.skeleton(), rig.leg_length()?);
     let ground = rig.legs().iter().map(|leg| leg.foot.contact.y).fold(f32::MAX, f32::min);
     let (mut pose, mut changed) = (Pose::rest(skeleton), vec![false; skeleton.len()]);

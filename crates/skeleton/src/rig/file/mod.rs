@@ -47,6 +47,9 @@ pub struct RigSetup {
     pub unit: Option<f32>,
     /// The pose to rest in.
     pub rest: Option<RestPose>,
+    /// Whether legs modelled flat are arched and a dragging tail is raised. `None` does so unless a rig file
+    /// has nodes, since their points were measured on the pose as it is.
+    pub adjust_rest: Option<bool>,
     /// Text in the name of every hip joint.
     pub hip_key: Option<String>,
     /// Text in the name of every foot joint.

@@ -44,6 +44,7 @@ pub(super) fn parse(source: Source) -> Result<RigFile, RigFileError> {
             forward: document.forward.as_ref().map(|forward| forward.vector()),
             unit: document.unit.as_ref().map(|unit| unit.value),
             rest: document.rest,
+            adjust_rest: document.adjust_rest,
             hip_key: document.hip_key.clone(),
             foot_key: document.foot_key.clone(),
         };

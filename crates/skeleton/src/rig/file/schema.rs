@@ -40,6 +40,7 @@ pub(super) struct Document {
     pub forward: Option<Located<Direction>>,
     pub unit: Option<Located<f32>>,
     pub rest: Option<RestPose>,
+    pub adjust_rest: Option<bool>,
     pub hip_key: Option<String>,
     pub foot_key: Option<String>,
     pub trunk: Option<[Point; 2]>,

@@ -51,6 +51,9 @@ pub(super) fn write(rig: &Rig, setup: &RigSetup, turn: Quat, scale: f32) -> Stri
     out.key("forward", setup.forward.map(axis));
     out.key("unit", setup.unit.map(|unit| format!("{unit:?}  # metres in one of the model's units")));
     out.key("rest", setup.rest.map(|rest| format!("{}  # nodes, bind or frames", word(rest))));
+    let adjusts =
+        setup.adjust_rest.map(|adjusts| format!("{adjusts}  # arches flat legs, raises a dragging tail"));
+    out.key("adjust_rest", adjusts);
     out.key("hip_key", setup.hip_key.as_deref().map(quoted));
     out.key("foot_key", setup.foot_key.as_deref().map(quoted));
     let corners =
