@@ -91,7 +91,9 @@ fn a_whole_file_rests_in_the_pose_that_it_was_measured_on() {
 #[test]
 fn hands_that_are_taken_for_legs_raise_a_doubt() {
     let doubts = |model| load(model, "format = 1\nhip_key = 'thigh'").unwrap().doubts.join("\n");
-    let handed = edited(Sketch::human().skinned(), |_, it| it.name = it.name.replace("thigh", "hand"));
+    let handed = edited(Sketch::human().skinned(), |_, it| {
+        it.name = format!("hand_{}", it.name.replace("thigh", "palm"))
+    });
     let character = load(handed, "format = 1\nfoot_key = 'foot'").unwrap();
     assert!(character.doubts.iter().any(|doubt| doubt.contains("part of an arm")), "{:?}", character.doubts);
     assert!(!doubts(Sketch::human().skinned()).contains("part of an arm"));

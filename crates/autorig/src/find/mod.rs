@@ -35,7 +35,7 @@ use body::{Body, mean};
 pub use hints::{AutorigError, Hints};
 use limbs::LegSeed;
 use mirror::Mirror;
-use names::{Meaning, Role};
+use names::Meaning;
 
 /// A limb of no known kind is reported from this share of the body's span.
 const NOTABLE_LIMB: f32 = 0.25;
@@ -160,7 +160,7 @@ impl Found {
             doubt(leg.joints[0], "is a leg with no knee, so it cannot shorten to keep a foot planted");
         }
         for leg in rig.legs().iter().map(|leg| &rig.chains()[leg.chain].joints) {
-            if legs.len() == 2 && matches!(names[leg[0]].role, Some(Role::Arm | Role::Hand)) {
+            if legs.len() == 2 && names::is_of_arm(&skeleton.joints()[leg[0]].name) {
                 doubt(
                     leg[0],
                     "is named as part of an arm, but is taken for a leg; if it is none, change its `kind` in a rig file",

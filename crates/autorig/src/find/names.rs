@@ -85,6 +85,11 @@ pub(super) fn read(model: &Model) -> Vec<Meaning> {
     meanings
 }
 
+/// Whether a name says arm or hand, however common that word is: a legless avatar's joints are nearly all fingers.
+pub(super) fn is_of_arm(name: &str) -> bool {
+    matches!(meaning(&words(name)).role, Some(Role::Arm | Role::Hand))
+}
+
 fn is_in(list: &str, word: &str) -> bool {
     list.split(' ').any(|entry| entry == word)
 }
