@@ -11,6 +11,9 @@ const NEAR_CORNER: f32 = 0.04;
 const ACROSS: f32 = 0.8;
 /// Normals whose cosine is above this are of one face, or as good as.
 const SAME_FACE: f32 = 0.95;
+/// The cosine of 6 degrees: a hub stands only for cells that face its way to within that. On broken ground a detour
+/// through a hub would misprice the way over the top, and the path would lean along the sides of blocks instead.
+const ALIKE: f32 = 0.995;
 
 /// The cheapest way from one hub to the next, through a cell that each stands for.
 #[derive(Clone, Copy)]
@@ -106,6 +109,7 @@ impl Ways {
                     let (stop, to) = (self.stop(link.to), link.to as usize);
                     if stop.cluster == cluster
                         && link.toll == 0
+                        && nav.cell(hub).outward().dot(nav.cell(link.to).outward()) >= ALIKE
                         && may_stand_for(nav.cell(hub), nav.cell(link.to))
                         && self.may_take(nav, hub, link)
                         && let cost = centre.cost_to(stop)
