@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::DQuat;
 
-use super::others::CENTRE;
+use super::data::CENTRE;
 use super::{Row, Sample, Snapshot, Tolerance, Track, WEIGHT_TOLERANCE, quoted};
 
 /// A joint's travel may change by this many times the distance allowed, since it adds up many frames.

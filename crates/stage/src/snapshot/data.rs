@@ -4,6 +4,8 @@ use glam::{DQuat, DVec3};
 
 use super::quoted;
 
+/// The row of all the actors that are not written out. Snapshots of release 0.1 have no other.
+pub(super) const CENTRE: &str = "centre";
 /// How far a blend shape's weight may change.
 pub(crate) const WEIGHT_TOLERANCE: f64 = 0.001;
 

@@ -6,11 +6,10 @@
 use glam::{DQuat, DVec3};
 use legwork_scene::Located;
 
+use super::data::CENTRE;
 use super::{Row, Sample};
 use crate::sim::Member;
 
-/// The row of the whole lot. Snapshots of release 0.1 have no other.
-pub(super) const CENTRE: &str = "centre";
 /// The most rows that they take over all samples, which is some 2 MB. Past it, neighbours in the cast share one.
 const MOST_ROWS: usize = 20_000;
 /// Steps whose multiples fill the unit cube evenly: the R3 sequence (Roberts, 2018).
