@@ -42,7 +42,7 @@ const SURGE_LAG: f32 = 0.09;
 const CATCH_UP: f32 = 0.45;
 /// In leg lengths: how much further behind than the clip's a planted foot may be left. It then holds the
 /// body back, by this many times as much as a moved foothold does.
-const TRAILING: (f32, f32) = (0.1, 6.0);
+const TRAILING: (f32, f32) = (0.07, 6.0);
 
 /// A clip's coming postures, which a step is planned from.
 pub trait Future {
