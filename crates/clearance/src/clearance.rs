@@ -17,6 +17,8 @@ use crate::shape::Shape;
 /// Each step is continuous in the posture, so a fixed number of them is too. A test for having
 /// converged would not be.
 const STEPS: usize = 10;
+/// Probes that lie together are turned away from a shape together, so many at a time.
+const BUNCH: usize = 8;
 /// A limb is moved by at most this many times as far as it is buried. A hand that grazes the front of
 /// a hip would otherwise jump to its side.
 const LEVERAGE: f32 = 3.0;
@@ -31,6 +33,23 @@ const HELPFUL: (f32, f32) = (-0.7, 0.3);
 const UNSURE: f32 = 0.15;
 /// In radians: a swing eases in over this much, and so gives back half of it, which the margin covers.
 const EASE: f32 = 1.2 * MARGIN;
+
+/// A ball round some levers' ends.
+#[derive(Clone, Copy, Debug)]
+struct Ball {
+    centre: Vec3,
+    radius: f32,
+}
+
+impl Ball {
+    fn round(levers: &[Vec3]) -> Self {
+        let centre = levers.iter().sum::<Vec3>() / levers.len() as f32;
+        Self {
+            centre,
+            radius: levers.iter().map(|end| end.distance_squared(centre)).fold(0.0, f32::max).sqrt(),
+        }
+    }
+}
 
 /// The shapes of one character's body, and the limbs that stay out of them. Actors and threads share it.
 #[derive(Clone, Debug)]
@@ -48,6 +67,8 @@ pub struct Scratch {
     pose: Pose,
     /// From the shoulder to each probe, before any swing.
     levers: Vec<Vec3>,
+    /// Round each [`BUNCH`] of those.
+    balls: Vec<Ball>,
     /// One per limb.
     swings: Vec<Quat>,
 }
@@ -83,7 +104,7 @@ impl Clearance {
         if self.is_empty() {
             return;
         }
-        let Scratch { pose, levers, swings } = scratch;
+        let Scratch { pose, levers, balls, swings } = scratch;
         swings.clear();
         self.solver.solve(posture, pose);
         for limb in &self.limbs {
@@ -93,15 +114,19 @@ impl Clearance {
             levers.clear();
             levers.extend(placed.map(|point| point - shoulder));
 
+            balls.clear();
+            balls.extend(levers.chunks(BUNCH).map(Ball::round));
+
             let mut swing = Quat::IDENTITY;
             for mass in &self.masses {
-                let mut turn = Self::swing_from(mass, limb, pose, levers);
+                let mut turn = Self::swing_from(mass, limb, pose, (levers, balls));
                 if turn != Quat::IDENTITY {
                     if let Some((up, arm)) = mass.up(pose).zip(limb.arm(pose)) {
                         let [upper, line] = arm.map(|way| (swing * way).normalize_or_zero());
                         turn = lowered(turn, upper, line, up);
                     }
                     levers.iter_mut().for_each(|lever| *lever = turn * *lever);
+                    balls.iter_mut().for_each(|ball| ball.centre = turn * ball.centre);
                     swing = turn * swing;
                 }
             }
@@ -129,16 +154,16 @@ impl Clearance {
     ///
     /// Its axis depends on where the limb is, and not on what it touches. Following the shapes' faces
     /// would send a hand round one side of a thigh in one frame, and round the other in the next.
-    fn swing_from(mass: &Mass, limb: &Limb, pose: &Pose, levers: &[Vec3]) -> Quat {
+    fn swing_from(mass: &Mass, limb: &Limb, pose: &Pose, (levers, balls): (&[Vec3], &[Ball])) -> Quat {
         let shoulder = pose.frames[limb.shoulder].position;
-        let lever = levers.iter().sum::<Vec3>() / levers.len() as f32;
+        let whole = Ball::round(levers);
+        let lever = whole.centre;
         let axis = lever.cross(mass.away(pose, shoulder, shoulder + lever)) / (lever.length() * limb.length);
         // A limb that points straight away has no axis, and must not spin as it passes through there.
         let (axis, sureness) = (axis.normalize_or_zero(), ramp(0.0, UNSURE, axis.length()));
-        let spread = levers.iter().map(|other| other.distance_squared(lever)).fold(0.0, f32::max).sqrt();
         let (mut angle, mut most) = (0.0, None);
         for _ in 0..STEPS {
-            let Some(asked) = asked_angle(&mass.shapes, limb, pose, levers, (lever, spread), axis, angle)
+            let Some(asked) = asked_angle(&mass.shapes, limb, pose, levers, (whole, balls), axis, angle)
             else {
                 break;
             };
@@ -157,14 +182,14 @@ impl Clearance {
     }
 }
 
-/// How much further than `angle` the buried probes ask the limb to swing; `None` if there are none. All the
-/// `levers` end within `spread` of their `middle`.
+/// How much further than `angle` the buried probes ask the limb to swing; `None` if there are none. One ball
+/// holds the `whole` of the levers, and one each bunch.
 fn asked_angle(
     shapes: &[Shape],
     limb: &Limb,
     pose: &Pose,
     levers: &[Vec3],
-    (middle, spread): (Vec3, f32),
+    (whole, balls): (Ball, &[Ball]),
     axis: Vec3,
     angle: f32,
 ) -> Option<f32> {
@@ -174,16 +199,21 @@ fn asked_angle(
         let shoulder = frame.inverse_transform_point(pose.frames[limb.shoulder].position);
         let (into_shape, axis) =
             (Mat3::from_quat(frame.rotation.conjugate() * swing), frame.rotation.conjugate() * axis);
-        let near = shape.radius + 2.0 * MARGIN * limb.length;
-        if (shoulder + into_shape * middle).distance(shape.centre) > near + spread {
+        // No probe keeps a wider margin than this from the shape, and so from its box.
+        let (extent, centre) = (shape.extent + MARGIN * limb.length, shape.centre - shoulder);
+        let is_near = |ball: &Ball| {
+            let gaps = (into_shape * ball.centre - centre).abs() - extent;
+            gaps.max(Vec3::ZERO).length_squared() <= ball.radius * ball.radius
+        };
+        if !is_near(&whole) {
             continue;
         }
-        for (probe, &lever) in limb.probes.iter().zip(levers) {
+        let bunches = limb.probes.chunks(BUNCH).zip(levers.chunks(BUNCH)).zip(balls);
+        let near = bunches.filter(|(_, ball)| is_near(ball));
+        for (probe, &lever) in near.flat_map(|((probes, levers), _)| probes.iter().zip(levers)) {
             let lever = into_shape * lever;
             let point = shoulder + lever;
-            if point.distance_squared(shape.centre) < near * near
-                && let Some(depth) = shape.depth(point, probe.allowed)
-            {
+            if let Some(depth) = shape.depth(point, probe.allowed) {
                 let course = axis.cross(lever);
                 let course_length = course.length().max(LEAST_LEVER * limb.length);
                 let helps = ramp(HELPFUL.0, HELPFUL.1, course.dot(shape.way_out(point)) / course_length);

@@ -90,7 +90,10 @@ impl Limb {
             allowed: (burial * (1.0 - along(point)) - MARGIN * chain.length)
                 .max(rest_depth(point) + 1e-4 * chain.length),
         };
-        let probes: Vec<Probe> = chosen.into_iter().flatten().map(probe).collect();
+        // Along the limb, so that neighbours in the list are neighbours on the skin.
+        let mut chosen = chosen.concat();
+        chosen.sort_by(|a, b| a.1.distance(shoulder).total_cmp(&b.1.distance(shoulder)));
+        let probes: Vec<Probe> = chosen.into_iter().map(probe).collect();
         let last = bones.len() - 1;
         let marks = (rig.nodes()[chain.node].kind == NodeKind::Limb(LimbKind::Arm))
             .then_some([(bones[0], upper[1] - shoulder), (bones[last], chain.end() - chain.points[last])]);

@@ -1,11 +1,15 @@
 //! Convex shapes round the skin of the trunk, the head and the legs.
 
+use std::array;
+
 use glam::{IVec3, Vec3};
 use legwork_model::SkinPatch;
 use legwork_skeleton::{ChainPart, LimbKind, NodeKind, Rig};
 
 /// The share of a shape's radius, about its core, in which the way out fades: at the core there is none.
 const CORE: f32 = 0.3;
+/// The floats in a register that every processor has.
+const LANES: usize = 4;
 
 /// The space between two parallel planes.
 #[derive(Clone, Debug)]
@@ -13,6 +17,38 @@ struct Slab {
     normal: Vec3,
     least: f32,
     most: f32,
+}
+
+/// Slabs that are tried together, a field to a register.
+#[derive(Clone, Debug)]
+struct Slabs {
+    normals: [[f32; LANES]; 3],
+    least: [f32; LANES],
+    most: [f32; LANES],
+}
+
+impl Slabs {
+    /// The last of too few stands in for the rest.
+    fn of(slabs: &[Slab]) -> Self {
+        let field = |of: &dyn Fn(&Slab) -> f32| array::from_fn(|lane| of(&slabs[lane.min(slabs.len() - 1)]));
+        let normals = [0, 1, 2].map(|axis| field(&|slab| slab.normal[axis]));
+        Self { normals, least: field(&|slab| slab.least), most: field(&|slab| slab.most) }
+    }
+
+    /// How far inside each a point is.
+    #[inline]
+    fn depths(&self, point: Vec3) -> [f32; LANES] {
+        let [x, y, z] = &self.normals;
+        array::from_fn(|lane| {
+            let height = point.x * x[lane] + point.y * y[lane] + point.z * z[lane];
+            lesser(height - self.least[lane], self.most[lane] - height)
+        })
+    }
+}
+
+/// Unlike `f32::min`, it is one instruction.
+fn lesser(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
 }
 
 /// What all its slabs share. It is rigid on one joint, and its points are offsets from that joint at rest.
@@ -24,7 +60,9 @@ pub(crate) struct Shape {
     /// Of a ball round it.
     pub centre: Vec3,
     pub radius: f32,
-    slabs: Vec<Slab>,
+    /// Half the sides of a box round it, about the same centre.
+    pub extent: Vec3,
+    slabs: Vec<Slabs>,
     /// The way out is away from this segment. The nearest face would not do: it changes abruptly, and
     /// may lie inside the next shape along the back.
     core: [Vec3; 2],
@@ -81,8 +119,8 @@ impl Shape {
         };
         let slabs: Vec<Slab> = normals().into_iter().map(slab).collect();
         let centre: Vec3 = slabs[..3].iter().map(|slab| slab.normal * slab.least.midpoint(slab.most)).sum();
-        let radius = slabs[..3].iter().map(|slab| slab.normal * (slab.most - slab.least) / 2.0);
-        let radius = radius.sum::<Vec3>().length();
+        let extent: Vec3 = slabs[..3].iter().map(|slab| slab.normal * (slab.most - slab.least) / 2.0).sum();
+        let radius = extent.length();
 
         let chain = &rig.chains()[patch.chain];
         let next = chain.joints.iter().position(|&joint| joint == patch.joint)? + 1;
@@ -96,17 +134,22 @@ impl Shape {
             head: (own == Region::Head).then_some(chain.node),
             centre,
             radius,
-            slabs,
+            extent,
+            slabs: slabs.chunks(LANES).map(Slabs::of).collect(),
             core,
         })
     }
 
     /// How far inside a point is, if it is further in than `allowed`, which may be negative.
     pub fn depth(&self, point: Vec3, allowed: f32) -> Option<f32> {
-        self.slabs.iter().try_fold(f32::MAX, |depth, slab| {
-            let height = point.dot(slab.normal);
-            Some(depth.min(height - slab.least).min(slab.most - height)).filter(|&depth| depth > allowed)
-        })
+        let mut least = [f32::MAX; LANES];
+        for depths in self.slabs.iter().map(|slabs| slabs.depths(point)) {
+            if !depths.iter().fold(true, |is_inside, &depth| is_inside & (depth > allowed)) {
+                return None;
+            }
+            least = array::from_fn(|lane| lesser(least[lane], depths[lane]));
+        }
+        least.into_iter().reduce(lesser)
     }
 
     /// Of unit length, but for near the core.

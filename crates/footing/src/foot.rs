@@ -1,8 +1,13 @@
 //! The shape of one foot, as pinning needs it.
 
 use glam::{Quat, Vec3};
-use legwork_posture::Posture;
+use legwork_posture::{Goal, Posture};
 use legwork_skeleton::{Frame, Leg, Rig};
+
+/// In chain lengths: a leg that rests this straight, within 20 degrees, bears weight with its knee locked.
+const PILLAR: f32 = 0.985;
+/// In leg lengths: how far the shoulder of such a leg slides, on a body that has more than two.
+const SHOULDER_PLAY: f32 = 0.08;
 
 /// Offsets are from the end of the leg, at rest.
 #[derive(Clone, Debug)]
@@ -16,6 +21,8 @@ pub(crate) struct Foot {
     pub sole: Option<Sole>,
     /// The chains that hang from the leg's last joint, or from those.
     pub toes: Vec<usize>,
+    /// How much of what pinning does to its reach the shoulder takes up, in metres.
+    pub play: f32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -46,7 +53,9 @@ impl Foot {
             let [heel, ball, front] = [heel, ball, front].map(|point| point - chain.end());
             Sole { heel, ball, ball_height: ball.y - front.y, front }
         });
-        Self { chain: leg.chain, length: chain.length, rest: chain.end().with_y(0.0), sole, toes }
+        let is_pillar = rig.legs().len() > 2 && Goal::rest(chain).reach.length() > PILLAR;
+        let play = if is_pillar { SHOULDER_PLAY * chain.length } else { 0.0 };
+        Self { chain: leg.chain, length: chain.length, rest: chain.end().with_y(0.0), sole, toes, play }
     }
 
     /// The point that a foot turned by `turn` stands on, and the height of the ground under the ankle

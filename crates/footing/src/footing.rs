@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use legwork_posture::{Goal, Posture, Solver};
+use legwork_posture::{Posture, Solver};
 use legwork_skeleton::Frame;
 use legwork_skeleton::easing::eased;
 use legwork_surface::Surface;
@@ -17,11 +17,6 @@ pub(crate) const DEEPEST_DROP: f32 = 0.3;
 const RECOVERY: f32 = 0.12;
 /// The share of its greatest reach that pinning may take a leg to. A knee snaps in the last half percent.
 const LONGEST_REACH: f32 = 0.995;
-
-/// In chain lengths: a leg that rests this straight, within 20 degrees, bears weight with its knee locked.
-const PILLAR: f32 = 0.985;
-/// In leg lengths: how far the shoulder of such a leg slides, on a body that has more than two.
-const SHOULDER_PLAY: f32 = 0.08;
 
 /// The share of its planted feet's pull that the body gives way to. Wide hips that turn over a foot
 /// must swing round it; giving way fully would let the body wander from its path.
@@ -65,8 +60,6 @@ struct Held {
     hip: Vec3,
     /// The furthest the ankle may be from the hip in this frame.
     allowed: f32,
-    /// How much of what pinning does to its reach the shoulder takes up, in metres.
-    play: f32,
 }
 
 impl Pins {
@@ -132,10 +125,7 @@ impl Footing {
             let reach = held.placed.ankle.position - held.hip;
             let longest = LONGEST_REACH * self.solver.reach_range(foot.chain).1 * goal.stretch * foot.length;
             held.allowed = softened(goal.reach.length() * foot.length, reach.length(), longest);
-            let is_pillar = self.feet.len() > 2
-                && Goal::rest(&self.solver.rig().chains()[foot.chain]).reach.length() > PILLAR;
-            held.play = if is_pillar { SHOULDER_PLAY * foot.length } else { 0.0 };
-            held.allowed += held.play;
+            held.allowed += foot.play;
             let (below, aside) = (-reach.dot(up), reach.reject_from_normalized(up).length_squared());
             let drop = below - (held.allowed * held.allowed - aside).max(0.0).sqrt();
             needed = needed.max(drop.min(DEEPEST_DROP * foot.length) * eased(contact));
@@ -152,7 +142,7 @@ impl Footing {
             let reach = (ankle.position - (held.hip - up * pins.drop)).clamp_length_max(held.allowed);
             let goal = &mut posture.goals[foot.chain];
             let added = reach.length() - goal.reach.length() * foot.length;
-            let slide = reach.normalize_or_zero() * added.max(-held.play).min(held.play);
+            let slide = reach.normalize_or_zero() * added.max(-foot.play).min(foot.play);
             goal.shift += into_body * slide;
             let reach = into_body * (reach - slide) / foot.length;
             let swing = arc(goal.reach, reach);

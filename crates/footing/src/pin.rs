@@ -39,8 +39,11 @@ fn yaw_of(turn: Quat, normal: Vec3) -> f32 {
     2.0 * libm::atan2f(turn.xyz().dot(normal) * turn.w.signum(), turn.w.abs())
 }
 
-/// A foot's turn without the wobble that it has on ground with this normal, and how flat it is, from 0 to 1.
+/// A foot's turn without the wobble that it has on ground with this normal, and how flat it lies there, from 0 to 1.
 pub(crate) fn levelled(turn: Quat, normal: Vec3, contact: f32) -> (Quat, f32) {
+    if contact <= 0.0 {
+        return (turn.normalize(), 0.0);
+    }
     let sole_up = turn * Vec3::Y;
     let tilt = libm::atan2f(sole_up.cross(normal).length(), sole_up.dot(normal));
     let flatness = 1.0 - ramp(WOBBLE, ROLLING, tilt);
@@ -106,7 +109,7 @@ impl Pin {
             turn = Quat::IDENTITY.lerp(arc(up, normal), contact) * turn;
             let flatness;
             (turn, flatness) = levelled(turn, normal, contact);
-            if self.last.is_some() {
+            if self.last.is_some() && grip * flatness > 0.0 {
                 self.yaw -= grip * flatness * yaw_of(turn * self.last_unturned.conjugate(), normal);
             }
             self.yaw = (self.yaw * relax(contact * flatness)).clamp(-SWIVEL, SWIVEL);
@@ -116,11 +119,13 @@ impl Pin {
 
         let turned = Frame::new(free.position, turn);
         let (pivot, underside) = foot.support(turn, normal);
-        if let Some(last) = self.last.replace(turned) {
-            let beyond = last.rotation
-                * (pivot.with_y(0.0) - pivot.with_y(0.0).clamp_length_max(SWIVEL_RADIUS * foot.length));
-            let swivel = Quat::from_axis_angle(normal, yaw_of(turn * last.rotation.conjugate(), normal));
-            let sweep = swivel * beyond - beyond;
+        if let Some(last) = self.last.replace(turned).filter(|_| grip > 0.0) {
+            let beyond = pivot.with_y(0.0) - pivot.with_y(0.0).clamp_length_max(SWIVEL_RADIUS * foot.length);
+            let mut sweep = Vec3::ZERO;
+            if beyond != Vec3::ZERO {
+                let swivel = Quat::from_axis_angle(normal, yaw_of(turn * last.rotation.conjugate(), normal));
+                sweep = swivel * last.rotation * beyond - last.rotation * beyond;
+            }
             self.slide -= grip * (turned.transform_point(pivot) - last.transform_point(pivot) - sweep);
         }
         self.slide = (self.slide.reject_from_normalized(normal) * relax(contact))
@@ -161,7 +166,8 @@ impl Pin {
         let hit = surface.cast(on_floor + reach, on_floor - reach);
         self.platform = hit.and_then(|hit| Some((hit.part, surface.placement(hit.part)?)));
         let (height, normal) = hit.map_or((0.0, up), |hit| ((hit.point - on_floor).dot(up), hit.normal));
-        let lag = if self.last.is_some() { (1.0 - grip) * libm::expf(-dt / GROUND_LAG) } else { 0.0 };
+        let lags = self.last.is_some() && self.ground_height != height;
+        let lag = if lags { (1.0 - grip) * libm::expf(-dt / GROUND_LAG) } else { 0.0 };
         self.ground_height = height + (self.ground_height - height) * lag;
         (on_floor + up * self.ground_height, normal)
     }

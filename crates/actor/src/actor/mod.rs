@@ -33,8 +33,8 @@ pub struct Actor {
     before_routine: Option<Box<Movement>>,
     edits: Option<Box<Edits>>,
     outline: Outline,
-    /// For each leg, whether it was planted before the last step.
-    was_planted: Box<[bool]>,
+    /// For each leg, whether it was planted before the last step, and after it.
+    contacts: Box<[[bool; 2]]>,
     /// Those that a gait had lost when another mover took over.
     lost_legs: Vec<usize>,
     random: fastrand::Rng,
@@ -110,7 +110,7 @@ impl Actor {
     fn assemble(mover: Active, navigator: Option<Box<Navigator>>, seed: u64) -> Self {
         Self {
             outline: Outline::of(mover.solver().rig()),
-            was_planted: feet(mover.solver()).map(|_| true).collect(),
+            contacts: feet(mover.solver()).map(|foot| [true, foot.is_planted(mover.posture())]).collect(),
             movement: Movement::new(mover),
             navigator,
             landing: None,
@@ -138,9 +138,6 @@ impl Actor {
     fn advance(&mut self, world: &World, among: Among, dt: f32, scratch: &mut Scratch) {
         let (dt, work) = (if dt.is_finite() { dt.max(0.0) } else { 0.0 }, scratch.search.work());
         self.begin_routine(world, scratch);
-        let mut was_planted = std::mem::take(&mut self.was_planted);
-        was_planted.iter_mut().zip(self.planted()).for_each(|(was, is)| *was = is);
-        self.was_planted = was_planted;
         match (&mut self.landing, &mut self.navigator) {
             (Some(landing), navigator) => {
                 if let Some(navigator) = navigator {
@@ -159,6 +156,14 @@ impl Actor {
             (self.time, self.dt) = (self.time + f64::from(dt), dt);
         }
         self.edit(scratch);
+        self.note_contacts();
+    }
+
+    /// It is done after a step and not before the next, while the posture is still in the processor's cache.
+    fn note_contacts(&mut self) {
+        let mut contacts = std::mem::take(&mut self.contacts);
+        contacts.iter_mut().zip(self.planted()).for_each(|(contact, is)| *contact = [contact[1], is]);
+        self.contacts = contacts;
     }
 
     fn edit(&mut self, scratch: &mut Scratch) {
@@ -270,7 +275,7 @@ impl Actor {
     /// Each foot, in the order of the rig's legs.
     pub fn feet(&self) -> impl ExactSizeIterator<Item = FootState> + '_ {
         let (root, posture, mut own) = (self.root(), self.posture(), self.walker().map(Walker::feet));
-        feet(self.solver()).zip(&self.was_planted).map(move |(foot, was_planted)| {
+        feet(self.solver()).zip(&self.contacts).map(move |(foot, [was_planted, _])| {
             let mut state = foot.state(root, posture);
             state.landed = state.planted && !was_planted;
             state.normal = own.as_mut().and_then(Iterator::next).map_or(state.normal, |own| own.normal);

@@ -213,6 +213,8 @@ impl Actor {
         self.movement.cut();
         self.replan(world, scratch);
         self.edit(scratch);
+        // A foot that is put in place has not stepped there.
+        self.contacts.fill([true; 2]);
         Ok(())
     }
 
