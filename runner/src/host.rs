@@ -1,35 +1,17 @@
 //! The command line as the host of a stage: the terminal, rayon's threads, and the user's cache of bakes.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
-use std::{env, fmt};
 
 use legwork_formats::{Disk, Files};
 use legwork_nav::NavVolume;
 use legwork_stage::{Assets, BakeJob, Error, Host, Memo, Notice, Result, Stage, Threads};
 use rayon::prelude::*;
 
+use crate::bakes::{self, NotKept, cache_folder};
 use crate::inputs::Inputs;
 use crate::outputs::Kind;
 use crate::{console, outputs};
-
-/// Names the cache folder, in place of the system's.
-const CACHE_VARIABLE: &str = "LEGWORK_CACHE";
-
-/// Why a bake has no file.
-#[derive(Debug)]
-pub(crate) struct NotKept(String);
-
-impl fmt::Display for NotKept {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            out,
-            "the bake is not cached: {}; set {CACHE_VARIABLE} to a folder that can be written",
-            self.0
-        )
-    }
-}
 
 /// Does `work` in a pool of so many threads, or of one per core.
 pub(crate) fn on_threads<T: Send>(count: Option<u16>, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
@@ -80,7 +62,7 @@ impl Host for Inputs {
             volume.inspect_err(|fault| console::warn(format_args!("{}: {fault}", path.display()))).ok()
         });
         if let Some(volume) = cached {
-            self.note_bake_file(path);
+            self.note_bake_file(path.inspect(|path| bakes::mark_used(path)));
             return Ok(volume);
         }
         let started = Instant::now();
@@ -88,14 +70,10 @@ impl Host for Inputs {
         console::note(format_args!("baked {} nav cells in {:.2?}", volume.cells().len(), started.elapsed()));
         self.note_bake_file(path.and_then(|path| {
             let written = outputs::write(&path, Kind::Bake, &volume.to_bytes(), self);
-            written.map(|()| path).map_err(|fault| NotKept(fault.to_string()))
+            written.map_err(|fault| NotKept(fault.to_string()))?;
+            bakes::make_room(&path);
+            Ok(path)
         }));
         Ok(volume)
     }
-}
-
-pub(crate) fn cache_folder() -> Result<PathBuf, NotKept> {
-    let named = env::var_os(CACHE_VARIABLE).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let folder = named.or_else(|| Some(dirs::cache_dir()?.join("legwork")));
-    folder.ok_or_else(|| NotKept("there is no home folder".into()))
 }

@@ -10,7 +10,7 @@ use legwork_formats::{Disk, Files};
 use legwork_stage::{Error, Memo, Result};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::host::NotKept;
+use crate::bakes::NotKept;
 
 /// The folders that `--allow` opens to every model's references.
 static ALLOWED: RwLock<Vec<PathBuf>> = RwLock::new(Vec::new());

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod bakes;
 mod commands;
 mod console;
 mod export;

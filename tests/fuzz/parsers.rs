@@ -148,13 +148,13 @@ fn show(error: &legwork_scene::Error) {
 }
 
 fn rig(bytes: &[u8]) -> bool {
-    let file = RigFile::parse(&String::from_utf8_lossy(bytes));
+    let file = RigFile::parse_deferring(&String::from_utf8_lossy(bytes));
     let rig = file.and_then(|file| file.to_rig(&BODY, Quat::IDENTITY, 1.0)).inspect_err(show);
     rig.map(|rig| play(&BOW, &Solver::new(&rig), &Mapping::automatic(&BOW, &rig))).is_ok()
 }
 
 fn mapping(bytes: &[u8]) -> bool {
-    let file = MappingFile::parse(&String::from_utf8_lossy(bytes));
+    let file = MappingFile::parse_deferring(&String::from_utf8_lossy(bytes));
     let mapping = file.and_then(|file| file.resolve(&BOW, &PERSON.rig)).inspect_err(show);
     mapping.map(|mapping| play(&BOW, &SOLVER, &mapping)).is_ok()
 }

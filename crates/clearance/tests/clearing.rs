@@ -1,5 +1,8 @@
 //! Clearance on a stout built body.
 
+#[path = "../../posture/tests/posture/table.rs"]
+mod table;
+
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
@@ -8,6 +11,7 @@ use legwork_clearance::{Clearance, Scratch};
 use legwork_model::Model;
 use legwork_posture::{Posture, Solver};
 use legwork_skeleton::{Frame, LimbKind, NodeKind, Pose, Rig, Side};
+use table::table;
 
 struct Person {
     character: Character,
@@ -153,21 +157,6 @@ fn bare_bones_have_nothing_to_clear() {
     let person = Person::new(1.0);
     assert!(!person.clearance.is_empty());
     assert!(Clearance::fit(person.solver, &Model::new(person.character.model.skeleton)).is_empty());
-}
-
-/// To a thousandth, which hides the last bits that glam's SIMD changes. Adding zero drops the sign of zero.
-fn numbers(vector: Vec3) -> String {
-    vector.to_array().map(|part| format!("{:7.3}", (part * 1e3).round() / 1e3 + 0.0)).concat()
-}
-
-/// Each of `joints` with its place, and its turn from rest as an axis times radians.
-fn table(rig: &Rig, pose: &Pose, joints: impl IntoIterator<Item = usize>) -> String {
-    let row = |joint: usize| {
-        let Frame { position, rotation } = pose.frames[joint];
-        let turn = if rotation.w < 0.0 { -rotation } else { rotation }.to_scaled_axis();
-        format!("{:16}{}  |{}\n", rig.skeleton().joints()[joint].name, numbers(position), numbers(turn))
-    };
-    joints.into_iter().map(row).collect()
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Recognises the pictures that glTF can hold. They are copied, never decoded.
+//! Recognises the pictures that glTF can hold. They are copied as they are.
 
 use std::io::Cursor;
 

@@ -16,7 +16,7 @@ mod source;
 mod text;
 mod tree;
 
-pub use bvh::write_bvh;
+pub use bvh::{is_written_bvh, write_bvh};
 pub use error::{Error, Location};
 pub use files::{Disk, Files, Widened};
 pub use glb::{GlbEditor, GlbWriter, OwnClips, Space};

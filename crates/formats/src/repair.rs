@@ -43,6 +43,11 @@ impl Repairs {
         pairs.retain(|&(_, weight)| weight > 0.0);
     }
 
+    /// How many faults of weights it has mended that were more than rounding.
+    pub fn faulty_weights(&self) -> usize {
+        self.invalid + self.unnormalised + self.unweighted
+    }
+
     /// Checks a primitive, makes its normals unit and its other vertex data finite.
     pub fn primitive(&mut self, primitive: &mut Primitive) -> Result<()> {
         check(primitive)?;

@@ -88,7 +88,7 @@ impl<'a> Source<'a> {
     /// having to hold the items: memory then stays in proportion to the input.
     pub fn reserve(&self, count: usize, size: usize) -> Result<()> {
         let Some(left) = self.allowance.get().checked_sub(count.saturating_mul(size)) else {
-            fail!("{count} items are claimed, far more than a file of this size can hold");
+            fail!("{count} items are claimed, far over the limit of what a file of this size can hold");
         };
         self.allowance.set(left);
         self.decoded.update(|bytes| bytes.saturating_add(count * size));

@@ -29,11 +29,25 @@ pub struct SheetSettings {
     pub moments: usize,
     /// With more actors than this, the sheet shows a crowd: from afar, from among it, and two of its actors.
     pub most_rows: usize,
+    /// Of every panel, as [`Shot::zoom`].
+    pub zoom: f32,
+    /// As [`Shot::marks`].
+    pub marks: bool,
+    /// As [`Shot::grid`].
+    pub grid: bool,
 }
 
 impl Default for SheetSettings {
     fn default() -> Self {
-        Self { title: String::new(), width: 1600, moments: 6, most_rows: 4 }
+        Self {
+            title: String::new(),
+            width: 1600,
+            moments: 6,
+            most_rows: 4,
+            zoom: 1.0,
+            marks: true,
+            grid: true,
+        }
     }
 }
 
@@ -83,6 +97,8 @@ impl Studio {
         let actors: Vec<usize> =
             (0..takes.len()).filter(|&take| !matches!(takes[take].look, Look::Overlay(_))).collect();
         let last = takes.iter().map(|take| take.frames - 1).max().unwrap_or(0);
+        let SheetSettings { zoom, marks, grid, .. } = *settings;
+        let sized = |size| Shot { size, zoom, marks, grid, ..Shot::default() };
         let summary = format!("{:.1} s at {fps} fps", last as f32 / fps);
         let moments_of = |take: &Take| take.moments(take.last_lively_frame(), count).collect::<Vec<_>>();
 
@@ -97,12 +113,18 @@ impl Studio {
             let columns = count.div_ceil(2);
             let width = page.width * 62 / 100 / columns - GUTTER;
             let (size, left) = ([width, width * 9 / 10], page.width - columns * (width + GUTTER));
-            for (index, picture) in self.close_ups(takes, actor, &moments, fps, size).into_iter().enumerate()
+            for (index, picture) in
+                self.close_ups(takes, actor, &moments, fps, sized(size)).into_iter().enumerate()
             {
                 let (x, y) = (index % columns * (size[0] + GUTTER), index / columns * (size[1] + GUTTER));
                 page.panels.push((picture, left + x, page.top + y));
             }
-            page.band([self.overview(takes, &moments, take, [left - 2 * GUTTER, 2 * size[1] + GUTTER])]);
+            page.band([self.overview(
+                takes,
+                &moments,
+                take,
+                sized([left - 2 * GUTTER, 2 * size[1] + GUTTER]),
+            )]);
             page.band(diagram(take, &moments, fps, page.share(1)));
             return page.finish();
         }
@@ -111,13 +133,12 @@ impl Studio {
         page.heading(title, &format!("{summary}   {} actors", actors.len()));
         let size = [page.share(2), page.width * 3 / 10];
         let is_crowd = actors.len() > settings.most_rows;
-        let whole = Shot { size, camera: Camera::Overview, ..Shot::default() };
+        let whole = Shot { camera: Camera::Overview, ..sized(size) };
         let among = |take| Shot {
-            size,
             camera: Camera::CloseUp { take },
-            zoom: CROWD_ZOOM,
+            zoom: CROWD_ZOOM * zoom,
             marks: false,
-            ..Shot::default()
+            ..sized(size)
         };
         let second = if is_crowd { among(actors[actors.len() / 2]) } else { whole.clone() };
         page.band([(last / 3, whole), (last, second)].map(|(frame, shot)| {
@@ -129,7 +150,7 @@ impl Studio {
         for actor in spread(actors.len().saturating_sub(1), rows).map(|row| actors[row]) {
             let (take, moments, width) = (&takes[actor], moments_of(&takes[actor]), page.share(count));
             page.heading(&take.name, &take.note);
-            page.band(self.close_ups(takes, actor, &moments, fps, [width, width * 9 / 10]));
+            page.band(self.close_ups(takes, actor, &moments, fps, sized([width, width * 9 / 10])));
             page.band(diagram(take, &moments, fps, page.share(1)));
         }
         page.finish()
@@ -141,11 +162,10 @@ impl Studio {
         take: usize,
         moments: &[usize],
         fps: f32,
-        size: [usize; 2],
+        panel: Shot,
     ) -> Vec<Picture> {
         let close_up = |(index, &frame): (usize, &usize)| {
-            let shot =
-                Shot { size, camera: Camera::CloseUp { take }, side_on: index % 2 == 1, ..Shot::default() };
+            let shot = Shot { camera: Camera::CloseUp { take }, side_on: index % 2 == 1, ..panel.clone() };
             let mut picture = self.frame(takes, frame, &shot);
             picture.badge(index + 1, vec2(17.0, 17.0));
             picture.tag(&seconds(frame, fps), vec2(31.0, 6.0));
@@ -155,8 +175,8 @@ impl Studio {
     }
 
     /// The takes at all of `frames` at once, with a badge over each appearance of `take`.
-    fn overview(&mut self, takes: &[Take], frames: &[usize], take: &Take, size: [usize; 2]) -> Picture {
-        let shot = Shot { size, camera: Camera::Overview, ..Shot::default() };
+    fn overview(&mut self, takes: &[Take], frames: &[usize], take: &Take, panel: Shot) -> Picture {
+        let shot = Shot { camera: Camera::Overview, ..panel };
 
         // An actor that stays in one place appears once, and not as a tangle.
         let mut shown: Vec<(usize, Vec3)> = Vec::new();

@@ -41,7 +41,19 @@ impl Textures {
 }
 
 fn decode(bytes: &[u8]) -> Option<Texels> {
-    if bytes.starts_with(&[0xff, 0xd8]) { decode_jpeg(bytes) } else { decode_png(bytes) }
+    match bytes {
+        [0xff, 0xd8, ..] => decode_jpeg(bytes),
+        [b'R', b'I', b'F', b'F', ..] => decode_webp(bytes),
+        _ => decode_png(bytes),
+    }
+}
+
+fn decode_webp(bytes: &[u8]) -> Option<Texels> {
+    let mut decoder = image_webp::WebPDecoder::new(Cursor::new(bytes)).ok()?;
+    let mut data = vec![0; decoder.output_buffer_size().filter(|size| (1..=MOST_BYTES).contains(size))?];
+    decoder.read_image(&mut data).ok()?;
+    let (width, height) = decoder.dimensions();
+    Some(shrink(&data, [width as usize, height as usize], if decoder.has_alpha() { 4 } else { 3 }))
 }
 
 fn decode_jpeg(bytes: &[u8]) -> Option<Texels> {

@@ -158,6 +158,10 @@ fn textures_and_blend_shapes_show_and_a_broken_image_is_plain() {
         let picture = Studio::new([]).frame(&[take], 0, &shot(ahead));
         [1, -1].map(|sign| count(&picture, |[red, green, _]| (red - green) * sign > 80))
     };
+    let mut webp = Vec::new();
+    let encoder = image_webp::WebPEncoder::new(&mut webp);
+    encoder.encode(&[255, 0, 0, 0, 255, 0], 2, 1, image_webp::ColorType::Rgb8).unwrap();
+    assert_eq!(red_and_green(&webp, 0.0), red_and_green(&png, 0.0));
     let ([red, green], [lowered, _]) = (red_and_green(&png, 0.0), red_and_green(&png, 1.0));
     assert!(
         red > 500 && red.abs_diff(green) < 30 && lowered.abs_diff(red / 2) < 40,

@@ -121,11 +121,12 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 /// The faults found so far, so that reading can go on past each.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Faults {
     found: Vec<Diagnostic>,
     /// Numbers that were brought into range, so that any other fault in them is not the author's.
     pub(crate) clamped: Vec<Span>,
+    pub(crate) has_gaps: bool,
 }
 
 impl Faults {
@@ -159,6 +160,11 @@ impl Faults {
         self.found.is_empty()
     }
 
+    /// Whether a table had to be left out, so that what seems to be missing may be there.
+    pub fn has_gaps(&self) -> bool {
+        self.has_gaps
+    }
+
     /// Whether further faults would be dropped, and so are not worth looking for.
     pub fn is_full(&self) -> bool {
         self.found.len() >= MOST_FAULTS
@@ -187,6 +193,6 @@ impl IntoIterator for Faults {
 
 impl From<Diagnostic> for Faults {
     fn from(fault: Diagnostic) -> Self {
-        Self { found: vec![fault], clamped: Vec::new() }
+        Self { found: vec![fault], ..Self::default() }
     }
 }

@@ -12,6 +12,8 @@ use crate::{Diagnostic, Faults, Source, Span};
 pub(crate) const LONGEST_FILE: usize = 8 << 20;
 /// The most keys, and the most lines. Each can cost the parser most of a kilobyte, as a table or as an error.
 pub(crate) const MOST_ENTRIES: usize = 1_000_000;
+/// The most commas. An entry of a list costs less than a key, but each can be an error too.
+pub(crate) const MOST_COMMAS: usize = 2_000_000;
 
 /// One file as TOML, or as much of it as could be made out.
 pub struct Document<'a> {
@@ -24,8 +26,10 @@ pub struct Document<'a> {
 impl<'a> Document<'a> {
     /// Goes on past syntax errors. A file that is too long is taken as empty.
     pub fn new(source: &'a Source) -> Self {
-        let text =
-            Some(source.text()).filter(|text| text.len() <= LONGEST_FILE && entries(text) <= MOST_ENTRIES);
+        let text = Some(source.text()).filter(|text| {
+            let commas = || text.bytes().filter(|&byte| byte == b',').count();
+            text.len() <= LONGEST_FILE && entries(text) <= MOST_ENTRIES && commas() <= MOST_COMMAS
+        });
         let (top, mut syntax) = DeTable::parse_recoverable(text.unwrap_or_default());
         syntax.sort_by_key(|error| error.span().map(|bytes| bytes.start));
         Self {

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
 use crate::check::{Checker, Item, Names};
-use crate::document::{LONGEST_FILE, MOST_ENTRIES};
+use crate::document::{LONGEST_FILE, MOST_COMMAS, MOST_ENTRIES};
 use crate::rules::{fit_to_toml, publish};
 use crate::source::fill;
 use crate::{Diagnostic, Document, Error, Faults, Source};
@@ -57,25 +57,40 @@ impl<T: DeserializeOwned + JsonSchema> Format<T> {
         self.read_then(source, |keys, _| Some(keys))
     }
 
-    /// As [`Self::read`], followed by `finish`, whose faults show together with those of the keys.
+    /// As [`Self::read`], followed by `finish`, whose faults show together with those of the keys. It is given
+    /// what [`Self::salvage`] makes of them.
     pub fn read_then<U>(
         &self,
         source: &Source,
         finish: impl FnOnce(T, &mut Faults) -> Option<U>,
     ) -> Result<U, Error> {
-        let (keys, mut faults) = self.read_partly(&Document::new(source), &|_, _, _| true);
-        let finished = keys.and_then(|keys| finish(keys, &mut faults));
+        let (keys, mut faults) = self.salvage(source)?;
+        let finished = finish(keys, &mut faults);
         faults.finish(finished)
+    }
+
+    /// The keys as their author most likely meant them, with their faults, for later checks to add theirs to.
+    /// A misspelt key or word is read as its guess, and any other key at fault is left out. So is an entry of a
+    /// list that cannot do without it; see [`Faults::has_gaps`]. It fails if nothing is left to check.
+    pub fn salvage(&self, source: &Source) -> Result<(T, Faults), Error> {
+        match self.check(&Document::new(source), &|_, _, _| true, true) {
+            (Some(keys), faults) => Ok((keys, faults)),
+            (None, faults) => Err(faults.into_iter().collect()),
+        }
     }
 
     /// The faults, and the keys if they could be put together in spite of them: unknown keys are left
     /// out, and numbers brought into range. `names` says whether a [`NameIn`](crate::rules::NameIn) a table
     /// is there, and records the fault if not.
     pub fn read_partly(&self, document: &Document<'_>, names: &Names<'_>) -> (Option<T>, Faults) {
+        self.check(document, names, false)
+    }
+
+    fn check(&self, document: &Document<'_>, names: &Names<'_>, salvages: bool) -> (Option<T>, Faults) {
         if let Some(fault) = self.fault_of_the_whole(document) {
             return (None, fault.into());
         }
-        let mut checker = self.checker(document, names);
+        let mut checker = Checker { salvages, ..self.checker(document, names) };
         let checked = checker.value(Item { key: "", value: &document.top }, self.schema());
         // What was recovered from broken syntax is a guess, so its own faults would mislead.
         let broken = document.syntax_faults(&checker.pardoned);
@@ -98,14 +113,24 @@ impl<T: DeserializeOwned + JsonSchema> Format<T> {
 
     fn checker<'a>(&'a self, document: &'a Document<'_>, names: &'a Names<'a>) -> Checker<'a> {
         let (source, whole) = (document.source, self.whole.map_or(self.schema(), |whole| whole()));
-        Checker { source, names, whole, faults: Faults::default(), pardoned: Default::default() }
+        Checker {
+            source,
+            names,
+            whole,
+            salvages: false,
+            faults: Faults::default(),
+            pardoned: Default::default(),
+        }
     }
 
     /// Why none of its keys is worth checking.
     fn fault_of_the_whole(&self, document: &Document<'_>) -> Option<Diagnostic> {
         let (kind, schema, start) = (self.kind, self.schema(), document.source.span(0..0));
         if document.is_too_long() {
-            let limit = format!("{} MiB, or of {MOST_ENTRIES} keys or lines", LONGEST_FILE >> 20);
+            let limit = format!(
+                "{} MiB, of {MOST_ENTRIES} keys or lines, or of {MOST_COMMAS} commas",
+                LONGEST_FILE >> 20
+            );
             let fault = Diagnostic::new(&start, format!("the file is over the limit of {limit}"));
             return Some(fault.with_help("keep geometry in a mesh file, and long movements in a clip"));
         }

@@ -56,3 +56,15 @@ fn a_name_is_guessed_through_slips_case_and_prefixes_and_else_the_choices_are_li
     }
     assert_eq!(suggestion("tail", ["arm", "leg", "arm"]), "choose from `arm` or `leg`");
 }
+
+#[test]
+fn a_list_of_nothing_but_commas_is_refused_for_its_size() {
+    let error = KEYS.read(&format!("plain = [{}", ",".repeat(2_000_001)).as_str().into()).unwrap_err();
+    assert!(matches!(&causes(error)[..], [only] if only.ends_with("2000000 commas")));
+}
+
+#[test]
+fn a_misspelt_key_is_salvaged_and_a_key_of_the_wrong_kind_is_left_out() {
+    let (keys, faults) = KEYS.salvage(&"plian = 2\ncount = 'many'".into()).unwrap();
+    assert_eq!((keys.plain, keys.count, faults.into_iter().count()), (Some(2.0), None, 2));
+}

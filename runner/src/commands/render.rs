@@ -47,8 +47,8 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "DEGREES", value_parser = within(-360.0, 360.0))]
     azimuth: Option<f64>,
     /// How far a crane circles the actor from start to end
-    #[arg(long, value_name = "DEGREES", default_value = "0", value_parser = within(-3600.0, 3600.0))]
-    orbit: f64,
+    #[arg(long, value_name = "DEGREES", value_parser = within(-3600.0, 3600.0))]
+    orbit: Option<f64>,
     /// Above 1 is closer
     #[arg(long, value_name = "FACTOR", default_value = "1", value_parser = within(0.01, 100.0))]
     zoom: f64,
@@ -105,6 +105,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
     let kind = if is_gif { outputs::Kind::Gif } else { outputs::Kind::Png };
     outputs::check(&arguments.out, kind, &inputs)?;
     let (lead, frames) = (arguments.lead(&assets)?, arguments.frames(&assets, is_gif)?);
+    let camera = arguments.camera(lead, &assets)?;
     preview::check_film_size(&assets)?;
     let mut stage = host::set_stage(assets, &inputs)?;
     let mut films = vec![Film::default(); stage.actors().len()];
@@ -119,16 +120,18 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
     let fps = assets.scene().fps;
     let bytes = if is_gif {
         let seconds = arguments.stride(fps) as f64 / fps;
-        let shots = arguments.shots(&studio(), &takes, lead, &frames, seconds);
+        let shots = arguments.shots(&studio(), &takes, camera, &frames, seconds);
         gif(studio, &takes, &shots, seconds, arguments.loss)
     } else if frames.is_empty() {
         let mut settings = SheetSettings::default();
         settings.width = arguments.size.map_or(settings.width, |[width, _]| width);
+        (settings.zoom, settings.marks, settings.grid) =
+            (arguments.zoom as f32, !arguments.no_marks, !arguments.no_grid);
         let shown = lead.map_or(&takes[..], |lead| &takes[lead..=lead]);
         studio().contact_sheet(shown, fps as f32, &settings).to_png()
     } else {
         let (mut studio, all): (_, Vec<_>) = (studio(), (0..assets.scene().frames()).collect());
-        let shots = arguments.shots(&studio, &takes, lead, &all, fps.recip());
+        let shots = arguments.shots(&studio, &takes, camera, &all, fps.recip());
         let shots: Vec<_> = frames.iter().map(|&frame| shots[frame].clone()).collect();
         studio.storyboard(&takes, &shots, fps as f32).to_png()
     };
@@ -147,7 +150,10 @@ impl Arguments {
             Some("png") if self.from.or(self.to).is_some() => {
                 refuse("--from and --to are for a GIF", "use --times")
             }
-            Some("png") if self.times.is_empty() && (self.camera.is_some() || self.azimuth.is_some()) => {
+            Some("png")
+                if self.times.is_empty()
+                    && (self.camera.is_some() || self.azimuth.or(self.orbit).is_some()) =>
+            {
                 refuse("a sheet chooses its own cameras", "add --times, or write a GIF")
             }
             Some("png") => Ok(false),
@@ -164,6 +170,17 @@ impl Arguments {
             let fault = Error::in_file(&self.scene, format_args!("there is no actor named `{wanted}`"));
             fault.with_choices(wanted, entries.iter().map(|entry| entry.name.as_str()))
         })
+    }
+
+    /// The kind of camera, and the actor that it is about.
+    fn camera(&self, lead: Option<usize>, assets: &Assets) -> Result<(Kind, usize)> {
+        let is_alone = assets.scene().actors.iter().map(|entry| entry.count.unwrap_or(1)).sum::<usize>() == 1;
+        let kind =
+            self.camera.unwrap_or(if lead.is_some() || is_alone { Kind::Crane } else { Kind::Overview });
+        if self.orbit.is_some() && !matches!(kind, Kind::Crane) {
+            return Err(Error::new("only a crane can --orbit").with_help("add --camera crane"));
+        }
+        Ok((kind, lead.unwrap_or(0)))
     }
 
     /// Frames are skipped evenly and never blended, so that a planted foot stays still.
@@ -212,17 +229,16 @@ impl Arguments {
         &self,
         studio: &Studio,
         takes: &[Take],
-        lead: Option<usize>,
+        (kind, take): (Kind, usize),
         frames: &[usize],
         seconds: f64,
     ) -> Vec<(usize, Shot)> {
         let radians = |degrees: f64| degrees.to_radians() as f32;
-        let usual = if lead.is_some() || takes.len() == 1 { Kind::Crane } else { Kind::Overview };
-        let take = lead.unwrap_or(0);
-        let cameras = match self.camera.unwrap_or(usual) {
+        let cameras = match kind {
             Kind::Crane => {
                 let mut settings = CraneSettings::default();
-                (settings.azimuth, settings.orbit) = (self.azimuth.map(radians), radians(self.orbit));
+                (settings.azimuth, settings.orbit) =
+                    (self.azimuth.map(radians), self.orbit.map_or(0.0, radians));
                 studio.crane(takes, take, frames, seconds.recip() as f32, &settings)
             }
             Kind::Follow => {

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
+use legwork_formats::is_written_bvh;
 use legwork_motion::MappingFile;
 use legwork_scene::{Scene, Source};
 use legwork_skeleton::RigFile;
@@ -34,7 +35,10 @@ pub(crate) enum Kind {
     Poses,
     Png,
     Gif,
+    /// One that legwork wrote.
     Bvh,
+    /// A BVH file that another program wrote, such as a capture.
+    Capture,
     /// One that legwork wrote.
     Glb,
     /// A GLB that another program wrote, and legwork could not make again.
@@ -47,7 +51,7 @@ pub(crate) enum Kind {
 const SIGNATURES: [(&str, Kind); 7] = [
     ("\u{FFFD}PNG", Kind::Png),
     ("GIF8", Kind::Gif),
-    ("HIERARCHY", Kind::Bvh),
+    ("HIERARCHY", Kind::Capture),
     ("LWMOTION", Kind::Motion),
     ("LEGWKNAV", Kind::Bake),
     ("LEGWKPOS", Kind::Poses),
@@ -70,7 +74,8 @@ impl Kind {
             Self::Poses => ("a pose cache", Some(".poses")),
             Self::Png => ("a PNG picture", Some(".png")),
             Self::Gif => ("a GIF", Some(".gif")),
-            Self::Bvh => ("a BVH clip", Some(".bvh")),
+            Self::Bvh => ("a BVH clip of legwork's", None),
+            Self::Capture => ("a BVH clip from another program", None),
             Self::Glb => ("a GLB of legwork's", Some(".glb")),
             Self::Model => ("a model from another program", None),
             Self::Json => ("a JSON file of another kind", None),
@@ -97,6 +102,9 @@ impl Kind {
 
     fn recognise(self, head: &[u8], path: &Path) -> Option<Self> {
         let head = String::from_utf8_lossy(head);
+        if is_written_bvh(&head) {
+            return Some(Self::Bvh);
+        }
         let head = head.trim_start_matches('\u{FEFF}').trim_start();
         if let Some(&(_, kind)) = SIGNATURES.iter().find(|(signature, _)| head.starts_with(signature)) {
             return Some(kind);

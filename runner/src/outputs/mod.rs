@@ -164,11 +164,11 @@ mod tests {
     #[test]
     fn one_file_that_cannot_be_written_leaves_the_others_as_they_were() {
         let folder = tempfile::tempdir().unwrap();
-        let first = folder.path().join("first.bvh");
+        let first = folder.path().join("first.nav");
         fs::write(&first, "old").unwrap();
         let unnameable = folder.path().join("x".repeat(5000)).join("second");
 
-        write_all(&[(first.clone(), Kind::Bvh, "new"), (unnameable, Kind::Bvh, "new")], &Inputs::default())
+        write_all(&[(first.clone(), Kind::Bake, "new"), (unnameable, Kind::Bake, "new")], &Inputs::default())
             .unwrap_err();
         assert_eq!(fs::read(&first).unwrap(), b"old");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);

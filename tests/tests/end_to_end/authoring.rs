@@ -123,6 +123,16 @@ fn render_writes_a_sheet_a_strip_and_a_gif_of_the_asked_length() {
 }
 
 #[test]
+fn a_sheet_heeds_zoom_marks_and_grid() {
+    let desk = Desk::with(&edited(WALK, "duration = 5", "duration = 1"));
+    let sheets = ["--zoom=1", "--zoom=2", "--no-marks", "--no-grid"].map(|option| {
+        desk.succeeds(&["render", "scene.toml", "--size", "640x400", option]);
+        desk.read("out/sheet.png")
+    });
+    assert!(sheets[1..].iter().all(|sheet| *sheet != sheets[0]));
+}
+
+#[test]
 fn an_overview_is_taken_from_the_side_asked_for() {
     let desk = Desk::with(&edited(WALK, "duration = 5", "duration = 1"));
     let [front, back] = ["0", "180"].map(|side| {
@@ -145,6 +155,8 @@ fn render_refuses_what_it_cannot_draw_before_it_simulates() {
         ("--out a.gif --from 3 --to 1", "before"),
         ("--out a.gif --size 4096x4096", "limit"),
         ("--size 8x8", "16 to 4096"),
+        ("--orbit 90", "a sheet chooses its own cameras"),
+        ("--times 1 --orbit 90 --camera follow", "only a crane"),
         ("--zoom nan", "0.01 to 100"),
     ] {
         desk.refuses(

@@ -118,16 +118,36 @@ fn a_clip_given_as_a_scene_gets_one_error_and_what_to_do() {
 }
 
 #[test]
-fn the_faults_of_a_mapping_file_or_of_keys_show_together() {
+fn the_faults_of_a_rig_file_a_mapping_file_or_keys_show_together() {
     let desk = crate::retarget_support::desk();
     let key = |goals: &str| format!("[[channel]]\nname = 'head'\nkeys = [{{ time = 0, {goals} }}]");
     let mapped = ["retarget", "walk.bvh", "--to", "person.glb", "--out", "a.glb", "--mapping", "a.toml"];
     let keyed = ["convert", "a.toml", "--out", "a.motion"];
+    let rigged = ["rig", "walk.bvh", "--rig", "a.toml"];
+    let hips = "[[node]]\nname = 'hips'\nkind = 'pelvis'\nextension.joints = ['Hips']\n";
+    let node = |keys: &str| format!("{hips}[[node]]\nname = 'back'\n{keys}\n");
     for (command, text, lines) in [
         (&mapped[..], "strid = 1\n[[link]]\nlimb = 'head'\nmode = 'abs'\nphase = 'late'", &[2, 5, 6][..]),
         (&mapped, "[[link]]\nlimbs = 'head'\nmiror = true", &[3, 4]),
         (&mapped, "stride = 99\n[[link]]\nlimb = 'head'\nphase = 9\noffset = [1]", &[2, 5, 6]),
         (&mapped, "rest = ['tial']\n[[link]]\nlimb = 'haed'\nchannel = 99", &[2, 4, 5]),
+        (&mapped, "strid = 1\n[[link]]\nlimb = 'haed'\nmode = 'abs'\n[[link]]\nphase = 0", &[2, 4, 5, 6]),
+        (&rigged, &node("kind = 'spin'\nparnt = 'hips'\nextension.joints = ['Spnie']"), &[8, 9, 10]),
+        // A joint in two chains breaks a rule, which is shown at the node's name.
+        (&rigged, &node("kind = 'spine'\nparent = 'hips'\nextension.joints = ['Hips']\nside = 3"), &[7, 11]),
+        // A node that cannot be made out is no reason to say that there is no pelvis.
+        (
+            &rigged,
+            &node("kind = 'spine'\nparent = 'hips'\nextension.joints = ['Spnie']").replace("'pelvis'", "3"),
+            &[4, 10],
+        ),
+        (&rigged, "unit = 0\nup = [0, 0, 0]\n[[part]]\njoint = 'Spnie'", &[2, 3, 5]),
+        (
+            &rigged,
+            "unti = 1\n[[part]]\njoint = 'Spnie'\n[[shape_group]]\nname = 'a'\nmesh = 'Hips'",
+            &[2, 4, 7],
+        ),
+        (&keyed, &format!("rate = 'fast'\n{}", key("rotate = [0, 9]").replace("head", "haed")), &[2, 4, 5]),
         (&keyed, &format!("rat = 9\n{}", key("rotat = [0, 0, 9]")), &[2, 5]),
         (&keyed, &format!("rate = 0\n{}\n{}", key("stretch = 9"), key("rotate = [0, 0, 9]")), &[2, 5, 7]),
     ] {

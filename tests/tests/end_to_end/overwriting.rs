@@ -118,6 +118,7 @@ fn kinds_that_share_an_extension_are_told_apart() {
     for (name, text) in [
         ("out/report.json", "{\"passed\": 3}"),
         ("pom.xml", "<project/>"),
+        ("lower.bvh", "hierarchy\nroot hips {"),
         ("snapshots/scene.snap", "---\nsource: other.rs\n---\n"),
     ] {
         desk.write(name, text);
@@ -128,6 +129,8 @@ fn kinds_that_share_an_extension_are_told_apart() {
         ("check scene.toml --junit OUT", "pom.xml", "another kind"),
         ("check scene.toml --update", "snapshots/scene.snap", "another kind"),
         ("check scene.toml --junit OUT", "b.bvh", "a BVH clip"),
+        ("retarget a.bvh --to a.bvh --out OUT", "b.bvh", "a BVH clip from another program"),
+        ("retarget a.bvh --to a.bvh --out OUT", "lower.bvh", "another kind"),
         ("bake scene.toml --out OUT", "swallow.glb", "a model"),
         ("export scene.toml --out OUT", "swallow.glb", "a model"),
         ("retarget a.bvh --to b.bvh --out OUT", "swallow.glb", "a model"),

@@ -127,3 +127,24 @@ fn switched_on_in_an_ik_pose_with_parts_inside_each_other_and_no_gravity_nothing
         assert!(fastest < 0.01, "{fastest} m/s on frame {frame}");
     }
 }
+
+#[test]
+fn a_tiny_ragdoll_and_a_large_one_both_come_to_rest_whichever_falls_first() {
+    for [large, tiny] in [[0.1, 0.5], [0.5, 0.1]] {
+        let body = |name: &str, length: f32, x: f32, at: f32| {
+            format!(
+                "[character.{name}]\nbuild = {{ legs = 4, leg_length = {length} }}\n[[actor]]\nname = '{name}'\n\
+                 character = '{name}'\nat = [{x}, 0, 0]\nplay = [{{ motion = 'nod' }}]\nragdoll = {{ at = {at} }}\n"
+            )
+        };
+        let head = "duration = 4\nfps = 30\n[motion.nod]\nclip = 'nod.toml'\n".to_owned();
+        let desk = Desk::with(&(head + &body("large", 1.0, 0.0, large) + &body("tiny", 0.01, 3.0, tiny)));
+        desk.write("nod.toml", "format = 1\n[[channel]]\nname = 'head'\nkeys = [{ time = 0 }]");
+        let (report, export) = (desk.run(&[]), Export::of(&desk));
+        for (actor, length) in report["actors"].as_array().unwrap().iter().zip([1.0, 0.01]) {
+            assert!(actor["ragdoll"]["at_rest"].is_number(), "{}", actor["ragdoll"]);
+            let [stood, lies] = [0, 120].map(|frame| export.position(actor, frame).y / length);
+            assert!(lies > 0.0 && lies < 0.8 * stood, "{}: from {stood} to {lies} legs", actor["name"]);
+        }
+    }
+}

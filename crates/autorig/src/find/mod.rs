@@ -109,11 +109,13 @@ pub fn find_rig(mut model: Model, hints: &Hints) -> Result<Character, AutorigErr
     if unit != 1.0 {
         model.scale(unit)?;
     }
-    let offset = origin(&model, &file.to_rig(&model.skeleton, turn.rotation, unit)?);
+    let all = |faults, model: &Model| shapes::with_faults(faults, model, hints.rig_file.as_ref());
+    let unplaced = file.to_rig(&model.skeleton, turn.rotation, unit).map_err(|faults| all(faults, &model))?;
+    let offset = origin(&model, &unplaced);
     model.place(Frame::new(offset, Default::default()))?;
     let mut rig = file.to_rig(&model.skeleton, turn.rotation, unit)?;
     if let Some(steering) = hints.rig_file.as_ref().filter(|file| !file.has_nodes()) {
-        rig = steering.give_parts(&rig, turn.rotation, unit)?;
+        rig = steering.give_parts(&rig, turn.rotation, unit).map_err(|faults| all(faults, &model))?;
     }
     let rig = shapes::added(rig, &model, hints.rig_file.as_ref())?;
     if is_bare {

@@ -1,12 +1,12 @@
 //! A model's blend shapes, as groups of its rig.
 
 use legwork_model::Model;
-use legwork_skeleton::{BlendShape, Rig, RigFile, ShapeGroup};
+use legwork_skeleton::{BlendShape, Rig, RigFile, RigFileError, ShapeGroup};
 
 use super::AutorigError;
 
-/// `rig` with a group for each mesh that has shapes, named after its node unless `file` says otherwise.
-pub(super) fn added(rig: Rig, model: &Model, file: Option<&RigFile>) -> Result<Rig, AutorigError> {
+/// A group for each mesh that has shapes, named after its node unless `file` says otherwise.
+fn groups(model: &Model, file: Option<&RigFile>) -> Result<Vec<ShapeGroup>, RigFileError> {
     let mut groups: Vec<ShapeGroup> = Vec::new();
     for instance in &model.instances {
         let (mesh, holder) = (&model.meshes[instance.mesh], &model.skeleton.joints()[instance.joint].name);
@@ -21,9 +21,21 @@ pub(super) fn added(rig: Rig, model: &Model, file: Option<&RigFile>) -> Result<R
             groups.push(ShapeGroup::new(name, instance.joint, shapes));
         }
     }
-    if let Some(file) = file {
-        groups = file.name_shapes(&model.skeleton, groups)?;
+    match file {
+        Some(file) => file.name_shapes(&model.skeleton, groups),
+        None => Ok(groups),
     }
+}
+
+/// `faults` with those of the file's shape groups, so that all show at once.
+pub(super) fn with_faults(faults: RigFileError, model: &Model, file: Option<&RigFile>) -> RigFileError {
+    let more = groups(model, file).err();
+    [faults].iter().chain(&more).flat_map(RigFileError::diagnostics).cloned().collect()
+}
+
+/// `rig` with the model's groups.
+pub(super) fn added(rig: Rig, model: &Model, file: Option<&RigFile>) -> Result<Rig, AutorigError> {
+    let groups = groups(model, file)?;
     if groups.is_empty() {
         return Ok(rig);
     }

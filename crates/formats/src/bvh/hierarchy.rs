@@ -94,7 +94,7 @@ impl Hierarchy {
         is_bone: bool,
     ) -> Result<usize> {
         if is_bone && name.len() > LONGEST_NAME {
-            fail!(at words.location(); "a joint's name is longer than {LONGEST_NAME} bytes");
+            fail!(at words.location(); "a joint's name is over the limit of {LONGEST_NAME} bytes");
         }
         let brace = expect(words, "`{`")?;
         if brace.text != "{" {

@@ -8,7 +8,7 @@ mod write;
 use legwork_model::Model;
 use legwork_skeleton::Skeleton;
 
-pub use self::write::write_bvh;
+pub use self::write::{is_written_bvh, write_bvh};
 use crate::error::{Error, Result};
 use crate::source::Source;
 use crate::text::{self, Numbers, Words};

@@ -52,8 +52,10 @@ pub(super) fn read(
     if frames == 0 {
         return Ok(None);
     }
-    if step < SHORTEST_STEP || step * frames as f64 > LONGEST_CLIP {
+    if step < SHORTEST_STEP {
         fail!(at step_word.at; "a frame time of {} seconds is out of range", step_word.quoted());
+    } else if step * frames as f64 > LONGEST_CLIP {
+        fail!(at step_word.at; "at this frame time the clip is over the limit of 24 hours; trim it");
     }
     if let Some(at) = first_lost {
         lost::report(&mut values, at, hierarchy, source);

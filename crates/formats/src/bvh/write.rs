@@ -16,6 +16,8 @@ const STILL_SHARE: f64 = 2e-5;
 const GIMBAL_COSINE: f64 = 2e-6;
 /// Deeper joints are indented no further, so that a long chain cannot square the file's size.
 const DEEPEST_INDENT: usize = 64;
+const WITH_POSITION: &str = "6 Xposition Yposition Zposition";
+const TURNS: &str = "Zrotation Xrotation Yrotation";
 
 /// The text of a BVH file with one row per frame of the clip, in the skeleton's units.
 ///
@@ -53,6 +55,14 @@ pub fn write_bvh(skeleton: &Skeleton, clip: &Clip) -> Result<String, Error> {
         end_line(&mut text);
     }
     Ok(text)
+}
+
+/// Whether a file starts as [`write_bvh`] starts all of its own. BVH has no place for a maker's name, but exporters
+/// differ in their blanks, their digits and their order of channels.
+pub fn is_written_bvh(head: &str) -> bool {
+    let after_name = head.strip_prefix("HIERARCHY\nROOT ").and_then(|rest| rest.split_once('\n'));
+    let root = format!("{{\n\tOFFSET 0 0 0\n\tCHANNELS {WITH_POSITION} {TURNS}\n");
+    after_name.is_some_and(|(_, rest)| rest.starts_with(&root))
 }
 
 fn under_one_root(skeleton: &Skeleton, clip: &Clip) -> Result<(Skeleton, Clip), Error> {
@@ -157,8 +167,8 @@ fn write_hierarchy(skeleton: &Skeleton, frames: &[Vec<Local>], text: &mut String
         write_numbers(offset, text);
         end_line(text);
         if !is_end_site {
-            let lead = if has_position { "6 Xposition Yposition Zposition" } else { "3" };
-            _ = writeln!(text, "{indent}\tCHANNELS {lead} Zrotation Xrotation Yrotation");
+            let lead = if has_position { WITH_POSITION } else { "3" };
+            _ = writeln!(text, "{indent}\tCHANNELS {lead} {TURNS}");
             columns.push((index, has_position));
             // Many readers need every branch to finish with one.
             if children[index].is_empty() {

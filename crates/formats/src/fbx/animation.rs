@@ -14,24 +14,30 @@ use crate::source::Source;
 /// Frames a second for a file that states none that makes sense.
 const USUAL_RATE: f64 = 30.0;
 
-/// `None` for a take with no curves, which most exporters add unasked.
-pub(super) fn bake(
-    take: &ufbx::AnimStack,
+/// The moments at which a take is baked.
+pub(super) struct Frames {
+    start: f64,
     rate: f64,
-    nodes: &Nodes,
-    source: &Source,
-) -> Result<Option<Clip>> {
+    count: usize,
+}
+
+/// Counts a take's keys towards the limit. `None` for one with no curves, which most exporters add unasked.
+pub(super) fn plan(take: &ufbx::AnimStack, scene: &ufbx::Scene, source: &Source) -> Result<Option<Frames>> {
     let Some((start, end)) = span(take) else { return Ok(None) };
     if !(0.0..=LONGEST_CLIP).contains(&(end - start)) {
-        fail!("it lasts from {start} s to {end} s, which is out of range");
+        fail!("it lasts from {start} s to {end} s, which is over the limit of 24 hours; trim it");
     }
+    let rate = scene.settings.frames_per_second;
     let rate = if (1.0..=1000.0).contains(&rate) { rate } else { USUAL_RATE };
     let count = ((end - start) * rate).round() as usize + 1;
-    let moments = || (0..count).map(|frame| start + frame as f64 / rate);
+    // Baking keys the translation, rotation and scale of every node. ufbx's own root is none.
+    source.tally(Limit::Keys, count.saturating_mul(3 * scene.nodes.len().saturating_sub(1)))?;
+    Ok(Some(Frames { start, rate, count }))
+}
 
-    // Baking keys the translation, rotation and scale of every node.
-    source.tally(Limit::Keys, count.saturating_mul(3 * nodes.nodes.len()))?;
-    source.reserve(count, 2 * nodes.nodes.len() * size_of::<Transform>())?;
+pub(super) fn bake(take: &ufbx::AnimStack, planned: Frames, nodes: &Nodes, source: &Source) -> Result<Clip> {
+    let Frames { start, rate, count } = planned;
+    let moments = || (0..count).map(|frame| start + frame as f64 / rate);
     let mut frames = Vec::new();
     for (frame, moment) in moments().enumerate() {
         let posed = |node: &&ufbx::Node| transform(&ufbx::evaluate_transform(&take.anim, node, moment));
@@ -60,7 +66,7 @@ pub(super) fn bake(
             first += channel.keyframes.len();
         }
     }
-    Ok(Some(clip))
+    Ok(clip)
 }
 
 /// The take's own range of seconds, or that of its keys if it states none.

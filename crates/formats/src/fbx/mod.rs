@@ -1,6 +1,7 @@
 //! FBX, binary or text, through ufbx.
 
 mod animation;
+mod maps;
 mod material;
 mod mesh;
 mod nodes;
@@ -10,7 +11,7 @@ use glam::{DAffine3, DVec3, Vec3};
 use legwork_model::Model;
 
 use self::nodes::Nodes;
-use crate::error::{Result, fail};
+use crate::error::{Error, Result, fail};
 use crate::limits::{Limit, check_skeleton};
 use crate::load::Import;
 use crate::source::Source;
@@ -31,11 +32,18 @@ pub(crate) fn read(bytes: &[u8], source: &Source) -> Result<Import> {
             _ => source.warn(&warning.description),
         }
     }
+    Limit::Nodes.check(scene.nodes.len().saturating_sub(1))?;
     let nodes = Nodes::read(&scene, source)?;
     check_skeleton(&nodes.skeleton)?;
     for mesh in &scene.meshes {
         source.tally(Limit::Triangles, mesh.num_triangles)?;
         source.tally(Limit::Vertices, mesh.num_vertices)?;
+    }
+    let mut takes = Vec::new();
+    for take in scene.anim_stacks.iter().filter(|_| source.whole) {
+        takes.extend(
+            animation::plan(take, &scene, source).map_err(within(take))?.map(|frames| (take, frames)),
+        );
     }
     let mut model = Model::new(nodes.skeleton.clone());
     model.is_bone.clone_from(&nodes.is_bone);
@@ -45,11 +53,14 @@ pub(crate) fn read(bytes: &[u8], source: &Source) -> Result<Import> {
         material::read(&scene, &mut model, source);
     }
     mesh::read(&nodes, &mut model, source)?;
-    for take in scene.anim_stacks.iter().filter(|_| source.whole) {
-        let clip = animation::bake(take, scene.settings.frames_per_second, &nodes, source);
-        model.clips.extend(clip.map_err(|error| error.within(format!("take `{}`", take.element.name)))?);
+    for (take, frames) in takes {
+        model.clips.push(animation::bake(take, frames, &nodes, source).map_err(within(take))?);
     }
     Ok(Import { model, places: nodes.places })
+}
+
+fn within(take: &ufbx::AnimStack) -> impl Fn(Error) -> Error {
+    |error| error.within(format!("take `{}`", take.element.name))
 }
 
 fn open(bytes: &[u8], source: &Source) -> Result<ufbx::SceneRoot> {

@@ -1,5 +1,6 @@
 //! Meshes: triangles, vertex data, weights and blend shapes.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use glam::{Affine2, Vec2, Vec3};
@@ -9,6 +10,7 @@ use super::accessor::Data;
 use super::material::Mapping;
 use super::schema;
 use super::vertices::{FAN, TRIANGLES, Vertices};
+use super::weights::Unpacked;
 use crate::error::{Result, entry, fail};
 use crate::limits::Limit;
 use crate::repair::{Repairs, rest_weights};
@@ -20,6 +22,8 @@ pub(super) struct Context<'a> {
     pub shared: BTreeSet<usize>,
     /// For each material, the texture coordinates that it needs.
     pub mappings: Vec<Vec<Mapping>>,
+    /// Filled as the meshes are read.
+    pub faulty_draco: RefCell<Unpacked>,
 }
 
 /// The parts of a mesh that move its vertices. A level reads only those that do so at rest.
@@ -74,7 +78,7 @@ fn read_primitive(
     let (vertices, triangles) = Vertices::open(given, positions, context.shared.contains(&positions), data)?;
     let mut primitive = Primitive::new(vectors(vertices.attribute("POSITION")?), triangles);
     if is_skinned {
-        read_weights(given, &vertices, &mut primitive, repairs, data)?;
+        read_weights(given, &vertices, &mut primitive, repairs, context)?;
     }
     for shape in 0..shape_count {
         let target = |name: &str| given.targets.get(shape).and_then(|target| target.get(name).copied());
@@ -146,8 +150,9 @@ fn read_weights(
     vertices: &Vertices,
     primitive: &mut Primitive,
     repairs: &mut Repairs,
-    data: &Data,
+    context: &Context,
 ) -> Result<()> {
+    let (data, faults) = (context.data, repairs.faulty_weights());
     let names = (0..).map(|set| [format!("JOINTS_{set}"), format!("WEIGHTS_{set}")]);
     let mut sets = Vec::new();
     for [joints, weights] in
@@ -173,6 +178,10 @@ fn read_weights(
         let first = pairs[0].0;
         repairs.weights(&mut pairs, first);
         primitive.push_weights(&pairs);
+    }
+    if let Some(draco) = given.extensions.draco.as_ref().filter(|_| repairs.faulty_weights() > faults) {
+        let weights = sets.into_iter().map(|(_, weights)| weights).collect();
+        context.faulty_draco.borrow_mut().insert(draco.buffer_view, weights);
     }
     Ok(())
 }

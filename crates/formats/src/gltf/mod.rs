@@ -38,7 +38,8 @@ pub(crate) fn read(bytes: &[u8], source: &Source) -> Result<Import> {
     let wanted = wanted_meshes(&nodes, &data);
     let shared = check_counts(&document, &wanted, source)?;
     let mut model = Model::new(nodes.skeleton.clone());
-    let (mut context, mut images) = (Context { data: &data, shared, mappings: Vec::new() }, Vec::new());
+    let mut context = Context { data: &data, shared, mappings: Vec::new(), faulty_draco: Default::default() };
+    let mut images = Vec::new();
     if source.whole {
         images = material::images(&data);
         context.mappings = material::read(&data, &images, &mut model);
@@ -77,7 +78,7 @@ pub(crate) fn read(bytes: &[u8], source: &Source) -> Result<Import> {
         (whole.nodes, whole.holders) = (nodes.source_of, nodes.holders);
         let kept = views(&data).and_then(|views| {
             whole.views = views;
-            weights::normalise(&mut whole, &data)
+            weights::normalise(&mut whole, &context.faulty_draco.take(), &data)
         });
         match kept {
             Ok(()) => model.document = Some(whole.into()),

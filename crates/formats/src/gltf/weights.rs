@@ -8,26 +8,32 @@ use serde_json::{Value, json};
 use super::accessor::Data;
 use super::schema::Primitive;
 use crate::error::{Error, Result};
-use crate::tree::{push, set};
+use crate::tree::{push, remove, set};
 
 /// How far from 1 each weight that is not zero may take the sum. The glTF specification gives this figure.
 const ROUNDING: f32 = 2e-7;
 const FLOAT: u32 = 5126;
 const VERTICES: u32 = 34962;
 
+/// The sets of weights in Draco data, by its buffer view. Quantising leaves every sum a little off, so only data
+/// with a worse fault is here.
+pub(super) type Unpacked = BTreeMap<usize, Vec<Vec<[f32; 4]>>>;
+
 /// Gives new lists to each primitive with a faulty vertex. The old ones may have other users, so they stay.
-pub(super) fn normalise(whole: &mut Document, data: &Data) -> Result<()> {
-    let mut users: BTreeMap<Vec<usize>, Vec<(usize, usize)>> = BTreeMap::new();
+pub(super) fn normalise(whole: &mut Document, unpacked: &Unpacked, data: &Data) -> Result<()> {
+    let mut users: BTreeMap<_, Vec<(usize, usize)>> = BTreeMap::new();
     for (mesh, given) in data.document.meshes.iter().enumerate() {
-        // Draco's lists cannot be replaced one by one.
-        for (part, given) in given.primitives.iter().enumerate().filter(|it| it.1.extensions.draco.is_none())
-        {
-            users.entry(accessors(given)).or_default().push((mesh, part));
+        for (part, given) in given.primitives.iter().enumerate() {
+            let draco = given.extensions.draco.as_ref().map(|draco| draco.buffer_view);
+            users.entry((draco, accessors(given))).or_default().push((mesh, part));
         }
     }
     let mut tree: Option<Value> = None;
-    for (accessors, users) in users {
-        let mut sets = accessors.iter().map(|&list| data.floats::<4>(list)).collect::<Result<Vec<_>>>()?;
+    for ((draco, accessors), users) in users {
+        let mut sets = match draco {
+            Some(view) => unpacked.get(&view).cloned().unwrap_or_default(),
+            None => accessors.iter().map(|&list| data.floats::<4>(list)).collect::<Result<_>>()?,
+        };
         if !mend(&mut sets) {
             continue;
         }
@@ -42,11 +48,14 @@ pub(super) fn normalise(whole: &mut Document, data: &Data) -> Result<()> {
                 json!({ "bufferView": view, "componentType": FLOAT, "count": weights.len(), "type": "VEC4" });
             let list = push(tree, "accessors", list);
             for (mesh, part) in &users {
-                if let Some(attributes) =
-                    tree.pointer_mut(&format!("/meshes/{mesh}/primitives/{part}/attributes"))
-                {
-                    set(attributes, &format!("WEIGHTS_{number}"), list);
-                }
+                let (place, name) =
+                    (format!("/meshes/{mesh}/primitives/{part}"), format!("WEIGHTS_{number}"));
+                tree.pointer_mut(&format!("{place}/attributes"))
+                    .into_iter()
+                    .for_each(|plain| set(plain, &name, list));
+                // A reader takes from the plain lists whatever the Draco data does not name.
+                tree.pointer_mut(&format!("{place}/extensions/KHR_draco_mesh_compression/attributes"))
+                    .map(|packed| remove(packed, &name));
             }
         }
     }

@@ -43,7 +43,7 @@ pub(super) struct Contents {
 
 pub(super) fn read(bytes: &[u8], source: &Source) -> Result<Contents> {
     let text = text::decode(bytes);
-    Limit::Triangles.check(text.lines().filter(|line| line.starts_with("f ")).count())?;
+    check_counts(&text)?;
     let (mut words, numbers) = (Words::new(&text), Numbers::new(source));
     let mut contents = Contents::default();
     let mut object = Object { name: source.stem(), by_material: BTreeMap::new() };
@@ -106,6 +106,30 @@ pub(super) fn read(bytes: &[u8], source: &Source) -> Result<Contents> {
     }
     contents.objects.push(object);
     Ok(contents)
+}
+
+/// Refuses a file that is too large in a fraction of the time that reading its numbers takes. Statements that are
+/// written in odd ways are missed here, and counted as they are read.
+fn check_counts(text: &str) -> Result<()> {
+    let (mut vertices, mut triangles) = (0, 0);
+    for line in text.lines() {
+        match line.as_bytes() {
+            [b'v', b' ' | b'\t', ..] => vertices += 1,
+            [b'f', rest @ ..] => {
+                let (mut corners, mut last) = (0_usize, b'f');
+                for &byte in rest.iter().take_while(|&&byte| byte != b'#') {
+                    corners += usize::from(last == b' ' && matches!(byte, b'1'..=b'9' | b'-'));
+                    last = byte;
+                }
+                triangles += corners.saturating_sub(2);
+            }
+            _ => {}
+        }
+        if vertices > Limit::Vertices.most() || triangles > Limit::Triangles.most() {
+            break;
+        }
+    }
+    Limit::Vertices.check(vertices).and(Limit::Triangles.check(triangles))
 }
 
 /// The next word of a statement, which a comment ends and a backslash carries over to the next line.

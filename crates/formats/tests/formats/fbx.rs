@@ -201,3 +201,63 @@ fn hidden_meshes_and_coarser_levels_of_detail_are_not_shown() {
     shown.sort();
     assert_eq!(shown, ["body", "fine"]);
 }
+
+/// A texture of one row of grey pixels, plugged into a property of the material.
+fn grey_map(id: u32, greys: &[u8], property: &str) -> [String; 2] {
+    let mut png = Vec::new();
+    png::Encoder::new(&mut png, greys.len() as u32, 1)
+        .write_header()
+        .unwrap()
+        .write_image_data(greys)
+        .unwrap();
+    let (video, content) = (id + 1, base64::Engine::encode(&base64::engine::general_purpose::STANDARD, png));
+    let objects = format!(
+        r#"Texture: {id}, "Texture::{id}", "" {{ RelativeFilename: "{id}.png" }}
+        Video: {video}, "Video::{id}", "Clip" {{ RelativeFilename: "{id}.png" Content: "{content}" }}
+        "#
+    );
+    [objects, format!(r#"C: "OP",{id},8,"{property}" C: "OO",{video},{id} "#)]
+}
+
+/// Its material, with those maps and no other, and the bytes of its one image's pixels.
+fn mapped(maps: &[[String; 2]]) -> (legwork_model::Material, Vec<u8>) {
+    let [objects, connections] = [0, 1].map(|part| maps.iter().map(|map| &*map[part]).collect::<String>());
+    let model =
+        clean("a.fbx", dressed("", &objects, &connections).replace(r#"C: "OP",9,8,"DiffuseColor""#, ""));
+    let [image] = &model.images[..] else { panic!("{} images", model.images.len()) };
+    let mut reader = png::Decoder::new(std::io::Cursor::new(&image.bytes[..])).read_info().unwrap();
+    let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+    reader.next_frame(&mut pixels).unwrap();
+    (model.materials[0].clone(), pixels)
+}
+
+#[test]
+fn a_map_of_alpha_joins_the_colours_image_at_the_larger_size() {
+    let alpha = grey_map(40, &[0, 200], "TransparentColor");
+    let (material, pixels) = mapped(&[grey_map(42, &[90], "DiffuseColor"), alpha.clone()]);
+    assert_eq!(pixels, [90, 90, 90, 0, 90, 90, 90, 200]);
+    assert_eq!((material.alpha, material.colour), (legwork_model::AlphaMode::Blend, [1.0; 4]));
+    let (material, pixels) = mapped(&[alpha]);
+    assert_eq!(pixels, [255, 255, 255, 0, 255, 255, 255, 200]);
+    assert!(material.colour_texture.is_some() && material.colour[0] == 0.8);
+}
+
+#[test]
+fn maps_of_metal_and_gloss_become_one_image() {
+    let metal = grey_map(40, &[10, 20], "ReflectionFactor");
+    let (material, pixels) = mapped(&[metal.clone(), grey_map(42, &[55], "ShininessExponent")]);
+    assert_eq!(pixels, [255, 200, 10, 255, 255, 200, 20, 255]);
+    assert!(
+        material.metallic_roughness_texture.is_some() && [material.metallic, material.roughness] == [1.0; 2]
+    );
+    assert_eq!(mapped(&[metal]).1, [255, 255, 10, 255, 255, 255, 20, 255]);
+}
+
+#[test]
+fn a_long_take_of_few_keys_is_held_to_the_limit_of_keys_and_not_to_the_files_size() {
+    let lasting = |seconds: u64| {
+        leg(1.0, false, 0.0).replace(&format!("\",{}", 2 * SECOND), &format!("\",{}", seconds * SECOND))
+    };
+    assert_eq!(clean("a.fbx", lasting(15_001)).clips[0].duration, 15_000.0);
+    assert_says(load("a.fbx", lasting(100_000)).unwrap_err(), "over the limit of 24 hours");
+}

@@ -137,3 +137,17 @@ fn a_skin_names_only_a_root_that_is_above_all_its_joints() {
         assert_eq!(json["skins"][0]["skeleton"], wanted);
     }
 }
+
+#[test]
+fn faulty_weights_in_draco_data_get_a_plain_list_and_sound_ones_do_not() {
+    let sound = include_str!("../../../../tests/fuzz/samples/draco.gltf");
+    // Its weights are bytes, which then sum to 255.
+    for (text, is_plain) in [(sound.to_owned(), false), (sound.replace(r#""normalized":true,"#, ""), true)] {
+        let model = load("a.gltf", text).unwrap().value;
+        let glb = with_hop(GlbEditor::new(&model, Space::FILE).unwrap(), &model);
+        let packed =
+            &opened(&glb).0["meshes"][0]["primitives"][0]["extensions"]["KHR_draco_mesh_compression"];
+        assert_eq!(packed["attributes"].get("WEIGHTS_0").is_none(), is_plain);
+        assert_eq!(clean("a.glb", glb).meshes, model.meshes);
+    }
+}

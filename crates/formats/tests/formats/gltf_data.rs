@@ -86,10 +86,10 @@ fn a_count_is_never_trusted() {
     gltf.json["accessors"][0]["count"] = 12_000_000.into();
     assert_says(gltf.load().unwrap_err(), "do not fit the 36 bytes");
     gltf.json["accessors"][0]["bufferView"].take();
-    assert_says(gltf.load().unwrap_err(), "far more than a file of this size can hold");
+    assert_says(gltf.load().unwrap_err(), "the limit of what a file of this size can hold");
     let mut gltf = packed();
     gltf.json["bufferViews"][1]["extensions"]["EXT_meshopt_compression"]["count"] = (1u64 << 40).into();
-    assert_says(gltf.load().unwrap_err(), "far more than a file of this size can hold");
+    assert_says(gltf.load().unwrap_err(), "the limit of what a file of this size can hold");
 }
 
 fn weighed(sets: &[([u8; 4], [f32; 4])]) -> (Influences, String) {

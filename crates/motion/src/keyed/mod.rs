@@ -214,7 +214,8 @@ fn check_order<'a>(
     faults: &mut Faults,
 ) {
     let Some(mut before) = times.next() else {
-        return faults.add(Diagnostic::new(&name.span, format!("`{name}` has no keys")));
+        let fault = Diagnostic::new(&name.span, format!("`{name}` has no keys"));
+        return faults.extend((!faults.has_gaps()).then_some(fault));
     };
     for time in times {
         if time.value <= std::mem::replace(&mut before, time).value {

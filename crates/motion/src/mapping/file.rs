@@ -69,20 +69,30 @@ enum WrittenChannel {
 
 /// A mapping as an author edits it. It holds names, so one file serves many motions and rigs.
 #[derive(Clone, Debug, PartialEq)]
-pub struct MappingFile(Document);
+pub struct MappingFile {
+    document: Document,
+    /// Those of its keys, which resolving it reports.
+    faults: Faults,
+}
 
 impl MappingFile {
     /// Checks the syntax, the version, and every key and number. Names are checked by [`Self::resolve`].
     ///
     /// `source` is the text, or a [`Source`], whose faults then name its file.
     pub fn parse(source: impl Into<Source>) -> Result<Self, TextError> {
-        MAPPING_FILE.read(&source.into()).map(Self)
+        let file = Self::parse_deferring(source)?;
+        file.faults.clone().finish(Some(file))
+    }
+
+    /// As [`Self::parse`], but the faults of its keys are kept, and [`Self::resolve`] shows them with its own.
+    pub fn parse_deferring(source: impl Into<Source>) -> Result<Self, TextError> {
+        MAPPING_FILE.salvage(&source.into()).map(|(document, faults)| Self { document, faults })
     }
 
     /// The automatic mapping of `motion` to `rig`, with the file's changes, but for those that
     /// [`Self::left_out`] lists.
     pub fn resolve(&self, motion: &Motion, rig: &Rig) -> Result<Mapping, TextError> {
-        let (document, mut faults) = (&self.0, Faults::default());
+        let (document, mut faults) = (&self.document, self.faults.clone());
         let pairing = Pairing::new(motion, rig, document.mirror);
         let mut mapping = pairing.mapping();
         mapping.stride = document.stride.unwrap_or(mapping.stride);
@@ -120,8 +130,8 @@ impl MappingFile {
     /// A warning for each name that a found rig could have, such as `tail` or `left_leg_3`, but that `rig` or
     /// `motion` lacks. Such a name is no typing error: the file was written for another reading, or another body.
     pub fn left_out(&self, motion: &Motion, rig: &Rig) -> Vec<String> {
-        let links = &self.0.link;
-        let limbs = self.0.rest.iter().chain(links.iter().flat_map(|link| link.limb.names()));
+        let links = &self.document.link;
+        let limbs = self.document.rest.iter().chain(links.iter().flat_map(|link| link.limb.names()));
         let limbs = limbs.filter(|name| rig.nodes().iter().all(|node| node.name != name.value));
         let channels = links.iter().filter_map(|link| match &link.channel {
             Some(WrittenChannel::Name(name)) if motion.channel_id(name).is_none() => Some(name),

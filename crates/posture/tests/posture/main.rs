@@ -6,3 +6,4 @@ mod body;
 mod capture;
 mod poses;
 mod solve;
+mod table;

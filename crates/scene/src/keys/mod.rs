@@ -28,7 +28,7 @@ pub use crowd::{Emit, Guide, Stop, Vary};
 pub use level::{Bounds, Level, Nav};
 pub use play::{Goal, Layer, Motion};
 pub use ragdoll::Ragdoll;
-pub use walk::{Fly, Gait, Walk};
+pub use walk::{Errand, Fly, Gait, Walk};
 
 use crate::Located;
 

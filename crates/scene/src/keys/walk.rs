@@ -1,5 +1,7 @@
 //! Where a walker goes, and how it steps.
 
+use std::ops::Deref;
+
 use super::*;
 
 const PATTERN: Choice =
@@ -9,9 +11,8 @@ const EMPHASIS: Number = Number(0.0, 10.0, "");
 pub(super) const SPEED: Number = Number(0.0001, 1000.0, "metres a second");
 pub(super) const TURN: Degrees = Degrees(-3600.0, 3600.0);
 
-/// A walker's errand: exactly one of `to`, `wander`, `chase` and `route`.
+/// The keys that `walk` and `fly` share.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
-#[schemars(title = "`walk`")]
 #[schemars(transform = ExactlyOne("to, wander, chase, route"))]
 #[schemars(transform = Need("distance", "chase"))]
 #[schemars(transform = AtMostOne("route, speed"))]
@@ -19,8 +20,8 @@ pub(super) const TURN: Degrees = Degrees(-3600.0, 3600.0);
 #[schemars(transform = AtMostOne("route, avoid"))]
 #[schemars(transform = AtMostOne("facing, sidle"))]
 #[non_exhaustive]
-pub struct Walk {
-    /// Goals to visit in order, each at the nearest point of the level. It stops on the last.
+pub struct Errand {
+    /// Goals to visit in order, each at the nearest point of the level, or of air that has room. It stays at the last.
     #[schemars(transform = POINT, length(min = 1, max = MOST_ENTRIES))]
     pub to: Option<Vec<[f64; 3]>>,
     /// Picks one goal after another within this many metres.
@@ -40,12 +41,9 @@ pub struct Walk {
     /// Whether it makes way for other actors. If not, they still make way for it.
     #[schemars(extend("default" = true))]
     pub avoid: bool,
-    /// In metres a second. By default, a walking pace for its leg length, or its clips' own.
+    /// In metres a second. By default, a walk or a cruise for its size, or its clips' own.
     #[schemars(transform = SPEED)]
     pub speed: Option<f64>,
-    /// The steepest ground it takes. By default it takes walls and ceilings too.
-    #[schemars(transform = Degrees(0.0, 180.0))]
-    pub max_slope: Option<f64>,
     /// Keeps it facing one way: a turn about +Y, from +Z towards +X.
     #[schemars(transform = TURN)]
     pub facing: Option<Located<f64>>,
@@ -54,46 +52,25 @@ pub struct Walk {
     pub sidle: Option<Located<f64>>,
 }
 
+/// A walker's errand: exactly one of `to`, `wander`, `chase` and `route`.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[schemars(title = "`walk`")]
+#[non_exhaustive]
+pub struct Walk {
+    #[serde(flatten)]
+    errand: Errand,
+    /// The steepest ground it takes. By default it takes walls and ceilings too.
+    #[schemars(transform = Degrees(0.0, 180.0))]
+    pub max_slope: Option<f64>,
+}
+
 /// A flier's errand: exactly one of `to`, `wander`, `chase` and `route`.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[schemars(title = "`fly`")]
-#[schemars(transform = ExactlyOne("to, wander, chase, route"))]
-#[schemars(transform = Need("distance", "chase"))]
-#[schemars(transform = AtMostOne("route, speed"))]
-#[schemars(transform = AtMostOne("route, guide"))]
-#[schemars(transform = AtMostOne("route, avoid"))]
-#[schemars(transform = AtMostOne("facing, sidle"))]
 #[non_exhaustive]
 pub struct Fly {
-    /// Goals to pass in order, each in the nearest air that has room. It hovers on the last.
-    #[schemars(transform = POINT, length(min = 1, max = MOST_ENTRIES))]
-    pub to: Option<Vec<[f64; 3]>>,
-    /// Picks one goal after another within this many metres of its start.
-    #[schemars(transform = DISTANCE)]
-    pub wander: Option<f64>,
-    /// The name of an actor to follow.
-    #[schemars(transform = Text)]
-    pub chase: Option<Located<String>>,
-    /// How far short of that actor it stops, in metres. By default, two leg lengths from its body.
-    #[schemars(transform = DISTANCE)]
-    pub distance: Option<f64>,
-    /// Goals to reach at given times, at whatever speed that takes.
-    #[schemars(length(min = 1, max = MOST_ENTRIES))]
-    pub route: Option<Vec<Stop>>,
-    /// A curve to follow first.
-    pub guide: Option<Guide>,
-    /// Whether it makes way for other actors. If not, they still make way for it.
-    #[schemars(extend("default" = true))]
-    pub avoid: bool,
-    /// Keeps it facing one way: a turn about +Y, from +Z towards +X.
-    #[schemars(transform = TURN)]
-    pub facing: Option<Located<f64>>,
-    /// Turns it this far to the left of the way it goes: 90 walks sideways, and 180 backwards.
-    #[schemars(transform = TURN)]
-    pub sidle: Option<Located<f64>>,
-    /// In metres a second. By default, a cruise for its size.
-    #[schemars(transform = SPEED)]
-    pub speed: Option<f64>,
+    #[serde(flatten)]
+    errand: Errand,
     /// The least distance from its hips to any surface, in metres. By default, enough for its whole body.
     #[schemars(transform = SIZE)]
     pub clearance: Option<Located<f64>>,
@@ -142,8 +119,22 @@ pub struct Gait {
 impl Fly {
     /// The keys that it shares with `walk`.
     pub fn errand(&self) -> Walk {
-        let Self { to, wander, chase, distance, route, guide, avoid, speed, facing, sidle, .. } =
-            self.clone();
-        Walk { to, wander, chase, distance, route, guide, avoid, speed, max_slope: None, facing, sidle }
+        Walk { errand: self.errand.clone(), max_slope: None }
+    }
+}
+
+impl Deref for Walk {
+    type Target = Errand;
+
+    fn deref(&self) -> &Errand {
+        &self.errand
+    }
+}
+
+impl Deref for Fly {
+    type Target = Errand;
+
+    fn deref(&self) -> &Errand {
+        &self.errand
     }
 }

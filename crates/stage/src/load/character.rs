@@ -24,8 +24,16 @@ pub fn load_character(
     host: &dyn Host,
 ) -> Result<Character> {
     if let Some(path) = rig_file {
-        hints.rig_file = Some(RigFile::parse(read_source(path, host)?).map_err(Error::in_text)?);
+        hints.rig_file = Some(RigFile::parse_deferring(read_source(path, host)?).map_err(Error::in_text)?);
     }
+    rig_model(path, rig_file.is_some(), &hints, host).map_err(|error| {
+        // A key at fault may be why no rig was found, and is to be mended in any case.
+        let keys = hints.rig_file.as_ref().and_then(|file| file.check_keys().err());
+        keys.filter(|_| !rig_file.is_some_and(|file| error.is_in(file))).map_or(error, Error::in_text)
+    })
+}
+
+fn rig_model(path: &Path, has_rig_file: bool, hints: &Hints, host: &dyn Host) -> Result<Character> {
     let model = accept(legwork_formats::load_model(path, host)?, host);
     if model.skeleton.len() > MOST_JOINTS {
         let cause =
@@ -34,8 +42,8 @@ pub fn load_character(
             Error::in_file(path, cause).with_help("export one character, with only the bones that deform it")
         );
     }
-    find_rig(model, &hints).map_err(|fault| match fault {
-        AutorigError::File(faults) if rig_file.is_some() => Error::in_text(faults),
+    find_rig(model, hints).map_err(|fault| match fault {
+        AutorigError::File(faults) if has_rig_file => Error::in_text(faults),
         _ => Error::in_file(path, fault),
     })
 }

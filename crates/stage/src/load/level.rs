@@ -1,5 +1,6 @@
 //! The parts of a scene's level, joined into one.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
@@ -15,8 +16,8 @@ use crate::host::Host;
 const MOST_TRIANGLES: usize = 5_000_000;
 
 pub(super) fn load_level(parts: &[Located<scene::Level>], host: &dyn Host) -> Result<Level> {
-    let (mut builder, mut triangles) = (LevelBuilder::new(), 0);
-    error::all(parts.iter().map(|part| {
+    let (meshes, mut builder) = (load_meshes(parts, host)?, LevelBuilder::new());
+    for part in parts {
         let [x, y, z] = part.rotate;
         let rotation = DQuat::from_euler(EulerRot::XYZEx, x, y, z);
         let place =
@@ -25,25 +26,46 @@ pub(super) fn load_level(parts: &[Located<scene::Level>], host: &dyn Host) -> Re
         (settings.grip, settings.cost) = (part.grip, part.cost as f32);
         let Some(path) = &part.mesh else {
             let size = DAffine3::from_scale(part.box_size.unwrap_or_default().into());
-            return Ok(builder.add_cube(place * size, settings));
+            builder.add_cube(place * size, settings);
+            continue;
         };
-        let mut mesh = load_mesh(path, host).map_err(|error| error.at(&path.span))?;
-        triangles += mesh.triangles.len();
-        if triangles > MOST_TRIANGLES {
-            let cause = format!("with this mesh the level is over the limit of {MOST_TRIANGLES} triangles");
-            return Err(Error::new(cause)
-                .with_help("use simpler meshes, such as those for collisions")
-                .at(&path.span));
-        }
-        mesh.vertices.iter_mut().for_each(|vertex| *vertex = place.transform_point3(*vertex));
-        Ok(builder.add_mesh(&mesh.vertices, &mesh.triangles, settings))
-    }))?;
+        let mesh = &meshes[path.as_path()];
+        let vertices: Vec<_> = mesh.vertices.iter().map(|&vertex| place.transform_point3(vertex)).collect();
+        builder.add_mesh(&vertices, &mesh.triangles, settings);
+    }
+    drop(meshes);
     builder.build().map_err(|fault| match fault {
         LevelError::TooFar { part } | LevelError::NotFinite { part, .. } => {
             Error::new(&fault).with_help("check its `at` and `scale`").at(&parts[part as usize].span)
         }
         _ => Error::new(fault),
     })
+}
+
+/// Each file is read once, however many parts are copies of it.
+fn load_meshes<'a>(
+    parts: &'a [Located<scene::Level>],
+    host: &dyn Host,
+) -> Result<BTreeMap<&'a Path, Geometry>> {
+    let (mut meshes, mut triangles) = (BTreeMap::<&Path, Geometry>::new(), 0);
+    error::all(parts.iter().filter_map(|part| part.mesh.as_ref()).map_while(|path| {
+        if triangles > MOST_TRIANGLES {
+            return None;
+        }
+        if !meshes.contains_key(path.as_path()) {
+            match load_mesh(path, host) {
+                Ok(mesh) => meshes.insert(path, mesh),
+                Err(error) => return Some(Err(error.at(&path.span))),
+            };
+        }
+        triangles += meshes[path.as_path()].triangles.len();
+        let refusal = (triangles > MOST_TRIANGLES).then(|| {
+            let cause = format!("with this mesh the level is over the limit of {MOST_TRIANGLES} triangles");
+            Error::new(cause).with_help("use simpler meshes, such as those for collisions").at(&path.span)
+        });
+        Some(refusal.map_or(Ok(()), Err))
+    }))?;
+    Ok(meshes)
 }
 
 fn load_mesh(path: &Path, host: &dyn Host) -> Result<Geometry> {

@@ -269,7 +269,7 @@ fn mapping(
     host: &dyn Host,
 ) -> Result<(Mapping, Vec<String>)> {
     let from_file = |path: &Path| {
-        MappingFile::parse(read_source(path, host)?)
+        MappingFile::parse_deferring(read_source(path, host)?)
             .and_then(|file| Ok((file.resolve(motion, rig)?, file.left_out(motion, rig))))
             .map_err(Error::in_text)
     };

@@ -88,7 +88,8 @@ impl Target {
         }
         let Options { rig, hints, meshes, .. } = options;
         let character = load_character_with_meshes(path, rig.as_deref(), hints.clone(), meshes, host)?;
-        let read = |path: &Path| MappingFile::parse(read_source(path, host)?).map_err(Error::in_text);
+        let read =
+            |path: &Path| MappingFile::parse_deferring(read_source(path, host)?).map_err(Error::in_text);
         let solver = Arc::new(Solver::new(&character.rig));
         Ok(Arc::new(Self {
             mapping: options.mapping.as_deref().map(read).transpose()?,
@@ -175,8 +176,10 @@ impl Target {
         let last = ((duration * f64::from(rate)).round() as usize).max(usize::from(duration > 0.0));
         let most = MOST_JOINT_FRAMES / rig.skeleton().len();
         if last >= most {
-            let cause =
-                format!("`{}` would take {last} frames, and {most} fit with this many joints", motion.name());
+            let cause = format!(
+                "`{}` would take {last} frames, over the limit of {most} for this many joints",
+                motion.name()
+            );
             return Err(failure(cause).with_help("use --trim, or a lower --rate"));
         }
         let times: Vec<f64> = (0..=last).map(|frame| duration * frame as f64 / last.max(1) as f64).collect();

@@ -25,6 +25,7 @@ pub use shift::Shift;
 use text::quoted;
 
 use crate::error::{Error, Result};
+use crate::load::Assets;
 use crate::sim::Stage;
 use crate::text::{LARGEST_TEXT, read_source};
 
@@ -50,6 +51,11 @@ pub struct Difference {
 }
 
 impl Trial {
+    /// Refuses a scene's `[snapshot]` as [`Trial::run`] would, before anything is baked or placed.
+    pub fn check(assets: &Assets) -> Result<()> {
+        observe::plan(assets).map(drop)
+    }
+
     /// Steps a stage from its first frame to its last. It fails if the stage has been stepped already.
     pub fn run(stage: &mut Stage) -> Result<Self> {
         if stage.frames_done() > 0 {

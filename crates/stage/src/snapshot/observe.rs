@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::{DVec3, Vec3};
+use legwork_autorig::Character;
 use legwork_scene::{Located, Scene};
 use legwork_skeleton::{Frame, Pose, Rig, Skeleton};
 
@@ -64,45 +65,51 @@ pub(crate) fn joint_labels(skeleton: &Skeleton) -> Vec<String> {
     labels.collect()
 }
 
+/// The frames to sample. It refuses unknown `joints` and too many rows, for which no actor need be placed.
+pub(super) fn plan(assets: &Assets) -> Result<Vec<usize>> {
+    let (scene, last) = (&assets.scene, assets.scene.frames() - 1);
+    let mut sampled: Vec<usize> = match &scene.snapshot.times {
+        Some(times) => {
+            times.iter().map(|time| ((time.value * scene.fps).round() as usize).min(last)).collect()
+        }
+        None => TENTHS.map(|tenths| last * tenths / 10).into(),
+    };
+    sampled.push(last);
+    sampled.sort_unstable();
+    sampled.dedup();
+
+    let (mut is_written, mut labels, mut rows) = (written_actors(scene), Vec::new(), 0);
+    for entry in &scene.actors {
+        let written = is_written.by_ref().take(entry.count.unwrap_or(1)).filter(|&it| it).count();
+        if written > 0 {
+            let character = &assets.role_of(entry).character;
+            labels.extend(points(&character.rig).into_iter().map(|point| point.label));
+            rows +=
+                sampled.len() * written * written_points(character, scene.snapshot.joints.as_deref()).len();
+        }
+    }
+    error::all(scene.snapshot.joints.iter().flatten().filter(|name| !labels.contains(name)).map(|name| {
+        let fault = Error::new(format_args!("no actor of the snapshot has a joint named `{}`", **name));
+        Err::<(), _>(fault.with_choices(name, labels.iter().map(String::as_str)).at(&name.span))
+    }))?;
+    if rows > MOST_ROWS {
+        let fault = Error::new(format_args!("a snapshot of {rows} rows is over the limit of {MOST_ROWS}"));
+        return Err(fault
+            .with_help("give [snapshot] fewer `times`, `actors` or `joints`")
+            .at(&scene.duration.span));
+    }
+    Ok(sampled)
+}
+
 impl Sampler {
     pub fn new(assets: &Assets, members: &[Member]) -> Result<Self> {
-        let (scene, last) = (&assets.scene, assets.scene.frames() - 1);
-        let mut sampled: Vec<usize> = match &scene.snapshot.times {
-            Some(times) => {
-                times.iter().map(|time| ((time.value * scene.fps).round() as usize).min(last)).collect()
-            }
-            None => TENTHS.map(|tenths| last * tenths / 10).into(),
-        };
-        sampled.push(last);
-        sampled.sort_unstable();
-        sampled.dedup();
-
+        let (scene, sampled) = (&assets.scene, plan(assets)?);
         let subject = |(member, is_written): (&Member, bool)| Subject {
-            written: is_written.then(|| written_points(member, scene.snapshot.joints.as_deref())),
+            written: is_written
+                .then(|| written_points(&member.role.character, scene.snapshot.joints.as_deref())),
             ..Subject::default()
         };
-        let subjects: Vec<_> = members.iter().zip(written_actors(scene)).map(subject).collect();
-        let written = || members.iter().zip(&subjects).filter(|(_, subject)| subject.written.is_some());
-        let labels: Vec<String> = written()
-            .flat_map(|(member, _)| points(&member.role.character.rig))
-            .map(|point| point.label)
-            .collect();
-        error::all(scene.snapshot.joints.iter().flatten().filter(|name| !labels.contains(name)).map(
-            |name| {
-                let fault =
-                    Error::new(format_args!("no actor of the snapshot has a joint named `{}`", **name));
-                Err::<(), _>(fault.with_choices(name, labels.iter().map(String::as_str)).at(&name.span))
-            },
-        ))?;
-        let rows =
-            sampled.len() * written().flat_map(|(_, subject)| &subject.written).map(Vec::len).sum::<usize>();
-        if rows > MOST_ROWS {
-            let fault =
-                Error::new(format_args!("a snapshot of {rows} rows is over the limit of {MOST_ROWS}"));
-            return Err(fault
-                .with_help("give [snapshot] fewer `times`, `actors` or `joints`")
-                .at(&scene.duration.span));
-        }
+        let subjects = members.iter().zip(written_actors(scene)).map(subject).collect();
         Ok(Self { sampled, origin: assets.level.origin(), subjects, others: Vec::new() })
     }
 
@@ -228,8 +235,8 @@ fn points(rig: &Rig) -> Vec<Point> {
 }
 
 /// With none chosen, those of every bone and every chain. The holders of meshes only ride on those.
-fn written_points(member: &Member, chosen: Option<&[Located<String>]>) -> Vec<Point> {
-    let (model, rig) = (&member.role.character.model, &member.role.character.rig);
+fn written_points(character: &Character, chosen: Option<&[Located<String>]>) -> Vec<Point> {
+    let (model, rig) = (&character.model, &character.rig);
     let is_bone = |joint| {
         model.is_bone.get(joint) == Some(&true)
             || rig.chains().iter().any(|chain| chain.joints.contains(&joint))

@@ -29,6 +29,8 @@ pub(crate) struct Checker<'a> {
     pub names: &'a Names<'a>,
     /// Where a stray key's own table is looked for.
     pub whole: &'a Json,
+    /// Whether to go on with guesses and gaps, as [`Format::salvage`](crate::Format::salvage) does.
+    pub salvages: bool,
     pub faults: Faults,
     /// The start and end of bytes that are accepted even if TOML does not.
     pub pardoned: BTreeMap<usize, usize>,
@@ -117,6 +119,10 @@ impl<'a> Checker<'a> {
         }
         // Every entry is read before any failure counts, so that all faults show at once.
         let read: Vec<_> = values.iter().map(|value| self.value(Item { key, value }, entry)).collect();
+        if self.salvages && entry["type"] == "object" && least == 0 {
+            self.faults.has_gaps |= read.contains(&None);
+            return Some(read.into_iter().flatten().collect());
+        }
         read.into_iter().collect()
     }
 

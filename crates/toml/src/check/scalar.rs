@@ -5,7 +5,7 @@ use toml::de::DeValue;
 
 use super::{Checker, Item};
 use crate::rules::{INFINITE, NAME_IN, PATH, RADIANS, UNIT, choices};
-use crate::{Located, suggestion};
+use crate::{Located, closest, suggestion};
 
 impl Checker<'_> {
     pub(super) fn number(&mut self, item: Item<'_>, schema: &Json) -> Option<Json> {
@@ -71,9 +71,12 @@ impl Checker<'_> {
             return self.path(item, text);
         }
         if let Some(words) = choices(schema) {
-            return words.clone().find(|word| word.eq_ignore_ascii_case(text)).map(Json::from).or_else(
-                || self.refuse(item, format!("`{}` cannot be `{text}`", item.key), suggestion(text, words)),
-            );
+            let word = words.clone().find(|word| word.eq_ignore_ascii_case(text)).or_else(|| {
+                let cause = format!("`{}` cannot be `{text}`", item.key);
+                self.refuse::<()>(item, cause, suggestion(text, words.clone()));
+                closest(text, words).filter(|_| self.salvages)
+            });
+            return word.map(Json::from);
         }
         if let Some(longest) = schema["maxLength"].as_u64() {
             let faults = [

@@ -11,13 +11,13 @@ struct Given<'a> {
     whole: Item<'a>,
     title: &'a str,
     entries: &'a DeTable<'a>,
-    /// Keys that a misspelling has been blamed on, and so are not reported as missing too.
-    misspelt: Vec<&'a str>,
+    /// Keys that a misspelling has been blamed on, and so are not reported as missing too, with that misspelling.
+    misspelt: Vec<(&'a str, &'a str)>,
 }
 
 impl Given<'_> {
     fn means(&self, key: &str) -> bool {
-        self.entries.contains_key(key) || self.misspelt.contains(&key)
+        self.entries.contains_key(key) || self.misspelt.iter().any(|&(meant, _)| meant == key)
     }
 }
 
@@ -41,19 +41,33 @@ impl Checker<'_> {
         for tie in schema["allOf"].as_array().into_iter().flatten() {
             is_sound &= self.tie(tie, &given).is_some();
         }
-        for key in required.filter(|key| !entries.contains_key(*key)) {
-            is_sound &= self.lacks(&[key], &given).is_some();
+        for key in required.clone().filter(|key| !entries.contains_key(*key)) {
+            self.lacks(&[key], &given);
         }
         for (key, rule) in keys {
             let value = match entries.get(key.as_str()) {
-                Some(value) => self.value(Item { key, value }, rule),
-                None if rule.get("default").is_some() => Some(rule["default"].clone()),
-                None => continue,
+                Some(value) => {
+                    let value = self.value(Item { key, value }, rule);
+                    is_sound &= value.is_some() || self.salvages;
+                    self.faults.has_gaps |= value.is_none() && rule["items"]["type"] == "object";
+                    value
+                }
+                None => self.guessed(key, rule, &given),
             };
-            is_sound &= value.is_some();
-            read.extend(value.map(|value| (key.clone(), value)));
+            read.extend(value.or_else(|| rule.get("default").cloned()).map(|value| (key.clone(), value)));
         }
-        is_sound.then_some(read.into())
+        (is_sound && required.into_iter().all(|key| read.contains_key(key))).then_some(read.into())
+    }
+
+    /// The value under a misspelling of `key`. The guess may be wrong, so its faults are not the author's.
+    fn guessed(&mut self, key: &str, rule: &Json, given: &Given<'_>) -> Option<Json> {
+        let &(_, written) = given.misspelt.iter().find(|&&(meant, _)| self.salvages && meant == key)?;
+        let value = given.entries.get(written)?;
+        let known = std::mem::take(&mut self.faults);
+        let value = self.value(Item { key, value }, rule);
+        let is_sound = std::mem::replace(&mut self.faults, known).is_empty();
+        self.faults.has_gaps |= !is_sound;
+        value.filter(|_| is_sound)
     }
 
     /// Entries under names that the author chooses.
@@ -77,7 +91,7 @@ impl Checker<'_> {
         read.into_iter().collect()
     }
 
-    fn help_for_unknown<'g>(&self, key: &str, schema: &'g Json, given: &mut Given<'g>) -> String {
+    fn help_for_unknown<'g>(&self, key: &'g str, schema: &'g Json, given: &mut Given<'g>) -> String {
         let keys: Vec<&str> =
             schema["properties"].as_object().into_iter().flatten().map(|key| &**key.0).collect();
         let likely = closest(key, keys.iter().copied().filter(|known| !given.entries.contains_key(*known)));
@@ -96,7 +110,7 @@ impl Checker<'_> {
             }
             _ if !homes.is_empty() => format!("`{key}` belongs in {}", homes.join(" or ")),
             Some(likely) => {
-                given.misspelt.push(likely);
+                given.misspelt.push((likely, key));
                 format!("did you mean `{likely}`?")
             }
             None => format!("its keys are {}", listed(&keys, "and")),

@@ -20,6 +20,7 @@ pub(super) fn judge(
     inputs: &Inputs,
 ) -> Result<(Verdict, Option<Vec<u8>>)> {
     let (assets, path) = (Assets::load(scene, inputs)?, snapshot_of(scene));
+    Trial::check(&assets)?;
     let accept = format!("legwork check {} --update", quoted(&scene.to_string_lossy()));
     let cure = format!("restore it, or write it again with `{accept}`");
     let old =

@@ -10,7 +10,7 @@ use legwork_stage::files::load_character;
 use super::Arguments;
 use crate::inputs::Inputs;
 use crate::outputs::Kind;
-use crate::{console, host, outputs};
+use crate::{bakes, console, outputs};
 
 /// The size of each view, in pixels.
 const VIEW: [usize; 2] = [640, 480];
@@ -43,7 +43,7 @@ pub(super) fn show(
         return Ok(());
     }
     let stem = arguments.model.file_stem().unwrap_or_default().to_string_lossy();
-    let path = host::cache_folder().ok().map(|folder| folder.join(format!("{stem}.readings.png")));
+    let path = bakes::cache_folder().ok().map(|folder| folder.join(format!("{stem}.readings.png")));
     match path.filter(|path| outputs::write(path, Kind::Png, &png, inputs).is_ok()) {
         Some(path) => console::note(format_args!("both are drawn in {}", path.display())),
         None => console::note("the cache folder cannot be written; `--picture FILE` draws both"),

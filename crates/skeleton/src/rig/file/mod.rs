@@ -7,7 +7,7 @@ mod write;
 
 use glam::{Quat, Vec3};
 pub use legwork_toml::Error as RigFileError;
-use legwork_toml::Source;
+use legwork_toml::{Faults, Source};
 
 use crate::{NodeKind, Rig, Skeleton};
 
@@ -89,6 +89,8 @@ pub struct RigFile {
     setup: RigSetup,
     document: schema::Document,
     source: Source,
+    /// Those of its keys, which every use of it reports.
+    faults: Faults,
 }
 
 impl RigFile {
@@ -96,7 +98,18 @@ impl RigFile {
     ///
     /// `source` is the text, or a [`Source`], whose faults then name its file.
     pub fn parse(source: impl Into<Source>) -> Result<Self, RigFileError> {
+        let file = Self::parse_deferring(source)?;
+        file.check_keys().map(|()| file)
+    }
+
+    /// As [`RigFile::parse`], but the faults of its keys are kept, and show with those of its names when it is used.
+    pub fn parse_deferring(source: impl Into<Source>) -> Result<Self, RigFileError> {
         read::parse(source.into())
+    }
+
+    /// The faults that [`RigFile::parse_deferring`] kept.
+    pub fn check_keys(&self) -> Result<(), RigFileError> {
+        self.faults.clone().finish(Some(()))
     }
 
     /// The file for `rig`, to save or to edit, which [`RigFile::to_rig`] reads back with the same `turn` and

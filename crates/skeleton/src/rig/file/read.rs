@@ -18,38 +18,43 @@ static RIG_FILE: Format<schema::Document> = Format::new("a rig file");
 /// The sine of the angle within which `forward` counts as along `up`: about half a degree.
 const PARALLEL: f32 = 0.01;
 
+/// The file keeps the faults that leave something to check.
 pub(super) fn parse(source: Source) -> Result<RigFile, RigFileError> {
-    RIG_FILE.read_then(&source, |document, faults| {
-        for direction in
-            document.directions().filter(|direction| direction.vector().try_normalize().is_none())
-        {
-            faults.refuse::<()>(&direction.span, "this points nowhere", GIVE_A_DIRECTION);
-        }
-        if let Some(unit) = document.unit.as_ref().filter(|unit| unit.value < f32::MIN_POSITIVE) {
-            faults.add(Diagnostic::new(&unit.span, "`unit` must be a positive number of metres"));
-        }
-        if let (Some(up), Some(forward)) = (&document.up, &document.forward)
-            && up.vector().normalize().cross(forward.vector().normalize()).length() <= PARALLEL
-        {
-            faults.add(Diagnostic::new(&forward.span, "`forward` must not lie along `up`"));
-        }
-        if let Some(follower) = document.followers.first().filter(|_| document.node.is_empty()) {
-            faults.add(Diagnostic::new(
-                &follower.joint.span,
-                "`followers` belong to a rig, but there is no [[node]]",
-            ));
-        }
-        let setup = RigSetup {
-            up: document.up.as_ref().map(|up| up.vector()),
-            forward: document.forward.as_ref().map(|forward| forward.vector()),
-            unit: document.unit.as_ref().map(|unit| unit.value),
-            rest: document.rest,
-            adjust_rest: document.adjust_rest,
-            hip_key: document.hip_key.clone(),
-            foot_key: document.foot_key.clone(),
-        };
-        Some(RigFile { setup, document, source: source.clone() })
-    })
+    let (document, mut faults) = RIG_FILE.salvage(&source)?;
+    for direction in document.directions().filter(|direction| direction.vector().try_normalize().is_none()) {
+        faults.refuse::<()>(&direction.span, "this points nowhere", GIVE_A_DIRECTION);
+    }
+    if let Some(unit) = document.unit.as_ref().filter(|unit| unit.value < f32::MIN_POSITIVE) {
+        faults.add(Diagnostic::new(&unit.span, "`unit` must be a positive number of metres"));
+    }
+    // What is at fault is left to be found, so that the names can be checked on a rig.
+    let usable = |way: &Option<Direction>| {
+        way.as_ref().map(|way| way.vector()).filter(|way| way.try_normalize().is_some())
+    };
+    let is_along_up = usable(&document.up)
+        .zip(usable(&document.forward))
+        .is_some_and(|(up, forward)| up.normalize().cross(forward.normalize()).length() <= PARALLEL);
+    if let Some(forward) = document.forward.as_ref().filter(|_| is_along_up) {
+        faults.add(Diagnostic::new(&forward.span, "`forward` must not lie along `up`"));
+    }
+    if let Some(follower) =
+        document.followers.first().filter(|_| document.node.is_empty() && !faults.has_gaps())
+    {
+        faults.add(Diagnostic::new(
+            &follower.joint.span,
+            "`followers` belong to a rig, but there is no [[node]]",
+        ));
+    }
+    let setup = RigSetup {
+        up: usable(&document.up),
+        forward: usable(&document.forward).filter(|_| !is_along_up),
+        unit: document.unit.as_ref().map(|unit| unit.value).filter(|&unit| unit >= f32::MIN_POSITIVE),
+        rest: document.rest,
+        adjust_rest: document.adjust_rest,
+        hip_key: document.hip_key.clone(),
+        foot_key: document.foot_key.clone(),
+    };
+    Ok(RigFile { setup, document, source, faults })
 }
 
 /// Turns a file's names into a skeleton's joints. It goes on past a name that is wrong, to find the rest.
@@ -75,7 +80,7 @@ impl<'a> Reader<'a> {
         }
         let nodes =
             file.document.node.iter().enumerate().rev().map(|(index, node)| (node.name.as_str(), index));
-        let (unknown, misnamed, faults) = Default::default();
+        let (unknown, misnamed, faults) = (0, BTreeSet::new(), file.faults.clone());
         Self { file, skeleton, turn, scale, joints, nodes: nodes.collect(), unknown, misnamed, faults }
     }
 
@@ -103,7 +108,7 @@ impl<'a> Reader<'a> {
         let document = &self.file.document;
         draft.parts = document.part.iter().map(|part| self.part(part)).collect();
         for (place, error) in check::faults(self.skeleton, &draft) {
-            if !self.is_down_to_a_name(place, &draft) {
+            if !self.faults.has_gaps() && !self.is_down_to_a_name(place, &draft) {
                 self.faults.add(Diagnostic::new(&self.span_of(place), error));
             }
         }
@@ -146,7 +151,7 @@ impl<'a> Reader<'a> {
     fn node(&mut self, written: &schema::Node) -> Node {
         let kind = KINDS.iter().find(|kind| kind.0 == written.kind).map_or(NodeKind::Effector, |kind| kind.1);
         let names = self.file.document.node.iter().map(|node| node.name.as_str());
-        let parent = written.parent.as_ref().and_then(|parent| {
+        let parent = written.parent.as_ref().filter(|_| !self.faults.has_gaps()).and_then(|parent| {
             let found = self.nodes.get(parent.as_str()).copied();
             found.or_else(|| self.faults.unknown("no node is named", parent, names))
         });
