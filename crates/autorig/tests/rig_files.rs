@@ -249,3 +249,12 @@ fn a_bad_body_part_is_refused_at_its_line() {
         assert!(faults[0].0 == line && faults[0].1.contains(expected), "{faults:?}");
     }
 }
+
+#[test]
+fn a_name_with_accents_finds_the_joint_of_a_latin_1_model() {
+    let renamed =
+        |to: &str| edited(Sketch::human().bare(), |_, joint| joint.name = joint.name.replace("shin", to));
+    let stored = found(renamed("tibia_\u{e9}")).rig_file().unwrap();
+    let character = load(renamed("tibia_\u{fffd}"), stored.text()).unwrap();
+    assert_eq!(row(&character, "left_leg_1"), "|thigh_l>tibia_\u{fffd}_l>foot_l");
+}

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Quat, Vec3};
-use legwork_toml::{Diagnostic, Faults, Format, Source, Span};
+use legwork_toml::{Diagnostic, Faults, Format, Located, Source, Span};
 
 use super::schema::{self, Direction, GIVE_A_DIRECTION, KINDS, Name, Point};
 use super::{RigFile, RigFileError, RigSetup};
@@ -28,7 +28,7 @@ pub(super) fn parse(source: Source) -> Result<RigFile, RigFileError> {
         faults.add(Diagnostic::new(&unit.span, "`unit` must be a positive number of metres"));
     }
     // What is at fault is left to be found, so that the names can be checked on a rig.
-    let usable = |way: &Option<Direction>| {
+    let usable = |way: &Option<Located<Direction>>| {
         way.as_ref().map(|way| way.vector()).filter(|way| way.try_normalize().is_some())
     };
     let is_along_up = usable(&document.up)
@@ -249,7 +249,14 @@ impl<'a> Reader<'a> {
     /// A joint by its name, or by `name#2` for the second of that name.
     pub fn find_joint(&mut self, name: &Name) -> Option<usize> {
         let joints = self.skeleton.joints();
-        let named = |name: &str| self.joints.get(name).map_or(&[][..], Vec::as_slice);
+        // A model saved as Latin-1 loads without its accents, which a rig file may still spell out.
+        let as_loaded = |name: &str| {
+            let bytes: Vec<u8> =
+                name.chars().map(|letter| u8::try_from(letter).ok()).collect::<Option<_>>()?;
+            self.joints.get(&*String::from_utf8_lossy(&bytes))
+        };
+        let named =
+            |name: &str| self.joints.get(name).or_else(|| as_loaded(name)).map_or(&[][..], Vec::as_slice);
         let numbered = || {
             let (name, number) = name.rsplit_once('#')?;
             named(name).get(number.parse::<usize>().ok()?.checked_sub(1)?).copied()
