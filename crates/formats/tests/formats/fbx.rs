@@ -170,6 +170,17 @@ fn alpha_and_metal_are_read_however_a_phong_material_states_them() {
 }
 
 #[test]
+fn a_clear_colour_in_the_template_hides_nothing() {
+    let template = format!(
+        r#"Definitions: {{ ObjectType: "Material" {{ PropertyTemplate: "FbxSurfacePhong" {{ Properties70: {{ {} }} }} }} }}
+        Objects: {{"#,
+        property("TransparentColor", "1,1,1")
+    );
+    let text = dressed("", "", "").replace("Objects: {", &template);
+    assert_eq!(clean("a.fbx", text).materials[0].colour[3], 1.0);
+}
+
+#[test]
 fn a_texture_repeats_and_vertex_colours_show_only_without_one() {
     let layers = r#"PolygonVertexIndex: *3 { a: 0,1,-3 }
         LayerElementUV: 0 { MappingInformationType: "ByPolygonVertex" ReferenceInformationType: "Direct" UV: *6 { a: 1,1,1,1,1,1 } }
