@@ -1,11 +1,15 @@
 //! A reading of a model that was almost as likely as the one taken: its picture, and the line that picks it.
 
+use std::io;
+use std::path::Path;
+
 use glam::Vec3;
 use legwork_autorig::{Character, Hints};
+use legwork_formats::Files;
 use legwork_preview::{Look, Moment, Shot, Studio, Take};
 use legwork_skeleton::{Frame, Pose, RigSetup};
-use legwork_stage::Result;
 use legwork_stage::files::load_character;
+use legwork_stage::{Host, Notice, Result};
 
 use super::Arguments;
 use crate::inputs::Inputs;
@@ -14,6 +18,23 @@ use crate::{bakes, console, outputs};
 
 /// The size of each view, in pixels.
 const VIEW: [usize; 2] = [640, 480];
+
+/// The inputs, for loading a model whose warnings have been told already.
+struct Unheard<'a>(&'a Inputs);
+
+impl Files for Unheard<'_> {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.0.read(path)
+    }
+
+    fn allows(&self, folder: &Path, path: &Path) -> bool {
+        self.0.allows(folder, path)
+    }
+}
+
+impl Host for Unheard<'_> {
+    fn tell(&self, _: Notice) {}
+}
 
 /// Draws the rig where `--picture` says. A close call is drawn unasked, in the cache, unless the output is JSON.
 pub(super) fn show(
@@ -29,7 +50,7 @@ pub(super) fn show(
         console::note(format_args!("for the other reading: {}", command(arguments, rival)));
         (hints.up, hints.forward) = (rival.up, rival.forward);
         hints.hip_key = rival.hip_key.clone().or(hints.hip_key.take());
-        load_character(&arguments.model, arguments.rig.as_deref(), hints, inputs)
+        load_character(&arguments.model, arguments.rig.as_deref(), hints, &Unheard(inputs))
     });
     let other = other.transpose()?;
     let takes: Vec<Take> =
