@@ -1,5 +1,6 @@
 //! Which of the limbs that do not stand are arms or wings, and which only ride on the body.
 
+use glam::Vec3;
 use legwork_skeleton::LimbKind;
 
 use super::body::{Body, mean};
@@ -9,6 +10,9 @@ use super::weights::{STATED, arm::*, ramp, when};
 
 /// A limb this many leg lengths long is a wing, unless the body is upright.
 const WING_LENGTH: f32 = 1.5;
+/// So is one whose skin spreads across it by this share of its length, and this many times less through it.
+const VANE_CHORD: f32 = 0.08;
+const VANE_FLATNESS: f32 = 3.5;
 /// From this share of the body's span a pair is long enough for arms.
 const LONG_ARM: f32 = 0.17;
 /// The same on four legs or more, where long ears are likelier than arms.
@@ -24,11 +28,11 @@ pub(super) fn find(body: &Body, legs: &[LegSeed]) -> Vec<(usize, LimbKind)> {
     pairs.retain(|pair| pair.limb.is_lateral && !pair.both().any(touches_leg));
     let leg = legs.iter().map(|leg| body.reach[leg.start]).reduce(f32::max).unwrap_or(0.5 * body.span());
     let (wings, others): (Vec<&Pair>, Vec<&Pair>) =
-        pairs.iter().partition(|pair| is_wing(body, &pair.limb, leg));
+        pairs.iter().partition(|pair| is_wing(body, pair, leg) || is_on_back(body, &pair.limb, legs, leg));
 
     let mut found = Vec::new();
     for (kind, pairs) in [(LimbKind::Wing, wings), (LimbKind::Arm, others)] {
-        let scores: Vec<f32> = pairs.iter().map(|pair| evidence(body, pair, legs)).collect();
+        let scores: Vec<f32> = pairs.iter().map(|pair| evidence(body, pair, legs, kind)).collect();
         let Some(best) = super::body::least(0..pairs.len(), |index| -scores[index]) else { continue };
         for (pair, score) in pairs.iter().zip(&scores) {
             let (limb, first) = (&pair.limb, &pairs[best].limb);
@@ -42,19 +46,58 @@ pub(super) fn find(body: &Body, legs: &[LegSeed]) -> Vec<(usize, LimbKind)> {
     found
 }
 
-fn is_wing(body: &Body, limb: &Branch, leg: f32) -> bool {
+fn is_wing(body: &Body, pair: &Pair, leg: f32) -> bool {
+    let limb = &pair.limb;
     let rise = limb.root() - body.at[body.top];
     let is_feathered = limb.path.iter().filter(|&&joint| body.children[joint].len() > 1).count() > 3;
-    let is_built_so =
-        limb.length > WING_LENGTH * leg && spread(limb) > 0.6 && (is_feathered || rise.y < rise.z.abs());
-    limb.role == Some(Role::Wing) || is_built_so && !limb.is_stated
+    let is_built_so = limb.length > WING_LENGTH * leg
+        && spread(limb) > 0.6
+        && (is_feathered || rise.y < rise.z.abs().max(0.05 * limb.length));
+    // A hand may be flat too, so a limb with one must dwarf the legs.
+    let has_hand = limb.path.iter().any(|&joint| body.names[joint].role == Some(Role::Hand));
+    let is_vane =
+        limb.length > if has_hand { 2.0 * leg } else { leg } && pair.both().all(|limb| has_vane(body, limb));
+    limb.role == Some(Role::Wing) || (is_built_so || is_vane) && !limb.is_stated
+}
+
+/// Whether a long limb rises from the back of a body on four legs or more. Antlers start ahead of the legs, and a
+/// centaur's arms far above them.
+fn is_on_back(body: &Body, limb: &Branch, legs: &[LegSeed], leg: f32) -> bool {
+    let Some(front) = super::body::least(legs.iter().map(|leg| body.at[leg.start]), |at| -at.z) else {
+        return false;
+    };
+    let from_front = (limb.root() - front) / leg;
+    legs.len() > 2
+        && limb.length > 0.8 * leg
+        && limb.end().y > limb.root().y
+        && from_front.z < 0.1
+        && from_front.y < 0.5
+        && spread(limb) > 0.4
+}
+
+/// Whether some bone of a limb has skin that is broad and thin, by its principal axes across that bone.
+fn has_vane(body: &Body, limb: &Branch) -> bool {
+    limb.path.iter().enumerate().any(|(index, &joint)| {
+        let next = limb.path.get(index + 1).map_or(limb.end(), |&next| body.at[next]);
+        let Some(along) = (next - body.at[joint]).try_normalize() else { return false };
+        let ((one, other), skin) = (along.any_orthonormal_pair(), &body.skin[joint]);
+        let middle = mean(skin.iter().copied()).unwrap_or_default();
+        let moments = skin.iter().map(|point| {
+            let (x, y) = ((point - middle).dot(one), (point - middle).dot(other));
+            Vec3::new(x * x, y * y, x * y)
+        });
+        let [xx, yy, xy] = mean(moments).unwrap_or_default().to_array();
+        let (both, skew) = ((xx + yy) / 2.0, libm::hypotf((xx - yy) / 2.0, xy));
+        let (broad, thin) = ((both + skew).sqrt(), (both - skew).max(0.0).sqrt());
+        broad > VANE_CHORD * limb.length && broad > VANE_FLATNESS * thin
+    })
 }
 
 fn spread(limb: &Branch) -> f32 {
     (limb.end().x - limb.root().x).abs() / limb.length
 }
 
-fn evidence(body: &Body, pair: &Pair, legs: &[LegSeed]) -> f32 {
+fn evidence(body: &Body, pair: &Pair, legs: &[LegSeed], kind: LimbKind) -> f32 {
     let limb = &pair.limb;
     let words = match limb.role {
         Some(Role::Arm | Role::Wing) => WORD + when(limb.is_stated, STATED),
@@ -76,12 +119,17 @@ fn evidence(body: &Body, pair: &Pair, legs: &[LegSeed]) -> f32 {
     let hips = mean(legs.iter().map(|leg| body.at[leg.start])).filter(|_| legs.len() == 2);
     let on_hips =
         hips.map_or(0.0, |hips| ramp((limb.root() - hips).with_x(0.0).length() / body.span(), 0.2, 0.1));
+    let rise = (limb.end().y - limb.root().y) / limb.length;
+    // A spread wing is a straight row, and on a short body starts near the hips.
+    let hangs = 1.0 - when(kind == LimbKind::Wing, ramp(spread(limb), 0.6, 0.8));
     PRIOR + words + when(has_fingers, FINGERS) + when(hips.is_some(), SPREAD * ramp(spread(limb), 0.3, 0.6))
         - SHORT * ramp(limb.length / body.span(), long, 0.5 * long)
         - when(limb.path.len() == 1, ONE_BONE)
-        - when(!has_fingers, STRAND * strand)
+        - when(!has_fingers, STRAND * strand * hangs)
+        - when(legs.len() > 2 && kind == LimbKind::Arm, RISES * ramp(rise, 0.25, 0.5))
         - when(on_head, ON_HEAD)
-        - ON_HIPS * on_hips
+        - when(body.names[girdle].role == Some(Role::Tail), OTHER_WORD)
+        - ON_HIPS * on_hips * hangs
         - when(pair.twin.is_none(), UNPAIRED)
 }
 

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use glam::{Affine3A, Mat3, Quat, Vec3};
 use legwork_model::Model;
 
+use super::bones::bones;
 use super::graft;
 use super::names::Meaning;
 
@@ -38,6 +39,8 @@ pub(super) struct Body {
     pub loose_meshes: Vec<Vec<Vec3>>,
     /// For a joint in a copy of the skeleton, the joint that it copies.
     pub leader: Vec<Option<usize>>,
+    /// For a bone that was cut from a control, the bone that this control doubles.
+    pub holder: Vec<Option<usize>>,
     /// The diagonal of the box round the bones that matter.
     pub size: f32,
     /// Whether the file parents a joint somewhere other than the limb it ends.
@@ -57,7 +60,7 @@ impl Body {
     /// Surveys `model` in the pose that `matrices` hold. It must have a joint.
     pub fn survey(model: &Model, names: &Rc<[Meaning]>, matrices: &[Affine3A]) -> Self {
         let len = model.skeleton.len();
-        let is_bone = bones(model);
+        let mut is_bone = bones(model);
         let mut parent: Vec<Option<usize>> = Vec::with_capacity(len);
         for joint in model.skeleton.joints() {
             parent.push(
@@ -77,6 +80,7 @@ impl Body {
             moves_skin: vec![false; len],
             loose_meshes: vec![Vec::new(); len],
             leader: vec![None; len],
+            holder: vec![None; len],
             size: 0.0,
             detached: vec![false; len],
             reach: vec![0.0; len],
@@ -87,7 +91,7 @@ impl Body {
             at,
         };
         body.moves_skin = body.gather_skin(model, matrices, &is_bone);
-        body.gather_ends(model, &is_bone);
+        body.gather_ends(model, &mut is_bone);
         let matter = (0..len).filter(|&joint| is_bone[joint] && body.moves_skin[joint] >= body.has_skin);
         let points = matter.flat_map(|joint| body.skin[joint].iter().chain([&body.at[joint]]));
         let (min, max) = points.fold((Vec3::MAX, Vec3::MIN), |(min, max), &p| (min.min(p), max.max(p)));
@@ -148,12 +152,18 @@ impl Body {
         weighted
     }
 
-    fn gather_ends(&mut self, model: &Model, is_bone: &[bool]) {
+    fn gather_ends(&mut self, model: &Model, is_bone: &mut [bool]) {
         let joints = model.skeleton.joints();
-        let mut is_end: Vec<bool> = is_bone.iter().map(|bone| !bone).collect();
+        // Blender's FBX exporter writes the end of each last bone as one more bone, named after it.
+        let is_added = |node: usize| {
+            let ends = |above: usize| joints[node].name.strip_suffix("_end") == Some(&joints[above].name);
+            self.has_skin && !self.moves_skin[node] && self.parent[node].is_some_and(ends)
+        };
+        let mut is_end: Vec<bool> = (0..joints.len()).map(|node| !is_bone[node] || is_added(node)).collect();
         joints.iter().filter_map(|joint| joint.parent).for_each(|parent| is_end[parent] = false);
         model.instances.iter().for_each(|instance| is_end[instance.joint] = false);
         for node in (0..joints.len()).filter(|&node| is_end[node]) {
+            is_bone[node] = false;
             if let Some(bone) = joints[node].parent.filter(|&parent| is_bone[parent]) {
                 self.end[bone].get_or_insert(self.at[node]);
             }
@@ -363,22 +373,6 @@ impl Body {
         let lowest = self.points(start).map(|point| point.dot(up)).reduce(f32::min);
         lowest.unwrap_or(self.far[start].dot(up))
     }
-}
-
-/// Whether a model is only meshes side by side, with no bones and no hierarchy that could stand in for them.
-pub(super) fn is_unjointed(model: &Model) -> bool {
-    let skeleton = &model.skeleton;
-    !model.is_bone.contains(&true)
-        && (0..skeleton.len()).all(|node| skeleton.ancestors(node).nth(1).is_none())
-}
-
-/// In a file that calls nothing a bone, such as a robot of rigid parts, every node is one.
-fn bones(model: &Model) -> Vec<bool> {
-    let (has_bones, is_unjointed) = (model.is_bone.contains(&true), is_unjointed(model));
-    let is_bone = |node: usize| {
-        if has_bones { model.is_bone.get(node) == Some(&true) } else { node == 0 || !is_unjointed }
-    };
-    (0..model.skeleton.len()).map(is_bone).collect()
 }
 
 pub(super) fn mean(points: impl IntoIterator<Item = Vec3>) -> Option<Vec3> {

@@ -34,10 +34,14 @@ pub(super) fn draft(evidence: &Evidence, layout: &Layout, legs: &[LegSeed]) -> R
         for (side, prefix) in SIDES {
             let alike = |limb: &&Limb| limb.kind == kind && side_of(body, limb) == side;
             let mut limbs: Vec<&Limb> = layout.limbs.iter().filter(alike).collect();
-            // From the front; on an upright body, from the top.
+            // From the front; on an upright body, from the top. The longest tail is the first.
             let lead = |limb: &Limb| {
                 let at = body.at[limb.start];
-                if kind == LimbKind::Leg { at.z + body.centre[limb.start].z } else { at.z + at.y }
+                match kind {
+                    LimbKind::Leg => at.z + body.centre[limb.start].z,
+                    LimbKind::Tail => body.reach[limb.start],
+                    _ => at.z + at.y,
+                }
             };
             limbs.sort_by(|a, b| lead(b).total_cmp(&lead(a)));
             for (rank, limb) in limbs.into_iter().enumerate() {

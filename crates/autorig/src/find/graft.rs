@@ -13,8 +13,8 @@ pub(super) const SAME_PLACE: f32 = 2e-3;
 const NEAR_NAMESAKE: f32 = 0.05;
 /// A tree is a copy if this share of its bones are another's. The rest may be a garment's own.
 const COPIED: f32 = 0.5;
-/// The most joints a detached foot has.
-const FOOT_JOINTS: usize = 8;
+/// The most joints a detached foot has: enough for five toes of four.
+const FOOT_JOINTS: usize = 24;
 /// The most that its joints spread, as a share of the body's size. More is a whole limb.
 const FOOT_SIZE: f32 = 0.15;
 /// How far a foot may lie from the end of a leg, as a share of that leg's last bone.
@@ -78,7 +78,10 @@ pub(super) fn cut_from_controls(body: &mut Body) {
     for joint in 0..body.at.len() {
         let above = body.parent[joint];
         if body.moves_skin[joint] {
-            if above.is_some_and(|above| is_control[above] && doubles[above]) {
+            if let Some(control) = above.filter(|&above| is_control[above] && doubles[above]) {
+                let is_at = |a: usize, b: usize| body.at[a].distance(body.at[b]) < SAME_PLACE * body.size;
+                let doubled = deforming.iter().copied().filter(|&it| is_at(it, control) && !is_at(it, joint));
+                body.holder[joint] = least(doubled, |bone| -(body.below(bone).len() as f32));
                 body.reparent(joint, None);
             }
         } else if above.is_none_or(|above| is_control[above]) && !body.children[joint].is_empty() {
@@ -107,7 +110,11 @@ pub(super) fn attach_feet(body: &mut Body, matrices: &[Affine3A], live: &[bool])
             && (body.names[joint].role == Some(Role::Foot)
                 || (body.skin[parent].len() as f32) < STRAY_SKIN * all_skin as f32);
         depth[joint] = depth[parent] + 1;
-        is_free[joint] = is_free[parent] && (is_root || body.has_skin && body.skin[parent].is_empty());
+        let is_off_limb = matches!(body.names[joint].role, Some(Role::Foot | Role::Hand))
+            && body.names[parent].role.is_none()
+            && body.children[parent].len() > 3;
+        is_free[joint] =
+            is_off_limb || is_free[parent] && (is_root || body.has_skin && body.skin[parent].is_empty());
     }
     for joint in joints().rev() {
         if let Some(parent) = body.parent[joint] {
@@ -117,7 +124,9 @@ pub(super) fn attach_feet(body: &mut Body, matrices: &[Affine3A], live: &[bool])
     let mut ends: Vec<usize> = joints().filter(|&j| body.children[j].is_empty() && depth[j] >= 1).collect();
     for foot in joints().filter(|&joint| size[joint] <= FOOT_JOINTS) {
         let is_bare_root = !body.has_skin && depth[foot] <= 1;
-        let is_foot = is_bare_root || body.has_skin && is_free[foot] && body.moves_skin[foot];
+        // A foot may have no skin but that of its toes.
+        let toes = body.children[foot].iter().filter(|&&toe| body.moves_skin[toe]).count();
+        let is_foot = is_bare_root || body.has_skin && is_free[foot] && (body.moves_skin[foot] || toes > 1);
         let is_long =
             || body.below(foot).iter().any(|&it| body.at[it].distance(body.at[foot]) > FOOT_SIZE * body.size);
         if !is_foot || is_long() || body.upwards(foot).any(|above| body.detached[above]) {
@@ -188,6 +197,8 @@ pub(super) fn hang(body: &mut Body, trunk: usize, pieces: &[usize]) {
     for (&piece, nearest) in pieces.iter().zip(nearest) {
         let Some((bone, gap)) = nearest else { continue };
         let at = body.at[piece];
+        let is_near = |&holder: &usize| body.at[holder].distance(at) < APART * body.size;
+        let holder = body.holder[piece].filter(is_near).filter(|&it| body.upwards(it).all(|up| up != piece));
         let continued = tips.iter().copied().filter(|&(leaf, tip)| {
             tip.distance(at) < gap.min(CONTINUES * tip.distance(body.at[leaf]))
                 && body.upwards(leaf).all(|above| above != piece)
@@ -195,8 +206,8 @@ pub(super) fn hang(body: &mut Body, trunk: usize, pieces: &[usize]) {
         // A lone bone far from its own skin, such as the one that an exporter gives unweighted vertices.
         let is_stray = body.count[piece] == 1
             && body.skin[piece].iter().all(|point| point.distance(at) > 0.5 * APART * body.size);
-        match least(continued, |(_, tip)| tip.distance(at)) {
-            Some((leaf, _)) => body.reparent(piece, Some(leaf)),
+        match least(continued, |(_, tip)| tip.distance(at)).map(|(leaf, _)| leaf).or(holder) {
+            Some(above) => body.reparent(piece, Some(above)),
             None if is_stray || gap > APART * body.size && body.count[piece] == 1 => {}
             None if gap > 2.0 * APART * body.size => {}
             None => body.reparent(piece, Some(bone)),

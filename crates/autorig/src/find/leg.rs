@@ -7,6 +7,7 @@ use super::body::{degrees, least, mean};
 use super::chains::Evidence;
 use super::family;
 use super::limbs::LegSeed;
+use super::names::Place;
 
 /// A first link shorter than this share of the rest of the leg only places the hip.
 pub(super) const SHORT_LINK: f32 = 0.11;
@@ -16,6 +17,12 @@ const LONG_LINK: f32 = 0.4;
 const ANKLE_HEIGHT: f32 = 0.2;
 /// So is one below this share, if the bone after it slopes forwards as a foot does.
 const HIGH_ANKLE_HEIGHT: f32 = 0.4;
+/// So is one below this share that a family of names calls so, as in a big shoe. A bird's hock lies higher.
+const NAMED_ANKLE_HEIGHT: f32 = 0.45;
+/// A last joint has no tip if the one before it is below this share, and its skin lies within this angle of the way
+/// back there, in degrees.
+const FLAT_FOOT: f32 = 0.1;
+const FOLDED: f32 = 20.0;
 /// What is left of a sprawling leg after a joint is a foot from this share of its length, and else a claw.
 const SHORTEST_FOOT: f32 = 0.1;
 /// The thickness of the layer of skin that makes a flat sole, in leg lengths.
@@ -43,6 +50,12 @@ impl Evidence<'_> {
         let remaining = |index: usize| arcs[path.len() - 1] - arcs[index] + body.reach[last];
         let rise = |index: usize| body.at[path[index]].y - ground;
         let height = (0..path.len()).map(rise).fold(0.0, f32::max);
+        // Skin that lies back along a foot on the ground was only weighted to that foot's far end.
+        let folds_back = path.len() > 2 && {
+            let (heel, toe) = (path.len() - 2, body.at[last]);
+            rise(heel) < FLAT_FOOT * height && degrees(body.at[path[heel]] - toe, end - toe) < FOLDED
+        };
+        let end = if folds_back { body.at[last] } else { end };
         let middle = (0..path.len()).find(|&index| remaining(index) < 0.8 * remaining(0)).unwrap_or(0);
         // Under the body, with no knee above the hip. The first bones may only lead out sideways.
         let upright = (end - body.at[path[middle]]).x.abs() < 0.4 * height
@@ -67,6 +80,7 @@ impl Evidence<'_> {
                 && -link.y < 0.5 * link.length()
                 && (index == 0 || link.x.abs() > 0.5 * link.length());
             body.coincide(a, b)
+                || body.names[path[index]].place == Some(Place::Girdle)
                 || is_stub
                 || (share < LONG_LINK && (leaves_midline || leaves_centre || is_level))
         };
@@ -86,7 +100,9 @@ impl Evidence<'_> {
             let slope = degrees(next - at, Vec3::NEG_Y);
             if body.is_marker(path[index]) && rise(index) < SOLE_LAYER * length {
                 false
-            } else if is_biped && has_human_foot(index) {
+            } else if is_biped && has_human_foot(index)
+                || named.is_some_and(|it| it[2] == path[index]) && rise(index) < NAMED_ANKLE_HEIGHT * height
+            {
                 true
             } else if upright {
                 rise(index) < ANKLE_HEIGHT * height

@@ -210,9 +210,7 @@ pub(super) fn is_lateral(body: &Body, branch: usize) -> bool {
     let length = body.length(branch);
     // Wherever they are posed and whatever they hold, twins start as each other's image.
     let from = body.at[branch] - body.at[parent];
-    let is_image = |&other: &usize| {
-        from.reflect(Vec3::X).distance(body.at[other] - body.at[parent]) < 0.3 * from.x.abs()
-    };
+    let is_image = |&other: &usize| are_images(body, branch, other);
     if from.x.abs() > 0.005 * length && body.children[parent].iter().any(is_image) {
         return true;
     }
@@ -254,8 +252,25 @@ fn holds_twins(body: &Body, branch: usize, middle: f32) -> bool {
     is_on_plane(branch) && body.below(branch).into_iter().any(forks)
 }
 
-/// The limbs in a lateral branch: itself, unless it is only a short stalk that several share.
+/// The limbs in a lateral branch: itself, unless it is only a short stalk that several share. If its twin is one
+/// limb then so is it, whatever is strapped to it.
 pub(super) fn split_stalk(body: &Body, branch: usize) -> Vec<usize> {
+    let limbs = shared_by(body, branch);
+    let Some(parent) = body.parent[branch].filter(|_| limbs.len() > 1) else { return limbs };
+    let mut twins = body.children[parent].iter().copied().filter(|&other| are_images(body, branch, other));
+    let is_whole =
+        |twin: usize| body.count[twin] * 3 > body.count[branch] && shared_by(body, twin).len() == 1;
+    if twins.clone().count() == 1 && twins.all(is_whole) { vec![branch] } else { limbs }
+}
+
+/// Whether two joints with one parent start as each other's image.
+fn are_images(body: &Body, one: usize, other: usize) -> bool {
+    let parent = body.parent[one].map_or(Vec3::ZERO, |parent| body.at[parent]);
+    let from = body.at[one] - parent;
+    from.reflect(Vec3::X).distance(body.at[other] - parent) < 0.3 * from.x.abs()
+}
+
+fn shared_by(body: &Body, branch: usize) -> Vec<usize> {
     let (mut limbs, mut open) = (Vec::new(), vec![branch]);
     while let Some(start) = open.pop() {
         let mut travelled = 0.0;

@@ -2,7 +2,9 @@
 
 mod arms;
 mod body;
+mod bones;
 mod chains;
+mod doubts;
 mod draft;
 mod facing;
 mod family;
@@ -18,6 +20,7 @@ mod reach;
 mod reading;
 mod rest;
 mod shapes;
+mod skin;
 mod stand;
 mod steps;
 mod support;
@@ -28,7 +31,7 @@ use std::rc::Rc;
 
 use glam::{Affine3A, Quat, Vec3};
 use legwork_model::Model;
-use legwork_skeleton::{Frame, LimbKind, NodeKind, RestPose, Rig, RigFile, RigSetup};
+use legwork_skeleton::{Frame, RestPose, Rig, RigFile, RigSetup};
 
 use crate::{Character, Placement};
 use body::{Body, mean};
@@ -37,8 +40,6 @@ use limbs::LegSeed;
 use mirror::Mirror;
 use names::Meaning;
 
-/// A limb of no known kind is reported from this share of the body's span.
-const NOTABLE_LIMB: f32 = 0.25;
 /// A clip's floor further than this from zero, in leg lengths, is reported.
 const NOTABLE_FLOOR: f32 = 0.05;
 
@@ -56,7 +57,8 @@ pub fn find_rig(mut model: Model, hints: &Hints) -> Result<Character, AutorigErr
     let names: Rc<[Meaning]> = names::read(&model).into();
     let rest = rest::choose(&mut model, &names, setup.rest)?;
     match (setup.rest.replace(rest), rest) {
-        (None, RestPose::Bind) => {
+        // A bind pose that is even is plainly the one that the model was made in.
+        (None, RestPose::Bind) if !rest::is_even(&model, &names) => {
             doubts.push("the nodes hold an uneven pose, so the bind pose is the rest pose".into())
         }
         (None, RestPose::Frames) => {
@@ -72,11 +74,19 @@ pub fn find_rig(mut model: Model, hints: &Hints) -> Result<Character, AutorigErr
     }
     // A whole rig's points were measured on one pose, so its file says whether that was the adjusted one.
     let whole = hints.rig_file.as_ref().filter(|file| file.has_nodes());
-    let adjusted = match setup.adjust_rest.unwrap_or(whole.is_none()) {
-        true => stand::adjust(&found.body, &found.rig),
-        false => None,
-    };
-    if adjusted.is_some() {
+    let adjusts = setup.adjust_rest.unwrap_or(whole.is_none());
+    let freed = adjusts.then(|| skin::free_legs(&mut model, &found.rig)).flatten();
+    if let Some(share) = freed {
+        doubts.push(format!(
+            "`{}` has {:.0}% of the weight of every foot's skin, which is given to the legs so that feet stay \
+             planted; `adjust_rest = false` in a rig file keeps the weights",
+            model.skeleton.joints()[found.rig.pelvis()].name,
+            100.0 * share
+        ));
+        found = Found::in_model(&model, &names, &legs)?;
+    }
+    let adjusted = adjusts.then(|| stand::adjust(&found.body, &found.rig)).flatten();
+    if adjusted.is_some() || freed.is_some() {
         setup.adjust_rest = Some(true);
     }
     let standing = adjusted.or_else(|| {
@@ -149,36 +159,8 @@ impl Found {
         followers::add(&mut draft, &body, model);
         let rig = Rig::new(skeleton.clone(), draft)?;
 
-        let mut doubts = Vec::new();
-        let mut doubt =
-            |joint: usize, text: &str| doubts.push(format!("`{}` {text}", skeleton.joints()[joint].name));
-        for node in rig.nodes().iter().filter(|node| node.kind == NodeKind::Limb(LimbKind::Other)) {
-            let start = node.extension.joints[0];
-            if body.reach[start] > NOTABLE_LIMB * body.span() {
-                doubt(start, &format!("starts a limb of no known kind, `{}`", node.name));
-            }
-        }
-        for leg in rig.legs().iter().map(|leg| &rig.chains()[leg.chain]).filter(|leg| leg.bones.len() < 2) {
-            doubt(leg.joints[0], "is a leg with no knee, so it cannot shorten to keep a foot planted");
-        }
-        for leg in rig.legs().iter().map(|leg| &rig.chains()[leg.chain].joints) {
-            if legs.len() == 2 && names::is_of_arm(&skeleton.joints()[leg[0]].name) {
-                doubt(
-                    leg[0],
-                    "is named as part of an arm, but is taken for a leg; if it is none, change its `kind` in a rig file",
-                );
-            }
-            let is_above = |joint: usize, later: usize| skeleton.ancestors(joint).any(|above| above == later);
-            let early =
-                (0..leg.len()).find(|&at| leg[at + 1..].iter().any(|&later| is_above(leg[at], later)));
-            if let Some(at) = early {
-                doubt(
-                    leg[at],
-                    "comes before a joint that it hangs from in its leg; list that leg's `joints` in a rig file",
-                );
-            }
-        }
-        if body::is_unjointed(model) {
+        let mut doubts = doubts::about(&rig, &body);
+        if bones::is_unjointed(model) {
             doubts.push("the model has no skeleton, so its rig is only a pelvis".into());
         } else if legs.is_empty() {
             doubts.push(
@@ -208,8 +190,16 @@ fn orient(
     if setup.forward.is_none() {
         best.square_up();
     }
-    if setup.up.is_none() && best.up.dot(model.up.unwrap_or(Vec3::Y)) < 0.5 {
+    // A rival with another up axis says so itself.
+    let is_contested = second.as_ref().is_some_and(|second| second.up != best.up);
+    if setup.up.is_none() && !is_contested && best.up.dot(model.up.unwrap_or(Vec3::Y)) < 0.5 {
         doubts.push(format!("up is taken to be {}; set `up` if it is not", RigSetup::axis_name(best.up)));
+    }
+    if best.may_be_legless {
+        doubts.push(
+            "little shows that it has legs; if those limbs are none, change their `kind` in a rig file"
+                .into(),
+        );
     }
     (setup.up, setup.forward) = (Some(best.up), Some(best.forward));
     let (turn, rival) = (best.turn()?, second.map(|second| second.as_rival(&best, &model.skeleton)));

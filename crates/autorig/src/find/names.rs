@@ -22,22 +22,42 @@ pub(super) enum Role {
     Abdomen,
 }
 
+/// Where a name puts a joint within its part of the body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Place {
+    Finger,
+    Elbow,
+    /// A link from the spine out to a shoulder or a hip.
+    Girdle,
+    Neck,
+    Back,
+}
+
 #[rustfmt::skip]
 const WORDS: [(Role, &str); 10] = [
-    (Role::Accessory, "hair ponytail pony twintail twin pigtail braid bang ahoge mane beard fur skirt dress gown robe coat \
+    (Role::Accessory, "hair ponytail pony twintail twin pigtail braid bun bang ahoge mane beard fur skirt dress gown robe coat \
         cape cloak cloth scarf ribbon sleeve apron belt strap sash tassel hood hat helmet armor armour backpack bag pouch \
         quiver holster sheath scabbard sword blade knife dagger axe spear staff shield bow gun rifle pistol flail weapon \
-        prop item socket slot breast bust boob saddle rein stirrup jiggle sec fin"),
-    (Role::Wing, "wing"),
+        prop item socket slot breast bust boob saddle rein stirrup jiggle sec fin flipper shell spike"),
+    (Role::Wing, "wing aile asa flugel"),
     (Role::Face, "eye eyelid brow ear nose snout jaw chin mouth lip tongue teeth tooth beak horn antler tusk whisker fang \
         antenna antennae feeler mandible chelicera chelicerae palp pedipalp"),
-    (Role::Tail, "tail stinger sting spinneret"),
+    (Role::Tail, "tail stinger sting spinneret queue cola cauda rabo schwanz"),
     (Role::Foot, "foot feet ankle toe paw hoof tarsus pie pied fuss"),
     (Role::Leg, "leg thigh shin calf knee femur tibia coxa hock pierna perna pata jambe bein gamba zampa noga ashi"),
-    (Role::Hand, "hand wrist mano"),
+    (Role::Hand, "hand wrist palm fist mano"),
     (Role::Arm, "arm elbow shldr humerus bicep brazo braco bras braccio ude"),
     (Role::Head, "head skull cabeza cabeca tete kopf testa atama"),
     (Role::Abdomen, "abdomen gaster"),
+];
+/// Words that place a joint along the back or along an arm.
+#[rustfmt::skip]
+const PLACES: [(Place, &str); 5] = [
+    (Place::Girdle, "clavicle collar collarbone scapula pelvis"),
+    (Place::Finger, "finger thumb index pinky digit"),
+    (Place::Elbow, "elbow forearm lowerarm lowarm armlower"),
+    (Place::Neck, "neck cou cuello hals"),
+    (Place::Back, "spine chest torso thorax ribcage hips body shoulders"),
 ];
 /// Words for bones that animators hold, and that are no part of a body.
 const CONTROLS: &str = "ik pole target ctrl ctl control controller mch";
@@ -52,6 +72,7 @@ const COMMON: f32 = 0.7;
 #[derive(Clone, Default)]
 pub(super) struct Meaning {
     pub role: Option<Role>,
+    pub place: Option<Place>,
     /// 1 for left, -1 for right, and else 0.
     pub left: f32,
     /// 1 for front, -1 for back, and else 0.
@@ -71,9 +92,21 @@ pub(super) fn read(model: &Model) -> Vec<Meaning> {
     let mut counts: BTreeMap<String, f32> = BTreeMap::new();
     bones().flatten().for_each(|word| *counts.entry(word.clone()).or_default() += 1.0);
     let most = COMMON * bones().count() as f32;
-    // Most of a spider's joints are rightly called legs.
-    let is_common =
-        |word: &String| counts.get(word).is_some_and(|&n| n > most) && role(word) != Some(Role::Leg);
+    // Most of a snake's joints are rightly called a tail, so a word for a part is the model's name only if the
+    // trunk has it too: a fork that holds most of the skeleton.
+    let (mut held, mut branches) = (vec![1; names.len()], vec![0; names.len()]);
+    for (index, joint) in model.skeleton.joints().iter().enumerate().rev() {
+        if let Some(parent) = joint.parent {
+            held[parent] += held[index];
+            branches[parent] += 1;
+        }
+    }
+    let trunk = (0..names.len()).filter(|&joint| branches[joint] > 1 && held[joint] as f32 > most);
+    let on_trunk: Vec<String> = trunk.flat_map(|joint| names[joint].clone()).collect();
+    let is_common = |word: &String| {
+        counts.get(word).is_some_and(|&n| n > most)
+            && role(word).is_none_or(|role| role != Role::Leg && on_trunk.contains(word))
+    };
     names.iter_mut().for_each(|name| name.retain(|word| !is_common(word)));
 
     let mut meanings: Vec<Meaning> = names.iter().map(|name| meaning(name)).collect();
@@ -83,11 +116,6 @@ pub(super) fn read(model: &Model) -> Vec<Meaning> {
         }
     }
     meanings
-}
-
-/// Whether a name says arm or hand, however common that word is: a legless avatar's joints are nearly all fingers.
-pub(super) fn is_of_arm(name: &str) -> bool {
-    matches!(meaning(&words(name)).role, Some(Role::Arm | Role::Hand))
 }
 
 fn is_in(list: &str, word: &str) -> bool {
@@ -103,12 +131,14 @@ fn meaning(words: &[String]) -> Meaning {
     let has = |list: &str| words.iter().any(|word| is_in(list, word));
     let sign = |plus: &str, minus: &str| f32::from(has(plus)) - f32::from(has(minus));
     let stem = words.iter().filter(|word| !is_in("l r left right", word) && !is_in(TOOL_WORDS, word));
+    let stem: String = stem.map(String::as_str).collect();
     Meaning {
         role: words.iter().filter_map(|word| role(word)).min(),
+        place: PLACES.iter().find(|(_, list)| has(list) || is_in(list, &stem)).map(|entry| entry.0),
         left: sign("l left lf lft", "r right rt rgt"),
         front: sign("front", "back hind rear"),
         is_control: has(CONTROLS),
-        stem: stem.map(String::as_str).collect(),
+        stem,
         is_stated: false,
     }
 }

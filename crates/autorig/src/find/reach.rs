@@ -4,11 +4,12 @@ use glam::Vec3;
 use legwork_skeleton::{Chain, LimbKind, Node, NodeKind, Side};
 
 use super::arms::is_accessory;
-use super::body::least;
+use super::body::{least, mean};
 use super::chains::Evidence;
 use super::family;
-use super::limbs::is_lateral;
-use super::names::Role;
+use super::names::{Place, Role};
+use super::trunk::central_path;
+use super::weights::when;
 
 /// An upper arm's usual length over the forearm's.
 const UPPER_OVER_LOWER: f32 = 1.1;
@@ -18,6 +19,11 @@ const SHOULDER_SHARE: f32 = 0.26;
 const HAND_SHARE: f32 = 0.3;
 /// The most that a hand's length counts against a wrist, since a hand may hold something long.
 const ODD_HAND: f32 = 0.45;
+/// What it counts against an arm that it has no joint in its hand.
+const NO_HAND: f32 = 0.5;
+/// What it counts for an elbow or a wrist that it is the first joint named so, and against a shoulder that it is named
+/// a clavicle.
+const NAMED: f32 = 0.8;
 /// What an arm holds is a prop, and no finger, from this share of the arm's length.
 const PROP_SHARE: f32 = 0.75;
 /// The most joints searched for a shoulder, an elbow and a wrist. A longer limb is a tentacle.
@@ -35,7 +41,7 @@ impl Evidence<'_> {
         }
         let named =
             named.map(|joints| joints.map(|joint| path.iter().position(|&it| it == joint).unwrap_or(0)));
-        let (arcs, total) = (self.arcs(&path), body.reach[start]);
+        let (mut arcs, total) = (self.arcs(&path), body.reach[start]);
         let inboard = (body.at[start].x - body.at[body.top].x).abs();
         let hand = (2..path.len()).find(|&index| {
             let next = path.get(index + 1).copied().unwrap_or(path[index]);
@@ -49,22 +55,49 @@ impl Evidence<'_> {
         let in_line = |index: usize| self.is_in_line([path[index - 1], path[index], path[index + 1]]);
         let count = if path.len() > ARM_JOINTS { 0 } else { path.len() };
         let twists: Vec<bool> = (0..count).map(|i| i > 0 && i + 1 < count && in_line(i)).collect();
+        let place = |index: usize| path.get(index).and_then(|&joint| body.names[joint].place);
+        let is_hand =
+            |index: usize| path.get(index).is_some_and(|&it| body.names[it].role == Some(Role::Hand));
+        let (named_elbow, named_hand) =
+            ((0..count).find(|&it| place(it) == Some(Place::Elbow)), (0..count).find(|&it| is_hand(it)));
+        if named_hand == Some(0) && body.children[start].len() > 2 {
+            // A hand that floats, as an avatar's does, has fingers and no arm.
+            node.extension = Chain::new(vec![start]);
+            return node.extension.tip = mean(body.children[start].iter().map(|&finger| body.at[finger]));
+        }
+        // With no joint in the hand, the tip of the last bone stands for the wrist.
+        let has_tip = hand.is_none() && count > 0 && !body.is_marker(path[count - 1]);
+        arcs.push(total);
         let cost = |(shoulder, elbow, wrist): (usize, usize, usize)| {
             let (upper, lower) = (arcs[elbow] - arcs[shoulder], arcs[wrist] - arcs[elbow]);
             let between = (shoulder + 1..wrist).filter(|&index| index != elbow);
             let cost = libm::logf(upper / lower / UPPER_OVER_LOWER).abs()
                 + 4.0 * ((inboard + arcs[shoulder]) / (inboard + arcs[wrist]) - SHOULDER_SHARE).abs()
                 + ((total - arcs[wrist]) / (upper + lower) - HAND_SHARE).abs().min(ODD_HAND)
-                + between.map(|index| if twists[index] { 0.25 } else { 0.7 }).sum::<f32>();
+                + between.map(|index| if twists[index] { 0.25 } else { 0.7 }).sum::<f32>()
+                + when(wrist == count, NO_HAND)
+                + when(place(shoulder) == Some(Place::Girdle), NAMED)
+                - when(named_elbow == Some(elbow), NAMED)
+                - when(named_hand == Some(wrist), NAMED);
             if cost.is_finite() { cost } else { f32::MAX }
         };
-        let wrists = (2..count).filter(|&wrist| hand.is_none_or(|hand| hand == wrist));
+        let wrists = (2..count + usize::from(has_tip))
+            .filter(|&wrist| hand.is_none_or(|hand| hand == wrist) || named_hand == Some(wrist));
         let triples = wrists.flat_map(|w| (1..w).flat_map(move |e| (0..e).map(move |s| (s, e, w))));
         let Some((shoulder, elbow, wrist)) = named.map(Into::into).or_else(|| least(triples, cost)) else {
             return node.extension = self.to_tip(&path);
         };
         node.auxiliary = Chain::new(path[..shoulder].to_vec());
-        node.extension = Chain::new(path[shoulder..=wrist].to_vec());
+        node.extension = match path.get(wrist) {
+            None => self.to_tip(&path[shoulder..]),
+            // Fingers that grow from the forearm meet where the wrist would be.
+            Some(_) if place(wrist) == Some(Place::Finger) && body.children[path[wrist - 1]].len() > 1 => {
+                let mut chain = Chain::new(path[shoulder..wrist].to_vec());
+                chain.tip = mean(body.children[path[wrist - 1]].iter().map(|&finger| body.at[finger]));
+                chain
+            }
+            Some(_) => Chain::new(path[shoulder..=wrist].to_vec()),
+        };
         node.extension.excluded = (shoulder + 1..wrist)
             .filter(|&i| i != elbow && twists.get(i) == Some(&true))
             .map(|i| path[i])
@@ -85,14 +118,7 @@ impl Evidence<'_> {
     /// The neck and the skull, which is where eyes or ears leave, or else the last real joint.
     pub fn shape_head(&self, node: &mut Node, start: usize) {
         let body = self.body;
-        let onward = |&joint: &usize| {
-            let central = body.children[joint]
-                .iter()
-                .copied()
-                .filter(|&child| !is_lateral(body, child) && body.names[child].role != Some(Role::Accessory));
-            least(central, |child| -body.length(child))
-        };
-        let path: Vec<usize> = std::iter::successors(Some(start), onward).collect();
+        let path = central_path(body, start);
         let forked = path.iter().position(|&joint| body.children[joint].len() > 1).map(|fork| {
             // Horns may hang from the neck and yet start in the skull.
             let in_next = |&child: &usize| {
@@ -103,7 +129,10 @@ impl Evidence<'_> {
         let named = path.iter().position(|&joint| body.names[joint].role == Some(Role::Head));
         let last = path.len() - 1;
         let stated = named.filter(|&index| body.names[path[index]].is_stated);
+        // What hangs from a head is often named after it, as `head_top` is.
+        let plain = path.iter().rposition(|&joint| body.names[joint].stem == "head");
         let skull = stated
+            .or(plain.filter(|&plain| forked.is_some_and(|fork| plain < fork)))
             .or(forked.max(named))
             .unwrap_or(last - usize::from(last > 0 && body.is_marker(path[last])));
         node.extension = Chain::new(path[..=skull].to_vec());

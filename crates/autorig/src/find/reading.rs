@@ -34,6 +34,8 @@ pub(super) struct Reading {
     hips: Vec<usize>,
     /// The facing that the hips alone show. Limbs that swing do not move them.
     square: Option<Vec3>,
+    /// Whether it has legs, and would be almost as likely with none.
+    pub may_be_legless: bool,
     score: f32,
 }
 
@@ -120,14 +122,24 @@ pub(super) fn best(
                 let score = prior + score + posture + (sign * forwards - forwards.abs() + habit) / 2.0;
                 // Adding zero clears a negative zero, which a rig file would not keep.
                 let (forward, square) = (forward * sign + 0.0, square.map(|square| square * sign + 0.0));
-                readings.push(Reading { up, forward, legs: legs.clone(), hips: hips.clone(), square, score });
+                readings.push(Reading {
+                    up,
+                    forward,
+                    legs: legs.clone(),
+                    hips: hips.clone(),
+                    square,
+                    may_be_legless: false,
+                    score,
+                });
             }
         }
         // A clear front speaks for these axes, but not for one choice of legs: more legs give more to go by.
         readings[first..].iter_mut().for_each(|reading: &mut Reading| reading.score += clearest / 2.0);
     }
     readings.sort_by(|a, b| b.score.total_cmp(&a.score));
-    let best = readings.first().cloned().ok_or(fault)?;
+    let mut best = readings.first().cloned().ok_or(fault)?;
+    best.may_be_legless = !best.legs.is_empty()
+        && readings.iter().any(|it| it.legs.is_empty() && best.score - it.score < CLEAR_LEAD);
     let rival = readings.into_iter().take_while(|it| best.score - it.score < CLEAR_LEAD).find(|it| {
         let is_turned = it.up.dot(best.up) < SAME_WAY || it.forward.dot(best.forward) < SAME_WAY;
         is_turned || !(it.has_legs_of(&best) || it.legs.is_empty())

@@ -75,6 +75,10 @@ fn mismatch(model: &Model, names: &Rc<[Meaning]>, locals: &[Transform]) -> f32 {
     Mirror::find(&Body::survey(model, names, &matrices(&model.skeleton, locals))).mismatch
 }
 
+pub(super) fn is_even(model: &Model, names: &Rc<[Meaning]>) -> bool {
+    mismatch(model, names, &model.skeleton.rest_locals()) < EVEN_CAPTURE
+}
+
 fn better_than_nodes(model: &Model, names: &Rc<[Meaning]>) -> Option<(RestPose, Vec<Transform>)> {
     let body = Body::survey(model, names, model.skeleton.rest_matrices());
     let uneven = Mirror::find(&body).mismatch;

@@ -1,5 +1,7 @@
 //! Which limbs a body stands on: each likely choice of legs, with its score.
 
+use glam::Vec3;
+
 use super::body::{Body, degrees};
 use super::limbs::{Branch, Pair};
 use super::names::Role;
@@ -24,6 +26,8 @@ pub(super) struct Scales<'a> {
     /// The lowest end of any limb at the sides, and the lowest joint of the trunk.
     ground: f32,
     keel: f32,
+    /// The lowest skin of the trunk.
+    belly: f32,
 }
 
 impl<'a> Scales<'a> {
@@ -37,8 +41,14 @@ impl<'a> Scales<'a> {
                 && body.names[joint].role != Some(Role::Accessory)
                 && body.moves_skin[joint] == body.has_skin
         });
+        let skin = trunk
+            .clone()
+            .filter(|&it| body.names[it].role != Some(Role::Tail))
+            .chain([body.top])
+            .flat_map(|joint| &body.skin[joint]);
+        let belly = skin.map(|point| point.y).fold(f32::MAX, f32::min);
         let keel = trunk.map(|joint| body.at[joint].y).fold(f32::MAX, f32::min);
-        Self { body, pairs, steps, ground: ground.fold(f32::MAX, f32::min), keel }
+        Self { body, pairs, steps, ground: ground.fold(f32::MAX, f32::min), keel, belly }
     }
 
     /// No legs; and for each of the likeliest pairs, the legs that go with it, and those with the closest call reversed.
@@ -58,11 +68,16 @@ impl<'a> Scales<'a> {
                 legs.sort_unstable();
                 legs
             };
-            supports.push(Support { legs: legs(None), score: score - misfit });
+            let support = |reversed: Option<usize>| {
+                let legs = legs(reversed);
+                // What speaks for the pair does not speak against more legs.
+                let against = self.as_only_legs(lead);
+                let alone = if legs.len() <= 2 { against } else { against.min(0.0) };
+                Support { legs, score: score - misfit - alone - reversed.map_or(0.0, |it| calls[it].abs()) }
+            };
             let closest = super::body::least((0..calls.len()).filter(|&it| it != lead), |it| calls[it].abs());
-            supports.extend(
-                closest.map(|it| Support { legs: legs(Some(it)), score: score - misfit - calls[it].abs() }),
-            );
+            supports.push(support(None));
+            supports.extend(closest.map(|it| support(Some(it))));
         }
         supports
     }
@@ -74,6 +89,24 @@ impl<'a> Scales<'a> {
             - when(pair.twin.is_none(), UNPAIRED)
             - TINY * ramp(limb.length / self.body.span(), 0.2, 0.08)
             - OVERHANG * ramp((limb.low - self.keel) / limb.length, 0.15, 0.6)
+    }
+
+    /// The evidence against a body's standing on one pair alone. A flier or a swimmer has a lowest pair too.
+    fn as_only_legs(&self, index: usize) -> f32 {
+        let (pair, limb) = (&self.pairs[index], &self.pairs[index].limb);
+        let arms = self.pairs.iter().filter(|it| it.limb.is_lateral && it.limb.role == Some(Role::Arm));
+        // The two legs of a stride sweep opposite ways.
+        let sweep = pair.both().map(|it| (it.end() - it.root()).z / it.length).sum::<f32>().abs() / 2.0;
+        let clearance = (self.belly - self.body.lowest(limb.start, Vec3::Y)) / limb.length;
+        let sunk = BELLY * ramp(clearance, 0.0, -0.3);
+        match limb.role {
+            // A bird in flight tucks its legs up.
+            Some(Role::Leg) => sunk / 2.0 - when(self.body.has_skin, CLEAR * ramp(clearance, 0.0, 0.15)),
+            role => {
+                let is_only_arm = role == Some(Role::Arm) && arms.count() == 1;
+                sunk + SWEPT * ramp(sweep, 0.45, 0.7) + when(is_only_arm, ONLY_ARM)
+            }
+        }
     }
 
     /// What a limb's own shape and names say.
@@ -117,7 +150,8 @@ impl<'a> Scales<'a> {
             let footing = footing(limb, first.low);
             let is_called_arm = limb.role == Some(Role::Arm);
             // Whether or not they are legs, it is odd that limbs built like legs are in the air.
-            misfit += when(!is_called_arm && limb.is_lateral, alike.min(-footing).max(0.0));
+            let oddity = if limb.role == Some(Role::Leg) { NAMED_ALOFT } else { 1.0 };
+            misfit += when(!is_called_arm && limb.is_lateral, oddity * alike.min(-footing).max(0.0));
             misfit += when(pair.twin.is_none(), ODD_LEG * kin);
             let apart = (limb.root() - first.root()).with_x(0.0);
             let gap = apart.z.abs().max((limb.middle() - first.middle()).z.abs());
@@ -125,7 +159,12 @@ impl<'a> Scales<'a> {
             let above =
                 ramp(apart.y / first.length, 0.2, 0.4) * ramp(apart.normalize_or_zero().y, 0.55, 0.85);
             let unpaired = UNPAIRED + when(!limb.is_lateral, UNPAIRED * (1.0 - kin)) - UNPAIRED * kin;
-            self.build(limb) + footing + when(limb.is_lateral || footing > 0.0, alike)
+            let stem = |limb: &Branch| &self.body.names[limb.start].stem;
+            let is_namesake = limb.role == Some(Role::Leg) && stem(limb) == stem(first);
+            self.build(limb)
+                + footing
+                + when(is_namesake, NAMESAKE * kin.min(1.0 - first.upright()).sqrt())
+                + when(limb.is_lateral || footing > 0.0, alike)
                 - when(pair.twin.is_none(), unpaired)
                 - SHORT * ramp(limb.length / first.length, 0.6, 0.25)
                 - first.upright() * (CROWDED * crowded + (ABOVE + when(is_called_arm, ABOVE)) * above)

@@ -5,12 +5,14 @@ use legwork_skeleton::LimbKind;
 
 use super::body::{Body, least, mean};
 use super::limbs::{LegSeed, is_lateral, split_stalk};
-use super::names::Role;
+use super::names::{Place, Role};
 use super::weights::when;
 use super::{arms, graft};
 
 /// A joint lower than this share of the hips' height is a root on the ground, and no pelvis.
 const ROOT_HEIGHT: f32 = 0.3;
+/// A tail may hang from the spine, if it starts within this share of the body's span from the pelvis.
+const RUMP: f32 = 0.15;
 
 pub(super) struct Spine {
     pub joints: Vec<usize>,
@@ -76,7 +78,7 @@ pub(super) fn seat_pelvis(body: &mut Body, legs: &[LegSeed]) {
         let is_low = |joint: usize| body.at[joint].y < hips.y + 0.3 * (hips.y - ground);
         legs.len() == 2
             && legs.iter().all(|leg| body.parent[leg.start] == Some(it))
-            && body.below(it).into_iter().all(is_low)
+            && body.below(it).into_iter().skip(1).all(is_low)
     });
     let Some(pelvis) = above.or(apart) else { return };
     let moved = if above.is_some() { own } else { body.children[top].clone() };
@@ -89,7 +91,9 @@ pub(super) fn seat_pelvis(body: &mut Body, legs: &[LegSeed]) {
 pub(super) fn seat_arms(body: &mut Body, legs: &[LegSeed], arms: &[(usize, LimbKind)]) {
     let has_leg = |branch: usize| legs.iter().any(|leg| body.upwards(leg.start).any(|joint| joint == branch));
     let central = body.children[body.top].iter().copied().filter(|&it| !has_leg(it) && !is_lateral(body, it));
-    let backs: Vec<usize> = central.flat_map(|branch| body.main_path(branch)).collect();
+    let is_back = |&joint: &usize| body.names[joint].role != Some(Role::Head);
+    let backs: Vec<usize> =
+        central.flat_map(|branch| body.main_path(branch).into_iter().take_while(is_back)).collect();
     for &(arm, _) in arms {
         let gap = |joint: usize| body.at[joint].distance(body.at[arm]);
         // Measured from the mirror plane, so that both arms of a pair choose the same joint.
@@ -97,6 +101,7 @@ pub(super) fn seat_arms(body: &mut Body, legs: &[LegSeed], arms: &[(usize, LimbK
         let beside = least(backs.iter().copied().filter(|&joint| body.count[joint] > 1), inner);
         if body.parent[arm] == Some(body.top)
             && let Some(joint) = beside.filter(|&joint| gap(joint) < 0.7 * gap(body.top))
+            && (body.at[joint] - body.at[body.top]).dot(Vec3::new(0.0, 1.0, 1.0)) > 0.0
             && body.upwards(joint).all(|above| above != arm)
         {
             body.reparent(arm, Some(joint));
@@ -152,6 +157,7 @@ pub(super) fn lay_out(body: &Body, legs: &[LegSeed], arms: &[(usize, LimbKind)])
     // A lone marker, such as the end of a spine, is no limb.
     layout.limbs.retain(|limb| limb.kind == LimbKind::Leg || body.reach[limb.start] > 0.0 || !limb.lateral);
     name_ends(body, &mut layout);
+    part_back_from_head(body, &mut layout);
     layout
 }
 
@@ -161,12 +167,14 @@ fn height_and_lead(point: Vec3) -> f32 {
 
 /// Finds heads and tails among the limbs on the mirror plane.
 fn name_ends(body: &Body, layout: &mut Layout) {
-    // Where a limb sets out to: a scorpion's tail ends above its head.
+    // Where a limb sets out to: a scorpion's tail ends above its head, and hair hangs below it.
     let heading = |start: usize| {
-        let from = if body.reach[start] > 0.0 { start } else { body.parent[start].unwrap_or(start) };
-        let steps = body.main_path(start).into_iter().map(|joint| body.at[joint]).chain([body.far[start]]);
-        let mut steps = steps.map(|point| point - body.at[from]);
-        let step = steps.find(|step| step.length() > 0.3 * body.reach[start].max(1e-3 * body.offset(start)));
+        let mut points: Vec<Vec3> = central_path(body, start).iter().map(|&joint| body.at[joint]).collect();
+        points.push(central_end(body, start));
+        let length: f32 = points.windows(2).map(|bone| bone[0].distance(bone[1])).sum();
+        let from = if length > 0.0 { start } else { body.parent[start].unwrap_or(start) };
+        let mut steps = points.iter().map(|point| point - body.at[from]);
+        let step = steps.find(|step| step.length() > 0.3 * length.max(1e-3 * body.offset(start)));
         step.unwrap_or(body.far[start] - body.at[from]).normalize_or_zero()
     };
     let is_free = |limb: &Limb| limb.kind == LimbKind::Other && !limb.lateral;
@@ -178,17 +186,61 @@ fn name_ends(body: &Body, layout: &mut Layout) {
     };
     let heads =
         (0..layout.limbs.len()).filter(|&index| is_free(&layout.limbs[index]) && leads(&layout.limbs[index]));
-    let rank =
-        |limb: &Limb| height_and_lead(body.far[limb.start]) + when(is_called(limb, Role::Head), body.size);
+    let rank = |limb: &Limb| {
+        height_and_lead(central_end(body, limb.start)) + when(is_called(limb, Role::Head), body.size)
+    };
     if let Some(head) = least(heads, |index| -rank(&layout.limbs[index])) {
         layout.limbs[head].kind = LimbKind::Head;
     }
     let pelvis = body.at[layout.pelvis];
-    for limb in layout.limbs.iter_mut().filter(|limb| is_free(limb)) {
-        let from_rear = limb.on.is_none() || body.at[limb.start].z < pelvis.z - 0.1 * body.span();
+    let is_biped = layout.limbs.iter().filter(|limb| limb.kind == LimbKind::Leg).count() == 2;
+    let has_named =
+        layout.limbs.iter().any(|limb| limb.kind == LimbKind::Other && is_called(limb, Role::Tail));
+    for limb in layout.limbs.iter_mut().filter(|limb| limb.kind == LimbKind::Other) {
+        // One bone behind a person, or beside a tail that is called so, is a pouch or a buttock.
+        let is_lump = body.count[limb.start] == 1
+            && (has_named || is_biped && body.far[limb.start].z > pelvis.z - RUMP * body.span());
+        let from_rear = limb.on.is_none()
+            || body.at[limb.start].z < pelvis.z - 0.1 * body.span()
+            || body.at[limb.start].distance(pelvis) < RUMP * body.span();
         let trails = from_rear && heading(limb.start).z < 0.0 && body.far[limb.start].z < pelvis.z;
-        if trails || body.names[limb.start].role == Some(Role::Tail) {
+        if trails && !limb.lateral && !is_lump || is_called(limb, Role::Tail) && !is_called(limb, Role::Head)
+        {
             limb.kind = LimbKind::Tail;
         }
     }
+}
+
+/// Where no limb hangs from the back, the head would start at the pelvis. Names tell the back from the neck.
+fn part_back_from_head(body: &Body, layout: &mut Layout) {
+    let Some(head) = layout.limbs.iter_mut().find(|it| it.kind == LimbKind::Head && it.on.is_none()) else {
+        return;
+    };
+    let path = central_path(body, head.start);
+    let is_back = |joint: usize| body.names[joint].place == Some(Place::Back);
+    let Some(neck) = path.iter().position(|&joint| !is_back(joint)) else { return };
+    let name = &body.names[path[neck]];
+    let is_plain = path[..neck].iter().all(|&joint| body.children[joint].len() == 1);
+    if neck == 0 || !is_plain || name.place != Some(Place::Neck) && name.role != Some(Role::Head) {
+        return;
+    }
+    layout.spines.push(Spine { joints: path[..neck].to_vec(), on: None });
+    (head.start, head.on) = (path[neck], Some(layout.spines.len() - 1));
+}
+
+/// The longest way down from a joint that keeps to the mirror plane, and out of hair and hats.
+pub(super) fn central_path(body: &Body, start: usize) -> Vec<usize> {
+    let onward = |&joint: &usize| {
+        let is_central = |&it: &usize| !is_lateral(body, it) && body.names[it].role != Some(Role::Accessory);
+        let has_head = |it: usize| body.below(it).iter().any(|&it| body.names[it].role == Some(Role::Head));
+        let central = body.children[joint].iter().copied().filter(is_central);
+        least(central, |child| -body.length(child) - when(has_head(child), body.size))
+    };
+    std::iter::successors(Some(start), onward).collect()
+}
+
+/// Where that way ends.
+fn central_end(body: &Body, start: usize) -> Vec3 {
+    let last = central_path(body, start).pop().unwrap_or(start);
+    body.tip(last).or_else(|| mean(body.skin[last].iter().copied())).unwrap_or(body.at[last])
 }

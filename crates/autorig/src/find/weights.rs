@@ -9,7 +9,7 @@ pub(super) const STATED: f32 = 20.0;
 /// Evidence for the axes.
 pub(super) mod axes {
     /// Up is the format's own. Exporters get it wrong often enough that clear legs must outweigh it.
-    pub const FORMAT_UP: f32 = 1.5;
+    pub const FORMAT_UP: f32 = 2.5;
     /// Up is +Y, as in most files.
     pub const Y_UP: f32 = 1.0;
     /// Up is +Z, as in Blender, 3ds Max and Unreal.
@@ -52,6 +52,14 @@ pub(super) mod leg {
     pub const FAMILY: f32 = 2.0;
     /// Words call it an arm, as they often do a front leg.
     pub const ARM_WORD: f32 = 1.0;
+    /// They call it the body's only arm, and it would be the only leg too.
+    pub const ONLY_ARM: f32 = 5.0;
+    /// It would be the only leg, but sweeps along the body as a fin does.
+    pub const SWEPT: f32 = 3.5;
+    /// It would be the only leg, but the skin of the trunk hangs below it.
+    pub const BELLY: f32 = 4.0;
+    /// Words call it a leg, and its skin holds the trunk's clear of the ground, though its bones may be mere stubs.
+    pub const CLEAR: f32 = 1.2;
     /// Words call it something else, such as hair, a wing or a feeler.
     pub const OTHER_WORD: f32 = 6.0;
     /// In the model's clips it steps: it swings forwards when it is raised, and back when it is down.
@@ -60,6 +68,10 @@ pub(super) mod leg {
     pub const KIN: f32 = 2.5;
     /// It is one of three or more pairs that are built alike, like a spider's raised front legs.
     pub const SERIES: f32 = 7.0;
+    /// It is called a leg by the same name as the surest one, which sprawls. An insect may hold up its first pair.
+    pub const NAMESAKE: f32 = 2.5;
+    /// The share of the oddity of a leg in the air that is left if words call it one. A flier's all are.
+    pub const NAMED_ALOFT: f32 = 0.1;
     /// It sprawls, and another pair like it is on the ground too.
     pub const SECONDED: f32 = 1.5;
     /// It is one of three or more such pairs, on top of that.
@@ -78,8 +90,8 @@ pub(super) mod leg {
 
 /// Evidence for the way a body faces.
 pub(super) mod facing {
-    /// It faces as most files with that up axis do. This only decides a tie.
-    pub const HABIT: f32 = 0.5;
+    /// It faces as most files with that up axis do. Alone, this must still leave a doubt.
+    pub const HABIT: f32 = 0.8;
     /// Feet reach further before the ankle than behind it.
     pub const TOES: f32 = 3.0;
     /// A biped's knees point forwards. A bird's seem not to.
@@ -114,6 +126,8 @@ pub(super) mod arm {
     pub const STRAND: f32 = 2.5;
     /// It grows where the trunk ends, which is most often a head.
     pub const ON_HEAD: f32 = 2.0;
+    /// It rises from a body on four legs or more, as antlers and eye stalks do.
+    pub const RISES: f32 = 2.5;
     /// It reaches out sideways from a biped.
     pub const SPREAD: f32 = 1.0;
     /// It hangs from a biped's hips, as straps and skirts do.

@@ -1,0 +1,37 @@
+//! Which of a model's nodes are bones.
+
+use legwork_model::Model;
+
+use super::body::likeness;
+
+/// A node only wraps a bone if the bone before it or after it is shorter than this share of the other.
+const WRAPS: f32 = 0.05;
+
+/// Whether a model is only meshes side by side, with no bones and no hierarchy that could stand in for them.
+pub(super) fn is_unjointed(model: &Model) -> bool {
+    let skeleton = &model.skeleton;
+    !model.is_bone.contains(&true)
+        && (0..skeleton.len()).all(|node| skeleton.ancestors(node).nth(1).is_none())
+}
+
+/// In a file that calls nothing a bone, such as a robot of rigid parts, every node is one.
+pub(super) fn bones(model: &Model) -> Vec<bool> {
+    let (has_bones, is_unjointed) = (model.is_bone.contains(&true), is_unjointed(model));
+    let is_bone = |node: usize| {
+        if has_bones { model.is_bone.get(node) == Some(&true) } else { node == 0 || !is_unjointed }
+    };
+    let mut bones: Vec<bool> = (0..model.skeleton.len()).map(is_bone).collect();
+    // So is a node between bones, unless it only wraps one. A skin need not list a joint that moves none of it.
+    let skeleton = &model.skeleton;
+    let offset = |node: usize| {
+        let parent = skeleton.joints()[node].parent;
+        parent.map_or(0.0, |parent| skeleton.rest_position(parent).distance(skeleton.rest_position(node)))
+    };
+    for (node, joint) in skeleton.joints().iter().enumerate().rev() {
+        if let Some(parent) = joint.parent.filter(|&parent| bones[node] && !bones[parent]) {
+            let is_apart = likeness(offset(node), offset(parent)) > WRAPS && offset(node) > 0.0;
+            bones[parent] = is_apart && skeleton.ancestors(parent).any(is_bone);
+        }
+    }
+    bones
+}
