@@ -274,3 +274,19 @@ fn a_shoulder_before_an_upper_arm_of_no_known_name_is_a_clavicle() {
     });
     assert_eq!(row(&found(model), "left_arm"), "shoulder_l|oberarm_l>elbow_l>hand_l");
 }
+
+#[test]
+fn a_biped_with_no_joint_in_its_head_has_arms() {
+    let arm = [("c_*", [0.25, 1.5, 0.0]), ("d_*", [0.45, 1.3, 0.0]), ("d_end_*", [0.55, 0.6, 0.0])];
+    let trunk = Sketch::default().row("", &[("hips", [0.0, 0.95, 0.0]), ("a", [0.0, 1.2, 0.0])]);
+    assert_eq!(row(&found(trunk.with_legs().row("a", &arm).skinned()), "left_arm"), "|c_l>d_l");
+}
+
+#[test]
+fn a_biped_that_hangs_from_its_chest_has_its_pelvis_at_its_hips() {
+    let back = [("chest", [0.0, 1.3, 0.0]), ("spine", [0.0, 1.1, 0.0]), ("hips", [0.0, 0.95, 0.0])];
+    let head = [("neck", [0.0, 1.5, 0.0]), ("head", [0.0, 1.6, 0.0]), ("head_end", [0.0, 1.8, 0.0])];
+    let character =
+        found(Sketch::default().row("", &back).row("chest", &head).with_arms().with_legs().skinned());
+    assert_eq!([row(&character, "pelvis"), row(&character, "spine")], ["|hips", "|spine>chest"]);
+}

@@ -114,7 +114,10 @@ fn evidence(body: &Body, pair: &Pair, legs: &[LegSeed], kind: LimbKind) -> f32 {
     ));
     let girdle = body.upwards(limb.start).skip(1).find(|&joint| !is_lateral(body, joint)).unwrap_or(body.top);
     let leads_on = |&child: &usize| !is_lateral(body, child) && !is_accessory(body, child, true);
-    let on_head = girdle != body.top && !body.children[girdle].iter().any(leads_on)
+    // A biped with no joint in its head has long arms where its trunk ends.
+    let is_long =
+        matches!(legs, [leg, _] if limb.length > 0.7 * body.reach[leg.start] && limb.end().y < limb.top);
+    let on_head = girdle != body.top && !is_long && !body.children[girdle].iter().any(leads_on)
         || body.upwards(girdle).any(|joint| body.names[joint].role == Some(Role::Head));
     let hips = mean(legs.iter().map(|leg| body.at[leg.start])).filter(|_| legs.len() == 2);
     let on_hips =

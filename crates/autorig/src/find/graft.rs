@@ -92,7 +92,9 @@ pub(super) fn cut_from_controls(body: &mut Body) {
                     && body.upwards(other).all(|above| above != joint)
             };
             is_control[joint] = true;
-            doubles[joint] = above.is_some_and(|above| doubles[above] || deforming.iter().any(is_double));
+            doubles[joint] = above.is_some_and(|above| {
+                doubles[above] || body.names[joint].is_double || deforming.iter().any(is_double)
+            });
         }
     }
 }

@@ -36,9 +36,9 @@ pub(super) enum Place {
 #[rustfmt::skip]
 const WORDS: [(Role, &str); 10] = [
     (Role::Accessory, "hair ponytail pony twintail twin pigtail braid bun bang ahoge mane beard fur skirt dress gown robe coat \
-        cape cloak cloth scarf ribbon sleeve apron belt strap sash tassel hood hat helmet armor armour backpack bag pouch \
+        cape cloak mant mantle loincloth cloth scarf ribbon sleeve apron belt strap sash tassel hood hat helmet armor armour backpack bag pouch \
         quiver holster sheath scabbard sword blade knife dagger axe spear staff shield bow gun rifle pistol flail weapon \
-        prop item socket slot breast bust boob saddle rein stirrup jiggle sec fin flipper shell spike"),
+        prop item socket slot breast bust boob saddle rein stirrup jiggle sec fin shell spike"),
     (Role::Wing, "wing aile asa flugel"),
     (Role::Face, "eye eyelid brow ear nose snout jaw chin mouth lip tongue teeth tooth beak horn antler tusk whisker fang \
         antenna antennae feeler mandible chelicera chelicerae palp pedipalp"),
@@ -46,7 +46,7 @@ const WORDS: [(Role, &str); 10] = [
     (Role::Foot, "foot feet ankle toe paw hoof tarsus pie pied fuss"),
     (Role::Leg, "leg thigh shin calf knee femur tibia coxa hock pierna perna pata jambe bein gamba zampa noga ashi"),
     (Role::Hand, "hand wrist palm fist mano"),
-    (Role::Arm, "arm elbow shldr humerus bicep brazo braco bras braccio ude"),
+    (Role::Arm, "arm elbow shldr humerus bicep brazo braco bras braccio ude flipper"),
     (Role::Head, "head skull cabeza cabeca tete kopf testa atama"),
     (Role::Abdomen, "abdomen gaster"),
 ];
@@ -78,6 +78,8 @@ pub(super) struct Meaning {
     /// 1 for front, -1 for back, and else 0.
     pub front: f32,
     pub is_control: bool,
+    /// Whether it belongs to the double of the body that Rigify keeps behind the deforming bones.
+    pub is_double: bool,
     /// Its words run together, less sides, numbers and a tool's marks: `upleg` for `mixamorig:LeftUpLeg_07`.
     pub stem: String,
     /// Whether this comes from the file's own map, and not from the joint's name.
@@ -138,6 +140,7 @@ fn meaning(words: &[String]) -> Meaning {
         left: sign("l left lf lft", "r right rt rgt"),
         front: sign("front", "back hind rear"),
         is_control: has(CONTROLS),
+        is_double: has("org"),
         stem,
         is_stated: false,
     }

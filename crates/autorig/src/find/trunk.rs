@@ -11,6 +11,8 @@ use super::{arms, graft};
 
 /// A joint lower than this share of the hips' height is a root on the ground, and no pelvis.
 const ROOT_HEIGHT: f32 = 0.3;
+/// A back is upright if it rises by this share of its length.
+const UPRIGHT_BACK: f32 = 0.8;
 /// A tail may hang from the spine, if it starts within this share of the body's span from the pelvis.
 const RUMP: f32 = 0.15;
 
@@ -73,16 +75,37 @@ pub(super) fn seat_pelvis(body: &mut Body, legs: &[LegSeed]) {
         !is_grounded(it)
             && own_hips.is_some_and(|hips| body.at[it].distance(hips) < 0.8 * body.at[top].distance(hips))
     });
-    // A pelvis beside the spine, as Daz has it. The swing of the hips is keyed there.
-    let apart = central().find(|&it| {
-        let is_low = |joint: usize| body.at[joint].y < hips.y + 0.3 * (hips.y - ground);
-        legs.len() == 2
-            && legs.iter().all(|leg| body.parent[leg.start] == Some(it))
-            && body.below(it).into_iter().skip(1).all(is_low)
-    });
-    let Some(pelvis) = above.or(apart) else { return };
-    let moved = if above.is_some() { own } else { body.children[top].clone() };
-    moved.into_iter().filter(|&joint| joint != pelvis).for_each(|joint| body.reparent(joint, Some(pelvis)));
+    let Some(pelvis) = above else { return seat_biped(body, legs, hips.y + 0.3 * (hips.y - ground)) };
+    own.into_iter().for_each(|leg| body.reparent(leg, Some(pelvis)));
+    body.top = pelvis;
+    body.measure(pelvis);
+}
+
+/// Hangs a biped from the joint that carries its legs, where that lies beside the spine, as Daz has it, or at the
+/// end of a spine that starts in the chest. The swing of the hips is keyed there. `waist` is a height.
+fn seat_biped(body: &mut Body, legs: &[LegSeed], waist: f32) {
+    let [one, other] = legs else { return };
+    let Some(pelvis) = body.parent[one.start].filter(|&it| Some(it) == body.parent[other.start]) else {
+        return;
+    };
+    let row: Vec<usize> = body.upwards(pelvis).take_while(|&joint| joint != body.top).collect();
+    let Some(&first) = row.last() else { return };
+    let rises = (body.at[body.top] - body.at[pelvis]).normalize_or_zero().y > UPRIGHT_BACK;
+    if body.below(pelvis).into_iter().skip(1).any(|joint| body.at[joint].y >= waist)
+        || first != pelvis && !rises
+    {
+        return;
+    }
+    let top = body.top;
+    if first == pelvis {
+        let others: Vec<usize> = body.children[top].iter().copied().filter(|&it| it != pelvis).collect();
+        others.into_iter().for_each(|joint| body.reparent(joint, Some(pelvis)));
+    } else {
+        body.reparent(pelvis, None);
+        row.iter()
+            .zip(row[1..].iter().chain([&top]))
+            .for_each(|(&low, &high)| body.reparent(high, Some(low)));
+    }
     body.top = pelvis;
     body.measure(pelvis);
 }
@@ -199,7 +222,9 @@ fn name_ends(body: &Body, layout: &mut Layout) {
     for limb in layout.limbs.iter_mut().filter(|limb| limb.kind == LimbKind::Other) {
         // One bone behind a person, or beside a tail that is called so, is a pouch or a buttock.
         let is_lump = body.count[limb.start] == 1
-            && (has_named || is_biped && body.far[limb.start].z > pelvis.z - RUMP * body.span());
+            && (has_named
+                || is_biped && body.names[limb.start].place == Some(Place::Back)
+                || is_biped && body.far[limb.start].z > pelvis.z - RUMP * body.span());
         let from_rear = limb.on.is_none()
             || body.at[limb.start].z < pelvis.z - 0.1 * body.span()
             || body.at[limb.start].distance(pelvis) < RUMP * body.span();
