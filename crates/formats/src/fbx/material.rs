@@ -184,16 +184,16 @@ fn read_numbers(given: &ufbx::Material, is_textured: bool, material: &mut Materi
     }
 }
 
-/// Exporters disagree on which of three properties holds it. A factor of exactly 0 or 1 is taken as unset.
+/// Exporters disagree on which of three properties holds it. A factor of exactly 0 or 1 leaves it to the other two.
 fn classic_alpha(given: &ufbx::Material) -> f32 {
-    let clear = number(&given.fbx.transparency_factor).filter(|&clear| clear > 0.0 && clear < 1.0);
-    // The material's own, not its template's: Blender's template is clear white, with a factor of 0.
-    let own = |name: &str| {
-        let stated = given.element.props.props.iter().find(|property| &*property.name == name);
-        stated.map(|stated| share(stated.value_vec4.x))
-    };
-    let alpha = clear.map(|clear| 1.0 - clear).or(own("Opacity"));
-    alpha.unwrap_or(1.0 - own("TransparentColor").unwrap_or(0.0))
+    let factor = number(&given.fbx.transparency_factor);
+    let clear = factor.filter(|&clear| clear > 0.0 && clear < 1.0);
+    // The material's own, not its template's.
+    let stated = given.element.props.props.iter().find(|property| &*property.name == "Opacity");
+    let alpha = clear.map(|clear| 1.0 - clear).or(stated.map(|stated| share(stated.value_vec4.x)));
+    // Blender 2.7 gives every opaque material a clear white, which a factor of 0 turns off.
+    let colour = number(&given.fbx.transparency_color).filter(|_| factor != Some(0.0));
+    alpha.unwrap_or(1.0 - colour.unwrap_or(0.0))
 }
 
 fn number(map: &ufbx::MaterialMap) -> Option<f32> {

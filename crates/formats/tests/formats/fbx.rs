@@ -170,13 +170,13 @@ fn alpha_and_metal_are_read_however_a_phong_material_states_them() {
 }
 
 #[test]
-fn a_clear_colour_in_the_template_hides_nothing() {
+fn a_clear_colour_hides_nothing_if_the_templates_factor_is_zero() {
     let template = format!(
         r#"Definitions: {{ ObjectType: "Material" {{ PropertyTemplate: "FbxSurfacePhong" {{ Properties70: {{ {} }} }} }} }}
         Objects: {{"#,
-        property("TransparentColor", "1,1,1")
+        property("TransparencyFactor", "0")
     );
-    let text = dressed("", "", "").replace("Objects: {", &template);
+    let text = dressed(&property("TransparentColor", "1,1,1"), "", "").replace("Objects: {", &template);
     assert_eq!(clean("a.fbx", text).materials[0].colour[3], 1.0);
 }
 
