@@ -290,3 +290,17 @@ fn a_biped_that_hangs_from_its_chest_has_its_pelvis_at_its_hips() {
         found(Sketch::default().row("", &back).row("chest", &head).with_arms().with_legs().skinned());
     assert_eq!([row(&character, "pelvis"), row(&character, "spine")], ["|hips", "|spine>chest"]);
 }
+
+#[test]
+fn a_neck_and_a_tail_that_lean_opposite_ways_are_no_twins() {
+    let row = |names: [&'static str; 3], way: f32| -> Vec<_> {
+        let at = |step: f32| [0.03 * step * way, 0.95 + 0.25 * step, 0.3 * step * way];
+        names.into_iter().zip([0.5, 1.5, 2.5].map(at)).collect()
+    };
+    let hen = Sketch::default()
+        .row("", &[("hips", [0.0, 0.95, 0.0])])
+        .row("hips", &row(["a", "b", "b_end"], 1.0))
+        .row("hips", &row(["c", "d", "d_end"], -1.0));
+    let character = found(hen.with_legs().skinned());
+    assert_eq!(["arm", "head", "tail"].map(|kind| count(&character, kind)), [0, 1, 1]);
+}

@@ -57,6 +57,13 @@ pub(super) fn about(rig: &Rig, body: &Body) -> Vec<String> {
         "comes before a joint that it hangs from in its leg; list that leg's `joints` in a rig file",
     );
 
+    let limbs = [LimbKind::Leg, LimbKind::Arm, LimbKind::Wing].into_iter().flat_map(of_kind);
+    let heads = limbs.flat_map(|node| &node.extension.joints).copied();
+    doubt(
+        heads.filter(|&joint| ["head", "neck"].contains(&body.names[joint].stem.as_str())).collect(),
+        "named as part of a head, but taken for part of another limb; set that limb's `kind` in a rig file",
+    );
+
     for (kind, noun) in [(LimbKind::Leg, "legs"), (LimbKind::Arm, "arms"), (LimbKind::Wing, "wings")] {
         let [left, right] =
             [Side::Left, Side::Right].map(|side| of_kind(kind).filter(|it| it.side == side).count());

@@ -220,6 +220,8 @@ pub(super) fn is_lateral(body: &Body, branch: usize) -> bool {
     let has_twin = body.children[parent].iter().any(|&other| {
         likeness(length, body.length(other)) > 0.6
             && bulk(branch) * bulk(other) < 0.0
+            // A neck and a tail may lean opposite ways too, but they part far more along the body.
+            && (bulk(branch) - bulk(other)).abs() > 0.25 * (body.centre[branch] - body.centre[other]).z.abs()
             && likeness(bulk(branch).abs(), bulk(other).abs()) > 0.4
             && likeness(body.count[branch] as f32, body.count[other] as f32) > 0.3
     });
