@@ -119,3 +119,15 @@ fn twist_bones_that_only_their_shape_gives_away_spread_a_wrists_turn() {
     });
     assert_eq!(turned.collect::<std::collections::BTreeSet<_>>(), [0, 30, 60, 90].into());
 }
+
+#[test]
+fn a_folder_gives_its_keyed_motions_and_no_other_toml() {
+    let desk = crate::retarget_support::desk();
+    desk.write(
+        "clips/nod.toml",
+        "format = 1\n[[channel]]\nname = 'head'\nkeys = [{ time = 0 }, { time = 0.1 }]",
+    );
+    desk.write("clips/mapping.toml", "format = 1\n[[link]]\nlimb = 'head'\nchannel = 'head'");
+    desk.succeeds(&["retarget", "clips", "--to", "person.glb", "--out", "made/"]);
+    assert_eq!(desk.list("made"), ["nod.glb"]);
+}

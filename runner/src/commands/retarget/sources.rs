@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use legwork_stage::files::MOTION_EXTENSION;
+use legwork_stage::files::{MOTION_EXTENSION, read_text};
 use legwork_stage::{Error, Result};
+use legwork_toml::Document;
 
-use crate::{inputs, outputs};
+use crate::inputs::{self, Inputs};
+use crate::outputs;
 
-/// What is taken from a folder. TOML is not, since rig and mapping files lie beside clips.
+/// What is taken from a folder, besides keyed motions.
 const EXTENSIONS: [&str; 7] = ["bvh", "fbx", "glb", "gltf", "vrm", "vrma", MOTION_EXTENSION];
 
 pub(super) struct Source {
@@ -50,7 +52,13 @@ pub(super) fn gather(paths: &[PathBuf], spared: [&Path; 2]) -> Result<Vec<Source
 
 fn is_clip(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
-    EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) && !path.is_dir()
+    // Rig and mapping files lie beside clips, as may keys for `--shapes`. None of them has a channel at the top.
+    let is_keyed = || {
+        let text = read_text(path, &Inputs::default());
+        text.is_ok_and(|text| Document::new(&text.as_str().into()).find("channel").is_some())
+    };
+    let is_known = EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known));
+    (is_known && !path.is_dir()) || (extension.eq_ignore_ascii_case("toml") && is_keyed())
 }
 
 /// walk.bvh and walk.fbx become walk_bvh and walk_fbx. Case is ignored, as many disks ignore it.
