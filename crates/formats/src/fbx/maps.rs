@@ -45,6 +45,16 @@ pub(super) fn metal_and_roughness(
     join([&metal, &rough], source, |[metal, rough]| [u8::MAX, rough[1] ^ flip, metal[metal_channel], u8::MAX])
 }
 
+/// 3ds Max and Maya put normal maps and heights in one slot. Normals mostly point outwards, which is blue.
+pub(super) fn as_normal_map(image: Image, source: &Source) -> Result<Image> {
+    let Pixels { size, channels, data } = Pixels::of(Some(&image), source)?;
+    let blue = data.chunks_exact(channels).map(rgba).filter(|&[red, green, blue, _]| blue > red.max(green));
+    if 2 * blue.count() <= size[0] * size[1] {
+        fail!("glTF has no maps of height; bake it to a normal map");
+    }
+    Ok(image)
+}
+
 /// A PNG as large as the larger of `parts`.
 fn join(parts: [&Pixels; 2], source: &Source, mix: impl Fn([[u8; 4]; 2]) -> [u8; 4]) -> Result<Image> {
     let size @ [width, height] = [0, 1].map(|axis| parts[0].size[axis].max(parts[1].size[axis]));
@@ -101,7 +111,7 @@ impl Pixels {
                 let data = decoder.decode().map_err(Error::new)?;
                 (size, data.len() / (size[0] * size[1]), data)
             }
-            _ => fail!("only PNG and JPEG images can be joined"),
+            _ => fail!("only PNG and JPEG images can be converted for glTF"),
         };
         if !(1..=4).contains(&channels) || data.len() < size[0] * size[1] * channels {
             fail!("its image is damaged");

@@ -18,7 +18,7 @@ pub(super) type Mapping<'a> = (&'a str, Affine2);
 pub(super) fn mappings(material: &ufbx::Material) -> Vec<Mapping<'_>> {
     let (pbr, mut mappings) = (&material.pbr, Vec::new());
     let ([colour, alpha], [metal, rough]) = (colour_maps(material), metal_maps(material));
-    let used = [colour.or(alpha), file(&pbr.normal_map), file(&pbr.emission_color), metal.or(rough)];
+    let used = [colour.or(alpha), normal_or_bump(material), file(&pbr.emission_color), metal.or(rough)];
     for texture in used.into_iter().flatten() {
         if !mappings.contains(&mapping(texture)) {
             mappings.push(mapping(texture));
@@ -47,6 +47,10 @@ fn colour_maps(given: &ufbx::Material) -> Pair<'_> {
     [file(&given.pbr.base_color), alpha.into_iter().find_map(file)]
 }
 
+fn normal_or_bump(given: &ufbx::Material) -> Option<&ufbx::Texture> {
+    file(&given.pbr.normal_map).or(file(&given.fbx.bump))
+}
+
 /// Metal, and roughness or gloss.
 fn metal_maps(given: &ufbx::Material) -> Pair<'_> {
     let pbr = &given.pbr;
@@ -69,8 +73,12 @@ struct Images<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Making {
     Copy,
+    /// A copy, if what lies in the place of a bump map is a normal map.
+    Bump,
     WithAlpha,
-    Metal { is_gloss: bool },
+    Metal {
+        is_gloss: bool,
+    },
 }
 
 impl Images<'_> {
@@ -100,6 +108,7 @@ impl Images<'_> {
         let [first, second] = pair.map(|texture| self.image(texture?));
         let joined = match (making, pair) {
             (Making::Copy, _) => return first,
+            (Making::Bump, _) => maps::as_normal_map(first?, self.source),
             (_, [Some(one), Some(other)]) if mapping(one).1 != mapping(other).1 => {
                 Err(Error::new("it lies on the mesh in another way than the one that it must be joined to"))
             }
@@ -121,9 +130,10 @@ pub(super) fn read(scene: &ufbx::Scene, model: &mut Model, source: &Source) {
     for given in &scene.materials {
         let (pbr, mappings) = (&given.pbr, mappings(given));
         let mut material = Material::plain(&*given.element.name, [1.0; 3]);
-        let mut copy = |map| images.texture(Making::Copy, [file(map), None], &mappings);
-        material.normal_texture = copy(&pbr.normal_map);
-        material.emissive_texture = copy(&pbr.emission_color);
+        let making = if file(&pbr.normal_map).is_some() { Making::Copy } else { Making::Bump };
+        material.normal_texture = images.texture(making, [normal_or_bump(given), None], &mappings);
+        material.emissive_texture =
+            images.texture(Making::Copy, [file(&pbr.emission_color), None], &mappings);
 
         let pair @ [colour, alpha] = colour_maps(given);
         let is_shared = colour.zip(alpha).is_some_and(|(one, other)| one.file_index == other.file_index);
@@ -204,7 +214,7 @@ fn share(value: f64) -> f32 {
     if value > 0.0 { value.min(1.0) as f32 } else { 0.0 }
 }
 
-/// Embedded, at its relative path, or else by name beside the model: paths are often the author's own.
+/// Embedded, at its relative path, or else by name in the usual places: paths are often the author's own.
 fn image_bytes(texture: &ufbx::Texture, source: &Source) -> Result<Vec<u8>> {
     if !texture.content.is_empty() {
         return source.reserve(texture.content.len(), 1).map(|()| texture.content.to_vec());
@@ -212,5 +222,8 @@ fn image_bytes(texture: &ufbx::Texture, source: &Source) -> Result<Vec<u8>> {
     let path: &str =
         if texture.relative_filename.is_empty() { &texture.filename } else { &texture.relative_filename };
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
-    source.neighbour(path).or_else(|error| source.neighbour(name).or(Err(error)))
+    // The FBX SDK unpacks embedded images into a folder named after the file.
+    let folders = ["", &format!("{}.fbm/", source.stem()), "textures/", "Textures/"];
+    let nearby = || folders.iter().find_map(|folder| source.neighbour(&format!("{folder}{name}")).ok());
+    source.neighbour(path).or_else(|error| nearby().ok_or(error))
 }

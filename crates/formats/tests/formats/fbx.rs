@@ -215,12 +215,15 @@ fn hidden_meshes_and_coarser_levels_of_detail_are_not_shown() {
 
 /// A texture of one row of grey pixels, plugged into a property of the material.
 fn grey_map(id: u32, greys: &[u8], property: &str) -> [String; 2] {
+    let pixels: Vec<[u8; 3]> = greys.iter().map(|&grey| [grey; 3]).collect();
+    map(id, &pixels, property)
+}
+
+fn map(id: u32, pixels: &[[u8; 3]], property: &str) -> [String; 2] {
     let mut png = Vec::new();
-    png::Encoder::new(&mut png, greys.len() as u32, 1)
-        .write_header()
-        .unwrap()
-        .write_image_data(greys)
-        .unwrap();
+    let mut encoder = png::Encoder::new(&mut png, pixels.len() as u32, 1);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.write_header().unwrap().write_image_data(pixels.as_flattened()).unwrap();
     let (video, content) = (id + 1, base64::Engine::encode(&base64::engine::general_purpose::STANDARD, png));
     let objects = format!(
         r#"Texture: {id}, "Texture::{id}", "" {{ RelativeFilename: "{id}.png" }}
@@ -271,4 +274,23 @@ fn a_long_take_of_few_keys_is_held_to_the_limit_of_keys_and_not_to_the_files_siz
     };
     assert_eq!(clean("a.fbx", lasting(15_001)).clips[0].duration, 15_000.0);
     assert_says(load("a.fbx", lasting(100_000)).unwrap_err(), "over the limit of 24 hours");
+}
+
+#[test]
+fn a_bump_map_is_kept_if_it_holds_normals_and_not_heights() {
+    assert!(mapped(&[map(40, &[[128, 128, 255]], "Bump")]).0.normal_texture.is_some());
+    let [objects, connections] = grey_map(40, &[128], "Bump");
+    let loaded = load("a.fbx", dressed("", &objects, &connections)).unwrap();
+    assert!(loaded.value.materials[0].normal_texture.is_none());
+    assert_says(&loaded.warnings[0], "no maps of height");
+}
+
+#[test]
+fn a_texture_at_its_authors_own_path_is_found_by_name_in_the_usual_folders() {
+    let text = leg(1.0, false, 0.0).replace(PNG, "").replace("skin.png", r"W:\art\skin.png");
+    let png = base64::Engine::decode(&base64::engine::general_purpose::STANDARD, PNG).unwrap();
+    for place in ["skin.png", "a.fbm/skin.png", "textures/skin.png"] {
+        let files = Memory(&[("a.fbx", text.as_bytes()), (place, &png)]);
+        assert_eq!(legwork_formats::load_model("a.fbx", &files).unwrap().value.images.len(), 1, "{place}");
+    }
 }
