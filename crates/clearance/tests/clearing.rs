@@ -10,7 +10,7 @@ use legwork_autorig::{BodyPlan, Character, build_body};
 use legwork_clearance::{Clearance, Scratch};
 use legwork_model::Model;
 use legwork_posture::{Posture, Solver};
-use legwork_skeleton::{Frame, LimbKind, NodeKind, Pose, Rig, Side};
+use legwork_skeleton::{Frame, LimbKind, NodeKind, Pose, Side};
 use table::table;
 
 struct Person {

@@ -221,7 +221,7 @@ impl<'a> Reader<'a> {
     fn direction(&self, direction: &Direction) -> Vec3 {
         // Left as written when only rounding keeps it from unit length, so that it is written back the same.
         let vector = direction.vector();
-        self.turn * if (vector.length() - 1.0).abs() < 1e-4 { vector } else { vector.normalize() }
+        self.turn * if (vector.length() - 1.0).abs() < 1e-4 { vector } else { vector.normalize_or(Vec3::X) }
     }
 
     /// One that is longer than the skeleton is cut short, since the rules compare each joint with each.
