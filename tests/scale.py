@@ -156,6 +156,33 @@ def gltf_mesh(count: int, attributes: list[str], **parts: object) -> str:
     return gltf(accessors=lists, meshes=[{"primitives": [{"attributes": named}]}], **parts)
 
 
+def many_shapes(count: int) -> str:
+    """A mesh of 999,999 vertices, whose blend shapes all name the list of its positions."""
+    views = [{"byteLength": 12 * 10**6}]
+    primitive = {"attributes": {"POSITION": 0}, "targets": [{"POSITION": 0}] * count}
+    lists, buffers = [{**CLAIM, "count": 999_999, "bufferView": 0}], [{"uri": blank("a.bin", 12 * 10**6)}]
+    return gltf(buffers=buffers, bufferViews=views, accessors=lists, meshes=[{"primitives": [primitive]}])
+
+
+def from_windows(command: str) -> str:
+    """The same, with other line ends in the clip or the level."""
+    for path in [*Path().glob("*.bvh"), *Path().glob("*.obj")]:
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    return command
+
+
+def fbx_text(triangles: int) -> str:
+    """Quads, all in one place."""
+    points, faces = "-12.3456,0,98.7654," * (triangles // 2), "1000000,1000001,1000002,-1000004," * (triangles // 2)
+    lists = f"Vertices: *{3 * triangles // 2} {{ a: {points[:-1]} }}\nPolygonVertexIndex: *{2 * triangles} {{ a: {faces[:-1]} }}"
+    return write("model.fbx", f'; FBX 7.4.0 project file\nObjects: {{ Geometry: 1, "Geometry::a", "Mesh" {{ {lists} }} }}')
+
+
+def long_rows(joints: int, frames: int) -> str:
+    head = "ROOT a {\n" + numbered(joints, "JOINT j# { CHANNELS 3 Zrotation Xrotation Yrotation }\n") + "}\n"
+    return write("clip.bvh", f"{head}MOTION\nFrames: {frames}\nFrame Time: 0.1\n" + ("1.5 " * 3 * joints + "\n") * frames)
+
+
 def as_level(command: str) -> str:
     return scene(f"mesh = '{command.split()[-1]}'")
 
@@ -224,6 +251,7 @@ GROWTH: list[tuple[str, int, Callable[[int], str]]] = [
 CLAIM = {"componentType": 5126, "type": "VEC3", "count": 10**9}
 KEYS = {"samplers": [{"input": 0, "output": 0}], "channels": [{"sampler": 0, "target": {"node": 0, "path": "scale"}}]}
 PACKED = {"byteLength": 1, "extensions": {"EXT_meshopt_compression": {"count": 10**9, "byteStride": 12, "mode": "ATTRIBUTES"}}}
+COPIES = {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 0}}}
 REFUSALS: list[tuple[str, Callable[[], str]]] = [
     ("A model of 3 GB", lambda: "rig " + blank("model.glb", 3 << 30)),
     ("A motion file of 3 GB", lambda: "convert --out a.motion " + blank("big.motion", 3 << 30)),
@@ -240,22 +268,28 @@ REFUSALS: list[tuple[str, Callable[[], str]]] = [
     ("A claim of 300 million triangles", lambda: gltf_mesh(10**9, [])),
     ("A claim of a billion keys", lambda: gltf(accessors=[CLAIM], animations=[KEYS])),
     ("A claim of 12 GB of meshopt data", lambda: gltf(buffers=[{"uri": "data:,"}], bufferViews=[PACKED], accessors=[{**CLAIM, "count": 3, "bufferView": 0}], meshes=[{"primitives": [{"attributes": {"POSITION": 0}}]}])),
+    ("2 GB of blend shapes", lambda: many_shapes(170)),
+    ("300,000 copies of an instanced mesh", lambda: gltf_mesh(300_000, [], nodes=[{"mesh": 0, "extensions": COPIES}])),
     ("400 joints on a vertex", lambda: gltf_mesh(3, numbered(100, "JOINTS_# WEIGHTS_# ").split())),
     ("100 sets of texture coordinates", lambda: gltf_mesh(3, numbered(100, "TEXCOORD_# ").split())),
     ("9 million triangles in copies of a mesh", lambda: as_level(gltf_mesh(30_000, [], nodes=[{"mesh": 0}] * 900))),
     ("6 million triangles as FBX", lambda: scene(f"mesh = '{fbx_terrain(6 * 10**6)}'")),
+    ("6 million triangles as FBX text", lambda: as_level(fbx_text(6 * 10**6))),
     ("250,000 FBX nodes", lambda: "rig " + fbx_joints(250_000, [])),
     ("An FBX chain of 5,000 joints", lambda: "rig " + fbx_joints(5000, [], is_chain=True)),
     ("30 million keys in 100 FBX takes", lambda: "rig " + fbx_joints(100, [42] * 100)),
     ("An FBX take of 30 hours", lambda: "rig " + fbx_joints(1, [30 * 3600])),
     ("6,000 joints in a body", lambda: "rig " + clip(1, 6000)),
+    ("6,000 joints over 3,000 frames", lambda: "rig " + long_rows(6000, 3000)),
     ("A chain of a million joints", lambda: "rig " + write("clip.bvh", "ROOT a {\n" * 10**6)),
     ("A million frames", lambda: retarget(clip(10**6))),
+    ("A million frames from Windows", lambda: from_windows(retarget(clip(10**6)))),
     ("A BVH clip of 30 hours", lambda: retarget(long_clip(30 * 3600))),
     ("Ten hours retargeted at 1000 frames a second", lambda: retarget(long_clip(36_000)) + " --rate 1000"),
     ("A BVH joint of a million channels", lambda: "rig " + write("clip.bvh", "ROOT a { CHANNELS 1000000" + " Xrotation" * 10**6)),
     ("A BVH name of 100 MB", lambda: "rig " + write("clip.bvh", "ROOT " + "a" * 10**8)),
     ("6 million triangles as text", lambda: scene(f"mesh = '{terrain(6 * 10**6)}'")),
+    ("The same from Windows", lambda: from_windows(scene(f"mesh = '{terrain(6 * 10**6)}'"))),
     ("16 million vertices as text", lambda: as_level(write("ground.obj", "v 1.2345 2.3456 3.4567\n", 16 * 10**6))),
     ("2 million OBJ groups", lambda: "rig " + write("ground.obj", "g a\n", 2 * 10**6)),
     ("A concave polygon of 200,000 corners", lambda: scene(f"mesh = '{star(200_000)}'")),
@@ -271,7 +305,7 @@ REFUSALS: list[tuple[str, Callable[[], str]]] = [
     ("Includes 100 deep", lambda: includes(100)),
     ("1,000 included files", lambda: wide_includes(1000)),
     ("A floor 20 km square", lambda: scene("box = [20000, 0.2, 20000]")),
-    ("A floor just too large to bake", lambda: scene("box = [900, 0.2, 900]")),
+    ("A floor just too large to bake", lambda: scene("box = [860, 0.2, 860]")),
     ("A scene.glb of 3 TB", lambda: scene(duration=600, actor="count = 100000")),
     ("A billion poses to draw", lambda: scene(duration=600, actor="count = 1000").replace("run", "render")),
     ("A GIF of 300 billion pixels", lambda: scene(duration=600).replace("run", "render") + " --out a.gif --size 4096x4096"),

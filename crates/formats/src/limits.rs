@@ -10,9 +10,14 @@ pub(crate) const LARGEST_FILE: u64 = 512 << 20;
 /// What one file's data may decode to, in bytes.
 pub(crate) const MOST_DECODED: usize = 1 << 30;
 
+/// The most joints in one body. A film character's face and body come to about 1,000.
+pub const MOST_JOINTS: usize = 5000;
+
 #[derive(Clone, Copy)]
 pub(crate) enum Limit {
     Nodes,
+    /// In a file that holds nothing but a body.
+    Joints,
     Depth,
     /// A key is one joint's translation, rotation or scale, or one shape's weight, at one time.
     Keys,
@@ -39,6 +44,9 @@ impl Limit {
     const fn describe(self) -> (usize, &'static str, &'static str) {
         match self {
             Self::Nodes => (200_000, "joints and other nodes", "join meshes, or export less of the scene"),
+            Self::Joints => {
+                (MOST_JOINTS, "joints", "export one character, with only the bones that deform it")
+            }
             Self::Depth => (1_000, "levels of hierarchy", "flatten it, or shorten its longest chain"),
             Self::Keys => {
                 (20_000_000, "keys", "split the animation into several files, or lower its frame rate")

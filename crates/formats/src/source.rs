@@ -92,7 +92,12 @@ impl<'a> Source<'a> {
         };
         self.allowance.set(left);
         self.decoded.update(|bytes| bytes.saturating_add(count * size));
-        if self.decoded.get() > MOST_DECODED {
+        self.foresee(0)
+    }
+
+    /// Fails if reserving this many more bytes is sure to, so that they need not be decoded first.
+    pub fn foresee(&self, bytes: usize) -> Result<()> {
+        if self.decoded.get().saturating_add(bytes) > MOST_DECODED {
             fail!(
                 "the file's data unpacks to over the limit of {} MiB; split it, or export less",
                 MOST_DECODED >> 20

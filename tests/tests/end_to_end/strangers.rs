@@ -102,7 +102,12 @@ fn a_text_file_a_character_and_a_level_each_have_a_limit() {
     desk.refuses(&["run", "scene.toml"], &["limit of 8 MiB"]);
 
     desk.write("many.bvh", format!("ROOT a {{ {} }}", "JOINT b { OFFSET 0 1 0 }\n".repeat(5000)));
-    desk.refuses(&["rig", "many.bvh"], &["5001 joints", "limit of 5000", "help"]);
+    desk.refuses(&["rig", "many.bvh"], &["limit of 5000 joints", "export one character"]);
+    desk.write(
+        "many.gltf",
+        format!(r#"{{"asset":{{"version":"2.0"}},"nodes":[{}{{}}]}}"#, "{},".repeat(5000)),
+    );
+    desk.refuses(&["rig", "many.gltf"], &["5001 joints", "limit of 5000", "help"]);
 
     desk.write("floor.obj", format!("v 0 0 0\nv 1 0 0\nv 0 0 1\n{}", "f 1 2 3\n".repeat(50_001)));
     desk.write("scene.toml", format!("duration = 1\n{}", "[[level]]\nmesh = 'floor.obj'\n".repeat(100)));

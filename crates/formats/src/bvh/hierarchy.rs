@@ -44,7 +44,7 @@ pub(super) fn read(words: &mut Words, numbers: &Numbers) -> Result<Hierarchy> {
     let mut hierarchy = Hierarchy::default();
     let mut open: Vec<usize> = Vec::new();
     while let Some(word) = words.next() {
-        Limit::Nodes.check(hierarchy.joints.len())?;
+        Limit::Joints.check(hierarchy.joints.len())?;
         Limit::Depth.check(open.len())?;
         match (word.text.to_ascii_uppercase().as_str(), open.last().copied()) {
             ("HIERARCHY", None) => {}

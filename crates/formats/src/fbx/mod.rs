@@ -33,12 +33,12 @@ pub(crate) fn read(bytes: &[u8], source: &Source) -> Result<Import> {
         }
     }
     Limit::Nodes.check(scene.nodes.len().saturating_sub(1))?;
-    let nodes = Nodes::read(&scene, source)?;
-    check_skeleton(&nodes.skeleton)?;
     for mesh in &scene.meshes {
         source.tally(Limit::Triangles, mesh.num_triangles)?;
         source.tally(Limit::Vertices, mesh.num_vertices)?;
     }
+    let nodes = Nodes::read(&scene, source)?;
+    check_skeleton(&nodes.skeleton)?;
     let mut takes = Vec::new();
     for take in scene.anim_stacks.iter().filter(|_| source.whole) {
         takes.extend(

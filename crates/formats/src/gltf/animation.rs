@@ -118,7 +118,7 @@ impl Reader<'_> {
             fail!("key {} at {} s comes before key {key} at {} s", key + 1, times[key + 1], times[key]);
         }
         if let Some(time) = times.iter().find(|time| f64::from(time.abs()) > LONGEST_CLIP) {
-            fail!("a key at {time} s is out of range");
+            fail!("a key at {time} s is over the limit of 24 hours; trim it");
         }
         self.times.insert(accessor, times.clone());
         Ok(times)

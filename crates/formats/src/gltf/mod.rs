@@ -132,6 +132,13 @@ fn check_counts(
         *users.entry(positions).or_default() += 1;
     }
     users.keys().try_for_each(|&positions| source.tally(Limit::Vertices, count(Some(positions))))?;
+    // Each blend shape has an offset for every vertex, however few of them the file stores.
+    let shaped = document.meshes.iter().zip(wanted).filter(|(_, wanted)| wanted.is_some_and(|it| it.shapes));
+    let offsets = shaped.flat_map(|(mesh, _)| &mesh.primitives).filter_map(|primitive| {
+        let positions = primitive.attributes.get("POSITION").filter(|list| users[list] == 1)?;
+        Some(count(Some(*positions)).saturating_mul(primitive.targets.len()))
+    });
+    source.foresee(offsets.fold(0, usize::saturating_add).saturating_mul(size_of::<Vec3>()))?;
     for animation in document.animations.iter().filter(|_| source.whole) {
         for keys in animation.channels.iter().filter_map(|channel| animation.samplers.get(channel.sampler)) {
             source.tally(Limit::Keys, count(Some(keys.output)))?;

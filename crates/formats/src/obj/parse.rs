@@ -115,13 +115,13 @@ fn check_counts(text: &str) -> Result<()> {
     for line in text.lines() {
         match line.as_bytes() {
             [b'v', b' ' | b'\t', ..] => vertices += 1,
-            [b'f', rest @ ..] => {
-                let (mut corners, mut last) = (0_usize, b'f');
+            [b'f', b' ', rest @ ..] => {
+                let (mut corners, mut last) = (0_usize, b' ');
                 for &byte in rest.iter().take_while(|&&byte| byte != b'#') {
                     corners += usize::from(last == b' ' && matches!(byte, b'1'..=b'9' | b'-'));
                     last = byte;
                 }
-                triangles += corners.saturating_sub(2);
+                triangles += corners.saturating_sub(2).max(1);
             }
             _ => {}
         }

@@ -145,7 +145,7 @@ fn a_lost_key_is_bridged_with_a_warning_that_names_its_joint() {
 fn broken_keys_are_refused() {
     for (times, values, cause) in [
         ([1.0, 0.0], &[0.0; 6][..], "key 1 at 0 s comes before key 0"),
-        ([0.0, 1e20], &[0.0; 6], "out of range"),
+        ([0.0, 1e20], &[0.0; 6], "over the limit of 24 hours"),
         ([0.0, 1.0], &[f32::NAN; 6], "not finite"),
         ([0.0, 1.0], &[0.0; 3], "1 values do not fit 2 key times"),
     ] {

@@ -27,8 +27,12 @@ fn bytes() {
 
 #[test]
 fn nodes() {
-    assert_over("a.bvh", "ROOT a { }\n".repeat(200_001), "200000 joints and other nodes; join meshes");
-    assert_over("a.gltf", Gltf::new(vec![json!({}); 200_001].into()).text(), "200000 joints");
+    assert_over("a.bvh", "ROOT a { }\n".repeat(5001), "5000 joints; export one character");
+    assert_over(
+        "a.gltf",
+        Gltf::new(vec![json!({}); 200_001].into()).text(),
+        "200000 joints and other nodes; join meshes",
+    );
 }
 
 #[test]
@@ -78,6 +82,14 @@ fn triangles_and_vertices() {
     gltf.primitive()["indices"] = claim(&mut gltf, "SCALAR", 3);
     gltf.primitive()["attributes"]["POSITION"] = claim(&mut gltf, "VEC3", 15_000_001);
     assert_over("a.gltf", gltf.text(), "15000000 vertices");
+}
+
+#[test]
+fn blend_shapes() {
+    let mut gltf = creature();
+    gltf.primitive()["attributes"]["POSITION"] = claim(&mut gltf, "VEC3", 1_000_000);
+    gltf.primitive()["targets"] = vec![json!({}); 100].into();
+    assert_over("a.gltf", gltf.text(), "1024 MiB");
 }
 
 #[test]

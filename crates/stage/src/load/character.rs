@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use legwork_autorig::{AutorigError, Character, Hints, find_rig};
+use legwork_formats::MOST_JOINTS;
 use legwork_model::{Instance, Model};
 use legwork_skeleton::RigFile;
 
@@ -11,9 +12,6 @@ use crate::error::{Error, Result};
 use crate::host::Host;
 use crate::pattern::Pattern;
 use crate::text::read_source;
-
-/// The most joints in a model that is rigged. A film character's face and body come to about 1,000.
-const MOST_JOINTS: usize = 5000;
 
 /// A model with its rig: that of `rig_file`, or else the one that is found. Its doubts are left for
 /// the caller to show.
