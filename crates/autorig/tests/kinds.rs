@@ -304,3 +304,31 @@ fn a_neck_and_a_tail_that_lean_opposite_ways_are_no_twins() {
     let character = found(hen.with_legs().skinned());
     assert_eq!(["arm", "head", "tail"].map(|kind| count(&character, kind)), [0, 1, 1]);
 }
+
+#[test]
+fn a_persons_pelvis_bone_is_no_tail() {
+    let seat = [
+        ("pelvis", [0.0, 0.94, -0.01]),
+        ("pelvis_end_1", [0.0, 0.94, -0.1]),
+        ("pelvis_end_2", [0.0, 0.94, -0.4]),
+    ];
+    let mut model = Sketch::human().row("hips", &seat).skinned();
+    model.is_bone.fill(true);
+    assert_eq!(count(&found(model), "tail"), 0);
+}
+
+#[test]
+fn an_arm_ends_where_it_grips_a_prop() {
+    let arm = [("arm_*", [0.2, 1.45, 0.0]), ("sword_*", [0.7, 1.45, 0.0]), ("sword_end_*", [0.7, 1.45, 0.6])];
+    let character = found(Sketch::torso().with_legs().row("chest", &arm).skinned());
+    assert_eq!(row(&character, "left_arm"), "|arm_l");
+    assert!(
+        node(&character, "left_arm").extension.tip.unwrap().distance(position(&character, "sword_l")) < 1e-4
+    );
+}
+
+#[test]
+fn feelers_that_droop_at_their_tips_are_no_arms() {
+    let feeler = [("c_*", [0.05, 0.75, 0.42]), ("d_*", [0.15, 1.15, 0.5]), ("d_end_*", [0.3, 0.9, 0.6])];
+    assert_eq!(count(&found(numbered(Sketch::dog().row("neck", &feeler).skinned())), "arm"), 0);
+}

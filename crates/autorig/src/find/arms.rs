@@ -122,7 +122,8 @@ fn evidence(body: &Body, pair: &Pair, legs: &[LegSeed], kind: LimbKind) -> f32 {
     let hips = mean(legs.iter().map(|leg| body.at[leg.start])).filter(|_| legs.len() == 2);
     let on_hips =
         hips.map_or(0.0, |hips| ramp((limb.root() - hips).with_x(0.0).length() / body.span(), 0.2, 0.1));
-    let rise = (limb.end().y - limb.root().y) / limb.length;
+    // A feeler may droop at its tip.
+    let rise = (limb.end().y - limb.root().y).max(2.0 * (limb.middle().y - limb.root().y)) / limb.length;
     // A spread wing is a straight row, and on a short body starts near the hips.
     let hangs = 1.0 - when(kind == LimbKind::Wing, ramp(spread(limb), 0.6, 0.8));
     PRIOR + words + when(has_fingers, FINGERS) + when(hips.is_some(), SPREAD * ramp(spread(limb), 0.3, 0.6))

@@ -55,7 +55,7 @@ const WORDS: [(Role, &str); 10] = [
 const PLACES: [(Place, &str); 5] = [
     (Place::Girdle, "clavicle collar collarbone scapula pelvis"),
     (Place::Finger, "finger thumb index pinky digit"),
-    (Place::Elbow, "elbow forearm lowerarm lowarm armlower"),
+    (Place::Elbow, "elbow forearm lowerarm lowarm"),
     (Place::Neck, "neck cou cuello hals"),
     (Place::Back, "spine chest torso thorax ribcage hips body shoulders"),
 ];
@@ -133,7 +133,9 @@ fn meaning(words: &[String]) -> Meaning {
     let has = |list: &str| words.iter().any(|word| is_in(list, word));
     let sign = |plus: &str, minus: &str| f32::from(has(plus)) - f32::from(has(minus));
     let stem = words.iter().filter(|word| !is_in("l r left right", word) && !is_in(TOOL_WORDS, word));
-    let stem: String = stem.map(String::as_str).collect();
+    // `arm_upper` is an upper arm.
+    let (first, rest): (Vec<_>, Vec<_>) = stem.partition(|word| is_in("upper lower up low", word));
+    let stem: String = first.into_iter().chain(rest).map(String::as_str).collect();
     Meaning {
         role: words.iter().filter_map(|word| role(word)).min(),
         place: PLACES.iter().find(|(_, list)| has(list) || is_in(list, &stem)).map(|entry| entry.0),
@@ -179,6 +181,7 @@ mod tests {
             ("lShldrBend", Some(Role::Arm), 1.0, "shldr"),
             ("DEF-upper_arm.L.001", Some(Role::Arm), 1.0, "upperarm"),
             ("Skirt_Leg_R", Some(Role::Accessory), -1.0, "skirtleg"),
+            ("left_arm_upper", Some(Role::Arm), 1.0, "upperarm"),
             ("Swing", None, 0.0, "swing"),
             ("Charm", None, 0.0, "charm"),
         ] {

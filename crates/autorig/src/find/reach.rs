@@ -35,13 +35,23 @@ impl Evidence<'_> {
         let body = self.body;
         let named = family::arm(body, start);
         let mut path = body.main_path(start);
+        let held = (1..path.len()).find(|&index| body.names[path[index]].role == Some(Role::Accessory));
+        let grip = held.map(|index| body.at[path[index]]);
+        path.truncate(held.unwrap_or(path.len()));
         if let Some([.., wrist]) = named {
             path = body.upwards(wrist).take_while(|&joint| Some(joint) != body.parent[start]).collect();
             path.reverse();
         }
         let named =
             named.map(|joints| joints.map(|joint| path.iter().position(|&it| it == joint).unwrap_or(0)));
-        let (mut arcs, total) = (self.arcs(&path), body.reach[start]);
+        let mut arcs = self.arcs(&path);
+        let last = path.len() - 1;
+        let total = grip.map_or(body.reach[start], |grip| arcs[last] + grip.distance(body.at[path[last]]));
+        let to_tip = |joints: &[usize]| {
+            let mut chain = self.to_tip(joints);
+            chain.tip = chain.tip.or(grip.filter(|&grip| !body.coincide(grip, body.at[path[last]])));
+            chain
+        };
         let inboard = (body.at[start].x - body.at[body.top].x).abs();
         let hand = (2..path.len()).find(|&index| {
             let next = path.get(index + 1).copied().unwrap_or(path[index]);
@@ -85,11 +95,11 @@ impl Evidence<'_> {
             .filter(|&wrist| hand.is_none_or(|hand| hand == wrist) || named_hand == Some(wrist));
         let triples = wrists.flat_map(|w| (1..w).flat_map(move |e| (0..e).map(move |s| (s, e, w))));
         let Some((shoulder, elbow, wrist)) = named.map(Into::into).or_else(|| least(triples, cost)) else {
-            return node.extension = self.to_tip(&path);
+            return node.extension = to_tip(&path);
         };
         node.auxiliary = Chain::new(path[..shoulder].to_vec());
         node.extension = match path.get(wrist) {
-            None => self.to_tip(&path[shoulder..]),
+            None => to_tip(&path[shoulder..]),
             // Fingers that grow from the forearm meet where the wrist would be.
             Some(_) if place(wrist) == Some(Place::Finger) && body.children[path[wrist - 1]].len() > 1 => {
                 let mut chain = Chain::new(path[shoulder..wrist].to_vec());

@@ -221,10 +221,10 @@ fn name_ends(body: &Body, layout: &mut Layout) {
         layout.limbs.iter().any(|limb| limb.kind == LimbKind::Other && is_called(limb, Role::Tail));
     for limb in layout.limbs.iter_mut().filter(|limb| limb.kind == LimbKind::Other) {
         // One bone behind a person, or beside a tail that is called so, is a pouch or a buttock.
-        let is_lump = body.count[limb.start] == 1
-            && (has_named
-                || is_biped && body.names[limb.start].place == Some(Place::Back)
-                || is_biped && body.far[limb.start].z > pelvis.z - RUMP * body.span());
+        let bones = body.below(limb.start).into_iter().filter(|&it| body.moves_skin[it] == body.has_skin);
+        let is_of_trunk = matches!(body.names[limb.start].place, Some(Place::Back | Place::Girdle));
+        let is_short = body.far[limb.start].z > pelvis.z - RUMP * body.span();
+        let is_lump = bones.count() <= 1 && (has_named || is_biped && (is_of_trunk || is_short));
         let from_rear = limb.on.is_none()
             || body.at[limb.start].z < pelvis.z - 0.1 * body.span()
             || body.at[limb.start].distance(pelvis) < RUMP * body.span();
