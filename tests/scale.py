@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures legwork at a usual size, at ten times that, and past its limits, all under a 2 GB memory cap.
 
-Usage: tests/scale.py target/release/legwork [WORD...]. It prints the tables of docs/reference/limits.md, or their rows
+Usage: tests/scale.py target/release/legwork [WORD...]. It prints the figures for docs/reference/limits.md, or the rows
 that hold one of the words, and exits with 1 if a run fails or a refusal does not name its limit. Linux only.
 """
 
@@ -289,7 +289,7 @@ REFUSALS: list[tuple[str, Callable[[], str]]] = [
     ("A BVH joint of a million channels", lambda: "rig " + write("clip.bvh", "ROOT a { CHANNELS 1000000" + " Xrotation" * 10**6)),
     ("A BVH name of 100 MB", lambda: "rig " + write("clip.bvh", "ROOT " + "a" * 10**8)),
     ("6 million triangles as text", lambda: scene(f"mesh = '{terrain(6 * 10**6)}'")),
-    ("The same from Windows", lambda: from_windows(scene(f"mesh = '{terrain(6 * 10**6)}'"))),
+    ("6 million triangles as text from Windows", lambda: from_windows(scene(f"mesh = '{terrain(6 * 10**6)}'"))),
     ("16 million vertices as text", lambda: as_level(write("ground.obj", "v 1.2345 2.3456 3.4567\n", 16 * 10**6))),
     ("2 million OBJ groups", lambda: "rig " + write("ground.obj", "g a\n", 2 * 10**6)),
     ("A concave polygon of 200,000 corners", lambda: scene(f"mesh = '{star(200_000)}'")),
