@@ -1,29 +1,10 @@
-//! Limbs that look like another kind, and bones that exporters add or move.
+//! Limbs that look like another kind.
 
 mod sketch;
 
-use std::sync::Arc;
-
 use glam::Vec3;
-use legwork_autorig::{Character, Hints, find_rig};
-use legwork_model::{Influences, Model};
-use legwork_skeleton::RigFile;
+use legwork_model::Model;
 use sketch::*;
-
-fn count(character: &Character, kind: &str) -> usize {
-    character.rig.nodes().iter().filter(|node| node.kind.name() == kind).count()
-}
-
-/// With more vertices, wholly on one joint.
-fn padded(mut model: Model, joint: &str, points: impl IntoIterator<Item = Vec3>) -> Model {
-    let slot = model.skeleton.named(joint).next().unwrap() as u16;
-    let primitive = &mut Arc::make_mut(&mut model.meshes[0]).primitives[0];
-    for point in points {
-        primitive.positions.push(point);
-        primitive.influences.push(Influences { joints: [slot, 0, 0, 0], weights: [1.0, 0.0, 0.0, 0.0] });
-    }
-    model
-}
 
 /// A level back with a head and a tail.
 fn fuselage() -> Sketch {
@@ -157,41 +138,6 @@ fn a_named_ankle_may_lie_high_in_a_big_shoe() {
     assert_eq!(row(&character, "left_leg_1"), "|thigh_l>shin_l>foot_l");
 }
 
-fn footless() -> Sketch {
-    let leg = [("thigh_*", [0.1, 0.92, 0.0]), ("shin_*", [0.1, 0.5, 0.02]), ("shin_*_end", [0.1, 0.08, 0.0])];
-    Sketch::torso().with_arms().row("hips", &leg)
-}
-
-#[test]
-fn an_end_that_is_exported_as_a_bone_is_no_ankle() {
-    let mut model = footless().row("root", &[("foot_*", [0.1, 0.08, 0.0])]).with_toes().skinned();
-    model.is_bone.fill(true);
-    assert_eq!(row(&found(model), "left_leg_1"), "|thigh_l>shin_l>foot_l");
-}
-
-#[test]
-fn a_foot_with_no_skin_but_its_toes_joins_its_leg_whole() {
-    let sketch = footless()
-        .row("root", &[("control_*", [0.1, 0.08, 0.0])])
-        .row("control_*", &[("c_*", [0.12, 0.06, 0.02]), ("c_end_*", [0.13, 0.02, 0.15])])
-        .row("control_*", &[("d_*", [0.08, 0.06, 0.02]), ("d_end_*", [0.07, 0.02, 0.15])]);
-    assert_eq!(row(&found(sketch.skinned()), "left_leg_1"), "|thigh_l>shin_l>control_l");
-}
-
-#[test]
-fn a_leg_on_a_control_hangs_from_the_bone_that_the_control_lies_on() {
-    let blob = Sketch::default()
-        .row("", &[("root", [0.0, 0.1, -0.5]), ("body", [0.0, 0.2, 0.0]), ("top", [0.0, 0.6, 0.0])])
-        .row("top", &[("top_end", [0.0, 1.1, 0.0])])
-        .row("body", &[("hand_*", [0.36, 0.4, 0.0]), ("hand_end_*", [0.7, 0.4, 0.0])])
-        .row(
-            "root",
-            &[("control_*", [0.0, 0.2, 0.0]), ("leg_*", [0.3, 0.2, 0.0]), ("leg_end_*", [0.3, 0.0, 0.05])],
-        );
-    let character = found(blob.skinned());
-    assert_eq!((character.setup.up, row(&character, "left_leg_1").as_str()), (Some(Vec3::Y), "|leg_l"));
-}
-
 #[test]
 fn a_word_on_most_joints_still_counts_unless_the_trunk_has_it() {
     let names: Vec<String> = (0..12).map(|index| format!("tail{index}")).collect();
@@ -210,60 +156,9 @@ fn one_doubt_names_all_the_limbs_that_it_is_about() {
 }
 
 #[test]
-fn an_even_share_of_the_pelvis_in_the_feet_goes_to_the_legs_but_a_gowns_stays() {
-    let shared = |share: fn(Vec3) -> f32| {
-        let mut model = Sketch::human().skinned();
-        let primitive = &mut Arc::make_mut(&mut model.meshes[0]).primitives[0];
-        for (four, &at) in primitive.influences.iter_mut().zip(&primitive.positions).filter(|it| it.1.y < 0.6)
-        {
-            (four.joints[1], four.weights) = (1, [1.0 - share(at), share(at), 0.0, 0.0]);
-        }
-        model
-    };
-    let weights = |model: &Model| -> Vec<f32> {
-        model.meshes[0].primitives[0].influences.iter().map(|four| four.weights[0]).collect()
-    };
-    let (halved, gown) = (shared(|_| 0.5), shared(|at| 0.2 + at.y));
-    assert!(weights(&found(halved.clone()).model).iter().all(|&weight| weight == 1.0));
-    assert_eq!(weights(&found(gown.clone()).model), weights(&gown));
-
-    let mut hints = Hints::default();
-    hints.rig_file = Some(RigFile::parse("format = 1\nadjust_rest = false").unwrap());
-    assert_eq!(weights(&find_rig(halved.clone(), &hints).unwrap().model), weights(&halved));
-}
-
-#[test]
 fn limbs_that_rise_from_an_animals_back_are_wings() {
     let wing = [("c_*", [0.1, 0.65, 0.2]), ("d_*", [0.2, 0.9, 0.15]), ("d_end_*", [0.55, 1.0, 0.0])];
     assert_eq!(count(&found(numbered(Sketch::dog().row("chest", &wing).skinned())), "wing"), 2);
-}
-
-#[test]
-fn skin_that_lies_back_from_a_last_joint_does_not_turn_the_foot_round() {
-    let leg = [
-        ("a_*", [0.1, 0.92, 0.0]),
-        ("b_*", [0.1, 0.5, 0.0]),
-        ("c_*", [0.1, 0.04, 0.0]),
-        ("d_*", [0.1, 0.02, 0.2]),
-    ];
-    let heel = |side: f32| [Vec3::new(0.1 * side, 0.0, -0.03)];
-    let model = Sketch::torso().with_arms().row("hips", &leg).skinned();
-    let character = found(padded(padded(model, "d_l", heel(1.0)), "d_r", heel(-1.0)));
-    assert_eq!(row(&character, "left_leg_1"), "|a_l>b_l>c_l");
-    assert_eq!(character.setup.forward, Some(Vec3::Z));
-}
-
-#[test]
-fn a_node_between_two_bones_is_a_bone() {
-    let mut model = Sketch::human().skinned();
-    for name in ["shin_l", "shin_r", "spine"] {
-        model.is_bone[model.skeleton.named(name).next().unwrap()] = false;
-    }
-    let character = found(model);
-    assert_eq!(
-        [row(&character, "spine"), row(&character, "left_leg_1")],
-        ["|spine>chest", "|thigh_l>shin_l>foot_l"]
-    );
 }
 
 #[test]
@@ -280,15 +175,6 @@ fn a_biped_with_no_joint_in_its_head_has_arms() {
     let arm = [("c_*", [0.25, 1.5, 0.0]), ("d_*", [0.45, 1.3, 0.0]), ("d_end_*", [0.55, 0.6, 0.0])];
     let trunk = Sketch::default().row("", &[("hips", [0.0, 0.95, 0.0]), ("a", [0.0, 1.2, 0.0])]);
     assert_eq!(row(&found(trunk.with_legs().row("a", &arm).skinned()), "left_arm"), "|c_l>d_l");
-}
-
-#[test]
-fn a_biped_that_hangs_from_its_chest_has_its_pelvis_at_its_hips() {
-    let back = [("chest", [0.0, 1.3, 0.0]), ("spine", [0.0, 1.1, 0.0]), ("hips", [0.0, 0.95, 0.0])];
-    let head = [("neck", [0.0, 1.5, 0.0]), ("head", [0.0, 1.6, 0.0]), ("head_end", [0.0, 1.8, 0.0])];
-    let character =
-        found(Sketch::default().row("", &back).row("chest", &head).with_arms().with_legs().skinned());
-    assert_eq!([row(&character, "pelvis"), row(&character, "spine")], ["|hips", "|spine>chest"]);
 }
 
 #[test]
@@ -331,4 +217,47 @@ fn an_arm_ends_where_it_grips_a_prop() {
 fn feelers_that_droop_at_their_tips_are_no_arms() {
     let feeler = [("c_*", [0.05, 0.75, 0.42]), ("d_*", [0.15, 1.15, 0.5]), ("d_end_*", [0.3, 0.9, 0.6])];
     assert_eq!(count(&found(numbered(Sketch::dog().row("neck", &feeler).skinned())), "arm"), 0);
+}
+
+#[test]
+fn arms_that_hang_just_clear_of_the_ground_are_no_legs() {
+    let arm = [("arm_*", [0.1, 0.45, 0.2]), ("forearm_*", [0.1, 0.3, 0.14]), ("hand_*", [0.1, 0.16, 0.2])];
+    let leg = [("thigh_*", [0.1, 0.5, 0.0]), ("shin_*", [0.1, 0.28, 0.1]), ("foot_*", [0.1, 0.04, -0.03])];
+    let dinosaur = fuselage().row("chest", &arm);
+    let dinosaur = [("c", 0.08), ("d", 0.1), ("e", 0.12)].into_iter().fold(dinosaur, |body, (name, x)| {
+        body.row(
+            "hand_*",
+            &[(&format!("{name}_*"), [x, 0.12, 0.21]), (&format!("{name}_end_*"), [x, 0.07, 0.21])],
+        )
+    });
+    let character = found(dinosaur.row("body", &leg).with_toes().skinned());
+    assert_eq!([count(&character, "leg"), count(&character, "arm")], [2, 2]);
+}
+
+#[test]
+fn a_person_of_straight_sticks_does_not_lie_down() {
+    let stick = |names: [&'static str; 2], x: f32, top: f32, end: f32| {
+        [(names[0], [x, top, 0.0]), (names[1], [x, end, 0.0])]
+    };
+    let person = Sketch::default()
+        .row("", &[("a", [0.0, 0.83, 0.0]), ("b", [0.0, 0.5, 0.0])])
+        .row("a", &stick(["c", "c_end"], 0.0, 1.0, 1.35))
+        .row("a", &stick(["d_*", "d_end_*"], 0.14, 0.83, 0.5))
+        .row("b", &stick(["e_*", "e_end_*"], 0.05, 0.41, 0.02));
+    let character = found(person.skinned());
+    assert_eq!((character.setup.up, count(&character, "leg")), (Some(Vec3::Y), 2));
+}
+
+#[test]
+fn a_crabs_raised_claws_are_arms() {
+    let leg = |z: f32| [[0.15, 0.2, z], [0.25, 0.12, z], [0.27, 0.0, z]];
+    let ([a, b, c], [d, e, f]) = (leg(0.08), leg(-0.08));
+    let claw = [("g_*", [0.2, 0.25, 0.15]), ("h_*", [0.45, 0.3, 0.15]), ("i_*", [0.5, 0.55, 0.15])];
+    let crab = Sketch::default()
+        .row("", &[("body", [0.0, 0.2, 0.0])])
+        .row("body", &[("a_*", a), ("b_*", b), ("c_end_*", c)])
+        .row("body", &[("d_*", d), ("e_*", e), ("f_end_*", f)])
+        .row("body", &claw)
+        .row("i_*", &[("i_end_*", [0.45, 0.8, 0.15])]);
+    assert_eq!(count(&found(crab.skinned()), "arm"), 2);
 }

@@ -122,6 +122,8 @@ fn evidence(body: &Body, pair: &Pair, legs: &[LegSeed], kind: LimbKind) -> f32 {
     let hips = mean(legs.iter().map(|leg| body.at[leg.start])).filter(|_| legs.len() == 2);
     let on_hips =
         hips.map_or(0.0, |hips| ramp((limb.root() - hips).with_x(0.0).length() / body.span(), 0.2, 0.1));
+    // A crab holds up claws that are longer than its legs.
+    let is_claw = girdle == body.top && legs.iter().all(|leg| limb.length > 1.5 * body.reach[leg.start]);
     // A feeler may droop at its tip.
     let rise = (limb.end().y - limb.root().y).max(2.0 * (limb.middle().y - limb.root().y)) / limb.length;
     // A spread wing is a straight row, and on a short body starts near the hips.
@@ -130,7 +132,7 @@ fn evidence(body: &Body, pair: &Pair, legs: &[LegSeed], kind: LimbKind) -> f32 {
         - SHORT * ramp(limb.length / body.span(), long, 0.5 * long)
         - when(limb.path.len() == 1, ONE_BONE)
         - when(!has_fingers, STRAND * strand * hangs)
-        - when(legs.len() > 2 && kind == LimbKind::Arm, RISES * ramp(rise, 0.25, 0.5))
+        - when(legs.len() > 2 && kind == LimbKind::Arm && !is_claw, RISES * ramp(rise, 0.25, 0.5))
         - when(on_head, ON_HEAD)
         - when(body.names[girdle].role == Some(Role::Tail), OTHER_WORD)
         - ON_HIPS * on_hips * hangs

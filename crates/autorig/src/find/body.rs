@@ -5,9 +5,9 @@ use std::rc::Rc;
 use glam::{Affine3A, Mat3, Quat, Vec3};
 use legwork_model::Model;
 
-use super::bones::bones;
-use super::graft;
+use super::bones::{bones, ends};
 use super::names::Meaning;
+use super::{flat, graft};
 
 /// The weight from which a vertex counts as a joint's skin, even if another joint moves it more.
 const OWNING_WEIGHT: f32 = 0.3;
@@ -52,6 +52,8 @@ pub(super) struct Body {
     /// The number of joints at and below a joint, and their mean position.
     pub count: Vec<usize>,
     pub centre: Vec<Vec3>,
+    /// Whether the file has its bones side by side, so that their tree is a guess.
+    pub was_flat: bool,
     /// Whether the file ends its chains with joints that carry no skin.
     marks_tips: bool,
 }
@@ -87,11 +89,12 @@ impl Body {
             far: at.clone(),
             count: vec![1; len],
             centre: at.clone(),
+            was_flat: false,
             marks_tips: false,
             at,
         };
         body.moves_skin = body.gather_skin(model, matrices, &is_bone);
-        body.gather_ends(model, &mut is_bone);
+        body.end = ends(&body, model, &mut is_bone);
         let matter = (0..len).filter(|&joint| is_bone[joint] && body.moves_skin[joint] >= body.has_skin);
         let points = matter.flat_map(|joint| body.skin[joint].iter().chain([&body.at[joint]]));
         let (min, max) = points.fold((Vec3::MAX, Vec3::MIN), |(min, max), &p| (min.min(p), max.max(p)));
@@ -105,6 +108,7 @@ impl Body {
         graft::attach_feet(&mut body, matrices, &live);
         // A control that held a foot now holds nothing.
         let live = body.prune(&live);
+        body.was_flat = flat::link(&mut body, &live);
         body.choose_top(&live);
         let leaves = || body.order.iter().filter(|&&joint| body.children[joint].is_empty());
         let bare = leaves().filter(|&&joint| body.skin[joint].is_empty() && body.end[joint].is_none());
@@ -150,24 +154,6 @@ impl Body {
         }
         self.has_skin = self.skin.iter().any(|points| !points.is_empty());
         weighted
-    }
-
-    fn gather_ends(&mut self, model: &Model, is_bone: &mut [bool]) {
-        let joints = model.skeleton.joints();
-        // Blender's FBX exporter writes the end of each last bone as one more bone, named after it.
-        let is_added = |node: usize| {
-            let ends = |above: usize| joints[node].name.strip_suffix("_end") == Some(&joints[above].name);
-            self.has_skin && !self.moves_skin[node] && self.parent[node].is_some_and(ends)
-        };
-        let mut is_end: Vec<bool> = (0..joints.len()).map(|node| !is_bone[node] || is_added(node)).collect();
-        joints.iter().filter_map(|joint| joint.parent).for_each(|parent| is_end[parent] = false);
-        model.instances.iter().for_each(|instance| is_end[instance.joint] = false);
-        for node in (0..joints.len()).filter(|&node| is_end[node]) {
-            is_bone[node] = false;
-            if let Some(bone) = joints[node].parent.filter(|&parent| is_bone[parent]) {
-                self.end[bone].get_or_insert(self.at[node]);
-            }
-        }
     }
 
     fn link(&mut self, live: &[bool]) {

@@ -1,8 +1,9 @@
 //! Which of a model's nodes are bones.
 
+use glam::Vec3;
 use legwork_model::Model;
 
-use super::body::likeness;
+use super::body::{Body, likeness};
 
 /// A node only wraps a bone if the bone before it or after it is shorter than this share of the other.
 const WRAPS: f32 = 0.05;
@@ -34,4 +35,30 @@ pub(super) fn bones(model: &Model) -> Vec<bool> {
         }
     }
     bones
+}
+
+/// For each bone, where its end node lies. Bones that only mark such an end are taken out of `is_bone`.
+pub(super) fn ends(body: &Body, model: &Model, is_bone: &mut [bool]) -> Vec<Option<Vec3>> {
+    let joints = model.skeleton.joints();
+    // Blender's FBX exporter adds one more bone to the end of each last one, named after it, and again if the file
+    // is exported twice.
+    let is_added = |node: usize| {
+        let ends = |above: usize| joints[node].name.strip_suffix("_end") == Some(&joints[above].name);
+        body.has_skin && !body.moves_skin[node] && body.parent[node].is_some_and(ends)
+    };
+    let mut is_end: Vec<bool> = (0..joints.len()).map(|node| !is_bone[node] || is_added(node)).collect();
+    model.instances.iter().for_each(|instance| is_end[instance.joint] = false);
+    for (node, joint) in joints.iter().enumerate().rev() {
+        if let Some(parent) = joint.parent {
+            is_end[parent] &= is_end[node] && is_added(node);
+        }
+    }
+    let mut ends = vec![None; joints.len()];
+    for node in (0..joints.len()).filter(|&node| is_end[node]) {
+        is_bone[node] = false;
+        if let Some(bone) = joints[node].parent.filter(|&parent| is_bone[parent]) {
+            ends[bone].get_or_insert(body.at[node]);
+        }
+    }
+    ends
 }

@@ -64,6 +64,12 @@ pub(super) fn about(rig: &Rig, body: &Body) -> Vec<String> {
         "named as part of a head, but taken for part of another limb; set that limb's `kind` in a rig file",
     );
 
+    if body.was_flat {
+        doubts.push(
+            "its bones lie side by side in the file, so each is hung from the nearest; check the limbs"
+                .into(),
+        );
+    }
     for (kind, noun) in [(LimbKind::Leg, "legs"), (LimbKind::Arm, "arms"), (LimbKind::Wing, "wings")] {
         let [left, right] =
             [Side::Left, Side::Right].map(|side| of_kind(kind).filter(|it| it.side == side).count());

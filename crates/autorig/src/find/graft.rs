@@ -4,7 +4,7 @@
 use glam::{Affine3A, Vec3};
 use legwork_skeleton::Skeleton;
 
-use super::body::{Body, degrees, least};
+use super::body::{Body, degrees, least, likeness};
 use super::names::Role;
 
 /// Joints this near, as a share of the body's size, are the same joint of two skeletons.
@@ -21,6 +21,8 @@ const FOOT_SIZE: f32 = 0.15;
 const GAP: f32 = 0.2;
 /// With no end node, how far a foot may lie off the axis of the leg's last bone, in degrees.
 const OFF_AXIS: f32 = 10.0;
+/// A foot has a limb of its own if the two bones that lead to it are this alike in length to another limb's.
+const OWN_LIMB: f32 = 0.7;
 /// How many times further than that a joint called a foot may lie.
 const NAMED_FOOT: f32 = 3.0;
 /// A root with less than this share of the skin has only the vertices that weighting missed.
@@ -138,7 +140,12 @@ pub(super) fn attach_feet(body: &mut Body, matrices: &[Affine3A], live: &[bool])
         let fitting = ends.iter().copied().filter(|&end| {
             // A limb has two bones or more that the foot does not hang from.
             let own = body.upwards(end).take_while(|&above| body.upwards(foot).all(|it| it != above)).count();
+            // A foot at the end of a limb like this one is where it belongs, though that limb has no skin.
+            let is_alike = |(a, b): (usize, usize)| likeness(body.offset(a), body.offset(b)) > OWN_LIMB;
+            let has_own_limb =
+                body.upwards(foot).zip(body.upwards(end)).take(2).filter(|&it| is_alike(it)).count() == 2;
             own > if is_named { 1 } else { 2 }
+                && !has_own_limb
                 && body.upwards(end).all(|above| above != foot && !body.detached[above])
         });
         let misfit = |end: usize| misfit(body, matrices, end, body.at[foot]);

@@ -8,6 +8,7 @@ mod doubts;
 mod draft;
 mod facing;
 mod family;
+mod flat;
 mod followers;
 mod graft;
 mod hints;

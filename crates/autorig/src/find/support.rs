@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::body::{Body, degrees};
+use super::body::{Body, degrees, mean};
 use super::limbs::{Branch, Pair};
 use super::names::Role;
 use super::steps::Steps;
@@ -72,7 +72,7 @@ impl<'a> Scales<'a> {
                 let legs = legs(reversed);
                 // What speaks for the pair does not speak against more legs.
                 let against = self.as_only_legs(lead);
-                let alone = if legs.len() <= 2 { against } else { against.min(0.0) };
+                let alone = if legs.len() <= 2 { against } else { against.min(0.0) + self.lying(&legs) };
                 Support { legs, score: score - misfit - alone - reversed.map_or(0.0, |it| calls[it].abs()) }
             };
             let closest = super::body::least((0..calls.len()).filter(|&it| it != lead), |it| calls[it].abs());
@@ -89,6 +89,14 @@ impl<'a> Scales<'a> {
             - when(pair.twin.is_none(), UNPAIRED)
             - TINY * ramp(limb.length / self.body.span(), 0.2, 0.08)
             - OVERHANG * ramp((limb.low - self.keel) / limb.length, 0.15, 0.6)
+    }
+
+    /// The evidence against legs that all point one way along the body, as the limbs of a person on their back do.
+    fn lying(&self, legs: &[usize]) -> f32 {
+        let limbs =
+            self.pairs.iter().flat_map(Pair::both).filter(|it| it.is_lateral && legs.contains(&it.start));
+        let sweep = mean(limbs.map(|it| (it.end() - it.root()) / it.length)).unwrap_or_default();
+        LYING * ramp(sweep.z.abs(), 0.6, 0.85)
     }
 
     /// The evidence against a body's standing on one pair alone. A flier or a swimmer has a lowest pair too.
@@ -159,6 +167,7 @@ impl<'a> Scales<'a> {
             let above =
                 ramp(apart.y / first.length, 0.2, 0.4) * ramp(apart.normalize_or_zero().y, 0.55, 0.85);
             let unpaired = UNPAIRED + when(!limb.is_lateral, UNPAIRED * (1.0 - kin)) - UNPAIRED * kin;
+            let has_fingers = limb.path.iter().any(|&joint| self.body.children[joint].len() > 2);
             let stem = |limb: &Branch| &self.body.names[limb.start].stem;
             let is_namesake = limb.role == Some(Role::Leg) && stem(limb) == stem(first);
             self.build(limb)
@@ -166,6 +175,10 @@ impl<'a> Scales<'a> {
                 + when(is_namesake, NAMESAKE * kin.min(1.0 - first.upright()).sqrt())
                 + when(limb.is_lateral || footing > 0.0, alike)
                 - when(pair.twin.is_none(), unpaired)
+                - when(
+                    is_called_arm && has_fingers && self.body.has_skin,
+                    HELD_UP * ramp((limb.low - first.low) / first.length, 0.03, 0.09),
+                )
                 - SHORT * ramp(limb.length / first.length, 0.6, 0.25)
                 - first.upright() * (CROWDED * crowded + (ABOVE + when(is_called_arm, ABOVE)) * above)
                 - HIGH * towers(limb, first)

@@ -52,10 +52,14 @@ pub(super) mod leg {
     pub const FAMILY: f32 = 2.0;
     /// Words call it an arm, as they often do a front leg.
     pub const ARM_WORD: f32 = 1.0;
+    /// They call it an arm, it has fingers, and it clears the ground that the surest leg is on, if only just, as a dinosaur's may.
+    pub const HELD_UP: f32 = 3.0;
     /// They call it the body's only arm, and it would be the only leg too.
     pub const ONLY_ARM: f32 = 5.0;
     /// It would be the only leg, but sweeps along the body as a fin does.
     pub const SWEPT: f32 = 3.5;
+    /// It and all the other legs point one way along the body.
+    pub const LYING: f32 = 5.0;
     /// It would be the only leg, but the skin of the trunk hangs below it.
     pub const BELLY: f32 = 4.0;
     /// Words call it a leg, and its skin holds the trunk's clear of the ground, though its bones may be mere stubs.

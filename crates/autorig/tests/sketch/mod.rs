@@ -174,3 +174,18 @@ pub fn played(model: &Model, time: f32) -> Vec<Vec3> {
     model.skeleton.model_matrices(&locals, &mut matrices);
     matrices.iter().map(|matrix| matrix.translation.into()).collect()
 }
+
+pub fn count(character: &Character, kind: &str) -> usize {
+    character.rig.nodes().iter().filter(|node| node.kind.name() == kind).count()
+}
+
+/// With more vertices, wholly on one joint.
+pub fn padded(mut model: Model, joint: &str, points: impl IntoIterator<Item = Vec3>) -> Model {
+    let slot = model.skeleton.named(joint).next().unwrap() as u16;
+    let primitive = &mut std::sync::Arc::make_mut(&mut model.meshes[0]).primitives[0];
+    for point in points {
+        primitive.positions.push(point);
+        primitive.influences.push(Influences { joints: [slot, 0, 0, 0], weights: [1.0, 0.0, 0.0, 0.0] });
+    }
+    model
+}

@@ -1,0 +1,130 @@
+//! Bones and weights that modellers and exporters add, move or leave out.
+
+mod sketch;
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use legwork_autorig::{Hints, find_rig};
+use legwork_model::Model;
+use legwork_skeleton::RigFile;
+use sketch::*;
+
+fn footless() -> Sketch {
+    let leg = [("thigh_*", [0.1, 0.92, 0.0]), ("shin_*", [0.1, 0.5, 0.02]), ("shin_*_end", [0.1, 0.08, 0.0])];
+    Sketch::torso().with_arms().row("hips", &leg)
+}
+
+#[test]
+fn an_end_that_is_exported_as_a_bone_is_no_ankle() {
+    let mut model = footless().row("root", &[("foot_*", [0.1, 0.08, 0.0])]).with_toes().skinned();
+    model.is_bone.fill(true);
+    assert_eq!(row(&found(model), "left_leg_1"), "|thigh_l>shin_l>foot_l");
+}
+
+#[test]
+fn a_foot_with_no_skin_but_its_toes_joins_its_leg_whole() {
+    let sketch = footless()
+        .row("root", &[("control_*", [0.1, 0.08, 0.0])])
+        .row("control_*", &[("c_*", [0.12, 0.06, 0.02]), ("c_end_*", [0.13, 0.02, 0.15])])
+        .row("control_*", &[("d_*", [0.08, 0.06, 0.02]), ("d_end_*", [0.07, 0.02, 0.15])]);
+    assert_eq!(row(&found(sketch.skinned()), "left_leg_1"), "|thigh_l>shin_l>control_l");
+}
+
+#[test]
+fn a_leg_on_a_control_hangs_from_the_bone_that_the_control_lies_on() {
+    let blob = Sketch::default()
+        .row("", &[("root", [0.0, 0.1, -0.5]), ("body", [0.0, 0.2, 0.0]), ("top", [0.0, 0.6, 0.0])])
+        .row("top", &[("top_end", [0.0, 1.1, 0.0])])
+        .row("body", &[("hand_*", [0.36, 0.4, 0.0]), ("hand_end_*", [0.7, 0.4, 0.0])])
+        .row(
+            "root",
+            &[("control_*", [0.0, 0.2, 0.0]), ("leg_*", [0.3, 0.2, 0.0]), ("leg_end_*", [0.3, 0.0, 0.05])],
+        );
+    let character = found(blob.skinned());
+    assert_eq!((character.setup.up, row(&character, "left_leg_1").as_str()), (Some(Vec3::Y), "|leg_l"));
+}
+
+#[test]
+fn an_even_share_of_the_pelvis_in_the_feet_goes_to_the_legs_but_a_gowns_stays() {
+    let shared = |share: fn(Vec3) -> f32| {
+        let mut model = Sketch::human().skinned();
+        let primitive = &mut Arc::make_mut(&mut model.meshes[0]).primitives[0];
+        for (four, &at) in primitive.influences.iter_mut().zip(&primitive.positions).filter(|it| it.1.y < 0.6)
+        {
+            (four.joints[1], four.weights) = (1, [1.0 - share(at), share(at), 0.0, 0.0]);
+        }
+        model
+    };
+    let weights = |model: &Model| -> Vec<f32> {
+        model.meshes[0].primitives[0].influences.iter().map(|four| four.weights[0]).collect()
+    };
+    let (halved, gown) = (shared(|_| 0.5), shared(|at| 0.2 + at.y));
+    assert!(weights(&found(halved.clone()).model).iter().all(|&weight| weight == 1.0));
+    assert_eq!(weights(&found(gown.clone()).model), weights(&gown));
+
+    let mut hints = Hints::default();
+    hints.rig_file = Some(RigFile::parse("format = 1\nadjust_rest = false").unwrap());
+    assert_eq!(weights(&find_rig(halved.clone(), &hints).unwrap().model), weights(&halved));
+}
+
+#[test]
+fn skin_that_lies_back_from_a_last_joint_does_not_turn_the_foot_round() {
+    let leg = [
+        ("a_*", [0.1, 0.92, 0.0]),
+        ("b_*", [0.1, 0.5, 0.0]),
+        ("c_*", [0.1, 0.04, 0.0]),
+        ("d_*", [0.1, 0.02, 0.2]),
+    ];
+    let heel = |side: f32| [Vec3::new(0.1 * side, 0.0, -0.03)];
+    let model = Sketch::torso().with_arms().row("hips", &leg).skinned();
+    let character = found(padded(padded(model, "d_l", heel(1.0)), "d_r", heel(-1.0)));
+    assert_eq!(row(&character, "left_leg_1"), "|a_l>b_l>c_l");
+    assert_eq!(character.setup.forward, Some(Vec3::Z));
+}
+
+#[test]
+fn a_node_between_two_bones_is_a_bone() {
+    let mut model = Sketch::human().skinned();
+    for name in ["shin_l", "shin_r", "spine"] {
+        model.is_bone[model.skeleton.named(name).next().unwrap()] = false;
+    }
+    let character = found(model);
+    assert_eq!(
+        [row(&character, "spine"), row(&character, "left_leg_1")],
+        ["|spine>chest", "|thigh_l>shin_l>foot_l"]
+    );
+}
+
+#[test]
+fn a_biped_that_hangs_from_its_chest_has_its_pelvis_at_its_hips() {
+    let back = [("chest", [0.0, 1.3, 0.0]), ("spine", [0.0, 1.1, 0.0]), ("hips", [0.0, 0.95, 0.0])];
+    let head = [("neck", [0.0, 1.5, 0.0]), ("head", [0.0, 1.6, 0.0]), ("head_end", [0.0, 1.8, 0.0])];
+    let character =
+        found(Sketch::default().row("", &back).row("chest", &head).with_arms().with_legs().skinned());
+    assert_eq!([row(&character, "pelvis"), row(&character, "spine")], ["|hips", "|spine>chest"]);
+}
+
+#[test]
+fn bones_side_by_side_are_hung_from_each_other() {
+    let whole = Sketch::human().skinned();
+    let flat = edited(whole.clone(), |index, joint| {
+        if index > 0 && !joint.name.contains("end") {
+            (joint.parent, joint.rest.translation) = (Some(0), whole.skeleton.rest_position(index));
+        }
+    });
+    let character = found(flat);
+    assert_eq!(row(&character, "left_leg_1"), "|thigh_l>shin_l>foot_l");
+    assert_eq!(names(&character, &node(&character, "right_arm").extension.joints), "arm_r>forearm_r>hand_r");
+    assert!(character.doubts.iter().any(|doubt| doubt.contains("side by side")));
+}
+
+#[test]
+fn feet_stay_on_their_own_legs_though_those_have_no_skin() {
+    let mut spider = Sketch::default().row("", &[("root", [0.0, 0.33, 0.0])]);
+    for (index, z) in [0.12, 0.04, -0.04, -0.12].into_iter().enumerate() {
+        let [a, b, c] = ["control_a", "control_b", "c"].map(|name| format!("{name}{index}_*"));
+        spider = spider.row("root", &[(&a, [0.24, 0.39, z]), (&b, [0.55, 0.48, z]), (&c, [0.63, 0.0, z])]);
+    }
+    assert_eq!(count(&found(numbered(spider.skinned())), "leg"), 8);
+}
