@@ -128,3 +128,16 @@ fn feet_stay_on_their_own_legs_though_those_have_no_skin() {
     }
     assert_eq!(count(&found(numbered(spider.skinned())), "leg"), 8);
 }
+
+#[test]
+fn a_head_that_the_file_starts_at_is_no_pelvis() {
+    let leg = |z: f32| [[0.1, 0.5, z], [0.4, 0.55, z], [0.5, 0.0, z]];
+    let ([a, b, c], [d, e, f]) = (leg(0.1), leg(-0.2));
+    let beetle = Sketch::default()
+        .row("", &[("head", [0.0, 0.5, 0.4]), ("body", [0.0, 0.5, 0.1])])
+        .row("head", &[("jaw", [0.0, 0.45, 0.5]), ("jaw_end", [0.0, 0.45, 0.7])])
+        .row("body", &[("a_*", a), ("b_*", b), ("c_end_*", c)])
+        .row("body", &[("d_*", d), ("e_*", e), ("f_end_*", f)]);
+    let character = found(beetle.skinned());
+    assert_eq!([row(&character, "pelvis"), row(&character, "head")], ["|body", "|head"]);
+}

@@ -142,8 +142,8 @@ pub(super) fn attach_feet(body: &mut Body, matrices: &[Affine3A], live: &[bool])
             let own = body.upwards(end).take_while(|&above| body.upwards(foot).all(|it| it != above)).count();
             // A foot at the end of a limb like this one is where it belongs, though that limb has no skin.
             let is_alike = |(a, b): (usize, usize)| likeness(body.offset(a), body.offset(b)) > OWN_LIMB;
-            let has_own_limb =
-                body.upwards(foot).zip(body.upwards(end)).take(2).filter(|&it| is_alike(it)).count() == 2;
+            let has_own_limb = body.parent[foot].is_some_and(|parent| body.children[parent].len() == 1)
+                && body.upwards(foot).zip(body.upwards(end)).take(2).filter(|&it| is_alike(it)).count() == 2;
             own > if is_named { 1 } else { 2 }
                 && !has_own_limb
                 && body.upwards(end).all(|above| above != foot && !body.detached[above])

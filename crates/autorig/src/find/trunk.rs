@@ -68,6 +68,15 @@ pub(super) fn seat_pelvis(body: &mut Body, legs: &[LegSeed]) {
             return body.measure(body.top);
         }
     }
+    // A file may start at the head, which then hangs from the joint that most legs do.
+    let behind = central().find(|&it| 2 * holds(it) > legs.len());
+    if let Some(pelvis) = behind.filter(|_| body.names[top].stem == "head") {
+        body.reparent(pelvis, None);
+        let front: Vec<usize> = body.children[top].iter().copied().filter(|&it| is_leg(it)).collect();
+        front.into_iter().chain([top]).for_each(|joint| body.reparent(joint, Some(pelvis)));
+        body.top = pelvis;
+        return body.measure(pelvis);
+    }
     let own: Vec<usize> = body.children[top].iter().copied().filter(|&child| is_leg(child)).collect();
     let own_hips = mean(own.iter().map(|&leg| body.at[leg]));
     // Legs on the first joint of the spine, as 3ds Max's Biped has them.
