@@ -41,6 +41,8 @@ impl From<Presence> for Report {
 pub struct Crowd {
     pub(crate) neighbours: Neighbourhood,
     pub(crate) searches: SearchQueue,
+    /// Whether anybody makes way for nobody, and so may have to be planned round.
+    pub(crate) has_bystanders: bool,
 }
 
 impl Crowd {
@@ -50,12 +52,17 @@ impl Crowd {
 
     /// A crowd whose searches do `budget` work in a frame, on average.
     pub fn new(budget: u32) -> Self {
-        Self { neighbours: Neighbourhood::default(), searches: SearchQueue::new(budget) }
+        Self {
+            neighbours: Neighbourhood::default(),
+            searches: SearchQueue::new(budget),
+            has_bystanders: false,
+        }
     }
 
     /// Call it once before each frame. An actor's index is its place among `reports`.
     pub fn update(&mut self, reports: &[Report]) {
         self.neighbours.rebuild(reports.iter().map(|report| report.presence));
+        self.has_bystanders = reports.iter().filter_map(Report::presence).any(|it| it.rank.is_none());
         let work = reports.iter().map(|report| report.work).sum();
         self.searches.next_frame(work, reports.iter().map(|report| report.wants_search));
     }
@@ -79,6 +86,7 @@ pub struct Outline {
     axis: [Vec3; 2],
     radius: f32,
     core: f32,
+    stature: f32,
 }
 
 impl Outline {
@@ -94,13 +102,19 @@ impl Outline {
         // A tall body is kept low, where it meets the small ones at its feet.
         let centre = middle.with_y(pelvis.y.min(radius));
         let half = Vec3::Z * (0.5 * (high.z - low.z) - core).max(0.0);
-        Self { axis: [centre + half, centre - half], radius, core }
+        Self {
+            axis: [centre + half, centre - half],
+            radius,
+            core,
+            stature: (high.y - core - centre.y).max(0.0),
+        }
     }
 
     /// A body whose origin is at `root`, and which makes way for nobody.
     pub fn at(&self, root: Frame, velocity: Vec3) -> Presence {
         let mut presence = Presence::new(Vec3::ZERO, root.rotation * Vec3::Y, self.radius, self.core);
         (presence.axis, presence.velocity) = (self.axis.map(|end| root.transform_point(end)), velocity);
+        presence.stature = self.stature;
         presence
     }
 }

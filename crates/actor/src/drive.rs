@@ -3,7 +3,7 @@
 use std::f32::consts::{PI, TAU};
 
 use glam::{Quat, Vec3};
-use legwork_gait::Steering;
+use legwork_gait::{Fence, Steering};
 use legwork_motion::Cadence;
 use legwork_skeleton::easing::{eased, ramp};
 use legwork_skeleton::{Frame, Rig};
@@ -117,19 +117,20 @@ impl Drive {
         self.speed == 0.0 && self.orders.speed == 0.0 && self.turn.abs() < ALIGNED
     }
 
-    /// Moves `root` along the ground for `dt` seconds. `sag` is how far the body has sunk to reach its feet.
+    /// The travel of `root` along the ground in `dt` seconds, and its new rotation. `sag` is how far the body has sunk to reach its feet.
     pub fn step(
         &mut self,
-        root: &mut Frame,
-        steering: &Steering,
+        root: Frame,
+        (steering, fences): (&Steering, &[Fence]),
         cadence: &Cadence,
         (surface, rig, sag): (&dyn Surface, &Rig, f32),
         dt: f32,
-    ) {
+    ) -> Frame {
+        let mut moved = Frame::new(Vec3::ZERO, root.rotation);
         let (own, stride_time) = (cadence.velocity.with_y(0.0).length(), cadence.stride_time);
         if !(own > 0.0 && stride_time.is_finite()) {
             *self = Self::standing();
-            return;
+            return moved;
         }
         let level = |way: Vec3| way.with_y(0.0).try_normalize();
         let (way, onwards) = (level(steering.velocity), level(cadence.velocity).unwrap_or(Vec3::Z));
@@ -169,11 +170,21 @@ impl Drive {
             limits: slopes.map(|slope| CLIMB * size * strides / slope),
             spacing,
         };
-        self.run(root, dt);
+        let turn = self.turn;
+        self.run(&mut moved, dt);
+        if dt > 0.0 && !fences.is_empty() {
+            let wanted = (moved.position / dt, (turn - self.turn) / dt);
+            let (velocity, rate) =
+                Fence::hold(fences, (root.position, Vec3::Y, spread.max(0.5 * size)), wanted);
+            moved = Frame::new(velocity * dt, Quat::from_rotation_y((rate - wanted.1) * dt) * moved.rotation);
+            // Its steps shorten to what it is allowed, and it gathers speed again from there.
+            self.speed = self.speed.min(velocity.length() + acceleration * dt);
+        }
 
         let ease = 1.0 - libm::expf(-dt / (EASING * stride_time));
         self.pace += (pace_for(asked / own) - self.pace) * ease;
         self.vigour += (self.wanted_vigour(own) - self.vigour) * ease;
+        moved
     }
 
     /// Where a root will be in `time` seconds, if the steering stays as it is.

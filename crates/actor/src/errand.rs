@@ -107,6 +107,9 @@ pub enum Blockage {
     /// Its mover refused every way to this goal; this was the last refusal.
     #[error("{1}, and no other way leads to goal {goal}", goal = .0 + 1)]
     Refused(usize, Refusal),
+    /// Others have left it no way to this goal for some seconds, at this place. It goes on as soon as they do.
+    #[error("others are in its way at [{:.2}, {:.2}, {:.2}]", .1.x, .1.y, .1.z)]
+    Crowded(usize, Vec3),
     /// No air with the flier's clearance joins it to this goal.
     #[error("no way through the air to goal {} keeps its clearance", .0 + 1)]
     NoAirway(usize),
@@ -116,7 +119,7 @@ pub enum Blockage {
     /// Its [`World`](crate::World) has no bake to plan in.
     #[error("the level has no nav volume")]
     Unbaked,
-    /// A wanderer found no goal that it can reach.
+    /// A wanderer found no goal that it can reach. It keeps trying.
     #[error("there is nowhere to wander to")]
     NowhereToGo,
 }

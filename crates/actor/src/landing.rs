@@ -52,7 +52,7 @@ impl Landing {
         for spot in grounds.chain([here]).filter_map(|place| nav.snap(level, &agent, place)) {
             let over = spot.point + spot.normal * me.height;
             let errand = Errand::visit(vec![over], me.usual_speed.max(speed));
-            let mut approach = Navigator::new(errand, &me, seed);
+            let mut approach = Navigator::new(errand, flying, seed);
             approach.restart(world, &me, flying.agent(None), scratch);
             let is_open = |end: Vec3| {
                 end.distance(over) < me.size

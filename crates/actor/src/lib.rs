@@ -9,6 +9,7 @@ mod facing;
 mod foot;
 mod goal;
 mod guide;
+mod hull;
 mod landing;
 mod mover;
 mod navigator;

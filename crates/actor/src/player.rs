@@ -5,10 +5,10 @@ use std::sync::Arc;
 use glam::Vec3;
 use legwork_clearance::Clearance;
 use legwork_footing::{Course, Footing, Future, Ground, Pins, Steps};
-use legwork_gait::{FootState, Steering};
+use legwork_gait::{Fence, FootState, Steering};
 use legwork_motion::{Cadence, Mix, MixScratch, Playhead};
 use legwork_posture::Posture;
-use legwork_skeleton::Frame;
+use legwork_skeleton::{Frame, Remainder};
 use legwork_surface::Surface;
 
 use crate::drive::Drive;
@@ -54,6 +54,7 @@ pub struct Player {
     routine: Arc<Routine>,
     playhead: Playhead,
     root: Frame,
+    remainder: Remainder,
     pins: Pins,
     /// Only while it is being steered.
     steered: Option<Box<(Drive, Steps)>>,
@@ -75,7 +76,9 @@ impl Player {
         let rig = routine.mix.solver().rig();
         let (posture, leg_length) = (Posture::rest(rig), rig.leg_length().unwrap_or(0.0));
         let (playhead, pins, goals) = (routine.mix.playhead(phase), Pins::default(), Vec::new());
-        let mut player = Self { routine, playhead, root, pins, steered: None, goals, posture, leg_length };
+        let (remainder, steered) = Default::default();
+        let mut player =
+            Self { routine, playhead, root, remainder, pins, steered, goals, posture, leg_length };
         player.pose(ground, 0.0, scratch);
         player
     }
@@ -88,8 +91,8 @@ impl Player {
             self.playhead.set_vigour(1.0);
         }
         let travel = self.routine.mix.advance(&mut self.playhead, dt.into());
-        self.root = self.root * travel;
-        self.root.rotation = self.root.rotation.normalize();
+        self.root.position = self.remainder.add(self.root.position, self.root.rotation * travel.position);
+        self.root.rotation = (self.root.rotation * travel.rotation).normalize();
         self.follow(ground, travel.position.length());
         self.pose(ground, dt, scratch);
     }
@@ -100,6 +103,17 @@ impl Player {
     ///
     /// It sets off from standing, and moves only as far as loops that travel by steps show in its mix.
     pub fn steer(&mut self, surface: &dyn Surface, steering: &Steering, dt: f32, scratch: &mut Scratch) {
+        self.steer_within(surface, (steering, &[]), dt, scratch);
+    }
+
+    /// As [`steer`](Self::steer), and it crosses none of the fences.
+    pub(crate) fn steer_within(
+        &mut self,
+        surface: &dyn Surface,
+        (steering, fences): (&Steering, &[Fence]),
+        dt: f32,
+        scratch: &mut Scratch,
+    ) {
         let dt = if dt.is_finite() { dt.max(0.0) } else { 0.0 };
         let Routine { mix, footing, .. } = &*self.routine;
         let Some(cadence) = mix.cadence(&self.playhead) else {
@@ -107,7 +121,9 @@ impl Player {
         };
         let (drive, steps) =
             &mut **self.steered.get_or_insert_with(|| Box::new((Drive::standing(), Steps::default())));
-        drive.step(&mut self.root, steering, &cadence, (surface, mix.solver().rig(), steps.sag()), dt);
+        let around = (surface, mix.solver().rig(), steps.sag());
+        let moved = drive.step(self.root, (steering, fences), &cadence, around, dt);
+        self.root = Frame::new(self.remainder.add(self.root.position, moved.position), moved.rotation);
         self.playhead.set_pace(drive.pace);
         self.playhead.set_vigour(drive.vigour);
         mix.advance(&mut self.playhead, dt.into());

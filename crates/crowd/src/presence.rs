@@ -16,19 +16,30 @@ pub struct Presence {
     pub radius: f32,
     /// The radius of the body itself.
     pub core: f32,
+    /// How far above its axis the body goes on, as a person's does.
+    pub stature: f32,
     /// The lower goes first; the distance left to a goal serves well. `None` makes way for nobody.
     pub rank: Option<f32>,
     /// The same for all who share a goal, and 0 for one that shares with nobody.
     pub party: u64,
     /// Whether it is content where it is, so that waiting for it is no use.
     pub is_settled: bool,
+    /// The way that it is kept from going, and the rank of one that it makes way for.
+    pub(crate) pressing: Vec3,
+    pub(crate) lent_rank: Option<f32>,
 }
 
 impl Presence {
     /// A round body at rest, which makes way for nobody.
     pub fn new(position: Vec3, up: Vec3, radius: f32, core: f32) -> Self {
-        let (axis, velocity) = ([position; 2], Vec3::ZERO);
-        Self { axis, up, velocity, radius, core, rank: None, party: 0, is_settled: false }
+        let (velocity, stature, rank, party, is_settled, pressing, lent_rank) = Default::default();
+        let axis = [position; 2];
+        Self { axis, up, velocity, radius, core, stature, rank, party, is_settled, pressing, lent_rank }
+    }
+
+    /// The better of its own rank and any that it has been lent.
+    pub(crate) fn claim(&self) -> Option<f32> {
+        self.rank.map(|own| self.lent_rank.map_or(own, |lent| lent.min(own)))
     }
 
     /// The middle of its axis.
@@ -37,14 +48,20 @@ impl Presence {
     }
 
     /// The radius of a ball around its centre that holds all the room it likes.
-    pub(crate) fn extent(&self) -> f32 {
+    pub fn extent(&self) -> f32 {
         0.5 * self.axis[0].distance(self.axis[1]) + self.radius
     }
 
     /// A point of each axis, about as near as the two come.
     pub fn nearest_points(&self, other: &Self) -> [Vec3; 2] {
         let own = self.nearest_to(other.nearest_to(self.nearest_to(other.centre())));
-        [own, other.nearest_to(own)]
+        let theirs = other.nearest_to(own);
+        [self.raised_to(own, theirs), other.raised_to(theirs, own)]
+    }
+
+    /// A point of its axis, moved up its body towards the height of `other`.
+    fn raised_to(&self, point: Vec3, other: Vec3) -> Vec3 {
+        point + self.up * (other - point).dot(self.up).min(self.stature).max(0.0)
     }
 
     fn nearest_to(&self, point: Vec3) -> Vec3 {

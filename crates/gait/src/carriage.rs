@@ -4,6 +4,7 @@ use glam::{Quat, Vec3};
 use legwork_skeleton::Frame;
 use legwork_skeleton::easing::ramp;
 
+use crate::Fence;
 use crate::context::Context;
 use crate::ground::{self, Gate, Ground};
 use crate::math::{closing, small_turn};
@@ -41,6 +42,14 @@ impl Twist {
         let share = closing(dt, context.time(INERTIA));
         let carried = self.linear + self.angular.cross(self.linear) * dt;
         Self { linear: carried.lerp(target.linear, share), angular: self.angular.lerp(target.angular, share) }
+    }
+
+    /// As much of it as takes a body at `frame` over none of the `fences`.
+    pub fn within(self, context: Context, frame: Frame, fences: &[Fence]) -> Self {
+        let (up, arm) = (frame.rotation * Vec3::Y, context.body.foot_radius.max(context.length(0.5)));
+        let wanted = self.angular.dot(up);
+        let (linear, turn) = Fence::hold(fences, (frame.position, up, arm), (self.linear, wanted));
+        Self { linear, angular: self.angular + up * (turn - wanted) }
     }
 
     /// Where it takes `frame` in `dt`.

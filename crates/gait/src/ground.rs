@@ -135,7 +135,10 @@ pub(crate) fn height_under_roof(
         }
     }
     (headroom < needed).then(|| {
+        // An upright back and head stay as tall as they are, so the hips sink by all that is lacking.
+        let under_back = if body.is_upright() { headroom - body.back - 0.5 * low } else { f32::MAX };
         (context.style.height * headroom / needed)
+            .min(under_back)
             .min(headroom * (1.0 - body.sprawl * (1.0 - CRAWL_SHARE)))
             .max(body.least_height())
     })

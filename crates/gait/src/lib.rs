@@ -4,6 +4,7 @@ mod body;
 mod carriage;
 mod clock;
 mod context;
+mod fence;
 mod foothold;
 mod ground;
 mod leg;
@@ -19,6 +20,7 @@ mod upper_body;
 mod walker;
 
 pub use body::Body;
+pub use fence::Fence;
 pub use pattern::Gait;
 pub use settings::{GaitError, GaitSettings};
 pub use steering::{Place, Refusal, RefusalReason, Steering};

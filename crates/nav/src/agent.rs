@@ -15,9 +15,15 @@ pub struct Agent {
     pub stride: f32,
     /// The spread of its feet from side to side. Much narrower surface is a last resort.
     pub width: f32,
-    /// The steepest ground it walks on, in radians from level; `None` climbs anything. Steps up to 0.6
-    /// strides high count as ground.
+    /// The steepest ground it walks on, in radians from level; `None` climbs anything.
     pub max_slope: Option<f32>,
+    /// The highest step that then counts as ground. By default it is 0.6 strides.
+    pub step: Option<f32>,
+    /// From the ground to the top of an upright body that ducks as far as it can; zero for one that is no
+    /// taller than a ball round its centre.
+    pub height: f32,
+    /// Half the width of such a body's trunk.
+    pub girth: f32,
 }
 
 impl Agent {
@@ -30,12 +36,16 @@ impl Agent {
             stride: 0.7 * leg_length,
             width: 1.5 * leg_length,
             max_slope: None,
+            step: None,
+            height: 0.0,
+            girth: 0.0,
         }
     }
 
     /// Whether every field is finite and in its range.
     pub(crate) fn is_valid(&self) -> bool {
-        let sizes = [self.greatest, self.stride, self.width, self.max_slope.unwrap_or(0.0)];
+        let [slope, step] = [self.max_slope, self.step].map(|limit| limit.unwrap_or(0.0));
+        let sizes = [self.greatest, self.stride, self.width, self.height, self.girth, slope, step];
         self.least > 0.0
             && (self.least..=self.greatest).contains(&self.preferred)
             && sizes.iter().all(|size| size.is_finite() && *size >= 0.0)

@@ -72,7 +72,7 @@ impl NavVolume {
     /// The nearest point of the level, on the side that is open to a walker. Where the agent cannot
     /// stand there, the nearest cell on which it can. `None` if there is none, or the input is not valid.
     pub fn snap(&self, level: &Level, agent: &Agent, place: impl Into<Location>) -> Option<Spot> {
-        let [best, _] = self.berths(level, &*self.ways_for(agent)?, place.into(), None);
+        let [best, _] = self.berths(level, &*self.ways_for(level, agent)?, place.into(), None);
         best.map(|berth| berth.spot)
     }
 
@@ -174,15 +174,18 @@ impl NavVolume {
         1.5 * self.height + self.spacing
     }
 
-    /// The nearest usable cell that is not inside a solid.
+    /// The nearest usable cell that is not inside a solid. A point that is covered, as by a crate, does not mean
+    /// the underside of its floor while there is anywhere else.
     fn nearest_berth(&self, ways: &Ways, point: Vec3, home: Option<u32>) -> Option<Berth> {
-        let rank = |cell: u32| {
-            let region = ways.region_of(cell)?;
+        let rank = |index: u32| {
+            let (region, cell) = (ways.region_of(index)?, self.cell(index));
             let is_open = Some(region) == home || !ways.regions[region as usize].is_solid();
-            is_open.then(|| (self.cell(cell).surface().distance(point).to_bits(), cell))
+            let way = cell.surface() - point;
+            let is_underside = cell.outward().y < -SAME_SIDE && way.dot(cell.outward()) > LIFT * self.height;
+            is_open.then(|| (is_underside, way.length().to_bits(), index))
         };
-        let nearby = self.cells_near(point, PROPOSED_FURTHER).filter_map(rank).min();
-        let (apart, cell) = nearby.or_else(|| (0..self.cells.len() as u32).filter_map(rank).min())?;
+        let nearby = self.cells_near(point, PROPOSED_FURTHER).filter_map(rank).min().filter(|best| !best.0);
+        let (_, apart, cell) = nearby.or_else(|| (0..self.cells.len() as u32).filter_map(rank).min())?;
         Some(self.berth_at(cell, f32::from_bits(apart) < self.spacing))
     }
 }

@@ -6,6 +6,7 @@ use legwork_surface::{Level, Surface};
 
 use crate::{
     Agent, Location, NavVolume, Spot,
+    bake::Grid,
     graph::{Closed, Offers},
     locate::Berth,
     stance::Stance,
@@ -18,13 +19,17 @@ const COMFORTABLE: f32 = 2.0;
 const SHORTEST_STROLL: f32 = 0.3;
 /// How much a stroll shuns a dear cell, as the cosine it gives up to avoid one of twice the cost.
 const SHYNESS: f32 = 0.15;
+/// The cosine between two normals below which they are of the two sides of a slab.
+const FAR_SIDE: f32 = -0.3;
+/// The spots that are tried for each of a scatter's.
+const DARTS: usize = 12;
 /// Bounds the work of one stroll, however large the radius.
 const MOST_STEPS: usize = 1024;
 
 impl NavVolume {
     /// `count` spots spread evenly by area over the surface that is within `radius` of `around` on foot.
-    /// Corners and tight places are left out while there is room elsewhere. Empty if
-    /// the agent can stand nowhere.
+    /// They are the agent's width apart, and out of corners and tight places, while there is room for that. None is
+    /// on the far side of the face that `around` is on. Empty if the agent can stand nowhere.
     pub fn scatter(
         &self,
         level: &Level,
@@ -34,9 +39,13 @@ impl NavVolume {
         seed: u64,
         count: usize,
     ) -> Vec<Spot> {
-        let Some(ways) = self.ways_for(agent) else { return Vec::new() };
+        let Some(ways) = self.ways_for(level, agent) else { return Vec::new() };
         let [Some(home), _] = self.berths(level, &ways, around.into(), None) else { return Vec::new() };
         let mut cells = self.cells_within(&ways, &home, radius);
+        cells.retain(|&cell| {
+            let (cell, Spot { point, normal }) = (self.cell(cell), home.spot);
+            cell.outward().dot(normal) > FAR_SIDE || (cell.position - point).dot(normal) > 0.0
+        });
         if cells.is_empty() {
             return vec![home.spot; count];
         }
@@ -58,7 +67,7 @@ impl NavVolume {
                 self.berth_at(cells[slot], true).spot
             }
         };
-        (0..count).map(spot).collect()
+        spaced((0..count.saturating_mul(DARTS)).map(spot), agent.width.max(agent.least), count)
     }
 
     /// One spot within `radius` of `around`, on foot as well as through the air: the end of a stroll
@@ -71,7 +80,7 @@ impl NavVolume {
         radius: f32,
         random: u64,
     ) -> Option<Spot> {
-        let ways = self.ways_for(agent)?;
+        let ways = self.ways_for(level, agent)?;
         let [home, _] = self.berths(level, &ways, around.into(), None);
         let (home, mut random) = (home?, Rng::with_seed(random));
         let mut left = radius * (SHORTEST_STROLL + (1.0 - SHORTEST_STROLL) * random.f32().sqrt());
@@ -147,6 +156,33 @@ impl NavVolume {
             .filter(|stance| stance.up.dot(cell.outward()) > 0.95 && level.grips(stance.part))
             .map_or(self.berth_at(index, true).spot, |stance| Spot::new(stance.surface, stance.up))
     }
+}
+
+/// `count` of the `darts`, by dart throwing (Cook 1986). Where they cannot be `apart`, they are as far as they can.
+fn spaced(darts: impl Iterator<Item = Spot>, apart: f32, count: usize) -> Vec<Spot> {
+    let (mut spots, mut missed, mut grid) = (Vec::with_capacity(count), Vec::new(), Grid::new(apart));
+    let mut buffer = Vec::new();
+    let mut throw = |spot: Spot, apart: f32, spots: &mut Vec<Spot>| {
+        let is_near = |&other: &u32| spots[other as usize].point.distance(spot.point) < apart;
+        let has_room = spots.len() < count && !grid.all_near(spot.point, &mut buffer).iter().any(is_near);
+        if has_room {
+            grid.add(spot.point);
+            spots.push(spot);
+        }
+        has_room
+    };
+    for spot in darts {
+        if spots.len() == count {
+            return spots;
+        }
+        missed.extend((!throw(spot, apart, &mut spots)).then_some(spot));
+    }
+    for share in [0.75, 0.5] {
+        missed.retain(|&spot| !throw(spot, share * apart, &mut spots));
+    }
+    missed.truncate(count - spots.len());
+    spots.extend(missed);
+    spots
 }
 
 /// A random direction square to `normal`.

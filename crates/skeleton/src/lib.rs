@@ -3,12 +3,14 @@
 mod clip;
 pub mod easing;
 mod pose;
+mod remainder;
 mod rig;
 mod skeleton;
 mod transform;
 
 pub use clip::{Clip, Curve, Interpolation, JointTrack, Keyable, ShapeTrack};
 pub use pose::Pose;
+pub use remainder::Remainder;
 pub use rig::{BlendShape, ShapeGroup};
 pub use rig::{BodyPart, PartShape};
 pub use rig::{

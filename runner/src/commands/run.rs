@@ -68,10 +68,7 @@ fn run(arguments: &Arguments) -> Result<()> {
 fn play(stage: &mut Stage, films: &mut [Film]) -> Duration {
     let bar = console::frame_bar(stage.assets().scene().frames());
     let started = Instant::now();
-    while !stage.is_finished() {
-        stage.step_observed(films);
-        bar.inc(1);
-    }
+    stage.run_observed(films, || bar.inc(1));
     bar.finish_and_clear();
     started.elapsed()
 }

@@ -84,7 +84,7 @@ impl Actor {
             // Which way it faces is not known yet, and so neither is where its lead will be.
             me.lead = Frame::new(spot.point, crate::goal::arc(Vec3::Y, spot.normal));
         }
-        let mut navigator = Navigator::new(errand, &me, seed);
+        let mut navigator = Navigator::new(errand, &mover, seed);
         navigator.restart(world, &me, agent, scratch);
         mover.stand((spot, navigator.first_heading(&me)), true, world, scratch)?;
         if mover.abilities().is_long() {
@@ -255,7 +255,9 @@ impl Actor {
         match &self.navigator {
             // A landing or a take-off is on the way to anything.
             _ if self.landing.is_some() || (me.air().is_some() && !me.is_steerable) => Status::Moving,
-            Some(navigator) if me.is_steerable || navigator.status != Status::Moving => navigator.status,
+            Some(navigator) if me.is_steerable || navigator.status != Status::Moving => {
+                navigator.shown_status(&me)
+            }
             _ if self.mover() == MoverKind::Clips => Status::Playing,
             _ => Status::Arrived,
         }

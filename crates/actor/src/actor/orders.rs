@@ -35,7 +35,7 @@ impl Actor {
             errand.max_slope = errand.max_slope.or(self.max_slope());
         }
         self.next_mover().set_max_slope(errand.max_slope)?;
-        let navigator = Navigator::new(errand, &self.movement.mover.abilities(), self.random.u64(..));
+        let navigator = Navigator::new(errand, &self.movement.mover, self.random.u64(..));
         if self.navigator.replace(Box::new(navigator)).is_none() && self.mover() == MoverKind::Clips {
             // Clips that went their own way fall into steps that can be steered.
             self.take_over(self.movement.mover.clone(), false, world, scratch)?;

@@ -1,7 +1,7 @@
 //! All that the navigator and a mover know of each other.
 
 use glam::Vec3;
-use legwork_gait::Steering;
+use legwork_gait::{Fence, Steering};
 use legwork_nav::{Airspace, Spot, Waypoint};
 use legwork_skeleton::Frame;
 
@@ -21,6 +21,8 @@ pub(crate) struct Abilities<'a> {
     pub handling: Handling<'a>,
     /// The part that follows the path: +Y is its up, and +Z its heading.
     pub lead: Frame,
+    /// The character's origin.
+    pub root: Frame,
     /// From the lead to the ground, in metres.
     pub height: f32,
     /// In metres a second.
@@ -79,6 +81,8 @@ pub(crate) struct Corridor<'a> {
     pub ahead: &'a [Waypoint],
     /// The way on from the end of the path, if that is known.
     pub exit: Option<Vec3>,
+    /// What it may not cross, whatever the steering says.
+    pub fences: &'a [Fence],
 }
 
 impl Corridor<'_> {

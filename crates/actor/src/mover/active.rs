@@ -158,7 +158,8 @@ impl Active {
         let steered = || corridor.copied().unwrap_or_default();
         let (velocity, refusal) = match &mut self.engine {
             Engine::Gait(walker, _) => {
-                let outcome = walker.step(world.level, &steered().steering, dt);
+                let Corridor { steering, fences, .. } = steered();
+                let outcome = walker.step_within(world.level, &steering, fences, dt);
                 (outcome.unwrap_or_default(), outcome.err())
             }
             Engine::Clips(player) => {
@@ -247,7 +248,7 @@ impl Active {
                 presence.axis[1] = 2.0 * walker.position() - presence.axis[0];
             }
             Engine::Flight(flier) => {
-                (presence.axis, presence.up) = ([flier.position; 2], Vec3::Y);
+                (presence.axis, presence.up, presence.stature) = ([flier.position; 2], Vec3::Y, 0.0);
                 presence.radius = presence.radius.max(WING_ROOM * flier.clearance());
             }
             _ => {}

@@ -7,9 +7,10 @@ use legwork_nav::Agent;
 use legwork_skeleton::Frame;
 use legwork_surface::Surface;
 
-use super::gait::{BRAKING, PRECISION};
+use super::gait::{BRAKING, PRECISION, highest_step};
 use super::{Abilities, Corridor, Handling};
 use crate::drive::wall_ahead;
+use crate::hull::Hull;
 use crate::{Player, Routine, Scratch};
 
 /// In radians: the steepest ground that clips are walked on, for the body stays upright.
@@ -36,6 +37,9 @@ pub(super) fn agent(routine: &Routine, max_slope: Option<f32>) -> Agent {
     let mut agent = Agent::for_leg_length(size);
     (agent.least, agent.preferred, agent.width) = (0.4 * size, HEIGHT * size, 0.6 * size);
     agent.max_slope = Some(max_slope.map_or(STEEPEST, |slope| slope.min(STEEPEST)));
+    let rig = routine.mix.solver().rig();
+    (agent.height, agent.girth) = Hull::of(rig).map_or((0.0, 0.0), |hull| (hull.height, hull.girth));
+    agent.step = Some(highest_step(rig));
     agent
 }
 
@@ -54,6 +58,7 @@ pub(super) fn abilities(player: &Player, velocity: Vec3) -> Abilities<'static> {
         precision: PRECISION,
         handling: Handling::Forwards,
         lead: Frame::new(root.position + Vec3::Y * (HEIGHT * size), root.rotation),
+        root,
         height: HEIGHT * size,
         velocity,
         is_steerable: cadence.is_some_and(|cadence| cadence.share > 0.0),
@@ -76,7 +81,7 @@ pub(super) fn step(
     // A path keeps it on its ground. Without one it has to look where it goes, as a gait always does.
     let refusal = corridor.ahead.is_empty().then(|| refusal(player, surface, asked)).flatten();
     steering.velocity = if refusal.is_some() { Vec3::ZERO } else { along_walls(player, surface, asked) };
-    player.steer(surface, &steering, dt, scratch);
+    player.steer_within(surface, (&steering, corridor.fences), dt, scratch);
     let is_walled = steering.velocity.length().max(player.speed()) < WALLED * asked.length();
     let wall = player.root().position
         + (asked.normalize_or_zero() * FEELER + Vec3::Y * HEIGHT) * size(player.routine());

@@ -2,8 +2,10 @@
 
 use legwork_gait::{Body, GaitError, Walker};
 use legwork_nav::Agent;
+use legwork_skeleton::Rig;
 
 use super::{Abilities, Handling};
+use crate::hull::Hull;
 
 /// Speed squared over gravity times leg length, for a walker that is given no speed: an unhurried walk, well
 /// below the 0.35 at which animals start to trot.
@@ -12,6 +14,8 @@ const STROLLING_FROUDE: f32 = 0.08;
 pub(super) const BRAKING: f32 = 0.12;
 /// How near counts as on the last goal, in leg lengths. Less would take another step.
 pub(super) const PRECISION: f32 = 0.05;
+/// In leg lengths: the highest step for two legs, and for more, which need not lift the body on one alone.
+const STEPS: (f32, f32) = (0.42, 0.62);
 
 pub(crate) fn agent(body: &Body, max_slope: Option<f32>) -> Agent {
     let mut agent = Agent::for_leg_length(body.leg_length());
@@ -20,7 +24,16 @@ pub(crate) fn agent(body: &Body, max_slope: Option<f32>) -> Agent {
     agent.greatest = agent.greatest.max(body.ride_height() * 1.2);
     agent.width = body.width().max(0.6 * body.leg_length());
     agent.max_slope = max_slope;
+    if let Some(hull) = Hull::of(body.solver().rig()).filter(|_| body.lead() == 0.0) {
+        (agent.height, agent.girth) = (hull.height - (body.ride_height() - body.least_height()), hull.girth);
+    }
+    agent.step = Some(highest_step(body.solver().rig()));
     agent
+}
+
+/// In metres.
+pub(super) fn highest_step(rig: &Rig) -> f32 {
+    rig.leg_length().unwrap_or(0.0) * if rig.legs().len() > 2 { STEPS.1 } else { STEPS.0 }
 }
 
 pub(super) fn abilities(walker: &Walker, velocity: glam::Vec3) -> Abilities<'static> {
@@ -33,6 +46,7 @@ pub(super) fn abilities(walker: &Walker, velocity: glam::Vec3) -> Abilities<'sta
         precision: PRECISION,
         handling: if body.lead() > 0.0 { Handling::Long(walker.position()) } else { Handling::Agile },
         lead: walker.carriage(),
+        root: walker.root(),
         height: body.ride_height(),
         velocity,
         is_steerable: true,

@@ -14,6 +14,8 @@ const RECOVERY: f32 = 4.0;
 /// With no progress for this many beats it makes do: beside others on its goal it has arrived, and a
 /// wanderer picks another.
 const MAKING_DO: f32 = 5.0;
+/// With none for this many it is in a jam: it says so, and looks for another way.
+const JAM: f32 = 25.0;
 /// After this many beats it makes do with twice the distance from its goal.
 const STRETCHING: f32 = 80.0;
 /// A chaser looks for this many beats for a way into the ring round its target.
@@ -25,13 +27,13 @@ const PROGRESS: f32 = 0.3;
 const SIDE_ROOM: f32 = 1.25;
 const DROP: f32 = 1.8;
 /// The share of its speed at which an agile mover goes in a direction that it does not face yet.
-const SIDESTEP: f32 = 0.55;
+pub(super) const SIDESTEP: f32 = 0.55;
 /// The cosine of the sharpest turn that one who goes forwards makes for another. Beyond it, it waits.
 const SHARPEST_SWERVE: f32 = -0.2;
 
 #[derive(Clone, Debug)]
 pub(super) struct Avoidance {
-    avoider: Avoider,
+    pub avoider: Avoider,
     /// Always, for one that is alone.
     has_turn: bool,
     pub wants_turn: bool,
@@ -77,6 +79,10 @@ impl Avoidance {
         self.held > MAKING_DO * me.beat
     }
 
+    pub fn is_jammed(&self, me: &Abilities) -> bool {
+        self.held > JAM * me.beat
+    }
+
     pub fn start_afresh(&mut self) {
         (self.nearest, self.held) = (f32::MAX, 0.0);
     }
@@ -109,7 +115,7 @@ impl Navigator {
     }
 
     /// Whether it makes way for others just now.
-    fn gives_way(&self) -> bool {
+    pub(super) fn gives_way(&self) -> bool {
         let is_under_way = self.status == Status::Moving || self.errand.target.is_some();
         self.errand.avoids && is_under_way && self.errand.speed > 0.0 && !self.is_lost
     }
@@ -121,6 +127,9 @@ impl Navigator {
         let goals_left = guide.len() + errand.goals.len().saturating_sub(self.goal.saturating_add(1));
         let rank = self.remaining + 1e3 * presence.radius * goals_left as f32;
         presence.rank = self.gives_way().then_some(rank);
+        if presence.rank.is_some() {
+            self.avoidance.avoider.declare(presence);
+        }
         presence.party = errand.party();
         let has_circled = errand.target.is_some() && self.avoidance.has_circled;
         presence.is_settled = self.status != Status::Moving || has_circled;
@@ -137,12 +146,13 @@ impl Navigator {
     ) {
         let Some((crowd, index)) = among.filter(|_| self.gives_way()) else { return };
         let mut wish = Wish::new(steering.velocity);
+        wish.squeezes = self.detour.is_hemmed_in || self.avoidance.is_held(me);
         wish.pace = self.errand.speed;
         wish.remaining = if self.is_last_goal() { self.remaining } else { f32::MAX };
         let radius = crowd.neighbours.get(index).map_or(0.0, |presence| presence.radius);
         let around = Surroundings { level: world.level, me, radius };
         let advice = self.avoidance.avoider.steer(&crowd.neighbours, index, &wish, &around, dt);
-        advice.velocity.inspect(|&velocity| swerve(me, velocity, steering));
+        advice.velocity.inspect(|&velocity| swerve(me, velocity, advice.is_yielding, steering));
         self.note_progress(me, &advice, dt);
     }
 
@@ -164,9 +174,15 @@ impl Navigator {
 }
 
 /// Takes as much of the `advised` velocity, which lies along its ground, as the mover's handling allows.
-fn swerve(me: &Abilities, advised: Vec3, steering: &mut Steering) {
+fn swerve(me: &Abilities, advised: Vec3, is_yielding: bool, steering: &mut Steering) {
     let (way, ahead) = (advised.normalize_or_zero(), steering.velocity.normalize_or_zero());
     steering.velocity = match me.handling {
+        // It keeps its heading, to go on once the other has passed.
+        Handling::Agile | Handling::Forwards if is_yielding => {
+            (steering.facing, steering.remaining) = (Some(me.forward()), None);
+            advised * SIDESTEP
+        }
+        Handling::Long(_) if is_yielding => advised,
         Handling::Long(_) => advised * f32::from(way.dot(ahead) > 0.0),
         Handling::Forwards => advised * f32::from(way.dot(ahead) > SHARPEST_SWERVE),
         // Others are passed on the level, and it climbs as it meant to.

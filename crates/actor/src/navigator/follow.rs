@@ -2,8 +2,9 @@
 
 use legwork_crowd::Aim;
 use legwork_gait::Steering;
+use legwork_nav::Waypoint;
 
-use super::{Navigator, PASSING};
+use super::{ASTRAY, Navigator, PASSING};
 use crate::mover::{Abilities, Handling};
 
 /// How far along the path it heads for: in sizes, or in beats of travel if that is more, but no more than so far.
@@ -16,6 +17,8 @@ const SLOW_TO_TURN: f32 = 1.4;
 const LOOK_AHEAD_IN_AIR: f32 = 0.3;
 /// In its precisions: having passed its goal, this far to one side is no reason to turn round.
 const NEAR_MISS: f32 = 4.0;
+/// Two faces whose normals have a cosine below this fold back on each other.
+const FOLD: f32 = -0.1;
 
 impl Navigator {
     fn look_ahead(&self, me: &Abilities, dt: f32) -> f32 {
@@ -43,7 +46,11 @@ impl Navigator {
     }
 
     pub(super) fn head_for(&mut self, me: &Abilities, aim: &Aim, dt: f32) -> Steering {
-        let (up, forward, way) = (me.up(), me.forward(), me.along(aim.target - me.lead.position));
+        let (up, forward) = (me.up(), me.forward());
+        // Under an overhang the path doubles back overhead, and it must first go on to where that begins.
+        let is_round_a_fold = |&index: &usize| me.air().is_none() && self.path()[index].up.dot(up) < FOLD;
+        let fold = (aim.next..aim.ahead.to).find(is_round_a_fold).map(|index| self.path()[index].position);
+        let way = me.along(fold.unwrap_or(aim.target) - me.lead.position);
         let mut steering = Steering::along(way.normalize_or(forward) * self.errand.speed);
         self.next = Some(aim.next);
         let [from, to] = [aim.ahead.from, aim.ahead.to].map(|index| self.path()[index].up);
@@ -54,7 +61,8 @@ impl Navigator {
         if !self.is_last_goal() {
             return steering;
         }
-        let is_near = aim.remaining < (PASSING * me.size).min(self.look_ahead(me, dt));
+        let is_near =
+            aim.remaining < (PASSING * me.size).min(self.look_ahead(me, dt)) && self.is_on_last_ground(me);
         if me.is_long() {
             self.closing_in = is_near.then_some(f32::MAX);
             return steering;
@@ -69,6 +77,15 @@ impl Navigator {
         steering.remaining = Some(left);
         steering.facing = (is_near && way.dot(forward) > 0.0).then_some(forward);
         steering
+    }
+
+    /// Whether it stands on the face that its path ends on, and not under or opposite that.
+    pub(super) fn is_on_last_ground(&self, me: &Abilities) -> bool {
+        let is_on = |end: &Waypoint| {
+            end.up.dot(me.up()) > FOLD
+                && (end.position - me.lead.position).dot(me.up()).abs() < ASTRAY * me.size
+        };
+        me.air().is_some() || self.path().last().is_some_and(is_on)
     }
 
     /// Whether a flier is only passing through its goal. Legs stop within a step.

@@ -4,6 +4,8 @@
 
 mod avoidance;
 mod chase;
+mod detour;
+mod fences;
 mod follow;
 mod plan;
 
@@ -14,8 +16,10 @@ use legwork_nav::{Agent, Exclusion, Path, Waypoint};
 
 use avoidance::Avoidance;
 use chase::Chase;
+use detour::Detour;
 
-use crate::mover::{Abilities, Corridor};
+use crate::hull::Hull;
+use crate::mover::{Abilities, Active, Corridor};
 use crate::transition::Movement;
 use crate::{Blockage, Crowd, Errand, Scratch, Status, World};
 
@@ -46,6 +50,7 @@ pub(crate) type Among<'a> = Option<(&'a Crowd, usize)>;
 pub(crate) struct Navigator {
     pub errand: Errand,
     agent: Agent,
+    hull: Option<Hull>,
     random: fastrand::Rng,
     /// The goal it is going to, among the errand's, and the points of its guide that it has passed.
     goal: usize,
@@ -72,6 +77,7 @@ pub(crate) struct Navigator {
     clock: f64,
     chase: Chase,
     avoidance: Avoidance,
+    detour: Detour,
     /// Whether no way leads on from its goal, so that it stops there.
     is_dead_end: bool,
     /// Whether it has been moved by something else, and must plan again before it steers.
@@ -81,11 +87,13 @@ pub(crate) struct Navigator {
 
 impl Navigator {
     /// It has no path until it is [restarted](Self::restart).
-    pub fn new(mut errand: Errand, me: &Abilities, seed: u64) -> Self {
+    pub fn new(mut errand: Errand, mover: &Active, seed: u64) -> Self {
+        let me = &mover.abilities();
         errand.set_speed(errand.speed);
         Self {
             errand,
             agent: Agent::default(),
+            hull: Hull::of(mover.solver().rig()),
             random: fastrand::Rng::with_seed(seed),
             goal: 0,
             guided: 0,
@@ -103,6 +111,7 @@ impl Navigator {
             clock: 0.0,
             chase: Chase::default(),
             avoidance: Avoidance::new(me, seed),
+            detour: Detour::default(),
             is_dead_end: false,
             is_lost: false,
             status: Status::Moving,
@@ -111,6 +120,16 @@ impl Navigator {
 
     pub fn path(&self) -> &[Waypoint] {
         self.path.points()
+    }
+
+    /// One that others hold up goes on trying, but it is not moving.
+    pub fn shown_status(&self, me: &Abilities) -> Status {
+        match self.status {
+            Status::Moving if self.avoidance.is_jammed(me) && self.errand.target.is_none() => {
+                Status::Blocked(Blockage::Crowded(self.goal, me.lead.position))
+            }
+            status => status,
+        }
     }
 
     /// Lets its time run on while something else steers.
@@ -140,15 +159,18 @@ impl Navigator {
         let me = movement.mover.abilities();
         let mut steering = Steering::default();
         if me.is_steerable {
+            self.look_for_detour(world, &me, among, dt, scratch);
             steering = self.steer(world, &me, dt, scratch);
             self.errand.facing.apply(&me, &mut steering);
+            self.back_out(world, &me, &mut steering);
             self.avoid(world, &me, among, &mut steering, dt);
         } else {
             // Clips may take it anywhere meanwhile, but a take-off ends where its path begins.
             self.is_lost |= me.air().is_none();
         }
+        let fences = self.fences(world, &me, among, dt);
         let ahead = self.next.map_or(&[][..], |next| &self.path()[next.saturating_sub(1)..]);
-        let corridor = Corridor { steering, ahead, exit: self.exit() };
+        let corridor = Corridor { steering, ahead, exit: self.exit(), fences: fences.as_slice() };
         if let Some(refusal) = movement.step(world, Some(&corridor), dt, scratch) {
             self.take_refusal(world, &movement.mover.abilities(), refusal, scratch);
         }
@@ -209,8 +231,15 @@ impl Navigator {
             return;
         }
         self.pause = me.beat;
+        if std::env::var("DBG").is_ok() {
+            eprintln!(
+                "DBG refusal t {:.1} at {:.2} {refusal} set {} astray {:.2} rem {:.1}",
+                self.clock, me.lead.position, self.setbacks, self.astray, self.remaining
+            );
+        }
         let is_near = |aim: Aim| aim.remaining < PASSING * me.size;
-        if (self.closing_in.is_some() || self.aim(me, 0.0).is_some_and(is_near)) && self.is_last_goal() {
+        let is_there = self.aim(me, 0.0).is_some_and(is_near) && self.is_on_last_ground(me);
+        if (self.closing_in.is_some() || is_there) && self.is_last_goal() {
             return self.arrive(me);
         }
         self.setbacks += usize::from(!self.avoidance.is_jostled());

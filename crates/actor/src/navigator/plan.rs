@@ -50,6 +50,7 @@ impl Navigator {
         (self.setbacks, self.pause, self.closing_in) = (0, 0.0, None);
         (self.is_dead_end, self.is_lost) = (false, false);
         self.exclusions.clear();
+        self.detour.balls.clear();
         self.avoidance.start_afresh();
         self.plan(world, me, scratch);
     }
@@ -74,6 +75,7 @@ impl Navigator {
         *passed = passed.saturating_add(1);
         self.avoidance.start_afresh();
         self.setbacks = 0;
+        self.detour.balls.clear();
         self.plan(world, me, scratch);
         if !is_guided && self.status == Status::Blocked(no_way(me, self.goal)) {
             (self.goal, self.is_dead_end) = (self.goal - 1, true);
@@ -85,7 +87,15 @@ impl Navigator {
     pub(super) fn plan(&mut self, world: &World, me: &Abilities, scratch: &mut Scratch) {
         (self.follower, self.next, self.astray, self.best) =
             (Follower::default(), None, 0.0, (f32::MAX, 0.0));
+        let own = self.exclusions.len();
+        self.exclusions.extend(&self.detour.balls);
         self.status = self.choose_path(world, me, scratch);
+        self.exclusions.truncate(own);
+        self.detour.is_hemmed_in = self.status != Status::Moving && !self.detour.balls.is_empty();
+        if self.detour.is_hemmed_in {
+            // With no way round the others it goes up to them, and may yet squeeze by.
+            self.status = self.choose_path(world, me, scratch);
+        }
         if self.status != Status::Moving {
             self.clear_path();
         }

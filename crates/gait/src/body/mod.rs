@@ -238,6 +238,11 @@ impl Body {
         (self.belly + 0.04 * self.size).max(self.height * (0.7 - 0.3 * self.sprawl)).min(self.height)
     }
 
+    /// Whether its legs stand under it, like a person's or a dog's, and do not sprawl like an insect's.
+    pub fn is_upright(&self) -> bool {
+        self.sprawl < 0.5
+    }
+
     /// The distance across its feet when it stands, in metres.
     pub fn width(&self) -> f32 {
         2.0 * self.legs.iter().map(|leg| leg.neutral.x.abs()).fold(0.0, f32::max)

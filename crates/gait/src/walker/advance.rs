@@ -13,12 +13,14 @@ use crate::leg::{Moment, Phase, Trial};
 use crate::limb::Leeway;
 use crate::math::closing;
 use crate::sway::{Movement, Sway};
-use crate::{GaitSettings, Steering};
+use crate::{Fence, GaitSettings, Steering};
 
 /// How far ahead the gait allows for a gain in speed, in beats: about one swing.
 const ANTICIPATION: f32 = 0.9;
 /// The hardest braking that does not show as a jolt, in g.
 const HARDEST_BRAKING: f32 = 3.0;
+/// The distance between two places where a roof is looked for, and a little more, in leg lengths.
+const DUCKING_TRAVEL: f32 = 0.75;
 
 impl State {
     /// `next` is room for what each leg tries.
@@ -26,7 +28,7 @@ impl State {
         &mut self,
         context: Context,
         settings: &GaitSettings,
-        steering: &Steering,
+        (steering, fences): (&Steering, &[Fence]),
         dt: f32,
         next: &mut [Moment],
     ) {
@@ -46,6 +48,7 @@ impl State {
         }
         let drive = self.drive(context, settings, &Steering { facing, ..*steering }, dt);
         let wanted = carriage::intent(context, self.carriage, &self.ground, &drive, dt);
+        let wanted = wanted.within(context, self.carriage, fences);
         let effort = self.twist.effort(context).max(0.6 * wanted.effort(context));
         // A body that is gathering speed already takes the steps that it is about to need.
         let gain = (drive.asked - self.speed)
@@ -64,7 +67,7 @@ impl State {
             target.linear += self.straightening(context, drive.height);
         }
 
-        let twist = self.twist.eased(context, target, dt);
+        let twist = self.twist.eased(context, target, dt).within(context, self.carriage, fences);
         let sway = self.swayed(context, settings, twist, dt);
         let braked =
             1.0 - HARDEST_BRAKING * settings.gravity * dt / twist.effort(context).max(f32::MIN_POSITIVE);
@@ -75,10 +78,13 @@ impl State {
             [(1.0, Leeway::Usual), (braked, Leeway::Usual), (braked, slow), (0.4 * braked, slow), (0.0, slow)]
         {
             share = tried;
-            let (carriage, sway) =
+            let (mut carriage, sway) =
                 (twist.scaled(share).moved(self.carriage, dt), self.sway.part_way(sway, share));
+            let mut remainder = self.remainder;
+            carriage.position = remainder.add(self.carriage.position, twist.linear * (share * dt));
             if self.try_frame(context, carriage * sway.offset(), dt, leeway, share == 0.0, next) {
                 (self.carriage, self.sway, self.twist) = (carriage, sway, twist.scaled(share));
+                self.remainder = remainder;
                 break;
             }
         }
@@ -150,6 +156,7 @@ impl State {
         self.ground = ground::feel(context, self.carriage, travel, gate);
         let roofed = ground::height_under_roof(context, self.carriage, &self.ground, travel)
             .unwrap_or(context.style.height);
+        let roofed = self.keep_ducking(context, roofed, dt);
         let lag = if roofed < self.height { 0.5 } else { 2.0 };
         self.height += (roofed - self.height) * closing(dt, context.time(lag));
 
@@ -170,6 +177,15 @@ impl State {
             height,
             gate,
         }
+    }
+
+    /// A beam falls between the places where a roof is looked for, so a tall body stays low until it is past.
+    fn keep_ducking(&mut self, context: Context, roofed: f32, dt: f32) -> f32 {
+        self.ducking.1 -= self.twist.linear.length() * dt;
+        if roofed <= self.ducking.0 || self.ducking.1 <= 0.0 {
+            self.ducking = (roofed, context.length(DUCKING_TRAVEL) * (1.0 - context.body.sprawl));
+        }
+        self.ducking.0
     }
 
     /// How far upright legs sink to span the stance that they are taking.

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 use legwork_posture::Posture;
-use legwork_skeleton::Frame;
+use legwork_skeleton::{Frame, Remainder};
 use legwork_surface::{Patch, Surface};
 
 use crate::carriage::Twist;
@@ -22,7 +22,7 @@ use crate::ground::Ground;
 use crate::leg::{Leg, Moment, Phase};
 use crate::spine::Trail;
 use crate::sway::Sway;
-use crate::{Body, Gait, GaitError, GaitSettings, Place, Refusal, Steering};
+use crate::{Body, Fence, Gait, GaitError, GaitSettings, Place, Refusal, Steering};
 
 /// The longest step of the simulation, in beats. A longer frame is split.
 const LONGEST_STEP: f32 = 0.125;
@@ -56,6 +56,7 @@ pub struct FootState {
 struct State {
     /// The leading segment, before sway.
     carriage: Frame,
+    remainder: Remainder,
     twist: Twist,
     sway: Sway,
     /// Each segment as shown, and as last tried.
@@ -73,6 +74,8 @@ struct State {
     /// The height that a roof allows, and how much lower reach needs it.
     height: f32,
     sag: f32,
+    /// The lowest height that a roof has lately allowed, and the metres for which it keeps to that.
+    ducking: (f32, f32),
     /// The share of its wanted movement that the legs lately allowed.
     throttle: f32,
     /// Where it last made headway, and how long ago.
@@ -209,9 +212,23 @@ impl Walker {
     /// # Errors
     /// When it has been asked to move for a while and could not. It is then still in a sound pose.
     pub fn step(&mut self, surface: &dyn Surface, steering: &Steering, dt: f32) -> Result<Vec3, Refusal> {
+        self.step_within(surface, steering, &[], dt)
+    }
+
+    /// As [`step`](Self::step), and it crosses none of the `fences`, whatever it is asked.
+    ///
+    /// # Errors
+    /// Likewise.
+    pub fn step_within(
+        &mut self,
+        surface: &dyn Surface,
+        steering: &Steering,
+        fences: &[Fence],
+        dt: f32,
+    ) -> Result<Vec3, Refusal> {
         let steering = steering.finite();
         self.run(surface, dt, |state, context, settings, (dt, _), next| {
-            state.walk(context, settings, &steering, dt, next)
+            state.walk(context, settings, (&steering, fences), dt, next)
         });
         self.state
             .refusal(Context { body: &self.body, style: &self.style, surface, patch: &self.patch })

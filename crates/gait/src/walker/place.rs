@@ -1,7 +1,7 @@
 //! Putting a walker down, and carrying it with the ground that it stands on.
 
 use glam::{Quat, Vec3};
-use legwork_skeleton::Frame;
+use legwork_skeleton::{Frame, Remainder};
 
 use super::State;
 use crate::carriage::{self, Drive, Forecast, Twist};
@@ -23,6 +23,7 @@ impl State {
         let segments = vec![Frame::IDENTITY; body.trunk.segments.len()];
         Self {
             carriage: Frame::IDENTITY,
+            remainder: Remainder::default(),
             twist: Twist::default(),
             sway: Sway::default(),
             tried: segments.clone(),
@@ -36,6 +37,7 @@ impl State {
             direction: Vec3::ZERO,
             height: style.height,
             sag: 0.0,
+            ducking: (style.height, 0.0),
             throttle: 1.0,
             headway: Frame::IDENTITY,
             stalled: 0.0,

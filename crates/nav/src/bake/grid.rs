@@ -9,7 +9,7 @@ const STRIDES: [u32; 3] = [0x9E37_79B9, 0x85EB_CA6B, 1];
 const LEAST_SLOTS: usize = 1 << 12;
 
 /// Points are numbered in the order added. Boxes far apart may share a slot, which only costs a few more tests.
-pub(super) struct Grid {
+pub(crate) struct Grid {
     radius: f32,
     /// The last point added to each slot. Their number is a power of two.
     last: Vec<u32>,

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// Spacings: past a lattice's diagonal, and past the widest hole that sampling leaves.
-pub(super) const REACH: f32 = 1.6;
+pub(crate) const REACH: f32 = 1.6;
 /// Cells whose normals have a cosine below this face each other, as a slot's floor and roof do.
 const OPPOSED: f32 = -0.75;
 /// With less than this share of the height around it, a body has no room to roll onto another face...

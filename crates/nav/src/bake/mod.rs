@@ -8,6 +8,9 @@ mod sample;
 use glam::Vec3;
 use legwork_surface::Level;
 
+pub(crate) use grid::Grid;
+pub(crate) use link::REACH;
+
 use crate::NavVolume;
 
 /// Leg lengths between cells: any coarser, and the cells' empty balls would not cover a floor.

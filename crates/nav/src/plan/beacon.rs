@@ -155,7 +155,7 @@ impl NavVolume {
     ) -> Outcome {
         let from = from.into();
         let mut shared = || {
-            let (own, common) = (self.ways_for(agent)?, self.ways_for(&beacon.agent)?);
+            let (own, common) = (self.ways_for(level, agent)?, self.ways_for(level, &beacon.agent)?);
             let planner = Planner { nav: self, level, agent, ways: &own, avoid };
             let start = from.point.is_finite().then(|| self.berths(level, &own, from, None)[0])??;
             let end = beacon.lock().follow(&planner, &common, start.cell, search)?;

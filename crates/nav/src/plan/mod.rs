@@ -113,7 +113,7 @@ impl NavVolume {
     ) -> Outcome {
         path.points.clear();
         let (from, to) = (from.into(), to.into());
-        match self.ways_for(agent).filter(|_| from.point.is_finite() && to.point.is_finite()) {
+        match self.ways_for(level, agent).filter(|_| from.point.is_finite() && to.point.is_finite()) {
             Some(ways) => {
                 Planner { nav: self, level, agent, ways: &ways, avoid }.plan(from, to, search, path)
             }

@@ -1,11 +1,13 @@
 //! The volume as one kind of agent sees it: what each cell costs, which cells join, and two coarser graphs of them.
 
 mod clusters;
+mod fit;
 mod hubs;
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use glam::Vec3;
+use legwork_surface::Level;
 
 use clusters::{Cluster, Region};
 use hubs::Hubs;
@@ -31,6 +33,11 @@ const NARROW_SHARE: f32 = 0.4;
 const BREADTH_SPAN: f32 = 2.0;
 /// The highest step that counts as ground, in strides.
 const STEP: f32 = 0.6;
+/// No cell of a stair has a blended normal that points less far up than this.
+const STAIR_LEAN: f32 = 0.3;
+/// A link with this toll turns by over 120 degrees, as from a floor to an overhang. Legs often fail at that, so it
+/// costs so many times as much, and a way round by the overhang's edge is taken if there is one.
+const HAIRPIN: (u8, f32) = (100, 12.0);
 /// Kinds of agent remembered at once.
 const REMEMBERED: usize = 32;
 /// The cluster of a cell that the agent cannot use.
@@ -44,24 +51,34 @@ struct Kind {
     stride: f32,
     width: f32,
     max_slope: Option<f32>,
+    step: f32,
+    height: f32,
+    girth: f32,
 }
 
 impl Kind {
     fn of(agent: &Agent, height: f32) -> Self {
         let rounded = |length: f32, steps: f32| (length / height * steps).round().max(1.0) / steps * height;
+        let stride = rounded(agent.stride.min(2.0 * agent.greatest), 8.0);
         Self {
             least: rounded(agent.least, 16.0),
             preferred: rounded(agent.preferred, 4.0),
-            stride: rounded(agent.stride.min(2.0 * agent.greatest), 8.0),
+            stride,
             width: rounded(agent.width, 1.0),
             max_slope: agent.max_slope,
+            step: agent.step.map_or(STEP * stride, |step| rounded(step, 8.0)),
+            height: (agent.height / height * 8.0).ceil() / 8.0 * height,
+            girth: rounded(agent.girth, 8.0),
         }
     }
 
-    fn cost(&self, nav: &NavVolume, cell: &Cell, least_level: f32) -> f32 {
+    fn cost(&self, nav: &NavVolume, level: &Level, cell: &Cell, least_level: f32) -> f32 {
         // A cell of full height was not measured for more room than that, except overhead.
         let room = if cell.clearance < nav.height { cell.clearance } else { 0.5 * cell.headroom };
-        if room < self.least || cell.normal.y.max(cell.outward().y) < least_level {
+        let is_steep = cell.normal.y.max(cell.outward().y) < least_level;
+        // The normal of a stair's cell leans towards the treads around it.
+        let is_on_stair = || cell.normal.y > STAIR_LEAN && self.is_on_stair(level, cell, least_level);
+        if room < self.least || (is_steep && !is_on_stair()) {
             return f32::INFINITY;
         }
         let crouch = (1.0 - room / self.preferred).max(0.0);
@@ -74,7 +91,7 @@ impl Kind {
     }
 }
 
-/// Each [`Ways`] follows from the volume and the agent alone, so remembering them changes no result.
+/// Each [`Ways`] follows from the volume, its level and the agent alone, so remembering them changes no result.
 #[derive(Default)]
 pub(crate) struct WaysCache(Mutex<Vec<(Kind, Slot)>>);
 
@@ -118,11 +135,13 @@ pub(crate) struct Ways {
     widest_gap: u8,
     /// For an agent that keeps off walls.
     highest_step: Option<f32>,
+    /// The ends of the links that its body does not fit along, in order.
+    closed_links: Vec<[u32; 2]>,
 }
 
 impl NavVolume {
     /// `None` for an agent that is not valid.
-    pub(crate) fn ways_for(&self, agent: &Agent) -> Option<Arc<Ways>> {
+    pub(crate) fn ways_for(&self, level: &Level, agent: &Agent) -> Option<Arc<Ways>> {
         let kind = agent.is_valid().then(|| Kind::of(agent, self.height))?;
         let mut known = self.ways.0.lock().unwrap_or_else(PoisonError::into_inner);
         let slot =
@@ -137,22 +156,24 @@ impl NavVolume {
                 },
             );
         drop(known);
-        Some(slot.get_or_init(|| Arc::new(Ways::new(self, &kind))).clone())
+        Some(slot.get_or_init(|| Arc::new(Ways::new(self, level, &kind))).clone())
     }
 }
 
 impl Ways {
-    fn new(nav: &NavVolume, kind: &Kind) -> Self {
+    fn new(nav: &NavVolume, level: &Level, kind: &Kind) -> Self {
         let least_level =
             kind.max_slope.map_or(f32::MIN, |slope| libm::cosf(slope.min(std::f32::consts::PI)) - 1e-3);
         let stop = |cell: &Cell| Stop {
             position: cell.position,
-            cost: kind.cost(nav, cell, least_level),
+            cost: kind.cost(nav, level, cell, least_level),
             cluster: NONE,
             hub: NONE,
             is_open: false,
         };
         let stops: Vec<Stop> = nav.cells.iter().map(stop).collect();
+        // An upright body needs its height above it, which is checked apart, and only its girth beside it.
+        let beside = if kind.height > 0.0 { kind.least.min(kind.girth) } else { kind.least };
         let mut ways = Self {
             cheapest: stops.iter().map(|stop| stop.cost).fold(f32::MAX, f32::min),
             stops,
@@ -161,10 +182,12 @@ impl Ways {
             crossings: Vec::new(),
             hubs: Hubs::default(),
             regions: Vec::new(),
-            least_clearance: (255.0 * kind.least / nav.height) as u8,
+            least_clearance: (255.0 * beside / nav.height) as u8,
             widest_gap: (255.0 * kind.stride / (MEASURED_HEIGHTS * nav.height)).ceil() as u8,
-            highest_step: (least_level > 0.0).then_some(STEP * kind.stride),
+            highest_step: (least_level > 0.0).then_some(kind.step),
+            closed_links: Vec::new(),
         };
+        ways.fit_body(nav, level, kind);
         for cell in 0..ways.stops.len() as u32 {
             ways.stops[cell as usize].is_open =
                 nav.links.of(cell).iter().all(|link| ways.allows(nav, cell, link));
@@ -190,12 +213,12 @@ impl Ways {
     /// The cells that the agent can step to from one it can use, each with the toll of the step.
     #[inline]
     pub fn steps<'a>(&'a self, nav: &'a NavVolume, from: u32) -> impl Iterator<Item = (u32, f32)> + 'a {
-        let (unit, is_open) = (TOLL_UNIT * nav.height * self.cheapest, self.stop(from).is_open);
+        let is_open = self.stop(from).is_open;
         nav.links
             .of(from)
             .iter()
             .filter(move |link| is_open || self.allows(nav, from, link))
-            .map(move |link| (link.to, unit * f32::from(link.toll)))
+            .map(move |link| (link.to, self.toll_of(nav, link)))
     }
 
     /// The toll of the step between two cells; `None` if the agent has no such step.
@@ -212,13 +235,15 @@ impl Ways {
 
     #[inline]
     pub fn toll_of(&self, nav: &NavVolume, link: &Link) -> f32 {
-        TOLL_UNIT * nav.height * self.cheapest * f32::from(link.toll)
+        let toll = f32::from(link.toll) * if link.toll >= HAIRPIN.0 { HAIRPIN.1 } else { 1.0 };
+        TOLL_UNIT * nav.height * self.cheapest * toll
     }
 
     fn allows(&self, nav: &NavVolume, from: u32, link: &Link) -> bool {
         link.clearance >= self.least_clearance
             && link.gap <= self.widest_gap
             && self.stop(link.to).cost.is_finite()
+            && self.closed_links.binary_search(&[from, link.to]).is_err()
             && self.highest_step.is_none_or(|step| {
                 let (a, b) = (nav.cell(from), nav.cell(link.to));
                 let across = b.surface() - a.surface();

@@ -39,22 +39,29 @@ impl BakeJob<'_> {
     }
 }
 
-/// The nav volumes of a stage. Characters that need the same settings share one.
+/// A bake serves legs up to this many times as long as those that it was made for.
+const LARGEST_SERVED: f32 = 1.3;
+
+/// The nav volumes of a stage, each with the leg length that it was made for.
 #[derive(Default)]
-pub(crate) struct Bakes(Vec<(BakeSettings, Arc<NavVolume>)>);
+pub(crate) struct Bakes(Vec<(f32, Arc<NavVolume>)>);
 
 impl Bakes {
     pub fn load(assets: &Assets, host: &dyn Host) -> Result<Self> {
         let (Assets { scene, level, roles, .. }, mut bakes) = (assets, Self::default());
         let finding = scene.actors.iter().filter(|actor| actor.finds_its_way());
-        for name in finding.map(|actor| &*actor.character).collect::<BTreeSet<_>>() {
-            if bakes.of(assets, &roles[name]).is_none() {
+        let mut names = Vec::from_iter(finding.map(|actor| &*actor.character).collect::<BTreeSet<_>>());
+        // The smallest of a cast first: it needs the narrow places that a larger one's bake leaves out.
+        names.sort_by(|&a, &b| roles[a].nav_sizes[0].total_cmp(&roles[b].nav_sizes[0]));
+        for name in names {
+            if bakes.of(&roles[name]).is_none() {
                 // Without a spacing of the scene's own, it is the character's size that sets the cells.
                 let cause = scene.nav.spacing.as_ref().map_or(&scene.characters[name].span, |key| &key.span);
-                let settings = settings_for(&scene.nav, level, roles[name].nav_sizes[0]);
+                let size = roles[name].nav_sizes[0];
+                let settings = settings_for(&scene.nav, level, size);
                 let job = BakeJob { level, key: NavVolume::key(level, &settings), settings };
                 let volume = host.reuse("nav", job.key, |host| host.bake(&job));
-                bakes.0.push((job.settings, volume.map_err(|error| error.at(cause))?));
+                bakes.0.push((rounded(size), volume.map_err(|error| error.at(cause))?));
             }
         }
         Ok(bakes)
@@ -65,32 +72,36 @@ impl Bakes {
     }
 
     /// The one for a role as its scene uses it, if that has been baked.
-    pub fn of(&self, assets: &Assets, role: &Role) -> Option<&Arc<NavVolume>> {
-        self.with(&settings_for(&assets.scene.nav, &assets.level, role.nav_sizes[0]))
+    pub fn of(&self, role: &Role) -> Option<&Arc<NavVolume>> {
+        self.serving(role.nav_sizes[0])
     }
 
     /// The one for a role with this mover, which is baked now if need be.
     pub fn obtain(&mut self, assets: &Assets, role: &Role, mover: MoverKind) -> Result<Arc<NavVolume>> {
         let size = role.nav_sizes[usize::from(mover != MoverKind::Flight)];
-        let settings = settings_for(&assets.scene.nav, &assets.level, size);
-        if let Some(volume) = self.with(&settings) {
+        if let Some(volume) = self.serving(size) {
             return Ok(volume.clone());
         }
+        let settings = settings_for(&assets.scene.nav, &assets.level, size);
         let volume = Arc::new(NavVolume::bake(&assets.level, &settings).map_err(explained)?);
-        self.0.push((settings, volume.clone()));
+        self.0.push((rounded(size), volume.clone()));
         Ok(volume)
     }
 
-    fn with(&self, settings: &BakeSettings) -> Option<&Arc<NavVolume>> {
-        self.0.iter().find(|bake| bake.0 == *settings).map(|bake| &bake.1)
+    fn serving(&self, leg_length: f32) -> Option<&Arc<NavVolume>> {
+        let size = rounded(leg_length);
+        self.0.iter().find(|bake| (bake.0..=LARGEST_SERVED * bake.0).contains(&size)).map(|bake| &bake.1)
     }
+}
+
+/// To three digits, so that a stored bake still fits a body that differs only by rounding.
+fn rounded(leg_length: f32) -> f32 {
+    format!("{leg_length:.2e}").parse().unwrap_or(leg_length)
 }
 
 /// What to bake for a walker with legs of this length.
 fn settings_for(nav: &scene::Nav, level: &Level, leg_length: f32) -> BakeSettings {
-    // Three digits, so that bodies which differ only by rounding share a bake.
-    let leg_length = format!("{leg_length:.2e}").parse().unwrap_or(leg_length);
-    let mut settings = BakeSettings::for_leg_length(leg_length);
+    let mut settings = BakeSettings::for_leg_length(rounded(leg_length));
     settings.spacing = nav.spacing.as_ref().map_or(settings.spacing, |spacing| spacing.value as f32);
     let local = |corner: [f64; 3]| (DVec3::from(corner) - level.origin()).as_vec3();
     settings.bounds = nav.bounds.as_ref().map(|bounds| (local(bounds.min), local(bounds.max)));

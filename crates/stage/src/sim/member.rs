@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use legwork_actor::{
-    Actor, Blockage, Crowd, FlightSettings, Mover, MoverKind, Report, Routine, Scratch, World,
+    Actor, Blockage, Crowd, FlightSettings, Mover, MoverKind, Outline, Presence, Report, Routine, Scratch,
+    World,
 };
 use legwork_autorig::Character;
 use legwork_gait::GaitSettings;
@@ -149,8 +150,10 @@ impl Member {
     pub fn status(&self) -> Status {
         let mut status =
             self.ragdoll.as_ref().and_then(|it| it.status()).unwrap_or_else(|| self.actor.status().into());
-        if let Status::Blocked(Blockage::Refused(_, refusal)) = &mut status {
-            refusal.place += self.outfit.origin;
+        match &mut status {
+            Status::Blocked(Blockage::Refused(_, refusal)) => refusal.place += self.outfit.origin,
+            Status::Blocked(Blockage::Crowded(_, place)) => *place += self.outfit.origin,
+            _ => {}
         }
         status
     }
@@ -238,8 +241,7 @@ impl Member {
             self.actor.set_crouch(crouch, scratch);
         }
         if self.ragdoll.as_ref().is_some_and(|ragdoll| ragdoll.pauses()) {
-            // Its actor is not where it lies.
-            self.report = Report::default();
+            self.report = self.lying().into();
             return self.actor.wait(dt);
         }
         let is_free = !self.is_steered && self.actor.mover() == MoverKind::Clips;
@@ -251,6 +253,21 @@ impl Member {
             presence.velocity *= tempo;
             self.report = presence.into();
         }
+    }
+
+    /// How others see it while it is down, which is not where its actor is: along the two joints furthest apart.
+    fn lying(&self) -> Presence {
+        let (rig, Shown { root, pose, .. }) = (&self.role.character.rig, &self.shown);
+        let joints =
+            || rig.chains().iter().flat_map(|chain| &chain.joints).map(|&joint| pose.frames[joint].position);
+        let furthest = |from: Vec3| {
+            joints().max_by(|a, b| a.distance(from).total_cmp(&b.distance(from))).unwrap_or(from)
+        };
+        let end = furthest(pose.frames[rig.pelvis()].position);
+        let mut presence = Outline::of(rig).at(Frame::IDENTITY, Vec3::ZERO);
+        presence.axis = [end, furthest(end)].map(|end| root.transform_point(end));
+        (presence.stature, presence.is_settled) = (0.0, true);
+        presence
     }
 
     /// Ends a frame whose pose is in place. A leg that `stands` denies is not planted.

@@ -135,7 +135,7 @@ impl Stage {
     /// zero plays nothing.
     pub fn step_by(&mut self, seconds: f32) {
         if seconds > 0.0 && seconds.is_finite() {
-            self.advance(seconds, &mut vec![(); self.members.len()]);
+            self.advance(seconds, &mut vec![(); self.members.len()], true);
         }
     }
 
@@ -146,22 +146,39 @@ impl Stage {
     /// Unless there is one observer for each actor.
     pub fn step_observed(&mut self, observers: &mut [impl Observer]) {
         assert_eq!(observers.len(), self.members.len(), "one observer for each actor");
-        self.advance(self.time_step, observers);
+        self.advance(self.time_step, observers, true);
     }
 
-    fn advance(&mut self, length: f32, observers: &mut [impl Observer]) {
+    /// Unless it `keeps_poses`, only the observers see them.
+    fn advance(&mut self, length: f32, observers: &mut [impl Observer], keeps_poses: bool) {
         self.refusals.clear();
         if self.frames_done == 0 {
-            (-self.preroll..0).for_each(|frame| self.play(frame, self.time_step, observers));
+            (-self.preroll..0).for_each(|frame| self.play(frame, self.time_step, observers, true));
         }
-        self.play(self.frames_done as i64, length, observers);
+        self.play(self.frames_done as i64, length, observers, keeps_poses);
         self.frames_done += 1;
     }
 
     /// Steps to the end of the scene's `duration`.
     pub fn run(&mut self) {
+        self.run_observed(&mut vec![(); self.members.len()], || ());
+    }
+
+    /// As [`Self::step_observed`] to the end of the scene's `duration`, and quicker for a crowd: poses that nobody
+    /// can ask for stay in the processor's cache. `progress` is called after each frame.
+    ///
+    /// # Panics
+    ///
+    /// Unless there is one observer for each actor.
+    pub fn run_observed(&mut self, observers: &mut [impl Observer], mut progress: impl FnMut()) {
+        assert_eq!(observers.len(), self.members.len(), "one observer for each actor");
         while !self.is_finished() {
-            self.step();
+            // An order to go limp starts from the pose that showed last.
+            let soon = self.clock + 3.0 * f64::from(self.time_step);
+            let is_cued = self.cues.last().is_some_and(|cue| cue.time <= soon);
+            let is_last = self.frames_done + 1 == self.assets.scene.frames();
+            self.advance(self.time_step, observers, is_cued || is_last || self.frames_done == 0);
+            progress();
         }
     }
 
@@ -200,7 +217,7 @@ impl Stage {
     }
 
     /// Steps to a frame, and solves and shows it unless it is before the first.
-    fn play(&mut self, frame: i64, length: f32, observers: &mut [impl Observer]) {
+    fn play(&mut self, frame: i64, length: f32, observers: &mut [impl Observer], keeps_poses: bool) {
         let (steps, half) = (frame > -self.preroll, 0.5 * f64::from(length));
         self.clock += if steps { 2.0 * half } else { 0.0 };
         // Times are taken between frames, so that rounding never moves anything by one.
@@ -214,11 +231,18 @@ impl Stage {
                 member.step(level, crowd.map(|crowd| (crowd, index)), length, &mut bench.stepping);
             }
             if let Ok(frame) = usize::try_from(frame) {
+                let lends = !keeps_poses && chunk.iter().all(|member| member.ragdoll.is_none());
+                let swap = |chunk: &mut [Member], bench: &mut Bench| {
+                    let pairs = chunk.iter_mut().zip(&mut bench.poses).filter(|_| lends);
+                    pairs.for_each(|(member, pose)| std::mem::swap(&mut member.shown.pose, pose));
+                };
+                swap(chunk, bench);
                 let batches = chunk.chunk_by_mut(|a, b| Arc::ptr_eq(&a.role, &b.role));
                 batches.for_each(|batch| solve(batch, bench));
                 // While their poses are still in this core's cache. Ragdolls are not finished yet.
                 let finished = chunk.iter().zip(observers).filter(|(member, _)| member.ragdoll.is_none());
                 finished.for_each(|(member, observer)| observer.observe(frame, member));
+                swap(chunk, bench);
             }
         });
         if let (Some(ragdolls), Ok(frame)) = (&mut self.ragdolls, usize::try_from(frame)) {

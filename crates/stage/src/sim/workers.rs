@@ -10,6 +10,8 @@ use crate::{Result, Threads};
 pub(super) struct Bench {
     pub stepping: legwork_actor::Scratch,
     pub solving: legwork_posture::Scratch,
+    /// Lent to a batch whose own poses need not be kept.
+    pub poses: [legwork_skeleton::Pose; super::BATCH],
 }
 
 pub(super) struct Workers {

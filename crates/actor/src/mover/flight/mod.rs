@@ -7,10 +7,10 @@ mod perch;
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
-use legwork_gait::{Refusal, RefusalReason};
+use legwork_gait::{Fence, Refusal, RefusalReason};
 use legwork_nav::{Agent, Airspace};
 use legwork_posture::Posture;
-use legwork_skeleton::{Frame, LimbKind};
+use legwork_skeleton::{Frame, LimbKind, Remainder};
 use legwork_surface::{Level, Surface};
 
 pub use airframe::Airframe;
@@ -76,6 +76,7 @@ pub(crate) struct Flier {
     acceleration: f32,
     /// The centre of its hips, without the bob of its wingbeats.
     pub position: Vec3,
+    remainder: Remainder,
     rotation: Quat,
     pub velocity: Vec3,
     attitude: Attitude,
@@ -106,6 +107,7 @@ impl Flier {
             gravity,
             acceleration: agility * gravity,
             position,
+            remainder: Remainder::default(),
             rotation: attitude.rotation(),
             velocity: Vec3::ZERO,
             attitude,
@@ -134,6 +136,7 @@ impl Flier {
             precision: PRECISION,
             handling: Handling::Airborne(&self.air),
             lead: Frame::new(position, self.attitude.heading()),
+            root: self.root(),
             height: ROOMY * self.clearance(),
             velocity: self.velocity,
             is_steerable: self.manoeuvre.is_none(),
@@ -175,8 +178,8 @@ impl Flier {
             self.attitude.follow(Vec3::ZERO, None, Vec3::ZERO, dt);
         } else if dt > 0.0 {
             let wanted = self.wanted(corridor, dt);
-            refusal = self.accelerate(level, wanted, dt);
-            self.position += self.velocity * dt;
+            refusal = self.accelerate(level, (wanted, corridor.fences), dt);
+            self.position = self.remainder.add(self.position, self.velocity * dt);
             let facing = corridor.steering.facing.or(self.heading_for(corridor.steering.velocity));
             self.attitude.follow(self.velocity, facing, (self.velocity - before) / dt, dt);
         }
@@ -199,7 +202,7 @@ impl Flier {
 
     /// The steering, slowed in time for each turn ahead and for a stop.
     fn wanted(&self, corridor: &Corridor, dt: f32) -> Vec3 {
-        let Corridor { steering, ahead, exit } = *corridor;
+        let Corridor { steering, ahead, exit, .. } = *corridor;
         let (way, mut speed) = steering.velocity.normalize_and_length();
         if !speed.is_normal() {
             return Vec3::ZERO;
@@ -242,11 +245,14 @@ impl Flier {
 
     /// Takes as much of `wanted` as leaves it able to stop. Braking along its line always does, since that line
     /// was found clear in the step before.
-    fn accelerate(&mut self, level: &Level, wanted: Vec3, dt: f32) -> Option<Refusal> {
-        let towards = |wanted: Vec3| self.velocity.move_towards(wanted, self.acceleration * dt);
-        let Some(away) =
-            self.obstacle(level, self.position, towards(wanted), dt).filter(|_| wanted != Vec3::ZERO)
-        else {
+    fn accelerate(&mut self, level: &Level, (wanted, fences): (Vec3, &[Fence]), dt: f32) -> Option<Refusal> {
+        let towards = |wanted: Vec3| {
+            let velocity = self.velocity.move_towards(wanted, self.acceleration * dt);
+            // With no up, a fence holds it from any side.
+            Fence::hold(fences, (self.position, Vec3::ZERO, 1.0), (velocity, 0.0)).0
+        };
+        let brakes = wanted == Vec3::ZERO && fences.is_empty();
+        let Some(away) = self.obstacle(level, self.position, towards(wanted), dt).filter(|_| !brakes) else {
             self.velocity = towards(wanted);
             return None;
         };
@@ -255,7 +261,7 @@ impl Flier {
         let clear = [slid, 0.5 * slid, 0.1 * slid].map(towards);
         let velocity =
             clear.into_iter().find(|&velocity| self.obstacle(level, self.position, velocity, dt).is_none());
-        self.velocity = velocity.unwrap_or_else(|| towards(Vec3::ZERO));
+        self.velocity = velocity.unwrap_or(self.velocity.move_towards(Vec3::ZERO, self.acceleration * dt));
         let place = self.position + wanted.normalize_or_zero() * self.clearance();
         (self.velocity.dot(wanted) < HELD * wanted.length_squared()
             && self.velocity.length() < SHYNESS * wanted.length())

@@ -1,0 +1,112 @@
+//! What a mover may not touch, whatever it is steered to: walls, and the trunks of others.
+
+use glam::Vec3;
+use legwork_gait::{Fence, Steering};
+use legwork_surface::{Hit, Level, Surface};
+
+use super::{Among, Navigator};
+use crate::World;
+use crate::mover::Abilities;
+
+/// The time in which a gap may close, in beats. Less would stop a body with a jolt, and more would hold it back
+/// from things that it only passes.
+const CLOSING: f32 = 0.45;
+/// The share of another's retreat that it counts on.
+const TRUST: f32 = 0.8;
+/// In sizes a beat: the fastest that it is moved out of what it is in.
+const FASTEST_ESCAPE: f32 = 0.12;
+/// Four balls of a hull, and eight neighbours.
+const MOST_FENCES: usize = 12;
+/// A face whose normal has a cosine above this with a body's up, or with that of its coming ground, is ground.
+const GROUND: f32 = 0.55;
+/// The cosine from its heading beyond which the way lies behind it.
+const BEHIND: f32 = -0.35;
+
+/// Those of one frame.
+#[derive(Default)]
+pub(super) struct Fences {
+    all: [Fence; MOST_FENCES],
+    count: usize,
+}
+
+impl Fences {
+    pub fn as_slice(&self) -> &[Fence] {
+        &self.all[..self.count]
+    }
+
+    fn push(&mut self, me: &Abilities, point: Vec3, towards: Vec3, speed: f32) {
+        if let Some(slot) = self.all.get_mut(self.count) {
+            *slot = Fence::new(point, towards, speed.max(-FASTEST_ESCAPE * me.size / me.beat));
+            self.count += 1;
+        }
+    }
+}
+
+impl Navigator {
+    pub(super) fn fences(&mut self, world: &World, me: &Abilities, among: Among, dt: f32) -> Fences {
+        let (mut fences, time) = (Fences::default(), (CLOSING * me.beat).max(dt));
+        if let Some((crowd, index)) = among.filter(|_| self.gives_way()) {
+            for contact in self.avoidance.avoider.contacts(&crowd.neighbours, index) {
+                // The other half of the gap is the other's.
+                let speed = 0.5 * contact.gap / time + TRUST * contact.retreat.max(0.0);
+                fences.push(me, contact.point, contact.towards, speed);
+            }
+        }
+        let Some(hull) = self.hull.filter(|_| me.air().is_none() && !me.is_long()) else { return fences };
+        if me.velocity == Vec3::ZERO && self.next.is_none() {
+            return fences;
+        }
+        let range = 1.5 * time * me.velocity.length().max(self.errand.speed);
+        for &(centre, radius) in hull.balls() {
+            let centre = me.root.transform_point(centre);
+            if let Some(hit) = world.level.nearest(centre, radius + range)
+                && !self.is_ground(world.level, me, centre, &hit)
+            {
+                let towards = (hit.point - centre).normalize_or(-hit.normal);
+                // A ball whose centre is through a face would be pushed further in.
+                let is_through = hit.normal.dot(me.lead.position - hit.point) < 0.0
+                    && world.level.cast(me.lead.position, centre).is_some();
+                let side = if is_through { -1.0 } else { 1.0 };
+                fences.push(me, centre, towards * side, (hit.distance * side - radius) / time);
+            }
+        }
+        fences
+    }
+
+    /// Whether the part of the level that is nearest to a ball is one that it walks on, or is about to.
+    fn is_ground(&self, level: &Level, me: &Abilities, centre: Vec3, hit: &Hit) -> bool {
+        let (up, away) = (me.up(), (centre - hit.point).normalize_or(hit.normal));
+        let is_near = |point: &&legwork_nav::Waypoint| point.position.distance(centre) < 3.0 * me.size;
+        let mut coming = self.path()[self.next.unwrap_or(self.path().len())..].iter().take_while(is_near);
+        if away.dot(up) > GROUND
+            || (self.agent.max_slope.is_none() && coming.any(|point| point.up.dot(away) > GROUND))
+        {
+            return true;
+        }
+        // A stair's riser ends within a step of the tread below.
+        let (step, before) = (self.agent.step.unwrap_or(0.0), hit.point + away * (0.02 * me.size));
+        level.cast(before, before - up * step).is_some_and(|tread| {
+            let over = tread.point + up * step;
+            level.cast(over, over - away * (0.1 * me.size)).is_none()
+        })
+    }
+
+    /// Has a body that is too long to turn where it is go backwards, until there is room.
+    pub(super) fn back_out(&self, world: &World, me: &Abilities, steering: &mut Steering) {
+        let Some(hull) = self.hull.filter(|_| me.air().is_none() && !me.is_long()) else { return };
+        let way = steering.velocity.normalize_or_zero();
+        if steering.facing.is_some() || way.dot(me.forward()) > BEHIND || hull.length < 3.0 * hull.girth {
+            return;
+        }
+        let (side, sweep) = (me.up().cross(way), hull.sweep());
+        let room = |from: Vec3| {
+            let to = |side: Vec3| world.level.cast(from, from + side * (2.0 * sweep));
+            [side, -side].map(|side| to(side).map_or(2.0 * sweep, |hit| hit.distance)).iter().sum::<f32>()
+        };
+        // All of it must be out, since its nose comes last.
+        if hull.balls().iter().any(|&(centre, _)| room(me.root.transform_point(centre)) < 2.0 * sweep) {
+            steering.facing = Some(-way);
+            steering.velocity *= super::avoidance::SIDESTEP;
+        }
+    }
+}
