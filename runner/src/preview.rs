@@ -27,6 +27,7 @@ pub(crate) fn takes<'a>(stage: &'a Stage, films: &'a [Film]) -> Vec<Take<'a>> {
         let Character { model, rig, .. } = &**member.character();
         let mut take = Take::recorded(member.name(), model, rig, &film.roots, &film.poses);
         take.note = member.status().to_string();
+        take.is_blocked = member.status().reason().is_some();
         take.first_frame = film.absent;
         take.stances.clone_from(&film.stances);
         take.path.clone_from(&film.path);

@@ -3,6 +3,7 @@
 use std::f32::consts::{PI, TAU};
 
 use glam::{Quat, Vec3};
+use legwork_footing::Steps;
 use legwork_gait::{Fence, Steering};
 use legwork_motion::Cadence;
 use legwork_skeleton::easing::{eased, ramp};
@@ -117,13 +118,13 @@ impl Drive {
         self.speed == 0.0 && self.orders.speed == 0.0 && self.turn.abs() < ALIGNED
     }
 
-    /// The travel of `root` along the ground in `dt` seconds, and its new rotation. `sag` is how far the body has sunk to reach its feet.
+    /// The travel of `root` along the ground in `dt` seconds, and its new rotation.
     pub fn step(
         &mut self,
         root: Frame,
         (steering, fences): (&Steering, &[Fence]),
         cadence: &Cadence,
-        (surface, rig, sag): (&dyn Surface, &Rig, f32),
+        (surface, rig, steps): (&dyn Surface, &Rig, &Steps),
         dt: f32,
     ) -> Frame {
         let mut moved = Frame::new(Vec3::ZERO, root.rotation);
@@ -153,7 +154,7 @@ impl Drive {
         let (aside, along) = libm::sincosf(self.bearing);
         let awkwardness = (aside.abs() / SIDE_STRIDE).max(-along / BACK_STRIDE) * eased(self.bearing.abs());
         let spread = rig.legs().iter().map(|leg| leg.foot.contact.with_y(0.0).length()).fold(0.0, f32::max);
-        let ease_off = ramp(STRAINED.1 * size, STRAINED.0 * size, sag).max(0.1);
+        let ease_off = ramp(STRAINED.1 * size, STRAINED.0 * size, steps.sag()).max(0.1);
         let acceleration = ACCELERATION * own.max(asked);
         let sight =
             WALL_ROOM * size + self.speed * dt + self.speed * self.speed / (2.0 * BRAKING * acceleration);
@@ -173,10 +174,13 @@ impl Drive {
         let turn = self.turn;
         self.run(&mut moved, dt);
         if dt > 0.0 && !fences.is_empty() {
-            let wanted = (moved.position / dt, (turn - self.turn) / dt);
+            let wanted = (moved.position / dt + steps.surge(), (turn - self.turn) / dt);
             let (velocity, rate) =
                 Fence::hold(fences, (root.position, Vec3::Y, spread.max(0.5 * size)), wanted);
-            moved = Frame::new(velocity * dt, Quat::from_rotation_y((rate - wanted.1) * dt) * moved.rotation);
+            moved = Frame::new(
+                (velocity - steps.surge()) * dt,
+                Quat::from_rotation_y((rate - wanted.1) * dt) * moved.rotation,
+            );
             // Its steps shorten to what it is allowed, and it gathers speed again from there.
             self.speed = self.speed.min(velocity.length() + acceleration * dt);
         }

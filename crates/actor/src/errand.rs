@@ -10,6 +10,8 @@ use crate::{Facing, Target};
 
 /// The goals of an errand whose searches are shared. Each holds memory for the whole nav volume.
 const MOST_SHARED: usize = 8;
+/// The share of its highest step that a body takes in its stride.
+const EASY_STEP: f32 = 0.7;
 
 /// Where an actor goes, and how fast.
 #[derive(Clone, Debug)]
@@ -68,6 +70,14 @@ impl Errand {
         self.beacons = self.goals.iter().take(MOST_SHARED).map(beacon).collect();
     }
 
+    /// What a body takes on for this errand. One that only wanders has no call to clamber up its highest step.
+    pub(crate) fn suit(&self, mut agent: Agent) -> Agent {
+        if self.wander.is_some() {
+            agent.step = agent.step.map(|step| EASY_STEP * step);
+        }
+        agent
+    }
+
     pub(crate) fn set_speed(&mut self, speed: f32) {
         self.speed = if speed.is_finite() { speed.max(0.0) } else { 0.0 };
     }
@@ -91,7 +101,7 @@ pub enum Status {
     Moving,
     /// On its last goal.
     Arrived,
-    /// It has given up, and stands or hovers where it is.
+    /// It has given up, or is getting nowhere, and stands or hovers where it is.
     Blocked(Blockage),
     /// It goes where its clips take it: it has no errand, or they take no steps that could follow one.
     Playing,
@@ -110,6 +120,9 @@ pub enum Blockage {
     /// Others have left it no way to this goal for some seconds, at this place. It goes on as soon as they do.
     #[error("others are in its way at [{:.2}, {:.2}, {:.2}]", .1.x, .1.y, .1.z)]
     Crowded(usize, Vec3),
+    /// It has got nowhere for some seconds, and this was the last refusal. It is still looking for a way.
+    #[error("{0}")]
+    Stalled(Refusal),
     /// No air with the flier's clearance joins it to this goal.
     #[error("no way through the air to goal {} keeps its clearance", .0 + 1)]
     NoAirway(usize),

@@ -6,18 +6,22 @@ use legwork_skeleton::{ChainPart, LimbKind, NodeKind, Rig};
 /// In leg lengths: half the width of a trunk that has no measured skin, and the radius of a tail.
 const USUAL_GIRTH: f32 = 0.15;
 const TAIL_GIRTH: f32 = 0.1;
-/// Hanging arms widen a trunk by this factor, but by no more than so many leg lengths.
-const ARMS: (f32, f32) = (1.6, 0.14);
+/// In leg lengths: how far a hanging arm swings out beyond its shoulder.
+const ARM: f32 = 0.15;
+/// The share of its width that a body plans for. It can brush through the rest.
+const PLANNED: f32 = 0.9;
 /// In the height of the hips: the widest ball, which must stay off the floor when the body ducks.
 const WIDEST: f32 = 0.42;
+/// In the height of the hips: the height and the radius of a ball round two shins.
+const SHINS: (f32, f32) = (0.42, 0.3);
 
 /// A body at rest, in the space of its root.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Hull {
-    /// The centre and radius of each: the two ends of the trunk and its middle, and then a tail's tip.
-    balls: [(Vec3, f32); 4],
+    /// The centre and radius of each: the two ends of the trunk and its middle, and then a tail's tip and a biped's shins.
+    balls: [(Vec3, f32); 5],
     count: usize,
-    /// From the ground to its top, half the width of its trunk, and from its nose to its tail.
+    /// From the ground to its top, half its width, and from its nose to its tail.
     pub height: f32,
     pub girth: f32,
     pub length: f32,
@@ -41,20 +45,25 @@ impl Hull {
             let is_limb = move |node: usize| rig.nodes()[node].kind == NodeKind::Limb(kind);
             rig.chains().iter().filter(move |chain| chain.part == ChainPart::Extension && is_limb(chain.node))
         };
-        let arms = if limbs(LimbKind::Arm).next().is_some() { (ARMS.0 - 1.0) * girth } else { 0.0 };
-        let radius = (girth + arms.min(ARMS.1 * size)).min(WIDEST * hips.y);
+        let arms = limbs(LimbKind::Arm).map(|arm| arm.points[0].x.abs().max(girth) + ARM * size);
+        let radius = arms.fold(girth, f32::max).min(WIDEST * hips.y);
         // From the rump, at the height of the hips, to the head, which is the foremost part and the highest.
         let (middle, half) = (low.z.midpoint(high.z), (0.5 * (high.z - low.z) - radius).max(0.0));
         let rump = Vec3::new(0.0, hips.y, middle - half);
         let head = Vec3::new(0.0, (high.y - radius).max(hips.y), middle + half);
         let tail = limbs(LimbKind::Tail).map(|chain| chain.end()).min_by(|a, b| a.z.total_cmp(&b.z));
         let tail = tail.filter(|tip| tip.z < rump.z - radius).map(|tip| tip.with_y(tip.y.max(0.5 * hips.y)));
-        let [head_ball, middle_ball, rump_ball] = [head, head.midpoint(rump), rump].map(|at| (at, radius));
+        let trunk = [head, head.midpoint(rump), rump].map(|centre| (centre, radius));
+        let shins = (rig.legs().len() == 2).then_some((hips.with_y(SHINS.0 * hips.y), SHINS.1 * hips.y));
+        let (mut balls, mut count) = ([trunk[0]; 5], 0);
+        for ball in trunk.into_iter().chain(tail.map(|tip| (tip, TAIL_GIRTH * size))).chain(shins) {
+            (balls[count], count) = (ball, count + 1);
+        }
         Some(Self {
-            balls: [head_ball, middle_ball, rump_ball, (tail.unwrap_or(rump), TAIL_GIRTH * size)],
-            count: 3 + usize::from(tail.is_some()),
+            balls,
+            count,
             height: high.y,
-            girth,
+            girth: PLANNED * radius,
             length: head.z + radius - tail.map_or(rump.z - radius, |tip| tip.z),
         })
     }

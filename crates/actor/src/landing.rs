@@ -2,12 +2,14 @@
 
 use glam::Vec3;
 use legwork_nav::Spot;
+use legwork_skeleton::Frame;
 use legwork_surface::Surface;
 
+use crate::goal::arc;
 use crate::mover::Active;
 use crate::navigator::{Among, Navigator};
 use crate::transition::Movement;
-use crate::{Errand, MoverError, Scratch, Status, World};
+use crate::{Errand, MoverError, Outline, Scratch, Status, World};
 
 /// In its clearances: how far below itself a flier looks for ground, before it takes the nearest surface.
 const DEEPEST: f32 = 200.0;
@@ -15,6 +17,9 @@ const DEEPEST: f32 = 200.0;
 const GLIDE: f32 = 1.5;
 /// In its clearances: this near to the air over its place it starts down.
 const FLARE: f32 = 0.8;
+/// When its place is taken it chooses from so many others, within this many leg lengths.
+const CHOICES: usize = 24;
+const ELSEWHERE: f32 = 4.0;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Landing {
@@ -80,6 +85,28 @@ impl Landing {
         Ok(())
     }
 
+    /// Where to land instead, if another is within `margin` of a body on `spot`, and there is room nearby.
+    fn free_spot(&self, (spot, margin): (Spot, f32), world: &World, among: Among) -> Option<Spot> {
+        let ((crowd, index), nav, outline) = (among?, world.nav?, Outline::of(self.mover.solver().rig()));
+        let is_free = |spot: &Spot| {
+            let mut body = outline.at(Frame::new(spot.point, arc(Vec3::Y, spot.normal)), Vec3::ZERO);
+            body.radius += margin;
+            let mut is_free = true;
+            crowd.neighbours.each_near(body.centre(), body.extent(), |other, _| {
+                is_free &=
+                    other == index || crowd.neighbours.get(other).is_none_or(|other| !body.crowds(other));
+            });
+            is_free
+        };
+        if is_free(&spot) {
+            return None;
+        }
+        let (agent, range) = (self.mover.agent(None), ELSEWHERE * self.mover.abilities().size);
+        let spots =
+            nav.scatter(world.level, &agent, spot, range, index as u64, CHOICES).into_iter().filter(is_free);
+        spots.min_by(|a, b| a.point.distance(spot.point).total_cmp(&b.point.distance(spot.point)))
+    }
+
     /// Flies on by `dt` seconds. True once it has touched down, with the body where its mover stands.
     pub fn step(
         &mut self,
@@ -105,6 +132,14 @@ impl Landing {
         // Others may have kept it from its place. It then comes down beside them.
         let beside = world.nav.and_then(|nav| nav.snap(world.level, &self.mover.agent(None), me.spot()));
         let spot = beside.filter(|_| !is_near).unwrap_or(self.spot);
+        if let Some(free) = self.free_spot((spot, FLARE * me.size), world, among) {
+            // It flies on to that first, since a descent is straight.
+            let errand = Errand::visit(vec![free.point + free.normal * me.height], me.usual_speed);
+            let mut approach = Navigator::new(errand, &movement.mover, 0);
+            approach.restart(world, &me, movement.mover.agent(None), scratch);
+            (self.spot, self.approach) = (free, Some(approach));
+            return false;
+        }
         // It meets a wall feet first and head up.
         let heading = me.forward() + Vec3::Y * me.forward().dot(spot.normal).abs();
         if self.mover.stand((spot, heading), true, world, scratch).is_ok()

@@ -121,7 +121,7 @@ impl Player {
         };
         let (drive, steps) =
             &mut **self.steered.get_or_insert_with(|| Box::new((Drive::standing(), Steps::default())));
-        let around = (surface, mix.solver().rig(), steps.sag());
+        let around = (surface, mix.solver().rig(), &*steps);
         let moved = drive.step(self.root, (steering, fences), &cadence, around, dt);
         self.root = Frame::new(self.remainder.add(self.root.position, moved.position), moved.rotation);
         self.playhead.set_pace(drive.pace);

@@ -59,6 +59,11 @@ impl Presence {
         [self.raised_to(own, theirs), other.raised_to(theirs, own)]
     }
 
+    /// Halfway up its body over a point of its axis, from where it sees over a stair.
+    pub(crate) fn chest_over(&self, point: Vec3) -> Vec3 {
+        self.raised_to(self.nearest_to(point), point + self.up * (0.5 * self.stature))
+    }
+
     /// A point of its axis, moved up its body towards the height of `other`.
     fn raised_to(&self, point: Vec3, other: Vec3) -> Vec3 {
         point + self.up * (other - point).dot(self.up).min(self.stature).max(0.0)

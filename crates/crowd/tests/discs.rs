@@ -4,7 +4,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 use glam::{Quat, Vec3};
-use legwork_crowd::{Avoider, Neighbourhood, Presence, Terrain, Wish};
+use legwork_crowd::{Avoider, Contact, Neighbourhood, Presence, Terrain, Wish};
 
 const DT: f32 = 1.0 / 30.0;
 const CORE: f32 = 0.15;
@@ -13,13 +13,20 @@ const CORE: f32 = 0.15;
 #[derive(Clone, Copy)]
 struct Ground {
     turn: Quat,
-    /// Half the width of a corridor along X.
+    /// Half the width and half the length of a corridor along X.
     half_width: f32,
+    half_length: f32,
     /// A thin wall on z = 0.
     is_divided: bool,
 }
 
-const OPEN: Ground = Ground { turn: Quat::IDENTITY, half_width: f32::MAX, is_divided: false };
+const OPEN: Ground = Ground { turn: Quat::IDENTITY, half_width: 0.0, half_length: 0.0, is_divided: false };
+
+impl Ground {
+    fn is_open(&self, place: Vec3) -> bool {
+        place.z.abs() < self.half_width || place.x.abs() >= self.half_length
+    }
+}
 
 /// The ground around one place.
 struct Around(Ground, Vec3);
@@ -30,7 +37,7 @@ impl Terrain for Around {
     }
 
     fn has_room(&self, towards: Vec3) -> bool {
-        (self.1 + 0.3 * towards).z.abs() < self.0.half_width
+        self.0.is_open(self.1 + 0.15 * towards)
     }
 }
 
@@ -59,10 +66,24 @@ impl Discs {
         self.crowd.rebuild(self.discs.iter().map(|disc| is_under_way(disc).then_some(disc.0)));
         for (index, disc) in self.discs.iter_mut().enumerate().filter(|(_, disc)| is_under_way(disc)) {
             let ((presence, goal, avoider), at) = (&mut *disc, self.crowd.get(index).unwrap().centre());
-            let mut wish = Wish::new((*goal - at).normalize());
+            // Its path leads through the mouth of the corridor.
+            let is_outside = at.x * goal.x < 0.0
+                && at.z.abs() > 0.5 * self.ground.half_width
+                && self.ground.half_length > 0.0;
+            let mouth = Vec3::X * (self.ground.half_length.min(at.x.abs() - 0.2) * at.x.signum());
+            let mut wish = Wish::new((if is_outside { mouth } else { *goal } - at).normalize());
             wish.remaining = goal.distance(at);
             let advice = avoider.steer(&self.crowd, index, &wish, &Around(self.ground, at), DT);
             presence.velocity = advice.velocity.unwrap_or(wish.velocity);
+            if !self.ground.is_open(at + presence.velocity * DT) {
+                presence.velocity *= if at.z.abs() < self.ground.half_width { Vec3::X } else { Vec3::Z };
+            }
+            let is_closing =
+                |contact: Contact| presence.velocity.dot(contact.towards) * DT > 0.5 * contact.gap;
+            if avoider.contacts(&self.crowd, index).any(is_closing) {
+                presence.velocity = Vec3::ZERO;
+            }
+            avoider.declare(presence);
             (presence.axis, presence.rank) = ([at + presence.velocity * DT; 2], Some(wish.remaining));
             self.crowd.each_near(at, 1.0, |other, _| {
                 let apart = self.crowd.get(other).unwrap().centre().distance(at);
@@ -100,13 +121,13 @@ fn a_ring_changes_sides_untouched_on_a_floor_a_wall_and_a_ceiling() {
 }
 
 #[test]
-fn two_files_that_meet_in_a_way_too_narrow_to_pass_both_get_through() {
+fn two_files_that_meet_in_a_way_too_narrow_to_pass_both_get_through_untouched() {
     let trips = (0..6).map(|index| {
         let end = if index % 2 == 0 { Vec3::X } else { Vec3::NEG_X };
         [end * (2.0 + 0.5 * index as f32), end * -8.0]
     });
-    let mut discs = Discs::new(Ground { half_width: 0.2, ..OPEN }, trips);
-    assert!(discs.run() < 90.0);
+    let mut discs = Discs::new(Ground { half_width: 0.1, half_length: 3.5, ..OPEN }, trips);
+    assert!(discs.run() < 90.0 && discs.nearest > 1.99 * CORE, "{} m", discs.nearest);
 }
 
 #[test]

@@ -34,6 +34,9 @@ const STRADDLE: (f32, f32) = (0.26, 3.0);
 const SPACING: f32 = 0.02;
 /// How many are tried on either side: more than half a stair.
 const TRIES: i16 = 15;
+/// In leg lengths: the lines that they are tried on, for a foot that goes along a riser, and what each costs.
+const ASIDE: [f32; 3] = [0.0, -0.08, 0.08];
+const ASIDE_COST: f32 = 3.0;
 
 /// A foot's place on the ground, whatever its roll from heel to toe.
 #[derive(Clone, Copy, Debug)]
@@ -119,7 +122,7 @@ impl Foothold {
         last
     }
 
-    /// The best place on the line `along` through `wanted`, for a foot that comes from the height
+    /// The best place on or beside the line `along` through `wanted`, for a foot that comes from the height
     /// `level`, and may have a fellow at another. With no ground near, it is `wanted` at `level`.
     pub fn choose(
         surface: &dyn Surface,
@@ -130,17 +133,22 @@ impl Foothold {
     ) -> Self {
         let point = wanted.position.with_y(level);
         let mut best = (Self { point, heading: wanted.rotation, normal: Vec3::Y, roughness: 0.0 }, f32::MAX);
-        for step in std::iter::once(0).chain((1..=TRIES).flat_map(|step| [-step, step])) {
+        let steps = || std::iter::once(0).chain((1..=TRIES).flat_map(|step| [-step, step]));
+        for (aside, step) in ASIDE.into_iter().flat_map(|aside| steps().map(move |step| (aside, step))) {
             let offset = f32::from(step) * SPACING;
-            if offset.abs() >= best.1 {
-                break;
+            let detour = offset.abs() + ASIDE_COST * aside.abs();
+            if detour >= best.1 {
+                continue;
             }
-            let place = Frame::new(point + along * offset * foot.length, wanted.rotation);
+            let place = Frame::new(
+                point + (along * offset + Vec3::Y.cross(along) * aside) * foot.length,
+                wanted.rotation,
+            );
             let Some((hold, cost)) = Self::fit(surface, foot, place, level) else { continue };
             let apart = fellow.map_or(0.0, |fellow| (hold.point.y - fellow).abs() / foot.length);
             let cost = cost + STRADDLE.1 * (apart - STRADDLE.0).max(0.0);
-            if cost + offset.abs() < best.1 {
-                best = (Self { roughness: f32::from(step != 0 || cost > 0.0), ..hold }, cost + offset.abs());
+            if cost + detour < best.1 {
+                best = (Self { roughness: f32::from(cost + detour > 0.0), ..hold }, cost + detour);
             }
         }
         best.0

@@ -91,6 +91,11 @@ impl Steps {
     pub fn sag(&self) -> f32 {
         self.pins.drop
     }
+
+    /// The velocity with which it last moved the root along stairs, in metres a second.
+    pub fn surge(&self) -> Vec3 {
+        self.surge
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -5,6 +5,8 @@ use glam::Vec3;
 
 /// Enough for a body that is wedged between two walls to come to a stand.
 const PASSES: usize = 6;
+/// The share of its wanted speed by which it may cross a fence, so that rounding does not stop it.
+const SLACK: f32 = 0.002;
 /// A fence whose normal has less than this along the ground is over or under the body, and no step helps.
 const LEAST_LEAN: f32 = 0.25;
 
@@ -31,23 +33,33 @@ impl Fence {
     /// With an `up` of zero it does not turn, and moves in any direction.
     pub fn hold(fences: &[Self], (centre, up, arm): (Vec3, Vec3, f32), wanted: (Vec3, f32)) -> (Vec3, f32) {
         let (mut velocity, mut turn) = wanted;
+        let along = |fence: &Self| fence.towards - up * fence.towards.dot(up);
+        let lever = |fence: &Self| up.cross(fence.point - centre).dot(fence.towards) / arm;
+        let closing =
+            |fence: &Self, velocity: Vec3, turn: f32| velocity.dot(fence.towards) + turn * arm * lever(fence);
+        let fences = fences.iter().filter(|fence| along(fence).length() > LEAST_LEAN);
         for _ in 0..PASSES {
             let mut is_held = false;
-            for fence in fences {
-                let along = fence.towards - up * fence.towards.dot(up);
-                let lever = up.cross(fence.point - centre).dot(fence.towards) / arm;
-                let excess = velocity.dot(fence.towards) + turn * arm * lever - fence.speed;
-                if excess > 0.0 && along.length() > LEAST_LEAN {
+            for fence in fences.clone() {
+                let (along, lever, excess) =
+                    (along(fence), lever(fence), closing(fence, velocity, turn) - fence.speed);
+                if excess > 0.0 {
                     let impulse = excess / (along.length_squared() + lever * lever);
                     (velocity, turn, is_held) =
                         (velocity - along * impulse, turn - lever * impulse / arm, true);
                 }
             }
             if !is_held {
-                break;
+                return (velocity, turn);
             }
         }
-        (velocity, turn)
+        // In a wedge the impulses take long to agree. Going slower crosses no fence.
+        let slack = SLACK * (wanted.0.length() + arm * wanted.1.abs());
+        let share = |fence: &Self| {
+            (fence.speed.max(0.0) + slack) / closing(fence, velocity, turn).max(f32::MIN_POSITIVE)
+        };
+        let share = fences.map(share).fold(1.0, f32::min);
+        (velocity * share, turn * share)
     }
 }
 

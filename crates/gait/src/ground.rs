@@ -16,6 +16,8 @@ const LEAD: f32 = 0.22;
 /// Faces this much further off than the nearest still tilt the body, in leg lengths; it sets how
 /// widely an inside corner is rounded.
 const BLEND: f32 = 0.42;
+/// A face whose normal has a cosine above this with the body's up is under it.
+const UNDERFOOT: f32 = 0.85;
 /// A roof is looked for this far ahead, in leg lengths: beyond the front knees, with time to duck.
 const ROOF_AHEAD: f32 = 1.3;
 /// Under a roof the hips ride at this share of the headroom, which leaves the rest for the knees.
@@ -71,7 +73,9 @@ pub(crate) fn feel(context: Context, frame: Frame, travel: Vec3, gate: Gate) -> 
     let mut touch = |probe: Vec3, hit: Hit| {
         let normal = (probe - hit.point).normalize_or(hit.normal);
         let distance = (centre - hit.point).dot(normal).max(nearest.distance);
-        let weight = gate.weight(context, up, normal);
+        // A wall with no grip is never ground, though a slippery patch of the floor is.
+        let is_slippery = normal.dot(up) < UNDERFOOT && !context.surface.grips(hit.part);
+        let weight = if is_slippery { 0.0 } else { gate.weight(context, up, normal) };
         if weight > 0.05 {
             return Touch { normal, distance, gate: weight };
         }

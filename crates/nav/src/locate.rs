@@ -97,7 +97,7 @@ impl NavVolume {
             Some(Berth { spot, cell, is_as_asked: true })
         };
         let is_solid = |berth: &Berth| {
-            ways.region_of(berth.cell).is_some_and(|region| ways.regions[region as usize].is_solid())
+            ways.region_of(berth.cell).is_some_and(|region| ways.regions[region as usize].is_solid)
         };
         let facing = side(touch.up);
         let is_side_given = place.up.is_some() || touch.radius > CLEARLY_OFF * self.height;
@@ -179,7 +179,7 @@ impl NavVolume {
     fn nearest_berth(&self, ways: &Ways, point: Vec3, home: Option<u32>) -> Option<Berth> {
         let rank = |index: u32| {
             let (region, cell) = (ways.region_of(index)?, self.cell(index));
-            let is_open = Some(region) == home || !ways.regions[region as usize].is_solid();
+            let is_open = Some(region) == home || !ways.regions[region as usize].is_solid;
             let way = cell.surface() - point;
             let is_underside = cell.outward().y < -SAME_SIDE && way.dot(cell.outward()) > LIFT * self.height;
             is_open.then(|| (is_underside, way.length().to_bits(), index))

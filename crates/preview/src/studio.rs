@@ -10,7 +10,7 @@ use crate::marks::{Marks, Pen};
 use crate::render::Renderer;
 use crate::take::{Look, Moment, Take};
 use crate::texture::Textures;
-use crate::theme::{CUT, FAINT_INK, INK, PAPER, TRAIL, side_colour};
+use crate::theme::{BLOCKED, CUT, FAINT_INK, INK, PAPER, TRAIL, side_colour};
 use crate::view::View;
 use crate::{Camera, Picture, underfoot};
 
@@ -144,6 +144,9 @@ impl Studio {
             bones.iter().for_each(|&(ends, _)| marks.line(ends, pen));
             marks.dot(pelvis, Pen { colour: [214, 84, 28], width: (pixels * 0.45).max(2.5), ..pen });
         }
+        if shot.marks && lead.is_none() {
+            takes.iter().filter(|take| take.is_blocked).for_each(|take| stopping_place(&mut marks, take));
+        }
         cast.reverse();
         for (take, moment, _) in &cast {
             match take.look {
@@ -221,6 +224,14 @@ fn footholds(marks: &mut Marks, take: &Take, frames: std::ops::RangeInclusive<us
     let width = (take.size() * 0.035 * marks.view.focal / marks.view.distance).clamp(3.4, 6.0);
     for (at, side) in take.footholds(frames) {
         marks.dot(at, Pen { colour: side_colour(side), width, opacity: [0.85, hidden] });
+    }
+}
+
+/// A red ring where an actor ends, which shows through the level.
+fn stopping_place(marks: &mut Marks, take: &Take) {
+    let at = take.carriage(&take.at(take.frames - 1)).position;
+    for (colour, width) in [(BLOCKED, 13.0), (PAPER, 6.0)] {
+        marks.dot(at, Pen { colour, width, opacity: [0.95, 0.95] });
     }
 }
 

@@ -58,6 +58,8 @@ pub struct Take<'a> {
     pub stances: Vec<Vec<[usize; 2]>>,
     /// The way it planned to go, in level space; drawn thinly beside the way it went.
     pub path: Vec<Vec3>,
+    /// Whether it ends short of its goal, which an overview marks.
+    pub is_blocked: bool,
     /// It is not drawn before this frame.
     pub first_frame: usize,
     /// How it is drawn.
@@ -85,7 +87,19 @@ impl<'a> Take<'a> {
     ) -> Self {
         let (note, stances, path, look) = Default::default();
         let (name, frames, source) = (name.into(), frames.max(1), Box::new(moment));
-        Self { first_frame: 0, name, note, stances, path, look, model, rig, frames, source }
+        Self {
+            first_frame: 0,
+            is_blocked: false,
+            name,
+            note,
+            stances,
+            path,
+            look,
+            model,
+            rig,
+            frames,
+            source,
+        }
     }
 
     /// A take from one root and one pose per frame. The shorter list holds its last entry.

@@ -9,6 +9,7 @@ pub(crate) const INK: Rgb = [36, 41, 51];
 pub(crate) const FAINT_INK: Rgb = [112, 120, 133];
 pub(crate) const RULE: Rgb = [232, 234, 238];
 pub(crate) const TRAIL: Rgb = [18, 150, 110];
+pub(crate) const BLOCKED: Rgb = [208, 30, 50];
 pub(crate) const CUT: Rgb = [70, 82, 104];
 
 /// Blue and orange stay apart for every kind of colour vision.

@@ -85,12 +85,20 @@ fn note_speed(actors: usize, frames: usize, took: Duration) {
     }
 }
 
+/// Each of a few actors. Of a crowd, how many got where, and who did not.
 fn show_outcomes(members: &[Member]) {
+    let show = |member: &Member| console::result(format_args!("{}: {}", member.name(), member.status()));
     if members.len() <= MOST_LISTED {
-        members
-            .iter()
-            .for_each(|member| console::result(format_args!("{}: {}", member.name(), member.status())));
+        members.iter().for_each(show);
     } else {
         console::result(export::tally(members));
+        let mut blocked = members.iter().filter(|member| member.status().reason().is_some());
+        blocked.by_ref().take(MOST_LISTED).for_each(show);
+        match blocked.count() {
+            0 => {}
+            more => {
+                console::result(format_args!("and {more} more are blocked; report.json has their reasons"))
+            }
+        }
     }
 }

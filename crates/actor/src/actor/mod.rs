@@ -49,7 +49,7 @@ impl Actor {
     /// What the nav volume needs to know of a body on a gait, to find it a [`Spot`] to start from.
     /// [`Mover::agent`] does the same for any mover.
     pub fn agent(body: &Body, errand: &Errand) -> Agent {
-        gait_agent(body, errand.max_slope)
+        errand.suit(gait_agent(body, errand.max_slope))
     }
 
     /// An actor on a gait; see [`Actor::with_mover`].

@@ -248,7 +248,9 @@ impl Active {
                 presence.axis[1] = 2.0 * walker.position() - presence.axis[0];
             }
             Engine::Flight(flier) => {
-                (presence.axis, presence.up, presence.stature) = ([flier.position; 2], Vec3::Y, 0.0);
+                // It is met from any side, and tilts as it flies.
+                presence.axis[0] += presence.up * presence.stature;
+                (presence.up, presence.stature) = (Vec3::Y, 0.0);
                 presence.radius = presence.radius.max(WING_ROOM * flier.clearance());
             }
             _ => {}

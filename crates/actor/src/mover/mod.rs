@@ -113,8 +113,8 @@ impl Mover {
     /// What the nav volume needs to know of it on an errand, to find it a place to start from.
     pub fn agent(&self, errand: &Errand) -> Agent {
         match self {
-            Self::Gait { body, .. } => gait::agent(body, errand.max_slope),
-            Self::Clips { routine, .. } => clips::agent(routine, errand.max_slope),
+            Self::Gait { body, .. } => errand.suit(gait::agent(body, errand.max_slope)),
+            Self::Clips { routine, .. } => errand.suit(clips::agent(routine, errand.max_slope)),
             Self::Flight { airframe, settings } => {
                 flight::agent(settings.clearance.unwrap_or(airframe.radius()))
             }

@@ -5,6 +5,7 @@ use legwork_crowd::{Advice, Avoider, Presence, Terrain, Wish};
 use legwork_gait::Steering;
 use legwork_surface::{Level, Surface};
 
+use super::fences::ledge_towards;
 use super::{Among, Navigator};
 use crate::mover::{Abilities, Handling};
 use crate::{Status, World};
@@ -20,6 +21,8 @@ const JAM: f32 = 25.0;
 const STRETCHING: f32 = 80.0;
 /// A chaser looks for this many beats for a way into the ring round its target.
 const CIRCLING: f32 = 30.0;
+/// Within this many sizes of its goal, there is no point in squeezing by anybody.
+const BESIDE_GOAL: f32 = 1.2;
 /// Getting this much nearer, in its sizes, is progress.
 const PROGRESS: f32 = 0.3;
 /// It steps aside only where there is ground this far out, in the room that it likes, and no further down
@@ -93,6 +96,7 @@ struct Surroundings<'a> {
     level: &'a Level,
     me: &'a Abilities<'a>,
     radius: f32,
+    step: Option<f32>,
 }
 
 impl Terrain for Surroundings<'_> {
@@ -105,7 +109,10 @@ impl Terrain for Surroundings<'_> {
         let below = beside - self.me.up() * (self.me.height * DROP);
         let has_ground =
             || self.level.cast(beside, below).is_some_and(|ground| self.level.grips(ground.part));
-        self.is_in_sight(self.me.lead.position, beside) && (self.me.air().is_some() || has_ground())
+        let is_even = |step| ledge_towards(self.level, self.me, towards.with_y(0.0), step).is_none();
+        self.is_in_sight(self.me.lead.position, beside)
+            && self.step.is_none_or(is_even)
+            && (self.me.air().is_some() || has_ground())
     }
 }
 
@@ -146,11 +153,12 @@ impl Navigator {
     ) {
         let Some((crowd, index)) = among.filter(|_| self.gives_way()) else { return };
         let mut wish = Wish::new(steering.velocity);
-        wish.squeezes = self.detour.is_hemmed_in || self.avoidance.is_held(me);
+        wish.squeezes = (self.detour.is_hemmed_in || self.avoidance.is_held(me))
+            && self.remaining > BESIDE_GOAL * me.size;
         wish.pace = self.errand.speed;
         wish.remaining = if self.is_last_goal() { self.remaining } else { f32::MAX };
         let radius = crowd.neighbours.get(index).map_or(0.0, |presence| presence.radius);
-        let around = Surroundings { level: world.level, me, radius };
+        let around = Surroundings { level: world.level, me, radius, step: self.upright_step(me) };
         let advice = self.avoidance.avoider.steer(&crowd.neighbours, index, &wish, &around, dt);
         advice.velocity.inspect(|&velocity| swerve(me, velocity, advice.is_yielding, steering));
         self.note_progress(me, &advice, dt);

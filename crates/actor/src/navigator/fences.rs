@@ -15,10 +15,13 @@ const CLOSING: f32 = 0.45;
 const TRUST: f32 = 0.8;
 /// In sizes a beat: the fastest that it is moved out of what it is in.
 const FASTEST_ESCAPE: f32 = 0.12;
-/// Four balls of a hull, and eight neighbours.
-const MOST_FENCES: usize = 12;
+/// Five balls of a hull, a ledge, and eight neighbours.
+const MOST_FENCES: usize = 14;
 /// A face whose normal has a cosine above this with a body's up, or with that of its coming ground, is ground.
 const GROUND: f32 = 0.55;
+/// In sizes: how far off its path it starts to look where it steps, and the spacing of the places that it looks at.
+const OFF_PATH: f32 = 0.12;
+const TREAD: f32 = 0.14;
 /// The cosine from its heading beyond which the way lies behind it.
 const BEHIND: f32 = -0.35;
 
@@ -56,6 +59,9 @@ impl Navigator {
         if me.velocity == Vec3::ZERO && self.next.is_none() {
             return fences;
         }
+        if let Some((towards, gap)) = self.ledge(world.level, me) {
+            fences.push(me, me.lead.position, towards, gap / time);
+        }
         let range = 1.5 * time * me.velocity.length().max(self.errand.speed);
         for &(centre, radius) in hull.balls() {
             let centre = me.root.transform_point(centre);
@@ -73,6 +79,29 @@ impl Navigator {
         fences
     }
 
+    /// The way to a drop just ahead that it could not climb back up, and the room left before it. A path keeps clear
+    /// of those, but not a body that cuts a corner or is jostled.
+    fn ledge(&self, level: &Level, me: &Abilities) -> Option<(Vec3, f32)> {
+        let is_off_path = self.astray > OFF_PATH * me.size || self.avoidance.is_jostled();
+        let (step, way) =
+            (self.upright_step(me).filter(|_| is_off_path)?, me.velocity.with_y(0.0).try_normalize()?);
+        let (ahead, height, _) = ledge_towards(level, me, way, step).filter(|ledge| ledge.2 < 0.0)?;
+        let under = (me.lead.position + way * ahead).with_y(height - 0.02 * me.size);
+        let edge = level.cast(under, under - way * ahead);
+        let towards = edge.map_or(way, |hit| hit.normal.with_y(0.0).normalize_or(way));
+        // Its path may lead over a gap, or down a step that is a hair too high.
+        let onwards =
+            self.next.map(|next| (self.path()[next].position - me.lead.position).normalize_or_zero());
+        let is_meant =
+            onwards.is_some_and(|onwards| onwards.dot(towards) > GROUND && !self.avoidance.is_jostled());
+        (!is_meant).then(|| (towards, (ahead - 1.5 * TREAD * me.size).max(0.0) * towards.dot(way)))
+    }
+
+    /// The highest step, for a body that keeps off walls.
+    pub(super) fn upright_step(&self, me: &Abilities) -> Option<f32> {
+        self.step.filter(|_| self.agent.max_slope.is_some() && me.air().is_none() && me.up().y > GROUND)
+    }
+
     /// Whether the part of the level that is nearest to a ball is one that it walks on, or is about to.
     fn is_ground(&self, level: &Level, me: &Abilities, centre: Vec3, hit: &Hit) -> bool {
         let (up, away) = (me.up(), (centre - hit.point).normalize_or(hit.normal));
@@ -84,7 +113,7 @@ impl Navigator {
             return true;
         }
         // A stair's riser ends within a step of the tread below.
-        let (step, before) = (self.agent.step.unwrap_or(0.0), hit.point + away * (0.02 * me.size));
+        let (step, before) = (self.step.unwrap_or(0.0), hit.point + away * (0.02 * me.size));
         level.cast(before, before - up * step).is_some_and(|tread| {
             let over = tread.point + up * step;
             level.cast(over, over - away * (0.1 * me.size)).is_none()
@@ -109,4 +138,19 @@ impl Navigator {
             steering.velocity *= super::avoidance::SIDESTEP;
         }
     }
+}
+
+/// Where the ground first changes by more than `step` along a level `way`: how far ahead, the height before that,
+/// and the change.
+pub(super) fn ledge_towards(level: &Level, me: &Abilities, way: Vec3, step: f32) -> Option<(f32, f32, f32)> {
+    let height = |at: Vec3| level.cast(at, at - Vec3::Y * (me.height + 3.0 * step)).map(|hit| hit.point.y);
+    let mut last = height(me.lead.position)?;
+    for ahead in [1.0, 2.0, 3.0].map(|treads| treads * TREAD * me.size) {
+        let change = height(me.lead.position + way * ahead).map_or(f32::MIN, |next| next - last);
+        if change.abs() > step {
+            return Some((ahead, last, change));
+        }
+        last += change;
+    }
+    None
 }

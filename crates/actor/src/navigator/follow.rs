@@ -4,7 +4,7 @@ use legwork_crowd::Aim;
 use legwork_gait::Steering;
 use legwork_nav::Waypoint;
 
-use super::{ASTRAY, Navigator, PASSING};
+use super::{Navigator, PASSING};
 use crate::mover::{Abilities, Handling};
 
 /// How far along the path it heads for: in sizes, or in beats of travel if that is more, but no more than so far.
@@ -83,7 +83,7 @@ impl Navigator {
     pub(super) fn is_on_last_ground(&self, me: &Abilities) -> bool {
         let is_on = |end: &Waypoint| {
             end.up.dot(me.up()) > FOLD
-                && (end.position - me.lead.position).dot(me.up()).abs() < ASTRAY * me.size
+                && (end.position - me.lead.position).dot(me.up()).abs() < PASSING * me.size
         };
         me.air().is_some() || self.path().last().is_some_and(is_on)
     }

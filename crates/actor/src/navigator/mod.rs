@@ -7,6 +7,7 @@ mod chase;
 mod detour;
 mod fences;
 mod follow;
+mod headway;
 mod plan;
 
 use glam::Vec3;
@@ -17,6 +18,7 @@ use legwork_nav::{Agent, Exclusion, Path, Waypoint};
 use avoidance::Avoidance;
 use chase::Chase;
 use detour::Detour;
+use headway::Headway;
 
 use crate::hull::Hull;
 use crate::mover::{Abilities, Active, Corridor};
@@ -51,6 +53,8 @@ pub(crate) struct Navigator {
     pub errand: Errand,
     agent: Agent,
     hull: Option<Hull>,
+    /// The highest step that its path may hold, and a little more, since the planner rounds that.
+    step: Option<f32>,
     random: fastrand::Rng,
     /// The goal it is going to, among the errand's, and the points of its guide that it has passed.
     goal: usize,
@@ -78,6 +82,7 @@ pub(crate) struct Navigator {
     chase: Chase,
     avoidance: Avoidance,
     detour: Detour,
+    headway: Headway,
     /// Whether no way leads on from its goal, so that it stops there.
     is_dead_end: bool,
     /// Whether it has been moved by something else, and must plan again before it steers.
@@ -94,6 +99,7 @@ impl Navigator {
             errand,
             agent: Agent::default(),
             hull: Hull::of(mover.solver().rig()),
+            step: None,
             random: fastrand::Rng::with_seed(seed),
             goal: 0,
             guided: 0,
@@ -112,6 +118,7 @@ impl Navigator {
             chase: Chase::default(),
             avoidance: Avoidance::new(me, seed),
             detour: Detour::default(),
+            headway: Headway::default(),
             is_dead_end: false,
             is_lost: false,
             status: Status::Moving,
@@ -120,16 +127,6 @@ impl Navigator {
 
     pub fn path(&self) -> &[Waypoint] {
         self.path.points()
-    }
-
-    /// One that others hold up goes on trying, but it is not moving.
-    pub fn shown_status(&self, me: &Abilities) -> Status {
-        match self.status {
-            Status::Moving if self.avoidance.is_jammed(me) && self.errand.target.is_none() => {
-                Status::Blocked(Blockage::Crowded(self.goal, me.lead.position))
-            }
-            status => status,
-        }
     }
 
     /// Lets its time run on while something else steers.
@@ -159,6 +156,7 @@ impl Navigator {
         let me = movement.mover.abilities();
         let mut steering = Steering::default();
         if me.is_steerable {
+            self.note_headway(&me, dt);
             self.look_for_detour(world, &me, among, dt, scratch);
             steering = self.steer(world, &me, dt, scratch);
             self.errand.facing.apply(&me, &mut steering);
@@ -230,13 +228,7 @@ impl Navigator {
         if self.loses_sight(me) || self.status != Status::Moving || !self.avoidance.may_search() {
             return;
         }
-        self.pause = me.beat;
-        if std::env::var("DBG").is_ok() {
-            eprintln!(
-                "DBG refusal t {:.1} at {:.2} {refusal} set {} astray {:.2} rem {:.1}",
-                self.clock, me.lead.position, self.setbacks, self.astray, self.remaining
-            );
-        }
+        (self.pause, self.headway.refusal) = (me.beat, Some(refusal));
         let is_near = |aim: Aim| aim.remaining < PASSING * me.size;
         let is_there = self.aim(me, 0.0).is_some_and(is_near) && self.is_on_last_ground(me);
         if (self.closing_in.is_some() || is_there) && self.is_last_goal() {

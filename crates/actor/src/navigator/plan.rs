@@ -12,8 +12,12 @@ use crate::{Blockage, Scratch, Status, World};
 const ROUNDABOUT: f32 = 3.0;
 /// The cosine from a body's up below which the start of a path is on the other side of its ground.
 const FAR_SIDE: f32 = -0.7;
+/// In sizes: the most by which the planner rounds a step up.
+const ROUNDING: f32 = 0.035;
 /// The goals that a wanderer tries before it gives up.
 const MOST_PICKS: usize = 6;
+/// A goal within this share of its radius, and so many sizes, is a last resort.
+const SHORT_STROLL: (f32, f32) = (0.25, 3.0);
 /// The places that a wanderer in the air chooses each of those from.
 const CHOICES: usize = 4;
 
@@ -107,11 +111,12 @@ impl Navigator {
         let Some(nav) = world.nav else {
             return if has_nowhere_to_go { Status::Arrived } else { Status::Blocked(Blockage::Unbaked) };
         };
-        let Self { errand, agent, exclusions, path, random, .. } = self;
+        let Self { errand, agent, exclusions, path, random, step, .. } = self;
         let (level, from) = (world.level, me.spot());
         // Gives the length of the path.
-        let mut leads_to = |to: Destination| {
+        let mut leads_by = |agent: &Agent, to: Destination| {
             let search = &mut scratch.search;
+            *step = agent.step.map(|step| step + ROUNDING * me.size);
             let outcome = match (me.air(), to.beacon) {
                 (Some(air), _) => air.plan(level, from.point, to.point, search, path),
                 (None, Some(beacon)) => {
@@ -134,7 +139,7 @@ impl Navigator {
 
         while let Some(&to) = errand.guide.get(self.guided) {
             let longest = ROUNDABOUT * (from.point.distance(to.point) + agent.width);
-            if leads_to(to.into()).is_some_and(|length| self.guided == 0 || length < longest) {
+            if leads_by(agent, to.into()).is_some_and(|length| self.guided == 0 || length < longest) {
                 return Status::Moving;
             }
             self.guided += 1;
@@ -142,21 +147,32 @@ impl Navigator {
         if let Some(target) = &errand.target {
             // As near to it as there is a way.
             let sighting = target.sighting();
-            leads_to(Destination { point: sighting.seen_by(me), normal: None, beacon: Some(&target.beacon) });
+            leads_by(
+                agent,
+                Destination { point: sighting.seen_by(me), normal: None, beacon: Some(&target.beacon) },
+            );
             self.chase.planned_for = Some(sighting.beacon);
             return Status::Moving;
         }
         if let Some(radius) = errand.wander {
-            let pick = |_| match me.air() {
-                Some(air) => pick_in_air(air, world, me, (self.home, radius), random).map(Destination::from),
-                None => nav.pick(level, agent, from, radius, random.u64(..)).map(Destination::from),
-            };
-            let has_goal = (0..MOST_PICKS).filter_map(pick).any(|goal| leads_to(goal).is_some());
+            let (easy, far) = (errand.suit(*agent), (SHORT_STROLL.0 * radius).min(SHORT_STROLL.1 * me.size));
+            // Out of a pocket that it has stepped down into, the way is by its highest step.
+            let has_goal = [(&easy, far), (&*agent, far), (&easy, 0.0)].into_iter().any(|(agent, least)| {
+                let pick = |_| match me.air() {
+                    Some(air) => {
+                        pick_in_air(air, world, me, (self.home, radius), random).map(Destination::from)
+                    }
+                    None => nav.pick(level, agent, from, radius, random.u64(..)).map(Destination::from),
+                };
+                let goals =
+                    (0..MOST_PICKS).filter_map(pick).filter(|to| to.point.distance(from.point) >= least);
+                goals.into_iter().any(|goal| leads_by(agent, goal).is_some())
+            });
             return if has_goal { Status::Moving } else { Status::Blocked(Blockage::NowhereToGo) };
         }
         let Some(&point) = errand.goals.get(self.goal) else { return Status::Arrived };
         let beacon = errand.beacons.get(self.goal).map(|beacon| &**beacon);
-        match leads_to(Destination { point, normal: None, beacon }) {
+        match leads_by(agent, Destination { point, normal: None, beacon }) {
             Some(_) => Status::Moving,
             None => Status::Blocked(no_way(me, self.goal)),
         }

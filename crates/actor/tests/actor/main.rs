@@ -5,5 +5,6 @@ mod crowds;
 mod flying;
 mod orders;
 mod random_levels;
+mod reachability;
 mod support;
 mod swaps;

@@ -111,7 +111,8 @@ proptest! {
                 prop_assert!(planted_at.is_none_or(|at| at.distance(tip) < 0.005), "frame {}: a foot slid", frame);
             }
             before = now;
-            frames_after_end += usize::from(actor.status() != Status::Moving);
+            let is_trying = matches!(actor.status(), Status::Moving | Status::Blocked(Blockage::Stalled(_)));
+            frames_after_end += usize::from(!is_trying);
             if frames_after_end > 120 {
                 break;
             }

@@ -20,12 +20,14 @@ const HEADWAY: f32 = 1.5;
 const GIVING_WAY: f32 = 0.9;
 /// Held up for this long, it has given up the room that it likes, and keeps only so many times their trunks.
 const PATIENCE: f32 = 3.0;
-const SQUEEZE: f32 = 1.08;
+const SQUEEZE: f32 = 1.2;
 /// Held up for this long by one who comes the other way, it presses on that one.
 const PRESSING: f32 = 4.0;
 /// One who has tried for this long to make way, and cannot, is cornered. It then goes first for so long.
 const CORNERED: f32 = 12.0;
 const BREAKING_OUT: f32 = 40.0;
+/// It tries this many times as long when others are behind it, and not a wall.
+const QUEUE_PATIENCE: f32 = 3.0;
 /// The share of the room beyond their bodies that it still leaves to one who must make way for it.
 const RIGHT_OF_WAY: f32 = 0.5;
 /// Trunks are watched in every frame if they could touch within this time.
@@ -217,7 +219,7 @@ impl Avoider {
             // Only one that it could meet by some turn is worth a look through the level.
             let time = horizon.max(CONTACT_TIME * self.beat);
             if apart < BESIDE * room + time * (speed + them.velocity.length())
-                && terrain.is_in_sight(from, to)
+                && terrain.is_in_sight(me.chest_over(from), them.chest_over(to))
             {
                 if them.is_settled
                     && apart < BESIDE * room
@@ -259,13 +261,15 @@ impl Avoider {
 
         // One who backs out before it is still in its way, so it goes on pressing.
         let is_faced = |other: &Other| other.offset.dot(ahead) > 0.0 && other.pressing.dot(ahead) > 0.0;
-        let is_held = blocker.is_some() && velocity.dot(ahead) < HELD_UP * speed;
+        let is_touching = |other: &Other| other.offset.dot(ahead) > 0.0 && other.offset.length() < other.room;
+        let is_held = (blocker.is_some() || others.iter().any(is_touching))
+            && velocity.dot(ahead).min(me.velocity.dot(ahead)) < HELD_UP * speed;
         let is_driving = self.pressing != Vec3::ZERO && others.iter().any(is_faced);
         let change = if is_held || is_driving { 1.0 } else { -0.5 };
         self.held_up = (self.held_up + change * beats).clamp(0.0, 1.5 * PRESSING);
         self.pressing = if self.held_up > PRESSING && !me.is_settled { ahead } else { Vec3::ZERO };
         let velocity = if velocity.length() < SHUFFLE * wish.pace { Vec3::ZERO } else { velocity };
-        let velocity = (blocker.is_some() || push != Vec3::ZERO).then_some(velocity);
+        let velocity = (blocker.is_some() || is_held || push != Vec3::ZERO).then_some(velocity);
         Advice { velocity, gathering, is_yielding: false }
     }
 
@@ -287,12 +291,12 @@ impl Avoider {
         beats: f32,
     ) -> Option<Vec3> {
         self.breaking_out -= beats;
-        if self.breaking_out > 0.0 {
-            return None;
-        }
         let presser = yielding::presser(others);
-        // Just behind the presser's, so that it never presses back.
-        self.lent_rank = presser.and_then(|presser| presser.precedence).map(|rank| rank + me.core);
+        if self.breaking_out <= 0.0 || presser.is_some() {
+            // Just behind the presser's, so that it never presses back.
+            self.lent_rank = presser.and_then(|presser| presser.precedence).map(|rank| rank + 0.1 * me.core);
+            self.breaking_out = 0.0;
+        }
         let Some(presser) = presser.filter(|presser| yielding::must_yield(presser, ahead)) else {
             self.cornered = (self.cornered - beats).max(0.0);
             return None;
@@ -300,7 +304,15 @@ impl Avoider {
         let time = HEADWAY * self.beat;
         let way = yielding::way_out(presser, others, (me.up, pace, time), terrain);
         let is_moving = way.is_some_and(|way| me.velocity.dot(way) > SHUFFLE * pace);
-        self.cornered = (self.cornered + if is_moving { -beats } else { beats }).max(0.0);
+        // Those behind it take time to make way in their turn.
+        let change = if is_moving {
+            -1.0
+        } else if way.is_some() {
+            QUEUE_PATIENCE.recip()
+        } else {
+            1.0
+        };
+        self.cornered = (self.cornered + change * beats).max(0.0);
         if self.cornered > CORNERED {
             (self.cornered, self.breaking_out) = (0.0, BREAKING_OUT);
             self.lent_rank = self.lent_rank.map(|rank| rank - 1e3 * me.radius);

@@ -9,7 +9,7 @@ use super::other::{Other, first_meeting};
 /// Within this many times the room that two like, one is near enough to be pressed on.
 const PRESSED: f32 = 1.6;
 /// It is in the other's way while it is within this many times their trunks of that one's line.
-const IN_LINE: f32 = 1.25;
+const IN_LINE: f32 = 1.5;
 /// The cosine above which two go the same way, so that neither has to make way.
 const SAME_WAY: f32 = 0.4;
 /// The cosine and sine, from the other's line, of each way out: aside first, and straight back last.

@@ -67,6 +67,8 @@ impl State {
             target.linear += self.straightening(context, drive.height);
         }
 
+        target.linear += self.sinking(context, drive.height);
+
         let twist = self.twist.eased(context, target, dt).within(context, self.carriage, fences);
         let sway = self.swayed(context, settings, twist, dt);
         let braked =

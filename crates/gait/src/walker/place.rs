@@ -55,6 +55,11 @@ impl State {
         for _ in 0..SETTLING_PASSES {
             frame = self.glide(context, frame, 0.0, Some(place.normal));
         }
+        if context.body.is_upright() && context.body.legs.len() == 2 {
+            // It stands on its place, though the edge of a stair beside it be nearer.
+            frame.position -=
+                place.normal * ((frame.position - place.point).dot(place.normal) - self.height).max(0.0);
+        }
         // The place is for the centre of the hips, and a long body's lead is well ahead of that.
         let pace = context.length(0.08);
         for _ in 0..(context.body.trunk.lead / pace).round() as usize {

@@ -86,7 +86,7 @@ impl State {
 
     /// The velocity with which an upright body that has stopped rises out of its stride to `height`.
     pub(super) fn straightening(&self, context: Context, height: f32) -> Vec3 {
-        if context.body.sprawl >= 0.5 {
+        if !context.body.is_upright() {
             return Vec3::ZERO;
         }
         // Measured from the feet, since the ground that it feels may be a post beside it.
@@ -99,6 +99,19 @@ impl State {
         let rise =
             standing.map(slack).reduce(f32::min).filter(|&rise| rise > context.length(STRAIGHT_ENOUGH));
         self.carriage.rotation * Vec3::Y * (rise.unwrap_or(0.0) / context.time(RISING_LAG))
+    }
+
+    /// The velocity with which an upright body sinks while a foot finds nothing. The edge of a stair beside it
+    /// may be holding it at `height`, with the floor under it out of reach.
+    pub(super) fn sinking(&self, context: Context, height: f32) -> Vec3 {
+        if !(context.body.is_upright()
+            && self.legs.iter().any(|leg| leg.found_nothing && leg.phase == Phase::Held))
+        {
+            return Vec3::ZERO;
+        }
+        let (centre, down) = (self.carriage.position, self.carriage.rotation * Vec3::NEG_Y);
+        let floor = context.surface.cast(centre, centre + down * (2.0 * context.style.height));
+        down * floor.map_or(0.0, |floor| (floor.distance - height).max(0.0) / context.time(RISING_LAG))
     }
 
     /// The movement that eases crowded hips, overstretched legs and a nose or rump against the level.

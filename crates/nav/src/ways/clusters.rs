@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use glam::{IVec3, Vec3};
+use petgraph::unionfind::UnionFind;
 
 use super::{NONE, Stop, Ways};
 use crate::{Cell, NavVolume, graph::Closed, volume::Link};
@@ -47,15 +48,23 @@ impl Cluster {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Region {
     pub cells: u32,
+    /// Whether it lies inside a box or the like.
+    pub is_solid: bool,
+}
+
+/// What tells the inside of a solid from a room: counts over some cells that join.
+#[derive(Clone, Copy, Default)]
+struct Shell {
+    cells: u32,
     in_front: u32,
     links: u32,
     convex_links: u32,
 }
 
-impl Region {
+impl Shell {
     /// Whether it is the inside of a box or the like. Shape alone cannot tell that from a bare room, so
     /// here, and only to choose between two sides, faces that mostly point inwards are believed.
-    pub fn is_solid(&self) -> bool {
+    fn is_solid(&self) -> bool {
         self.convex_links as f32 <= HOLLOW_SHARE * self.links as f32 && self.in_front <= self.cells / 2
     }
 }
@@ -204,19 +213,42 @@ impl Ways {
                 self.regions.push(Region::default());
             }
         }
+        // A walker's floor inside a pillar looks like any other. It is the walls around it that tell.
+        let (mut joined, mut shells) =
+            (UnionFind::<u32>::new(nav.cells.len()), vec![Shell::default(); self.regions.len()]);
         let frames: Vec<[Vec3; 2]> = nav.cells.iter().map(|cell| [cell.outward(), cell.surface()]).collect();
-        for (from, cell) in (0..).zip(&nav.cells) {
-            let Some(region) = self.region_of(from) else { continue };
+        let count = |shell: &mut Shell, from: u32| {
             let ([outward, surface], links) = (frames[from as usize], nav.links.of(from));
             let is_convex = |link: &&Link| {
                 let [other_outward, other_surface] = frames[link.to as usize];
                 (other_outward - outward).dot(other_surface - surface) > 0.02 * nav.spacing
             };
-            let region = &mut self.regions[region as usize];
-            region.cells += 1;
-            region.in_front += u32::from(cell.in_front);
-            region.links += links.len() as u32;
-            region.convex_links += links.iter().filter(is_convex).count() as u32;
+            shell.cells += 1;
+            shell.in_front += u32::from(nav.cell(from).in_front);
+            shell.links += links.len() as u32;
+            shell.convex_links += links.iter().filter(is_convex).count() as u32;
+        };
+        for from in 0..nav.cells.len() as u32 {
+            self.region_of(from).inspect(|&region| count(&mut shells[region as usize], from));
+        }
+        for (region, shell) in self.regions.iter_mut().zip(shells) {
+            (region.cells, region.is_solid) = (shell.cells, shell.is_solid());
+        }
+        if self.highest_step.is_none() {
+            return;
+        }
+        for from in 0..nav.cells.len() as u32 {
+            nav.links
+                .of(from)
+                .iter()
+                .filter(|link| link.to < from)
+                .for_each(|link| _ = joined.union(from, link.to));
+        }
+        let (labels, mut shells) = (joined.into_labeling(), vec![Shell::default(); nav.cells.len()]);
+        (0..).zip(&labels).for_each(|(from, &label)| count(&mut shells[label as usize], from));
+        for cluster in &self.clusters {
+            self.regions[cluster.region as usize].is_solid |=
+                shells[labels[cluster.middle as usize] as usize].is_solid();
         }
     }
 }

@@ -17,6 +17,7 @@ const LOWEST: f32 = 1.5;
 const BALLS: u8 = 3;
 /// Multiplies the cost of a cell that has a link closed to the body. Smoothing cuts corners, so paths keep away.
 const BRUSHING: f32 = 2.5;
+const MOST_RINGS: f32 = 3.0;
 
 impl Kind {
     /// The line within a body that stands on a cell, above the ball that the bake found empty.
@@ -46,6 +47,21 @@ impl Kind {
 }
 
 impl Ways {
+    /// Keeps a broad body's feet off what has no grip, where there is room: a ring of cells for each spacing that
+    /// they spread beyond its ball.
+    pub(super) fn fit_feet(&mut self, nav: &NavVolume, kind: &Kind) {
+        let rings = ((0.5 * kind.width - nav.height) / nav.spacing).ceil().min(MOST_RINGS) as i32;
+        let mut is_done: Vec<bool> = nav.cells.iter().map(|cell| cell.cost.is_infinite()).collect();
+        let mut front: Vec<u32> = (0..is_done.len() as u32).filter(|&cell| is_done[cell as usize]).collect();
+        for left in (1..=rings).rev() {
+            let ring = front.iter().flat_map(|&cell| nav.links.of(cell)).map(|link| link.to);
+            front = ring.filter(|&cell| !std::mem::replace(&mut is_done[cell as usize], true)).collect();
+            front.iter().for_each(|&cell| {
+                self.stops[cell as usize].cost *= 1.0 + BRUSHING * left as f32 / rings as f32
+            });
+        }
+    }
+
     /// Closes the cells and links on which the body would touch the level.
     pub(super) fn fit_body(&mut self, nav: &NavVolume, level: &Level, kind: &Kind) {
         let touches =

@@ -188,6 +188,7 @@ impl Ways {
             closed_links: Vec::new(),
         };
         ways.fit_body(nav, level, kind);
+        ways.fit_feet(nav, kind);
         for cell in 0..ways.stops.len() as u32 {
             ways.stops[cell as usize].is_open =
                 nav.links.of(cell).iter().all(|link| ways.allows(nav, cell, link));

@@ -151,7 +151,9 @@ impl Member {
         let mut status =
             self.ragdoll.as_ref().and_then(|it| it.status()).unwrap_or_else(|| self.actor.status().into());
         match &mut status {
-            Status::Blocked(Blockage::Refused(_, refusal)) => refusal.place += self.outfit.origin,
+            Status::Blocked(Blockage::Refused(_, refusal) | Blockage::Stalled(refusal)) => {
+                refusal.place += self.outfit.origin
+            }
             Status::Blocked(Blockage::Crowded(_, place)) => *place += self.outfit.origin,
             _ => {}
         }

@@ -81,7 +81,8 @@ impl Trip {
 
     /// What a nav volume needs to know of a mover on a trip, or on none.
     pub(super) fn agent(trip: Option<&Self>, mover: &Mover) -> Agent {
-        let mut errand = Errand::visit(Vec::new(), 0.0);
+        let wanders = trip.is_some_and(|trip| matches!(trip.way, Way::Wander { .. }));
+        let mut errand = if wanders { Errand::wander(0.0, 0.0) } else { Errand::visit(Vec::new(), 0.0) };
         errand.max_slope = trip.and_then(|trip| trip.max_slope);
         mover.agent(&errand)
     }

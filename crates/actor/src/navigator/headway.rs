@@ -1,0 +1,51 @@
+//! Whether an actor that means to move is getting anywhere, so that its status can say so.
+
+use glam::Vec3;
+use legwork_gait::Refusal;
+
+use super::Navigator;
+use crate::mover::Abilities;
+use crate::{Blockage, Status};
+
+/// One that its mover has refused, and that stays within this many sizes of one place for so many beats, and the
+/// time to cross that, is getting nowhere.
+const HALT: (f32, f32) = (1.0, 20.0);
+
+/// Where it last was after getting somewhere, and what has happened since.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Headway {
+    place: Vec3,
+    seconds: f32,
+    pub refusal: Option<Refusal>,
+}
+
+impl Navigator {
+    pub(super) fn note_headway(&mut self, me: &Abilities, dt: f32) {
+        self.headway.seconds += dt;
+        if self.headway.place.distance(me.lead.position) > HALT.0 * me.size || self.errand.speed <= 0.0 {
+            self.headway = Headway { place: me.lead.position, ..Headway::default() };
+        }
+    }
+
+    /// Whether it has been on one spot for so many beats, beyond the time that it would take to leave.
+    pub(super) fn has_lingered(&self, me: &Abilities, beats: f32) -> bool {
+        self.headway.seconds > beats * me.beat + HALT.0 * me.size / self.errand.speed
+    }
+
+    /// One that is held up goes on trying, but it is not moving. A chaser's place is in the throng.
+    pub fn shown_status(&self, me: &Abilities) -> Status {
+        match (self.status, self.headway.refusal) {
+            (Status::Moving, _) if self.errand.target.is_some() => Status::Moving,
+            (Status::Moving, _) if self.avoidance.is_jammed(me) => {
+                Status::Blocked(Blockage::Crowded(self.goal, me.lead.position))
+            }
+            (Status::Moving, Some(refusal)) if self.has_lingered(me, HALT.1) => {
+                Status::Blocked(Blockage::Stalled(refusal))
+            }
+            (Status::Moving, None) if self.avoidance.is_jostled() && self.has_lingered(me, 1.5 * HALT.1) => {
+                Status::Blocked(Blockage::Crowded(self.goal, me.lead.position))
+            }
+            (status, _) => status,
+        }
+    }
+}

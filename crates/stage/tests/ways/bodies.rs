@@ -1,0 +1,150 @@
+//! One body and the level: its height, its length, its step, and where it starts and ends.
+
+use std::sync::Arc;
+
+use glam::{Vec3, vec3};
+
+use crate::support::{DEEPEST, FLOOR, FPS, place, play, stage, statuses};
+
+const ON_CLIPS: &str = "play = [{ motion = 'walk' }]";
+
+fn one(character: &str, keys: &str) -> String {
+    format!("[[actor]]\nname = 'a'\ncharacter = '{character}'\n{keys}")
+}
+
+#[test]
+fn a_person_goes_round_a_thin_rail_at_head_height() {
+    let rail = "{ box = [3, 0.08, 0.05], at = [0, 1.25, 0.1] }";
+    for mover in ["", ON_CLIPS] {
+        let keys = format!("at = [0, 0, -3]\nwalk = {{ to = [[0, 0, 3]], max_slope = 40 }}\n{mover}");
+        let mut stage = stage(&[FLOOR, rail], &one("person", &keys));
+        let depths = play(&mut stage, 16);
+        assert!(depths.skin < 0.01 && statuses(&stage) == ["arrived"], "{mover}: {depths:?}");
+    }
+}
+
+#[test]
+fn a_person_ducks_under_a_lintel_that_cannot_be_gone_round_and_gives_up_at_a_lower_one() {
+    for (underside, end) in [(1.5, "arrived"), (1.0, "blocked")] {
+        let lintel = format!("{{ box = [26, 1, 0.2], at = [0, {}, 0] }}", underside + 0.5);
+        let keys = "at = [0, 0, -3]\nwalk = { to = [[0, 0, 3]], max_slope = 40 }";
+        let mut stage = stage(&[FLOOR, &lintel], &one("person", keys));
+        let depths = play(&mut stage, 14);
+        assert!(
+            depths.skin < DEEPEST && statuses(&stage) == [end],
+            "{depths:?}: {}",
+            stage.actors()[0].status()
+        );
+    }
+}
+
+#[test]
+fn a_dog_backs_out_of_a_blind_alley() {
+    let alley = [
+        "{ box = [1, 2, 4], at = [0.9, 1, 0] }",
+        "{ box = [1, 2, 4], at = [-0.9, 1, 0] }",
+        "{ box = [2.8, 2, 1], at = [0, 1, 2.5] }",
+    ];
+    let keys = "at = [0, 0, -4]\nwalk = { to = [[0, 0, 0.5], [2, 0, -5]], max_slope = 40 }";
+    let mut stage = stage(&[&[FLOOR], &alley[..]].concat(), &one("dog", keys));
+    let depths = play(&mut stage, 30);
+    assert!(
+        depths.skin < DEEPEST && statuses(&stage) == ["arrived"],
+        "{depths:?}: {}",
+        stage.actors()[0].status()
+    );
+}
+
+#[test]
+fn a_small_dog_climbs_stairs_of_half_its_leg() {
+    let stair = |step: i32| {
+        format!(
+            "{{ box = [2, 0.18, 3], at = [0, {}, {}] }}",
+            0.18 * f64::from(step) + 0.09,
+            1.5 + 0.28 * f64::from(step)
+        )
+    };
+    let stairs: Vec<String> = (0..4).map(stair).collect();
+    let level: Vec<&str> = [FLOOR].into_iter().chain(stairs.iter().map(String::as_str)).collect();
+    let keys = "at = [0, 0, -1]\nwalk = { to = [[0, 0.72, 2]], max_slope = 45 }";
+    let rest = format!(
+        "character.pup.build = {{ legs = 4, leg_length = 0.36 }}\n[nav]\nbounds = {{ min = [-3, -0.1, -3], max = [3, 2, 5] }}\n{}",
+        one("pup", keys)
+    );
+    let mut stage = stage(&level, &rest);
+    play(&mut stage, 25);
+    assert!(place(&stage, 0).distance(vec3(0.0, 0.72, 2.0)) < 0.1, "{}", stage.actors()[0].status());
+}
+
+#[test]
+fn a_spider_arrives_on_the_underside_of_an_overhang_of_any_angle() {
+    for lean in [15.0_f32, 35.0, 45.0, 55.0, 70.0] {
+        let slab = format!("{{ box = [4, 0.2, 7], rotate = [{}, 0, 0] }}", -90.0 - lean);
+        let (sin, cos) = libm::sincosf(lean.to_radians());
+        let (up_the_slab, normal) = (vec3(0.0, cos, -sin), vec3(0.0, -sin, -cos));
+        let goal = up_the_slab * 2.8 + normal * 0.15;
+        let keys = format!("at = [0, 0, -5]\nwalk = {{ to = [{goal}] }}");
+        let mut stage = stage(&[FLOOR, &slab], &one("spider", &keys));
+        (0..45 * FPS).for_each(|_| stage.step());
+        let miss = place(&stage, 0).distance(goal);
+        assert!(
+            miss < 0.25 && statuses(&stage) == ["arrived"],
+            "{lean}: {miss} m, {}",
+            stage.actors()[0].status()
+        );
+    }
+}
+
+#[test]
+fn a_crowd_starts_on_top_of_a_thin_floor_though_its_place_is_covered_or_near_the_edge() {
+    for at in ["[0, 0, 0]", "[11, 0, 0]"] {
+        let keys = format!("at = {at}\ncount = 20\nspread = 4\nwalk = {{ wander = 2 }}");
+        let mut stage = stage(&[FLOOR, "{ box = [3, 2, 3], at = [0, 1, 0] }"], &one("spider", &keys));
+        stage.step();
+        assert!(stage.actors().iter().all(|member| (member.root().rotation * Vec3::Y).y > -0.3), "{at}");
+    }
+}
+
+#[test]
+fn people_do_not_start_inside_a_pillar_that_stands_on_their_place() {
+    let keys = "count = 10\nspread = 4\nwalk = { wander = 2, max_slope = 40 }";
+    let stage = stage(&[FLOOR, "{ box = [3, 5, 3], at = [0, 2.4, 0] }"], &one("person", keys));
+    assert!((0..10).all(|actor| place(&stage, actor).with_y(0.0).abs().max_element() > 1.5));
+}
+
+#[test]
+fn one_bake_serves_sizes_within_a_third_and_no_further() {
+    let person = |(number, size): (usize, f32)| {
+        format!(
+            "[character.p{number}]\nbuild = {{ legs = 2, leg_length = {size} }}\n\
+             [[actor]]\nname = 'p{number}'\ncharacter = 'p{number}'\nwalk = {{ wander = 2 }}\n"
+        )
+    };
+    let stage =
+        stage(&[FLOOR], &[1.0, 0.8, 0.9, 1.3].into_iter().enumerate().map(person).collect::<String>());
+    let navs: Vec<_> = stage.actors().iter().map(|member| member.nav().unwrap()).collect();
+    assert_eq!(
+        navs.iter().map(|nav| Arc::ptr_eq(nav, navs[1])).collect::<Vec<_>>(),
+        [true, true, true, false]
+    );
+}
+
+#[test]
+fn every_mover_keeps_a_slow_speed_far_from_the_origin() {
+    for keys in ["walk", "play = [{ motion = 'walk' }]\nwalk", "fly"] {
+        let height = if keys == "fly" { 2.0 } else { 0.0 };
+        let keys =
+            format!("at = [0, {height}, 9000]\n{keys} = {{ to = [[0, {height}, 9006]], speed = 0.2 }}");
+        let rest = format!(
+            "[nav]\nbounds = {{ min = [-3, -0.1, 8996], max = [3, 5, 9010] }}\n{}",
+            one("person", &keys)
+        );
+        let mut stage = stage(&["{ box = [8, 0.2, 20000], at = [0, -0.1, 0] }"], &rest);
+        let mut after = |seconds: usize| {
+            (0..500 * seconds).for_each(|_| stage.step_by(0.002));
+            place(&stage, 0).z
+        };
+        let (start, end) = (after(2), after(6));
+        assert!(((end - start) / 6.0 - 0.2).abs() < 0.015, "{keys}: {}", (end - start) / 6.0);
+    }
+}
