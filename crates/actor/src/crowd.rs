@@ -2,16 +2,18 @@
 
 use glam::Vec3;
 use legwork_crowd::{Neighbourhood, Presence};
-use legwork_skeleton::{Frame, Rig};
+use legwork_skeleton::{ChainPart, Frame, LimbKind, NodeKind, Rig, RigChain};
 
 use crate::search_queue::SearchQueue;
 
 /// The half-width of a trunk that has no measured skin, in leg lengths.
 const USUAL_CORE: f32 = 0.15;
+/// The radius of an upper arm, in such trunks.
+const UPPER_ARM: f32 = 0.25;
 /// The room that a body likes: this share of the way to its feet, since legs can interleave a little, and
 /// at least so many times its trunk, for arms.
 const TO_THE_FEET: f32 = 0.9;
-const ELBOW_ROOM: f32 = 1.6;
+const ELBOW_ROOM: f32 = 1.45;
 
 /// What an actor tells the crowd at the end of a frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -96,7 +98,15 @@ impl Outline {
         let usual = USUAL_CORE * rig.leg_length().unwrap_or(pelvis.y.abs());
         let (low, high) =
             rig.draft().trunk.map_or((pelvis - usual, pelvis + usual), |skin| (skin.min, skin.max));
-        let (middle, core) = (low.midpoint(high), 0.5 * (high.x - low.x));
+        let is_arm = |chain: &&RigChain| {
+            chain.part == ChainPart::Extension
+                && rig.nodes()[chain.node].kind == NodeKind::Limb(LimbKind::Arm)
+        };
+        // Two who pass nearer than their shoulders are wide would put an arm through each other.
+        let (middle, trunk) = (low.midpoint(high), 0.5 * (high.x - low.x));
+        let shoulders = rig.chains().iter().filter(is_arm).map(|arm| (arm.points[0].x - middle.x).abs());
+        let core =
+            shoulders.map(|shoulder| shoulder + UPPER_ARM * usual).fold(trunk, f32::max).min(2.0 * trunk);
         let feet = rig.legs().iter().map(|leg| (leg.foot.contact.x - middle.x).abs());
         let radius = (TO_THE_FEET * feet.fold(0.0, f32::max)).max(ELBOW_ROOM * core);
         // A tall body is kept low, where it meets the small ones at its feet.

@@ -1,11 +1,13 @@
-//! What is laid over a mover's posture: a crouch, and then the limbs' goals.
+//! What is laid over a mover's posture: a crouch, arms kept out of a wall, and then the limbs' goals.
 
 use glam::{Quat, Vec3};
 use legwork_posture::{Posture, Solver};
 use legwork_skeleton::easing::ramp;
 use legwork_skeleton::{Frame, LimbKind, NodeKind, Pose, Rig};
+use legwork_surface::Level;
 
 use crate::LimbGoal;
+use crate::brushing::keep_arms_out;
 use crate::foot::feet;
 use crate::goal::turn_chain;
 use crate::transition::Movement;
@@ -35,11 +37,15 @@ impl Edits {
         Box::new(Self { crouch: 0.0, goals: Vec::new(), posture: movement.posture().clone() })
     }
 
-    pub fn apply(&mut self, movement: &Movement, time: f64, pose: &mut Pose) {
+    /// `near` is the level, while a wall is within reach of its arms.
+    pub fn apply(&mut self, movement: &Movement, near: Option<&Level>, time: f64, pose: &mut Pose) {
         let solver = movement.mover.solver();
         self.posture.clone_from(movement.posture());
         if self.crouch > 0.0 && movement.mover.flier().is_none() {
             crouch(solver, self.crouch, movement.posture(), &mut self.posture);
+        }
+        if let Some(level) = near {
+            keep_arms_out(solver, (level, movement.root()), pose, &mut self.posture);
         }
         for goal in &self.goals {
             goal.apply(solver, movement.root(), time, pose, &mut self.posture);

@@ -1,6 +1,7 @@
 //! The balls that stand for an upright body's skin against the level.
 
 use glam::Vec3;
+use legwork_nav::Agent;
 use legwork_skeleton::{ChainPart, LimbKind, NodeKind, Rig};
 
 /// In leg lengths: half the width of a trunk that has no measured skin, and the radius of a tail.
@@ -8,6 +9,8 @@ const USUAL_GIRTH: f32 = 0.15;
 const TAIL_GIRTH: f32 = 0.1;
 /// In leg lengths: how far a hanging arm swings out beyond its shoulder.
 const ARM: f32 = 0.15;
+/// In the height of its shoulders: how far from between them a swinging hand goes.
+const ARMS_REACH: f32 = 0.65;
 /// The share of its width that a body plans for. It can brush through the rest.
 const PLANNED: f32 = 0.9;
 /// In the height of the hips: the widest ball, which must stay off the floor when the body ducks.
@@ -23,8 +26,10 @@ pub(crate) struct Hull {
     count: usize,
     /// From the ground to its top, half its width, and from its nose to its tail.
     pub height: f32,
-    pub girth: f32,
+    pub radius: f32,
     pub length: f32,
+    /// The centre and radius of a ball that holds its swinging arms, and not the floor.
+    pub arms: Option<(Vec3, f32)>,
 }
 
 impl Hull {
@@ -63,9 +68,18 @@ impl Hull {
             balls,
             count,
             height: high.y,
-            girth: PLANNED * radius,
+            arms: limbs(LimbKind::Arm)
+                .next()
+                .map(|arm| arm.points[0].with_x(0.0))
+                .map(|chest| (chest, ARMS_REACH * chest.y)),
+            radius,
             length: head.z + radius - tail.map_or(rump.z - radius, |tip| tip.z),
         })
+    }
+
+    /// Has an agent plan for this body, which can duck by so many metres.
+    pub fn fit(&self, agent: &mut Agent, ducking: f32) {
+        (agent.height, agent.girth) = (self.height - ducking, PLANNED * self.radius);
     }
 
     pub fn balls(&self) -> &[(Vec3, f32)] {

@@ -116,6 +116,14 @@ impl Landing {
         dt: f32,
         scratch: &mut Scratch,
     ) -> bool {
+        let me = movement.mover.abilities();
+        let is_taken = |_: &Navigator| self.free_spot((self.spot, FLARE * me.size), world, among);
+        if let Some(free) = self.approach.as_ref().and_then(is_taken) {
+            let errand = Errand::visit(vec![free.point + free.normal * me.height], me.usual_speed);
+            let mut approach = Navigator::new(errand, &movement.mover, 0);
+            approach.restart(world, &me, movement.mover.agent(None), scratch);
+            (self.spot, self.approach) = (free, Some(approach));
+        }
         let Some(approach) = &mut self.approach else {
             movement.step(world, None, dt, scratch);
             return movement.mover.flier().is_some_and(|flier| flier.has_touched_down());
@@ -132,14 +140,6 @@ impl Landing {
         // Others may have kept it from its place. It then comes down beside them.
         let beside = world.nav.and_then(|nav| nav.snap(world.level, &self.mover.agent(None), me.spot()));
         let spot = beside.filter(|_| !is_near).unwrap_or(self.spot);
-        if let Some(free) = self.free_spot((spot, FLARE * me.size), world, among) {
-            // It flies on to that first, since a descent is straight.
-            let errand = Errand::visit(vec![free.point + free.normal * me.height], me.usual_speed);
-            let mut approach = Navigator::new(errand, &movement.mover, 0);
-            approach.restart(world, &me, movement.mover.agent(None), scratch);
-            (self.spot, self.approach) = (free, Some(approach));
-            return false;
-        }
         // It meets a wall feet first and head up.
         let heading = me.forward() + Vec3::Y * me.forward().dot(spot.normal).abs();
         if self.mover.stand((spot, heading), true, world, scratch).is_ok()

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod actor;
+mod brushing;
 mod crowd;
 mod drive;
 mod edits;

@@ -32,6 +32,8 @@ pub struct Neighbourhood {
     cells_a_metre: f32,
     /// The greatest extent of those that are no giants.
     widest: f32,
+    /// The greatest stature of all.
+    pub(crate) tallest: f32,
 }
 
 impl Neighbourhood {
@@ -57,6 +59,7 @@ impl Neighbourhood {
         let mean = mean.max(1e-9);
         self.giants.extend(self.unsorted.extract_if(.., |entry| entry.extent > GIANT * mean));
         self.widest = self.unsorted.iter().map(|entry| entry.extent).fold(0.0, f32::max);
+        self.tallest = self.presences.iter().flatten().map(|it| it.stature).fold(0.0, f32::max);
         self.cells_a_metre = (CELL * mean).recip();
 
         let buckets = (2 * count).next_power_of_two();

@@ -10,6 +10,7 @@ use legwork_gait::{Body, FootState, GaitSettings, Walker};
 use legwork_nav::{Agent, Spot, Waypoint};
 use legwork_posture::{Posture, Solver};
 use legwork_skeleton::Frame;
+use legwork_surface::Level;
 
 use crate::crowd::Outline;
 use crate::edits::Edits;
@@ -155,7 +156,11 @@ impl Actor {
         if dt > 0.0 {
             (self.time, self.dt) = (self.time + f64::from(dt), dt);
         }
-        self.edit(scratch);
+        let is_by_wall = self.navigator.as_ref().is_some_and(|navigator| navigator.is_by_wall);
+        if is_by_wall {
+            self.edits.get_or_insert_with(|| Edits::none(&self.movement));
+        }
+        self.edit(is_by_wall.then_some(world.level), scratch);
         self.note_contacts();
     }
 
@@ -166,14 +171,16 @@ impl Actor {
         self.contacts = contacts;
     }
 
-    fn edit(&mut self, scratch: &mut Scratch) {
-        self.edits.iter_mut().for_each(|edits| edits.apply(&self.movement, self.time, &mut scratch.pose));
+    fn edit(&mut self, near: Option<&Level>, scratch: &mut Scratch) {
+        self.edits
+            .iter_mut()
+            .for_each(|edits| edits.apply(&self.movement, near, self.time, &mut scratch.pose));
     }
 
     /// Sinks it over its feet at once, from 0 for not at all to 1 for a squat. It has no effect in flight.
     pub fn set_crouch(&mut self, share: f32, scratch: &mut Scratch) {
         self.edits.get_or_insert_with(|| Edits::none(&self.movement)).crouch = share.clamp(0.0, 1.0);
-        self.edit(scratch);
+        self.edit(None, scratch);
     }
 
     /// What [`set_crouch`](Self::set_crouch) last gave it.
@@ -233,14 +240,14 @@ impl Actor {
         self.edits.as_ref().map_or_else(|| self.movement.posture(), |edits| &edits.posture)
     }
 
-    /// The point of its body that keeps to its path and stops over its goal, without bob or sway. In flight it is
+    /// The point of its body that keeps over its path and stops over its goal, without bob or sway. In flight it is
     /// the centre of its hips, which keeps its clearance.
     pub fn position(&self) -> Vec3 {
         let me = self.movement.mover.abilities();
         match (self.movement.mover.flier(), me.handling) {
             (Some(flier), _) => flier.position,
             (_, Handling::Long(centre)) => centre,
-            _ => me.lead.position,
+            _ => self.walker().map_or(me.lead, Walker::carriage).position,
         }
     }
 

@@ -212,7 +212,7 @@ impl Actor {
         self.touch_down(world, scratch);
         self.movement.cut();
         self.replan(world, scratch);
-        self.edit(scratch);
+        self.edit(None, scratch);
         // A foot that is put in place has not stepped there.
         self.contacts.fill([true; 2]);
         Ok(())

@@ -38,7 +38,7 @@ pub(super) fn agent(routine: &Routine, max_slope: Option<f32>) -> Agent {
     (agent.least, agent.preferred, agent.width) = (0.4 * size, HEIGHT * size, 0.6 * size);
     agent.max_slope = Some(max_slope.map_or(STEEPEST, |slope| slope.min(STEEPEST)));
     let rig = routine.mix.solver().rig();
-    (agent.height, agent.girth) = Hull::of(rig).map_or((0.0, 0.0), |hull| (hull.height, hull.girth));
+    Hull::of(rig).inspect(|hull| hull.fit(&mut agent, 0.0));
     agent.step = Some(highest_step(rig));
     agent
 }

@@ -1,8 +1,9 @@
 //! A gait as a mover.
 
+use glam::{Quat, Vec3};
 use legwork_gait::{Body, GaitError, Walker};
 use legwork_nav::Agent;
-use legwork_skeleton::Rig;
+use legwork_skeleton::{Frame, Rig};
 
 use super::{Abilities, Handling};
 use crate::hull::Hull;
@@ -16,19 +17,29 @@ pub(super) const BRAKING: f32 = 0.12;
 pub(super) const PRECISION: f32 = 0.05;
 /// In leg lengths: the highest step for two legs, and for more, which need not lift the body on one alone.
 const STEPS: (f32, f32) = (0.42, 0.62);
+/// In leg lengths: the height at which an upright body follows its path, and the share of that which it needs all round.
+const KNEES: f32 = 0.45;
+const CRAMPED: f32 = 0.88;
 
 pub(crate) fn agent(body: &Body, max_slope: Option<f32>) -> Agent {
     let mut agent = Agent::for_leg_length(body.leg_length());
-    agent.preferred = body.ride_height();
-    agent.least = body.least_height();
+    (agent.preferred, agent.least) = (body.ride_height() - below_hips(body), body.least_height());
     agent.greatest = agent.greatest.max(body.ride_height() * 1.2);
     agent.width = body.width().max(0.6 * body.leg_length());
     agent.max_slope = max_slope;
-    if let Some(hull) = Hull::of(body.solver().rig()).filter(|_| body.lead() == 0.0) {
-        (agent.height, agent.girth) = (hull.height - (body.ride_height() - body.least_height()), hull.girth);
+    if let Some(hull) = Hull::of(body.solver().rig()).filter(|_| below_hips(body) > 0.0) {
+        hull.fit(&mut agent, body.ride_height() - body.least_height());
     }
+    agent.least = agent.least.min(agent.preferred * if below_hips(body) > 0.0 { CRAMPED } else { 1.0 });
     agent.step = Some(highest_step(body.solver().rig()));
     agent
+}
+
+/// How far under its hips a body follows its path, in metres. A ball round an upright body's hips would not fit
+/// where the body does.
+fn below_hips(body: &Body) -> f32 {
+    let is_tall = body.is_upright() && body.lead() == 0.0;
+    if is_tall { (body.ride_height() - KNEES * body.leg_length()).max(0.0) } else { 0.0 }
 }
 
 /// In metres.
@@ -36,7 +47,7 @@ pub(super) fn highest_step(rig: &Rig) -> f32 {
     rig.leg_length().unwrap_or(0.0) * if rig.legs().len() > 2 { STEPS.1 } else { STEPS.0 }
 }
 
-pub(super) fn abilities(walker: &Walker, velocity: glam::Vec3) -> Abilities<'static> {
+pub(super) fn abilities(walker: &Walker, velocity: Vec3) -> Abilities<'static> {
     let (body, gravity) = (walker.body(), walker.settings().gravity);
     Abilities {
         size: body.leg_length(),
@@ -45,9 +56,9 @@ pub(super) fn abilities(walker: &Walker, velocity: glam::Vec3) -> Abilities<'sta
         braking: BRAKING * gravity,
         precision: PRECISION,
         handling: if body.lead() > 0.0 { Handling::Long(walker.position()) } else { Handling::Agile },
-        lead: walker.carriage(),
+        lead: walker.carriage() * Frame::new(Vec3::NEG_Y * below_hips(body), Quat::IDENTITY),
         root: walker.root(),
-        height: body.ride_height(),
+        height: body.ride_height() - below_hips(body),
         velocity,
         is_steerable: true,
     }

@@ -158,6 +158,7 @@ impl Navigator {
         wish.pace = self.errand.speed;
         wish.remaining = if self.is_last_goal() { self.remaining } else { f32::MAX };
         let radius = crowd.neighbours.get(index).map_or(0.0, |presence| presence.radius);
+        let radius = self.hull.map_or(radius, |hull| radius.max(hull.radius));
         let around = Surroundings { level: world.level, me, radius, step: self.upright_step(me) };
         let advice = self.avoidance.avoider.steer(&crowd.neighbours, index, &wish, &around, dt);
         advice.velocity.inspect(|&velocity| swerve(me, velocity, advice.is_yielding, steering));

@@ -59,6 +59,9 @@ impl Navigator {
         if me.velocity == Vec3::ZERO && self.next.is_none() {
             return fences;
         }
+        self.is_by_wall = hull.arms.is_some_and(|(centre, reach)| {
+            world.level.nearest(me.root.transform_point(centre), reach).is_some()
+        });
         if let Some((towards, gap)) = self.ledge(world.level, me) {
             fences.push(me, me.lead.position, towards, gap / time);
         }
@@ -124,7 +127,7 @@ impl Navigator {
     pub(super) fn back_out(&self, world: &World, me: &Abilities, steering: &mut Steering) {
         let Some(hull) = self.hull.filter(|_| me.air().is_none() && !me.is_long()) else { return };
         let way = steering.velocity.normalize_or_zero();
-        if steering.facing.is_some() || way.dot(me.forward()) > BEHIND || hull.length < 3.0 * hull.girth {
+        if steering.facing.is_some() || way.dot(me.forward()) > BEHIND || hull.length < 3.0 * hull.radius {
             return;
         }
         let (side, sweep) = (me.up().cross(way), hull.sweep());

@@ -87,6 +87,8 @@ pub(crate) struct Navigator {
     is_dead_end: bool,
     /// Whether it has been moved by something else, and must plan again before it steers.
     is_lost: bool,
+    /// Whether the level is within reach of its arms.
+    pub is_by_wall: bool,
     pub status: Status,
 }
 
@@ -121,6 +123,7 @@ impl Navigator {
             headway: Headway::default(),
             is_dead_end: false,
             is_lost: false,
+            is_by_wall: false,
             status: Status::Moving,
         }
     }
@@ -224,6 +227,13 @@ impl Navigator {
 
     /// Marks the place that the mover refused, and looks for another way.
     fn take_refusal(&mut self, world: &World, me: &Abilities, refusal: Refusal, scratch: &mut Scratch) {
+        // Pressed against a wall by others, it has not found a fault in its path.
+        if self.avoidance.is_jostled()
+            && refusal.reason == RefusalReason::NoRoom
+            && !self.avoidance.is_jammed(me)
+        {
+            return;
+        }
         // The mover goes on refusing until it is its turn.
         if self.loses_sight(me) || self.status != Status::Moving || !self.avoidance.may_search() {
             return;

@@ -20,7 +20,7 @@ const HEADWAY: f32 = 1.5;
 const GIVING_WAY: f32 = 0.9;
 /// Held up for this long, it has given up the room that it likes, and keeps only so many times their trunks.
 const PATIENCE: f32 = 3.0;
-const SQUEEZE: f32 = 1.2;
+const SQUEEZE: f32 = 1.1;
 /// Held up for this long by one who comes the other way, it presses on that one.
 const PRESSING: f32 = 4.0;
 /// One who has tried for this long to make way, and cannot, is cornered. It then goes first for so long.
@@ -208,7 +208,8 @@ impl Avoider {
         terrain: &impl Terrain,
         beats: f32,
     ) -> Advice {
-        let (ahead, speed) = wish.velocity.reject_from_normalized(me.up).normalize_and_length();
+        let wanted = wish.velocity.reject_from_normalized(me.up);
+        let (ahead, speed) = (wanted.normalize_or_zero(), wanted.length());
         let sight = (speed * FORESIGHT * self.beat).max(me.radius).min(wish.remaining);
         let horizon = if speed > 0.0 { sight / speed } else { 0.0 };
         let (mut others, mut count, mut gathering) = ([Other::default(); MOST_HEEDED], 0, None);
@@ -218,7 +219,7 @@ impl Avoider {
             let (apart, room) = (other.offset.length(), other.room);
             // Only one that it could meet by some turn is worth a look through the level.
             let time = horizon.max(CONTACT_TIME * self.beat);
-            if apart < BESIDE * room + time * (speed + them.velocity.length())
+            if apart < BESIDE * room + time * (speed.max(me.velocity.length()) + them.velocity.length())
                 && terrain.is_in_sight(me.chest_over(from), them.chest_over(to))
             {
                 if them.is_settled

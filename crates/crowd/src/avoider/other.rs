@@ -50,7 +50,9 @@ pub(super) fn nearest<'a>(
 ) -> impl Iterator<Item = (usize, &'a Presence)> {
     let mut found = [(f32::MAX, usize::MAX); MOST_HEEDED];
     let focus = me.centre() + ahead * (0.5 * me.radius);
-    crowd.each_near(focus, range + me.extent() + me.radius, |other, gap| {
+    // One that may be over the heads of others has to look down to their axes.
+    let above = if me.stature > 0.0 { 0.0 } else { crowd.tallest };
+    crowd.each_near(focus, range + me.extent() + me.radius + above, |other, gap| {
         if other != index && gap < found[MOST_HEEDED - 1].0 {
             let place = found.partition_point(|&(nearer, _)| nearer <= gap);
             found[place..].rotate_right(1);

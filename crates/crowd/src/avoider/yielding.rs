@@ -10,6 +10,8 @@ use super::other::{Other, first_meeting};
 const PRESSED: f32 = 1.6;
 /// It is in the other's way while it is within this many times their trunks of that one's line.
 const IN_LINE: f32 = 1.5;
+/// One that is less than this share of their trunks ahead is beside the other, and not in its way.
+const ABREAST: f32 = 0.3;
 /// The cosine above which two go the same way, so that neither has to make way.
 const SAME_WAY: f32 = 0.4;
 /// The cosine and sine, from the other's line, of each way out: aside first, and straight back last.
@@ -20,7 +22,7 @@ pub(super) fn presser(others: &[Other]) -> Option<&Other> {
     let presses = |other: &&Other| {
         let along = -other.offset.dot(other.pressing);
         let aside = (other.offset + other.pressing * along).length();
-        along > 0.0 && along < PRESSED * other.room && aside < IN_LINE * other.touch
+        along > ABREAST * other.touch && along < PRESSED * other.room && aside < IN_LINE * other.touch
     };
     let ranked = others.iter().filter(presses).filter_map(|other| Some((other.precedence?, other)));
     ranked.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, other)| other)

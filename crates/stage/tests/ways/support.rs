@@ -44,6 +44,7 @@ pub fn stage(level: &[&str], rest: &str) -> Stage {
 #[derive(Debug, Default)]
 pub struct Depths {
     pub skin: f32,
+    pub legs: f32,
     pub trunks: f32,
 }
 
@@ -52,7 +53,13 @@ pub fn play(stage: &mut Stage, seconds: usize) -> Depths {
     for _ in 0..5 * seconds {
         (0..FPS / 5).for_each(|_| stage.step());
         let skins = stage.actors().iter().flat_map(|member| skin_depths(member, stage.assets().level()));
-        worst = Depths { skin: skins.fold(worst.skin, f32::max), trunks: worst.trunks.max(overlap(stage)) };
+        let legs = stage
+            .actors()
+            .iter()
+            .map(|member| skin_depths(member, stage.assets().level())[0])
+            .fold(worst.legs, f32::max);
+        worst =
+            Depths { legs, skin: skins.fold(worst.skin, f32::max), trunks: worst.trunks.max(overlap(stage)) };
     }
     worst
 }

@@ -1,0 +1,72 @@
+//! Keeps swinging arms out of a wall that a body passes close by. A hull leaves room for arms that hang.
+
+use glam::{Quat, Vec3};
+use legwork_posture::{Posture, Solver};
+use legwork_skeleton::{ChainPart, Frame, LimbKind, NodeKind, Pose};
+use legwork_surface::{Level, Surface};
+
+use crate::goal::turn_chain;
+
+/// In arm lengths: how far from the level a wrist or a finger is kept, and the depth over which that eases in.
+const MARGIN: f32 = 0.1;
+const EASE: f32 = 0.08;
+/// Each takes an arm most of the way out, and the second deals with a corner.
+const PASSES: usize = 2;
+/// In arm lengths: a joint nearer than this to the line of its push is turned as if it were this far.
+const LEAST_LEVER: f32 = 0.4;
+
+/// Swings each arm about its shoulder until its joints are clear. `pose` is working memory.
+pub(crate) fn keep_arms_out(
+    solver: &Solver,
+    (level, root): (&Level, Frame),
+    pose: &mut Pose,
+    posture: &mut Posture,
+) {
+    let rig = solver.rig();
+    let is_arm = |chain: &&legwork_skeleton::RigChain| {
+        chain.part == ChainPart::Extension && rig.nodes()[chain.node].kind == NodeKind::Limb(LimbKind::Arm)
+    };
+    let mut is_solved = false;
+    for arm in rig.chains().iter().filter(is_arm).filter(|arm| arm.length > 0.0) {
+        if !std::mem::replace(&mut is_solved, true) {
+            solver.solve(posture, pose);
+        }
+        let is_carried = |&(_, chain): &(usize, &legwork_skeleton::RigChain)| {
+            std::ptr::eq(chain, arm) || rig.nodes()[chain.node].parent == Some(arm.node)
+        };
+        let chains = || rig.chains().iter().enumerate().filter(is_carried);
+        let (shoulder, mut swing) =
+            (root.transform_point(pose.frames[arm.joints[0]].position), Quat::IDENTITY);
+        for _ in 0..PASSES {
+            // The end of the arm, and of each finger.
+            let tips = chains().map(|(_, chain)| {
+                let last = chain.joints[chain.joints.len() - 1];
+                root.transform_point(
+                    pose.frames[last].transform_point(chain.end() - rig.skeleton().rest_position(last)),
+                )
+            });
+            let turns = tips.filter_map(|tip| way_out(level, shoulder, swing * (tip - shoulder), arm.length));
+            let Some(turn) = turns.max_by(|a, b| a.length().total_cmp(&b.length())) else { break };
+            swing = Quat::from_scaled_axis(turn) * swing;
+        }
+        if swing != Quat::IDENTITY {
+            let body = root.rotation * posture.pelvis.rotation;
+            let turn = (body.conjugate() * swing * body).normalize();
+            chains().for_each(|(index, _)| turn_chain(rig, index, turn, posture));
+        }
+    }
+}
+
+/// The turn, as a scaled axis, that takes the end of a `lever` out of the level; `None` if it is clear.
+fn way_out(level: &Level, shoulder: Vec3, lever: Vec3, length: f32) -> Option<Vec3> {
+    let (tip, margin, ease) = (shoulder + lever, MARGIN * length, EASE * length);
+    let (away, depth) = match level.cast(shoulder, tip) {
+        Some(wall) => (wall.normal, margin + (wall.point - tip).dot(wall.normal)),
+        None => level
+            .nearest(tip, margin)
+            .map(|hit| ((tip - hit.point).normalize_or(hit.normal), margin - hit.distance))?,
+    };
+    let eased = if depth < ease { depth * depth / (2.0 * ease) } else { depth - ease / 2.0 };
+    let axis = lever.cross(away);
+    Some(axis * (eased / axis.length_squared().max(LEAST_LEVER * length * LEAST_LEVER * length)))
+}
