@@ -13,7 +13,7 @@ const UPPER_ARM: f32 = 0.25;
 /// The room that a body likes: this share of the way to its feet, since legs can interleave a little, and
 /// at least so many times its trunk, for arms.
 const TO_THE_FEET: f32 = 0.9;
-const ELBOW_ROOM: f32 = 1.45;
+const ELBOW_ROOM: f32 = 1.6;
 
 /// What an actor tells the crowd at the end of a frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -102,16 +102,17 @@ impl Outline {
             chain.part == ChainPart::Extension
                 && rig.nodes()[chain.node].kind == NodeKind::Limb(LimbKind::Arm)
         };
-        // Two who pass nearer than their shoulders are wide would put an arm through each other.
-        let (middle, trunk) = (low.midpoint(high), 0.5 * (high.x - low.x));
+        let (middle, core) = (low.midpoint(high), 0.5 * (high.x - low.x));
         let shoulders = rig.chains().iter().filter(is_arm).map(|arm| (arm.points[0].x - middle.x).abs());
-        let core =
-            shoulders.map(|shoulder| shoulder + UPPER_ARM * usual).fold(trunk, f32::max).min(2.0 * trunk);
+        let shoulders =
+            shoulders.map(|shoulder| shoulder + UPPER_ARM * usual).fold(core, f32::max).min(2.0 * core);
         let feet = rig.legs().iter().map(|leg| (leg.foot.contact.x - middle.x).abs());
         let radius = (TO_THE_FEET * feet.fold(0.0, f32::max)).max(ELBOW_ROOM * core);
         // A tall body is kept low, where it meets the small ones at its feet.
         let centre = middle.with_y(pelvis.y.min(radius));
-        let half = Vec3::Z * (0.5 * (high.z - low.z) - core).max(0.0);
+        // A person is wider than deep, and two who passed as near as they queue would put an arm through each other.
+        let length = 0.5 * (high.z - low.z);
+        let half = if length > shoulders { Vec3::Z * (length - core) } else { Vec3::X * (shoulders - core) };
         Self {
             axis: [centre + half, centre - half],
             radius,

@@ -31,7 +31,7 @@ const SIDE_ROOM: f32 = 1.25;
 const DROP: f32 = 1.8;
 /// The share of its speed at which an agile mover goes in a direction that it does not face yet.
 pub(super) const SIDESTEP: f32 = 0.55;
-/// The cosine of the sharpest turn that one who goes forwards makes for another. Beyond it, it waits.
+/// The cosine of the sharpest turn that one who goes forwards makes for another. Beyond it, it shuffles back.
 const SHARPEST_SWERVE: f32 = -0.2;
 
 #[derive(Clone, Debug)]
@@ -193,7 +193,11 @@ fn swerve(me: &Abilities, advised: Vec3, is_yielding: bool, steering: &mut Steer
         }
         Handling::Long(_) if is_yielding => advised,
         Handling::Long(_) => advised * f32::from(way.dot(ahead) > 0.0),
-        Handling::Forwards => advised * f32::from(way.dot(ahead) > SHARPEST_SWERVE),
+        Handling::Forwards if way.dot(ahead) > SHARPEST_SWERVE || advised == Vec3::ZERO => advised,
+        Handling::Forwards => {
+            steering.facing = steering.facing.or(Some(me.forward()));
+            advised * SIDESTEP
+        }
         // Others are passed on the level, and it climbs as it meant to.
         Handling::Airborne(_) => advised.with_y(steering.velocity.y),
         Handling::Agile => {

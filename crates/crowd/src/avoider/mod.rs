@@ -15,12 +15,13 @@ const REACTION: f32 = 0.45;
 /// How far ahead it foresees a meeting.
 const FORESIGHT: f32 = 4.5;
 /// The time that it keeps between itself and a meeting, which sets its speed in a queue.
-const HEADWAY: f32 = 1.5;
+const HEADWAY: f32 = 1.1;
 /// The time in which it steps out of another's room.
 const GIVING_WAY: f32 = 0.9;
-/// Held up for this long, it has given up the room that it likes, and keeps only so many times their trunks.
+/// Held up for this long, it has given up the room that it likes, and keeps only so many times their trunks:
+/// from one who goes first, and from any other. A crowd that all kept as little would lock into an arch at a door.
 const PATIENCE: f32 = 3.0;
-const SQUEEZE: f32 = 1.1;
+const SQUEEZE: (f32, f32) = (1.25, 1.02);
 /// Held up for this long by one who comes the other way, it presses on that one.
 const PRESSING: f32 = 4.0;
 /// One who has tried for this long to make way, and cannot, is cornered. It then goes first for so long.
@@ -292,13 +293,15 @@ impl Avoider {
         beats: f32,
     ) -> Option<Vec3> {
         self.breaking_out -= beats;
-        let presser = yielding::presser(others);
+        let is_held = self.held_up >= PRESSING;
+        let yields_to = yielding::presser(others, |presser| yielding::must_yield(presser, ahead, is_held));
+        let presser = yields_to.or_else(|| yielding::presser(others, |_| true));
         if self.breaking_out <= 0.0 || presser.is_some() {
             // Just behind the presser's, so that it never presses back.
             self.lent_rank = presser.and_then(|presser| presser.precedence).map(|rank| rank + 0.1 * me.core);
             self.breaking_out = 0.0;
         }
-        let Some(presser) = presser.filter(|presser| yielding::must_yield(presser, ahead)) else {
+        let Some(presser) = yields_to else {
             self.cornered = (self.cornered - beats).max(0.0);
             return None;
         };
@@ -369,6 +372,7 @@ impl Avoider {
         let is_bystander = them.rank.is_none() && !wish.squeezes;
         let patience =
             if is_gathered || is_bystander { 1.0 } else { (1.0 - self.held_up / PATIENCE).max(0.0) };
+        let squeeze = if precedence.is_some() { SQUEEZE.0 } else { SQUEEZE.1 };
         let (touch, room) = (me.core + them.core, me.radius + them.radius);
         Other {
             index: their_index,
@@ -376,7 +380,7 @@ impl Avoider {
             velocity: them.velocity,
             touch,
             room,
-            keep: (SQUEEZE * touch).lerp(room, share * patience),
+            keep: (squeeze * touch).min(room).lerp(room, share * patience),
             precedence,
             pressing: them.pressing,
             is_of_party,

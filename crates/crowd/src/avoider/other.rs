@@ -6,6 +6,8 @@ use crate::{Neighbourhood, Presence};
 
 /// The nearest few are all that it heeds.
 pub(super) const MOST_HEEDED: usize = 8;
+/// The share of their distance down to which it may close on one that is already too near.
+const BRUSHING: f32 = 0.9;
 
 /// A neighbour, as seen from the actor.
 #[derive(Clone, Copy, Default)]
@@ -29,7 +31,9 @@ impl Other {
     /// The time until it is too near, at this velocity.
     pub fn meeting(&self, velocity: Vec3) -> f32 {
         let closing = velocity - self.velocity;
-        let (towards, gap) = (closing.dot(self.offset), self.offset.length_squared() - self.keep * self.keep);
+        // One that is already too near may still be brushed past.
+        let keep = self.keep.min(BRUSHING * self.offset.length()).max(self.touch);
+        let (towards, gap) = (closing.dot(self.offset), self.offset.length_squared() - keep * keep);
         let root = towards * towards - closing.length_squared() * gap;
         if towards <= 0.0 || root <= 0.0 { f32::MAX } else { gap.max(0.0) / (towards + root.sqrt()) }
     }

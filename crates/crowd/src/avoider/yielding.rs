@@ -10,27 +10,43 @@ use super::other::{Other, first_meeting};
 const PRESSED: f32 = 1.6;
 /// It is in the other's way while it is within this many times their trunks of that one's line.
 const IN_LINE: f32 = 1.5;
-/// One that is less than this share of their trunks ahead is beside the other, and not in its way.
-const ABREAST: f32 = 0.3;
+/// One whose bearing from that line has a cosine below this is beside the other, and within so many times their
+/// trunks it is wedged against it. Its way out is then this cosine and sine from the line.
+const ABREAST: f32 = 0.64;
+const WEDGED: f32 = 1.2;
+const STEP_BACK: (f32, f32) = (-0.6, 0.8);
 /// The cosine above which two go the same way, so that neither has to make way.
 const SAME_WAY: f32 = 0.4;
 /// The cosine and sine, from the other's line, of each way out: aside first, and straight back last.
 const WAYS_OUT: [(f32, f32); 4] = [(0.259, 0.966), (0.707, 0.707), (0.94, 0.342), (1.0, 0.0)];
 
-/// The first in rank of those who press on the actor.
-pub(super) fn presser(others: &[Other]) -> Option<&Other> {
+/// The first in rank of those who press on the actor, and that a `rule` admits.
+pub(super) fn presser(others: &[Other], rule: impl Fn(&Other) -> bool) -> Option<&Other> {
     let presses = |other: &&Other| {
         let along = -other.offset.dot(other.pressing);
         let aside = (other.offset + other.pressing * along).length();
-        along > ABREAST * other.touch && along < PRESSED * other.room && aside < IN_LINE * other.touch
+        along > 0.0 && along < PRESSED * other.room && aside < IN_LINE * other.touch
     };
-    let ranked = others.iter().filter(presses).filter_map(|other| Some((other.precedence?, other)));
+    let ranked = others
+        .iter()
+        .filter(presses)
+        .filter(|other| rule(other))
+        .filter_map(|other| Some((other.precedence?, other)));
     ranked.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, other)| other)
 }
 
-/// Whether one who wants to go `ahead` has to turn from that for the `presser`.
-pub(super) fn must_yield(presser: &Other, ahead: Vec3) -> bool {
-    presser.pressing.dot(ahead) < SAME_WAY
+/// Whether one who wants to go `ahead` has to turn from that for the `presser`. One who goes its way need not,
+/// unless it `is_held` and the two are wedged side by side.
+pub(super) fn must_yield(presser: &Other, ahead: Vec3, is_held: bool) -> bool {
+    if is_abreast(presser) {
+        is_held && presser.offset.length() < WEDGED * presser.touch
+    } else {
+        presser.pressing.dot(ahead) < SAME_WAY
+    }
+}
+
+fn is_abreast(presser: &Other) -> bool {
+    -presser.offset.dot(presser.pressing) < ABREAST * presser.offset.length()
 }
 
 /// The way out of the presser's line that is clear for `time` seconds at `speed`, or else the one that is clear for
@@ -43,6 +59,9 @@ pub(super) fn way_out(
 ) -> Option<Vec3> {
     let line = presser.pressing.reject_from_normalized(up).try_normalize()?;
     let own_side = up.cross(line) * -up.cross(line).dot(presser.offset).signum();
+    if is_abreast(presser) {
+        return Some(line * STEP_BACK.0 + own_side * STEP_BACK.1);
+    }
     let ways = WAYS_OUT.into_iter().map(|(cos, sin)| line * cos + own_side * sin);
     let across = WAYS_OUT[1..3].iter().rev().map(|&(cos, sin)| line * cos - own_side * sin);
     let mut best = None;
