@@ -1,13 +1,52 @@
-//! Recognises the pictures that glTF can hold. They are copied as they are.
+//! Recognises the pictures that glTF can hold. They are copied as they are, and a few other kinds become PNG.
 
 use std::io::Cursor;
 
-use legwork_model::TextureWrap;
+use ::image::{ImageFormat, ImageReader};
+use legwork_model::{Image, TextureWrap};
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
-use crate::error::{Result, fail};
+use crate::error::{Error, Result, fail};
+use crate::limits::Limit;
+use crate::source::Source;
+
+/// The longest side of an image that is decoded. Three of this size are held at once, in 800 MB.
+const LONGEST_SIDE: usize = 8192;
+
+/// `bytes` as glTF can hold them.
+pub(crate) fn read(bytes: Vec<u8>, source: &Source) -> Result<Image> {
+    let fault = match mime_type(&bytes) {
+        Ok(kind) => return Ok(Image::new(kind, bytes)),
+        Err(fault) => fault,
+    };
+    // TGA has no signature.
+    let format = ::image::guess_format(&bytes).unwrap_or(ImageFormat::Tga);
+    let reader = || ImageReader::with_format(Cursor::new(&bytes), format);
+    let (width, height) = reader().into_dimensions().map_err(|_| fault)?;
+    let size = allow([width as usize, height as usize], source)?;
+    to_png(size, &reader().decode().map_err(Error::new)?.into_rgba8(), source)
+}
+
+/// Called before an image of this size is decoded or made.
+pub(crate) fn allow(size @ [width, height]: [usize; 2], source: &Source) -> Result<[usize; 2]> {
+    if !size.iter().all(|side| (1..=LONGEST_SIDE).contains(side)) {
+        fail!("an image of {width}x{height} is outside the limit of {LONGEST_SIDE} pixels a side");
+    }
+    source.tally(Limit::Texels, width * height).map(|()| size)
+}
+
+pub(crate) fn to_png([width, height]: [usize; 2], rgba: &[u8], source: &Source) -> Result<Image> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, width as u32, height as u32);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_compression(png::Compression::Fast);
+    let mut writer = encoder.write_header().map_err(Error::new)?;
+    writer.write_image_data(rgba).and(writer.finish()).map_err(Error::new)?;
+    source.reserve(bytes.len(), 1)?;
+    Ok(Image::new("image/png", bytes))
+}
 
 /// The type of a picture with a sound header, by its bytes: files often state the wrong one.
 pub(crate) fn mime_type(bytes: &[u8]) -> Result<&'static str> {

@@ -31,7 +31,7 @@ pub(crate) enum Limit {
     Corners,
     /// That one primitive has.
     UvSets,
-    /// Of the images that are decoded to be joined.
+    /// Of the images that are converted or joined.
     Texels,
     /// The values in all the lists and objects of glTF's JSON.
     JsonValues,
@@ -63,7 +63,7 @@ impl Limit {
             Self::Influences => (256, "joints on one vertex", "limit the number of weights when exporting"),
             Self::Corners => (100_000, "corners in one concave polygon", "export it as triangles"),
             Self::UvSets => (64, "sets of texture coordinates on one mesh", "export only those that it uses"),
-            Self::Texels => (500_000_000, "pixels in images that must be joined", "use smaller textures"),
+            Self::Texels => (500_000_000, "pixels in images that must be converted", "use smaller textures"),
             Self::JsonValues => (10_000_000, "values in its JSON", "export it without custom properties"),
         }
     }

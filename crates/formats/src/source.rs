@@ -141,7 +141,7 @@ impl<'a> Source<'a> {
 
     /// The picture in `bytes`, or a warning if there are none or a GLB file could not hold them.
     pub fn image(&self, name: impl Display, bytes: Result<Vec<u8>>) -> Option<Image> {
-        let image = bytes.and_then(|bytes| Ok(Image::new(image::mime_type(&bytes)?, bytes)));
+        let image = bytes.and_then(|bytes| image::read(bytes, self));
         image.map_err(|error| self.warn(format_args!("{name} is left out: {error}"))).ok()
     }
 

@@ -10,11 +10,8 @@ use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
 use crate::error::{Error, Result, fail};
-use crate::limits::Limit;
+use crate::image::{allow, to_png};
 use crate::source::Source;
-
-/// The longest side of an image that is decoded. Three of this size are held at once, in 800 MB.
-const LONGEST_SIDE: usize = 8192;
 
 /// An image, row by row.
 struct Pixels {
@@ -57,21 +54,14 @@ pub(super) fn as_normal_map(image: Image, source: &Source) -> Result<Image> {
 
 /// A PNG as large as the larger of `parts`.
 fn join(parts: [&Pixels; 2], source: &Source, mix: impl Fn([[u8; 4]; 2]) -> [u8; 4]) -> Result<Image> {
-    let size @ [width, height] = [0, 1].map(|axis| parts[0].size[axis].max(parts[1].size[axis]));
-    source.tally(Limit::Texels, width * height)?;
+    let size @ [width, height] =
+        allow([0, 1].map(|axis| parts[0].size[axis].max(parts[1].size[axis])), source)?;
     let mut data = Vec::with_capacity(width * height);
     for y in 0..height {
         let [first, second] = parts.map(|part| part.row(y, size));
         data.extend(first.zip(second).map(|pair| mix(pair.into())));
     }
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, width as u32, height as u32);
-    encoder.set_color(png::ColorType::Rgba);
-    encoder.set_compression(png::Compression::Fast);
-    let mut writer = encoder.write_header().map_err(Error::new)?;
-    writer.write_image_data(data.as_flattened()).and(writer.finish()).map_err(Error::new)?;
-    source.reserve(bytes.len(), 1)?;
-    Ok(Image::new("image/png", bytes))
+    to_png(size, data.as_flattened(), source)
 }
 
 fn rgba(pixel: &[u8]) -> [u8; 4] {
@@ -87,18 +77,12 @@ impl Pixels {
     /// One white pixel for no image.
     fn of(image: Option<&Image>, source: &Source) -> Result<Self> {
         let Some(image) = image else { return Ok(Self { size: [1, 1], channels: 1, data: vec![u8::MAX] }) };
-        let allow = |size @ [width, height]: [usize; 2]| {
-            if !size.iter().all(|side| (1..=LONGEST_SIDE).contains(side)) {
-                fail!("an image of {width}x{height} is outside the limit of {LONGEST_SIDE} pixels a side");
-            }
-            source.tally(Limit::Texels, width * height).map(|()| size)
-        };
         let (size, channels, data) = match &*image.mime_type {
             "image/png" => {
                 let mut decoder = png::Decoder::new(Cursor::new(&image.bytes[..]));
                 decoder.set_transformations(png::Transformations::normalize_to_color8());
                 let mut reader = decoder.read_info().map_err(Error::new)?;
-                allow(<[u32; 2]>::from(reader.info().size()).map(|side| side as usize))?;
+                allow(<[u32; 2]>::from(reader.info().size()).map(|side| side as usize), source)?;
                 let mut data = vec![0; reader.output_buffer_size().unwrap_or(0)];
                 let info = reader.next_frame(&mut data).map_err(Error::new)?;
                 ([info.width as usize, info.height as usize], info.color_type.samples(), data)
@@ -107,7 +91,7 @@ impl Pixels {
                 let options = DecoderOptions::default().jpeg_set_out_colorspace(ColorSpace::RGB);
                 let mut decoder = JpegDecoder::new_with_options(ZCursor::new(&image.bytes[..]), options);
                 decoder.decode_headers().map_err(Error::new)?;
-                let size = allow(decoder.dimensions().unwrap_or_default().into())?;
+                let size = allow(decoder.dimensions().unwrap_or_default().into(), source)?;
                 let data = decoder.decode().map_err(Error::new)?;
                 (size, data.len() / (size[0] * size[1]), data)
             }

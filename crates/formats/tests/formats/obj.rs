@@ -89,3 +89,23 @@ fn faults_are_located() {
     assert_says(level("\nv 0 0").unwrap_err(), "a.OBJ:2:1: `v` has only 2 numbers");
     assert_says(level("v 0 0 0").unwrap_err(), "a.OBJ: the file holds no triangles");
 }
+
+#[test]
+fn a_texture_that_gltf_cannot_hold_becomes_a_png() {
+    let mut bmp = std::io::Cursor::new(Vec::new());
+    image::RgbImage::from_raw(1, 2, vec![9, 8, 7, 3, 2, 1])
+        .unwrap()
+        .write_to(&mut bmp, image::ImageFormat::Bmp)
+        .unwrap();
+    // One pixel wide and two high, as blue, green and red, from the bottom up.
+    let tga = [0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 2, 0, 24, 0, 1, 2, 3, 7, 8, 9];
+    for bytes in [&tga[..], bmp.get_ref()] {
+        let obj = b"mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3";
+        let files = Memory(&[("a.obj", obj), ("a.mtl", b"newmtl a\nmap_Kd skin"), ("skin", bytes)]);
+        let model = legwork_formats::load_model("a.obj", &files).unwrap().value;
+        let mut pixels = [0; 8];
+        let png = png::Decoder::new(std::io::Cursor::new(&model.images[0].bytes[..]));
+        png.read_info().unwrap().next_frame(&mut pixels).unwrap();
+        assert_eq!(pixels, [9, 8, 7, 255, 3, 2, 1, 255]);
+    }
+}
