@@ -10,6 +10,8 @@ use crate::goal::turn_chain;
 /// In arm lengths: how far from the level a wrist or a finger is kept, and the depth over which that eases in.
 const MARGIN: f32 = 0.1;
 const EASE: f32 = 0.08;
+/// In arm lengths: how far a hand with no finger joints goes on beyond its wrist.
+const HAND: f32 = 0.25;
 /// Each takes an arm most of the way out, and the second deals with a corner.
 const PASSES: usize = 2;
 /// In arm lengths: a joint nearer than this to the line of its push is turned as if it were this far.
@@ -37,15 +39,21 @@ pub(crate) fn keep_arms_out(
         let chains = || rig.chains().iter().enumerate().filter(is_carried);
         let (shoulder, mut swing) =
             (root.transform_point(pose.frames[arm.joints[0]].position), Quat::IDENTITY);
+        let has_fingers = chains().filter(|(_, chain)| chain.length > 0.0).count() > 1;
         for _ in 0..PASSES {
-            // The end of the arm, and of each finger.
+            // The end of the arm and of each finger, and then the elbow.
             let tips = chains().map(|(_, chain)| {
                 let last = chain.joints[chain.joints.len() - 1];
                 root.transform_point(
                     pose.frames[last].transform_point(chain.end() - rig.skeleton().rest_position(last)),
                 )
             });
-            let turns = tips.filter_map(|tip| way_out(level, shoulder, swing * (tip - shoulder), arm.length));
+            let hand = |tip: Vec3| tip + (tip - shoulder) * if has_fingers { 0.0 } else { HAND };
+            let elbow = arm.joints.get(1).map(|&joint| root.transform_point(pose.frames[joint].position));
+            let turns = tips
+                .map(hand)
+                .chain(elbow)
+                .filter_map(|tip| way_out(level, shoulder, swing * (tip - shoulder), arm.length));
             let Some(turn) = turns.max_by(|a, b| a.length().total_cmp(&b.length())) else { break };
             swing = Quat::from_scaled_axis(turn) * swing;
         }

@@ -20,6 +20,9 @@ const FLUSH: f32 = 0.015;
 /// In leg lengths: the room wanted ahead of the toes and behind the heel, so that a foot can leave.
 const TOE_ROOM: f32 = 0.07;
 const HEEL_ROOM: f32 = 0.035;
+/// Likewise between a sole and a wall, whose normal points up by less than this.
+const WALL_ROOM: f32 = 0.05;
+const UPRIGHT: f32 = 0.3;
 /// A sole's half width, in its lengths.
 const HALF_WIDTH: f32 = 0.2;
 /// Points of a sole, as shares from heel to tip, and what it costs to have nothing under each, in leg
@@ -120,6 +123,21 @@ impl Foothold {
             }
         }
         last
+    }
+
+    /// `wanted`, moved out of any wall that lies between here and its sole. Probes from above cannot tell: there
+    /// is floor inside a wall too.
+    pub fn clear_of_walls(&self, surface: &dyn Surface, foot: &Foot, mut wanted: Frame) -> Frame {
+        let (from, room) = (self.point + Vec3::Y * (PROBE * foot.length), WALL_ROOM * foot.length);
+        for end in foot.sole.map_or([Vec3::ZERO; 2], |sole| [sole.heel, sole.front]) {
+            let end = wanted.transform_point(end).with_y(from.y);
+            let beyond = end + (end - from).normalize_or_zero() * room;
+            if let Some(wall) = surface.cast(from, beyond).filter(|wall| wall.normal.y.abs() < UPRIGHT) {
+                let depth = (wall.point - end).dot(wall.normal) + room;
+                wanted.position += wall.normal.with_y(0.0) * depth.clamp(0.0, PROBE * foot.length);
+            }
+        }
+        wanted
     }
 
     /// The best place on or beside the line `along` through `wanted`, for a foot that comes from the height

@@ -263,7 +263,8 @@ impl Step {
     /// Where it should land for the body to pass over it as the clip's does.
     fn wanted(&self, course: &Course, foot: &Foot) -> Frame {
         let stance = Frame::new(foot.rest, Quat::IDENTITY).lerp(self.swing.stance, course.vigour);
-        (course.ahead)((self.swing.until_stance - self.swing.clock) / course.pace) * stance
+        let wanted = (course.ahead)((self.swing.until_stance - self.swing.clock) / course.pace) * stance;
+        self.from.clear_of_walls(course.surface, foot, wanted)
     }
 
     /// Begins the swing that has just been read, if it is worth taking.

@@ -24,6 +24,8 @@ const BRAKING_DEPTH: [f32; 2] = [0.96, 0.76];
 const TOE: f32 = 0.13;
 /// The end of it that may touch the ground, in leg lengths.
 const CLAW: f32 = 0.018;
+/// How far the end of a flat foot may go into the level, in leg lengths.
+const STUBBED: f32 = 0.025;
 /// The sine of the slant, about 22 degrees, below which a pointed foot counts as crowded.
 const LEAST_SLANT: f32 = 0.38;
 /// The furthest that a knee swings out of its plane, in radians.
@@ -212,12 +214,14 @@ impl Limb {
             }
             to_tip -= length;
         }
-        // A toe or heel against a step is ugly but harmless, so it only pushes.
+        // A toe or heel against a step only pushes, until it would show.
         for end in shape.sole.iter().flatten() {
             let end = tip + self.foot.rotation * (*end + Vec3::Y * context.length(0.03));
             if let Some(hit) = context.surface.cast(points[shape.point_count - 1], end) {
                 crowding.depth = crowding.depth.max(0.8);
-                crowding.foot_push += hit.normal * (hit.point - end).dot(hit.normal);
+                let depth = (hit.point - end).dot(hit.normal);
+                crowding.foot_push += hit.normal * depth;
+                crowding.depths[0] = crowding.depths[0].max(USUAL_DEPTH[0] * depth / context.length(STUBBED));
             }
         }
         crowding

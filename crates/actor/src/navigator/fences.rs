@@ -6,11 +6,13 @@ use legwork_surface::{Hit, Level, Surface};
 
 use super::{Among, Navigator};
 use crate::World;
-use crate::mover::Abilities;
+use crate::mover::{Abilities, Handling};
 
 /// The time in which a gap may close, in beats. Less would stop a body with a jolt, and more would hold it back
 /// from things that it only passes.
 const CLOSING: f32 = 0.45;
+/// In sizes: the gap that is left between two trunks, for their sway.
+const SWAY: f32 = 0.015;
 /// The share of another's retreat that it counts on.
 const TRUST: f32 = 0.8;
 /// In sizes a beat: the fastest that it is moved out of what it is in.
@@ -39,7 +41,9 @@ impl Fences {
 
     fn push(&mut self, me: &Abilities, point: Vec3, towards: Vec3, speed: f32) {
         if let Some(slot) = self.all.get_mut(self.count) {
-            *slot = Fence::new(point, towards, speed.max(-FASTEST_ESCAPE * me.size / me.beat));
+            // Clips take no steps for a move that they were not steered to.
+            let escape = if matches!(me.handling, Handling::Forwards) { 0.0 } else { FASTEST_ESCAPE };
+            *slot = Fence::new(point, towards, speed.max(-escape * me.size / me.beat));
             self.count += 1;
         }
     }
@@ -48,10 +52,12 @@ impl Fences {
 impl Navigator {
     pub(super) fn fences(&mut self, world: &World, me: &Abilities, among: Among, dt: f32) -> Fences {
         let (mut fences, time) = (Fences::default(), (CLOSING * me.beat).max(dt));
-        if let Some((crowd, index)) = among.filter(|_| self.gives_way()) {
+        // One that has arrived takes a moment to stop.
+        let heeds = self.gives_way() || (self.errand.avoids && me.velocity != Vec3::ZERO);
+        if let Some((crowd, index)) = among.filter(|_| heeds) {
             for contact in self.avoidance.avoider.contacts(&crowd.neighbours, index) {
                 // The other half of the gap is the other's.
-                let speed = 0.5 * contact.gap / time + TRUST * contact.retreat.max(0.0);
+                let speed = 0.5 * (contact.gap - SWAY * me.size) / time + TRUST * contact.retreat.max(0.0);
                 fences.push(me, contact.point, contact.towards, speed);
             }
         }

@@ -381,6 +381,7 @@ impl Avoider {
             touch,
             room,
             keep: (squeeze * touch).min(room).lerp(room, share * patience),
+            is_passed: !(is_gathered || is_bystander),
             precedence,
             pressing: them.pressing,
             is_of_party,

@@ -19,6 +19,8 @@ pub(super) struct Other {
     pub touch: f32,
     pub room: f32,
     pub keep: f32,
+    /// Whether it is worth brushing past.
+    pub is_passed: bool,
     /// If it goes before the actor, its rank.
     pub precedence: Option<f32>,
     /// The way that it is kept from going, if it is.
@@ -32,7 +34,8 @@ impl Other {
     pub fn meeting(&self, velocity: Vec3) -> f32 {
         let closing = velocity - self.velocity;
         // One that is already too near may still be brushed past.
-        let keep = self.keep.min(BRUSHING * self.offset.length()).max(self.touch);
+        let brushed = if self.is_passed { BRUSHING * self.offset.length() } else { f32::MAX };
+        let keep = self.keep.min(brushed).max(self.touch);
         let (towards, gap) = (closing.dot(self.offset), self.offset.length_squared() - keep * keep);
         let root = towards * towards - closing.length_squared() * gap;
         if towards <= 0.0 || root <= 0.0 { f32::MAX } else { gap.max(0.0) / (towards + root.sqrt()) }

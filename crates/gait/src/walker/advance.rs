@@ -1,8 +1,8 @@
 //! One step of the body: what it would like to do, and how much of that its legs allow.
 
 use glam::Vec3;
-use legwork_skeleton::Frame;
 use legwork_skeleton::easing::ramp;
+use legwork_skeleton::{Frame, Remainder};
 
 use super::State;
 use super::steps::Plan;
@@ -82,7 +82,7 @@ impl State {
             share = tried;
             let (mut carriage, sway) =
                 (twist.scaled(share).moved(self.carriage, dt), self.sway.part_way(sway, share));
-            let mut remainder = self.remainder;
+            let mut remainder = if is_asked { self.remainder } else { Remainder::default() };
             carriage.position = remainder.add(self.carriage.position, twist.linear * (share * dt));
             if self.try_frame(context, carriage * sway.offset(), dt, leeway, share == 0.0, next) {
                 (self.carriage, self.sway, self.twist) = (carriage, sway, twist.scaled(share));

@@ -58,15 +58,14 @@ fn a_scatter_is_seeded_even_and_reachable() {
 }
 
 #[test]
-fn a_scatter_reaches_the_underside_of_a_slab_only_by_walking_round_its_edge() {
+fn a_scatter_keeps_to_its_side_of_a_slab_and_leaves_room_between_its_spots() {
     let world = World::new(blocks(&[FLOOR]), 1.0);
-    let underneath = |radius| {
-        let spots = world.nav.scatter(&world.level, &world.agent, Vec3::ZERO, radius, 1, 300);
-        spots.into_iter().filter(|spot| spot.normal.y < -0.5).collect::<Vec<_>>()
-    };
-    assert_eq!(underneath(7.5), []);
-    let rim = underneath(12.0);
-    assert!(!rim.is_empty() && rim.iter().all(|spot| spot.point.abs().max_element() > 4.0));
+    let scatter = |count| world.nav.scatter(&world.level, &world.agent, Vec3::ZERO, 12.0, 1, count);
+    assert!(scatter(300).iter().all(|spot| spot.normal.y > -0.5));
+    let spots = scatter(40);
+    for (index, spot) in spots.iter().enumerate() {
+        assert!(spots[..index].iter().all(|other| other.point.distance(spot.point) >= world.agent.width));
+    }
 }
 
 #[test]

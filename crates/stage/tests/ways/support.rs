@@ -118,6 +118,14 @@ pub fn skin_depths(member: &Member, level: &Level) -> [f32; 2] {
                 && (crossings(hips, at(joint)) + crossings(at(joint), point)) % 2 == 1
                 && let Some(nearest) = level.nearest(point, size)
             {
+                if nearest.distance / size > 0.05 && std::env::var("WHERE").is_ok() {
+                    println!(
+                        "DBG joint {} {:.3} at {point:.2} hips {hips:.2} planted {:?}",
+                        model.skeleton.joints()[joint].name,
+                        nearest.distance / size,
+                        member.planted()
+                    );
+                }
                 let slot = &mut deepest[usize::from(!is_leg(joint))];
                 *slot = slot.max(nearest.distance / size);
             }
