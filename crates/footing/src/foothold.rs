@@ -21,7 +21,7 @@ const FLUSH: f32 = 0.015;
 const TOE_ROOM: f32 = 0.07;
 const HEEL_ROOM: f32 = 0.035;
 /// Likewise between a sole and a wall, whose normal points up by less than this.
-const WALL_ROOM: f32 = 0.05;
+const WALL_ROOM: f32 = 0.09;
 const UPRIGHT: f32 = 0.3;
 /// A sole's half width, in its lengths.
 const HALF_WIDTH: f32 = 0.2;

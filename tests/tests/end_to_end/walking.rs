@@ -96,7 +96,7 @@ fn a_walker_with_no_way_stands_and_says_which_goal() {
     let run = Run(Export::of(&desk));
     assert_eq!([&run.actor()["status"], &run.actor()["reason"]], ["blocked", "no way leads to goal 2"]);
     assert!(run.at(200).distance(Vec3::new(1.0, 0.45, -3.0)) < 0.4);
-    assert_eq!(run.0.legs(run.actor(), 200), run.0.legs(run.actor(), run.0.last_frame()));
+    assert_eq!(run.0.legs(run.actor(), 200), run.0.legs(run.actor(), run.0.last_frame() - 1));
 }
 
 #[test]

@@ -29,6 +29,9 @@ const PROGRESS: f32 = 0.3;
 /// than this many times its height.
 const SIDE_ROOM: f32 = 1.25;
 const DROP: f32 = 1.8;
+/// An upright body also needs this share of its width there, so many sizes over its lead.
+const SCRAPING: f32 = 0.7;
+const WAIST: f32 = 0.4;
 /// The share of its speed at which an agile mover goes in a direction that it does not face yet.
 pub(super) const SIDESTEP: f32 = 0.55;
 /// The cosine of the sharpest turn that one who goes forwards makes for another. Beyond it, it shuffles back.
@@ -97,6 +100,8 @@ struct Surroundings<'a> {
     me: &'a Abilities<'a>,
     radius: f32,
     step: Option<f32>,
+    /// Half the width of an upright body.
+    girth: Option<f32>,
 }
 
 impl Terrain for Surroundings<'_> {
@@ -109,6 +114,11 @@ impl Terrain for Surroundings<'_> {
         let below = beside - self.me.up() * (self.me.height * DROP);
         let has_ground =
             || self.level.cast(beside, below).is_some_and(|ground| self.level.grips(ground.part));
+        // A line would pass a wall at a slant that the body could only scrape along.
+        let waist = beside + self.me.up() * (WAIST * self.me.size);
+        if self.girth.is_some_and(|girth| self.level.nearest(waist, SCRAPING * girth).is_some()) {
+            return false;
+        }
         let is_even = |step| ledge_towards(self.level, self.me, towards.with_y(0.0), step).is_none();
         self.is_in_sight(self.me.lead.position, beside)
             && self.step.is_none_or(is_even)
@@ -158,8 +168,13 @@ impl Navigator {
         wish.pace = self.errand.speed;
         wish.remaining = if self.is_last_goal() { self.remaining } else { f32::MAX };
         let radius = crowd.neighbours.get(index).map_or(0.0, |presence| presence.radius);
-        let radius = self.hull.map_or(radius, |hull| radius.max(hull.radius));
-        let around = Surroundings { level: world.level, me, radius, step: self.upright_step(me) };
+        let around = Surroundings {
+            level: world.level,
+            me,
+            radius,
+            step: self.upright_step(me),
+            girth: self.hull.filter(|_| me.air().is_none()).map(|hull| hull.radius),
+        };
         let advice = self.avoidance.avoider.steer(&crowd.neighbours, index, &wish, &around, dt);
         advice.velocity.inspect(|&velocity| swerve(me, velocity, advice.is_yielding, steering));
         self.note_progress(me, &advice, dt);

@@ -306,7 +306,8 @@ impl Avoider {
             return None;
         };
         let time = HEADWAY * self.beat;
-        let way = yielding::way_out(presser, others, (me.up, pace, time), terrain);
+        let out = yielding::way_out(presser, others, (me.up, ahead), (pace, time), terrain);
+        let way = out.map(|[way, _]| way);
         let is_moving = way.is_some_and(|way| me.velocity.dot(way) > SHUFFLE * pace);
         // Those behind it take time to make way in their turn.
         let change = if is_moving {
@@ -321,7 +322,7 @@ impl Avoider {
             (self.cornered, self.breaking_out) = (0.0, BREAKING_OUT);
             self.lent_rank = self.lent_rank.map(|rank| rank - 1e3 * me.radius);
         }
-        (self.pressing, self.held_up) = (way.unwrap_or(presser.pressing), PRESSING);
+        (self.pressing, self.held_up) = (out.map_or(presser.pressing, |[_, line]| line), PRESSING);
         let way = way.unwrap_or_default();
         Some(way * (pace * first_meeting(others, way * pace, time) / time))
     }

@@ -38,29 +38,32 @@ pub(super) fn presser(others: &[Other], rule: impl Fn(&Other) -> bool) -> Option
 /// Whether one who wants to go `ahead` has to turn from that for the `presser`. One who goes its way need not,
 /// unless it `is_held` and the two are wedged side by side.
 pub(super) fn must_yield(presser: &Other, ahead: Vec3, is_held: bool) -> bool {
-    if is_abreast(presser) {
+    if is_abreast(presser, ahead) {
         is_held && presser.offset.length() < WEDGED * presser.touch
     } else {
         presser.pressing.dot(ahead) < SAME_WAY
     }
 }
 
-fn is_abreast(presser: &Other) -> bool {
-    -presser.offset.dot(presser.pressing) < ABREAST * presser.offset.length()
+fn is_abreast(presser: &Other, ahead: Vec3) -> bool {
+    presser.pressing.dot(ahead) > -SAME_WAY
+        && -presser.offset.dot(presser.pressing) < ABREAST * presser.offset.length()
 }
 
 /// The way out of the presser's line that is clear for `time` seconds at `speed`, or else the one that is clear for
-/// longest. `None` if the level leaves it none.
+/// longest. With it comes the way in which it then presses on others. `None` if the level leaves it none.
 pub(super) fn way_out(
     presser: &Other,
     others: &[Other],
-    (up, speed, time): (Vec3, f32, f32),
+    (up, ahead): (Vec3, Vec3),
+    (speed, time): (f32, f32),
     terrain: &impl Terrain,
-) -> Option<Vec3> {
+) -> Option<[Vec3; 2]> {
     let line = presser.pressing.reject_from_normalized(up).try_normalize()?;
     let own_side = up.cross(line) * -up.cross(line).dot(presser.offset).signum();
-    if is_abreast(presser) {
-        return Some(line * STEP_BACK.0 + own_side * STEP_BACK.1);
+    if is_abreast(presser, ahead) {
+        let way = line * STEP_BACK.0 + own_side * STEP_BACK.1;
+        return [way, -line].into_iter().find(|&way| terrain.has_room(way)).map(|way| [way; 2]);
     }
     let ways = WAYS_OUT.into_iter().map(|(cos, sin)| line * cos + own_side * sin);
     let across = WAYS_OUT[1..3].iter().rev().map(|&(cos, sin)| line * cos - own_side * sin);
@@ -68,9 +71,9 @@ pub(super) fn way_out(
     for way in ways.chain(across).filter(|&way| terrain.has_room(way)) {
         let clear = first_meeting(others, way * speed, time);
         if clear >= time {
-            return Some(way);
+            return Some([way, line]);
         }
         best = best.filter(|&(longest, _)| longest >= clear).or(Some((clear, way)));
     }
-    best.map(|(_, way)| way)
+    best.map(|(_, way)| [way, (line + way).normalize()])
 }
