@@ -31,6 +31,8 @@ const AIM_LAG: f32 = 0.05;
 const OBSTACLE: f32 = 0.05;
 /// The share of a swing, at either end, over which a sidestep comes and goes.
 const SIDESTEP_EASE: f32 = 0.4;
+/// In leg lengths: the most that a wall moves a swinging foot. At a corner that comes and goes at once.
+const SWERVE: f32 = 0.07;
 /// The share of a swing by which the body has taken up its change of height, ahead of its filters' lag.
 const RIDE_LEAD: f32 = 0.75;
 /// In seconds of the clip: the time constant with which the body comes up from a long or a low step.
@@ -331,6 +333,10 @@ impl Step {
         if self.is_swinging() {
             let share = self.swing.progress();
             over.point += aside * ramp(0.0, SIDESTEP_EASE, share.min(1.0 - share));
+            // Both its ends are clear of walls, but not always the clip's arc between them.
+            let place = Frame::new(over.point, over.heading);
+            let out = self.from.clear_of_walls(surface, foot, place).position - over.point;
+            over.point += out.clamp_length_max(SWERVE * foot.length) * ramp(0.0, SIDESTEP_EASE, share.min(1.0 - share));
             // The plan leaves a gap, but the clip's weights may have changed since.
             let depth = buried(surface, foot, over.ankle(foot, tilt), &over, 0.0);
             over.point.y += depth.max(0.0) * ramp(0.0, 0.1, share.min(1.0 - share));

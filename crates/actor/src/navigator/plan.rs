@@ -3,6 +3,7 @@
 use glam::Vec3;
 use legwork_crowd::Follower;
 use legwork_nav::{Agent, Airspace, Beacon, Location, Outcome, Spot, Waypoint};
+use legwork_surface::Surface;
 
 use super::{Chase, Navigator};
 use crate::mover::Abilities;
@@ -14,6 +15,8 @@ const ROUNDABOUT: f32 = 3.0;
 const FAR_SIDE: f32 = -0.7;
 /// In sizes: the most by which the planner rounds a step up.
 const ROUNDING: f32 = 0.035;
+/// In sizes: how far from itself one with nowhere to go looks for a start. It is not astray there.
+const BESIDE: f32 = 0.8;
 /// The goals that a wanderer tries before it gives up.
 const MOST_PICKS: usize = 6;
 /// A goal within this share of its radius, and so many sizes, is a last resort.
@@ -93,12 +96,15 @@ impl Navigator {
             (Follower::default(), None, 0.0, (f32::MAX, 0.0));
         let own = self.exclusions.len();
         self.exclusions.extend(&self.detour.balls);
-        self.status = self.choose_path(world, me, scratch);
+        self.status = self.choose_path(world, (me, me.spot()), scratch);
         self.exclusions.truncate(own);
         self.detour.is_hemmed_in = self.status != Status::Moving && !self.detour.balls.is_empty();
         if self.detour.is_hemmed_in {
             // With no way round the others it goes up to them, and may yet squeeze by.
-            self.status = self.choose_path(world, me, scratch);
+            self.status = self.choose_path(world, (me, me.spot()), scratch);
+        }
+        if self.status == Status::Blocked(Blockage::NowhereToGo) && me.air().is_none() {
+            self.status = self.choose_path_from_beside(world, me, scratch);
         }
         if self.status != Status::Moving {
             self.clear_path();
@@ -106,13 +112,22 @@ impl Navigator {
         self.remaining = self.path.length();
     }
 
-    fn choose_path(&mut self, world: &World, me: &Abilities, scratch: &mut Scratch) -> Status {
+    /// The cell nearest to a body may be cut off from the ground that it walked in by, as on the edge of a stair.
+    fn choose_path_from_beside(&mut self, world: &World, me: &Abilities, scratch: &mut Scratch) -> Status {
+        let sides = [Vec3::NEG_Z, Vec3::X, Vec3::NEG_X, Vec3::Z];
+        let places = sides.map(|side| me.lead.transform_point(side * (BESIDE * me.size)));
+        let in_sight = places.into_iter().filter(|&place| world.level.cast(me.lead.position, place).is_none());
+        let mut statuses = in_sight.map(|place| self.choose_path(world, (me, Spot::new(place, me.up())), scratch));
+        statuses.find(|&status| status == Status::Moving).unwrap_or(Status::Blocked(Blockage::NowhereToGo))
+    }
+
+    fn choose_path(&mut self, world: &World, (me, from): (&Abilities, Spot), scratch: &mut Scratch) -> Status {
         let has_nowhere_to_go = self.errand.goals.is_empty() && self.is_last_goal();
         let Some(nav) = world.nav else {
             return if has_nowhere_to_go { Status::Arrived } else { Status::Blocked(Blockage::Unbaked) };
         };
         let Self { errand, agent, exclusions, path, random, step, .. } = self;
-        let (level, from) = (world.level, me.spot());
+        let level = world.level;
         // Gives the length of the path.
         let mut leads_by = |agent: &Agent, to: Destination| {
             let search = &mut scratch.search;
