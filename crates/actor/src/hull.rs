@@ -7,6 +7,8 @@ use legwork_skeleton::{ChainPart, LimbKind, NodeKind, Rig};
 /// In leg lengths: half the width of a trunk that has no measured skin, and the radius of a tail.
 const USUAL_GIRTH: f32 = 0.15;
 const TAIL_GIRTH: f32 = 0.1;
+/// In leg lengths: the most of a tail that counts. A dragon's would lever its body about.
+const LONGEST_TAIL: f32 = 1.2;
 /// In leg lengths: how far a hanging arm swings out beyond its shoulder.
 const ARM: f32 = 0.15;
 /// In the height of its shoulders: how far from between them a swinging hand goes.
@@ -57,7 +59,9 @@ impl Hull {
         let rump = Vec3::new(0.0, hips.y, middle - half);
         let head = Vec3::new(0.0, (high.y - radius).max(hips.y), middle + half);
         let tail = limbs(LimbKind::Tail).map(|chain| chain.end()).min_by(|a, b| a.z.total_cmp(&b.z));
-        let tail = tail.filter(|tip| tip.z < rump.z - radius).map(|tip| tip.with_y(tip.y.max(0.5 * hips.y)));
+        let tail = tail
+            .filter(|tip| tip.z < rump.z - radius)
+            .map(|tip| rump.move_towards(tip.with_y(tip.y.max(0.5 * hips.y)), LONGEST_TAIL * size));
         let trunk = [head, head.midpoint(rump), rump].map(|centre| (centre, radius));
         let shins = (rig.legs().len() == 2).then_some((hips.with_y(SHINS.0 * hips.y), SHINS.1 * hips.y));
         let (mut balls, mut count) = ([trunk[0]; 5], 0);

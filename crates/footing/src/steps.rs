@@ -336,7 +336,8 @@ impl Step {
             // Both its ends are clear of walls, but not always the clip's arc between them.
             let place = Frame::new(over.point, over.heading);
             let out = self.from.clear_of_walls(surface, foot, place).position - over.point;
-            over.point += out.clamp_length_max(SWERVE * foot.length) * ramp(0.0, SIDESTEP_EASE, share.min(1.0 - share));
+            over.point +=
+                out.clamp_length_max(SWERVE * foot.length) * ramp(0.0, SIDESTEP_EASE, share.min(1.0 - share));
             // The plan leaves a gap, but the clip's weights may have changed since.
             let depth = buried(surface, foot, over.ankle(foot, tilt), &over, 0.0);
             over.point.y += depth.max(0.0) * ramp(0.0, 0.1, share.min(1.0 - share));

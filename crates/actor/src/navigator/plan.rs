@@ -116,12 +116,19 @@ impl Navigator {
     fn choose_path_from_beside(&mut self, world: &World, me: &Abilities, scratch: &mut Scratch) -> Status {
         let sides = [Vec3::NEG_Z, Vec3::X, Vec3::NEG_X, Vec3::Z];
         let places = sides.map(|side| me.lead.transform_point(side * (BESIDE * me.size)));
-        let in_sight = places.into_iter().filter(|&place| world.level.cast(me.lead.position, place).is_none());
-        let mut statuses = in_sight.map(|place| self.choose_path(world, (me, Spot::new(place, me.up())), scratch));
+        let in_sight =
+            places.into_iter().filter(|&place| world.level.cast(me.lead.position, place).is_none());
+        let mut statuses =
+            in_sight.map(|place| self.choose_path(world, (me, Spot::new(place, me.up())), scratch));
         statuses.find(|&status| status == Status::Moving).unwrap_or(Status::Blocked(Blockage::NowhereToGo))
     }
 
-    fn choose_path(&mut self, world: &World, (me, from): (&Abilities, Spot), scratch: &mut Scratch) -> Status {
+    fn choose_path(
+        &mut self,
+        world: &World,
+        (me, from): (&Abilities, Spot),
+        scratch: &mut Scratch,
+    ) -> Status {
         let has_nowhere_to_go = self.errand.goals.is_empty() && self.is_last_goal();
         let Some(nav) = world.nav else {
             return if has_nowhere_to_go { Status::Arrived } else { Status::Blocked(Blockage::Unbaked) };

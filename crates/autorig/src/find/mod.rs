@@ -79,8 +79,8 @@ pub fn find_rig(mut model: Model, hints: &Hints) -> Result<Character, AutorigErr
     let freed = adjusts.then(|| skin::free_legs(&mut model, &found.rig)).flatten();
     if let Some(share) = freed {
         doubts.push(format!(
-            "`{}` has {:.0}% of the weight of every foot's skin, which is given to the legs so that feet stay \
-             planted; `adjust_rest = false` in a rig file keeps the weights",
+            "`{}` has {:.0}% of the weight of every foot's skin, which scenes give to the legs so that feet \
+             stay planted; `adjust_rest = false` in a rig file keeps the weights",
             model.skeleton.joints()[found.rig.pelvis()].name,
             100.0 * share
         ));

@@ -69,7 +69,8 @@ pub(super) fn way_out(
     let across = WAYS_OUT[1..3].iter().rev().map(|&(cos, sin)| line * cos - own_side * sin);
     // In the open it would be swept back by a whole stream, so it backs only where the level leaves it no side.
     let has_side = [own_side, -own_side].into_iter().any(|side| terrain.has_room(side));
-    let ways = ways.chain(across).filter(|way| !has_side || way.dot(line) < WAYS_OUT[1].0.midpoint(WAYS_OUT[2].0));
+    let ways =
+        ways.chain(across).filter(|way| !has_side || way.dot(line) < WAYS_OUT[1].0.midpoint(WAYS_OUT[2].0));
     let mut best = None;
     for way in ways.filter(|&way| terrain.has_room(way)) {
         let clear = first_meeting(others, way * speed, time);

@@ -44,7 +44,6 @@ pub fn stage(level: &[&str], rest: &str) -> Stage {
 #[derive(Debug, Default)]
 pub struct Depths {
     pub skin: f32,
-    pub legs: f32,
     pub trunks: f32,
 }
 
@@ -53,13 +52,7 @@ pub fn play(stage: &mut Stage, seconds: usize) -> Depths {
     for _ in 0..5 * seconds {
         (0..FPS / 5).for_each(|_| stage.step());
         let skins = stage.actors().iter().flat_map(|member| skin_depths(member, stage.assets().level()));
-        let legs = stage
-            .actors()
-            .iter()
-            .map(|member| skin_depths(member, stage.assets().level())[0])
-            .fold(worst.legs, f32::max);
-        worst =
-            Depths { legs, skin: skins.fold(worst.skin, f32::max), trunks: worst.trunks.max(overlap(stage)) };
+        worst = Depths { skin: skins.fold(worst.skin, f32::max), trunks: worst.trunks.max(overlap(stage)) };
     }
     worst
 }
@@ -118,14 +111,6 @@ pub fn skin_depths(member: &Member, level: &Level) -> [f32; 2] {
                 && (crossings(hips, at(joint)) + crossings(at(joint), point)) % 2 == 1
                 && let Some(nearest) = level.nearest(point, size)
             {
-                if nearest.distance / size > 0.05 && std::env::var("WHERE").is_ok() {
-                    println!(
-                        "DBG joint {} {:.3} at {point:.2} hips {hips:.2} planted {:?}",
-                        model.skeleton.joints()[joint].name,
-                        nearest.distance / size,
-                        member.planted()
-                    );
-                }
                 let slot = &mut deepest[usize::from(!is_leg(joint))];
                 *slot = slot.max(nearest.distance / size);
             }

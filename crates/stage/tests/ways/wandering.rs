@@ -53,14 +53,6 @@ fn wander(stage: &mut Stage, seconds: usize) -> Figures {
                 ));
             }
             let found = skin_depths(member, stage.assets().level());
-            if found.iter().any(|&d| d > DEEPEST) && env::var("WHERE").is_ok() {
-                println!(
-                    "  DBG {} t {second} {found:.2?} at {place:.2} facing {:.1} {:?}",
-                    member.name(),
-                    member.root().rotation * Vec3::Z,
-                    member.planted()
-                );
-            }
             figures.depths.iter_mut().zip(found).for_each(|(all, depth)| all.push(depth));
         }
     }
