@@ -20,6 +20,8 @@ const CARE: f32 = 0.5;
 /// The time in which a body that has stopped straightens its legs, in beats, and the rise that is not worth it, in leg lengths.
 const RISING_LAG: f32 = 1.0;
 const STRAIGHT_ENOUGH: f32 = 0.004;
+/// How far ahead of the body a foot that steps down lands, in leg lengths.
+const STEP_AHEAD: f32 = 0.3;
 
 impl State {
     /// The share of the next `time` seconds of `wanted` for which a planted foot stays in its range.
@@ -104,14 +106,17 @@ impl State {
     /// The velocity with which an upright body sinks while a foot finds nothing. The edge of a stair beside it
     /// may be holding it at `height`, with the floor under it out of reach.
     pub(super) fn sinking(&self, context: Context, height: f32) -> Vec3 {
-        if !(context.body.is_upright()
-            && self.legs.iter().any(|leg| leg.found_nothing && leg.phase == Phase::Held))
-        {
+        let is_stalled = self.stalled > context.time(1.5);
+        let gropes = |leg: &Leg| leg.found_nothing && (leg.phase == Phase::Held || is_stalled);
+        if !(context.body.is_upright() && self.legs.iter().any(gropes)) {
             return Vec3::ZERO;
         }
         let (centre, down) = (self.carriage.position, self.carriage.rotation * Vec3::NEG_Y);
-        let floor = context.surface.cast(centre, centre + down * (2.0 * context.style.height));
-        down * floor.map_or(0.0, |floor| (floor.distance - height).max(0.0) / context.time(RISING_LAG))
+        let floor = |from: Vec3| context.surface.cast(from, from + down * (2.0 * context.style.height));
+        // The floor that it is to step down to counts too.
+        let floors = [0.0, context.length(STEP_AHEAD)].map(|ahead| floor(centre + self.direction * ahead));
+        let lowest = floors.into_iter().flatten().map(|floor| floor.distance).fold(height, f32::max);
+        down * ((lowest - height) / context.time(RISING_LAG))
     }
 
     /// The movement that eases crowded hips, overstretched legs and a nose or rump against the level.
