@@ -54,6 +54,9 @@ const READINGS: usize = 18;
 const MOST_AHEAD: usize = 24;
 /// The readings that a slope is taken over: a few treads, so that a stair reads as a ramp.
 const RUN: usize = 5;
+/// A slope below this slows nobody, and such ground is not read again until the readings would end this many
+/// spacings away. A stair shows in the furthest of them long before that.
+const FLAT: (f32, f32) = (0.06, 2.0);
 /// The runs that are averaged, one after another.
 const RUNS: usize = 4;
 /// In strides: the time constant with which pace and vigour change.
@@ -74,6 +77,8 @@ pub(crate) struct Drive {
     veer: f32,
     /// How far it has gone since its orders were given.
     gone: f32,
+    /// The far end of the last readings, if they found flat ground.
+    flat_to: Option<Vec3>,
     orders: Orders,
 }
 
@@ -94,8 +99,8 @@ struct Orders {
 
 impl Drive {
     pub fn standing() -> Self {
-        let (speed, vigour, turn, bearing, veer, gone, orders) = Default::default();
-        Self { speed, pace: LEAST_PACE, vigour, turn, bearing, veer, gone, orders }
+        let (speed, vigour, turn, bearing, veer, gone, flat_to, orders) = Default::default();
+        Self { speed, pace: LEAST_PACE, vigour, turn, bearing, veer, gone, flat_to, orders }
     }
 
     /// As it would be after a while at `velocity`, which is in its own space.
@@ -150,7 +155,13 @@ impl Drive {
         let front = rig.legs().iter().map(|leg| leg.foot.contact.dot(onwards)).fold(0.0, f32::max);
         let skipped = ((front / spacing) as usize).min(MOST_AHEAD);
         let travel = Quat::from_rotation_y(self.bearing) * ahead;
-        let slopes = slopes(surface, root.position, travel * spacing, (skipped, size));
+        let far = root.position + travel * (READINGS as f32 * spacing);
+        let is_flat = self.flat_to.is_some_and(|seen| seen.distance(far) < FLAT.1 * spacing);
+        let mut slopes = [0.0; READINGS - RUN - RUNS + 1];
+        if !is_flat {
+            slopes = read_slopes(surface, root.position, travel * spacing, (skipped, size));
+            self.flat_to = slopes.iter().all(|&slope| slope < FLAT.0).then_some(far);
+        }
         let (aside, along) = libm::sincosf(self.bearing);
         let awkwardness = (aside.abs() / SIDE_STRIDE).max(-along / BACK_STRIDE) * eased(self.bearing.abs());
         let spread = rig.legs().iter().map(|leg| leg.foot.contact.with_y(0.0).length()).fold(0.0, f32::max);
@@ -253,7 +264,7 @@ fn wrapped(angle: f32) -> f32 {
 }
 
 /// The steepness of the ground, up or down, at each `spacing` ahead, after `skipped` of them.
-fn slopes<const COUNT: usize>(
+fn read_slopes<const COUNT: usize>(
     surface: &dyn Surface,
     from: Vec3,
     spacing: Vec3,
