@@ -3,8 +3,10 @@
 use legwork_crowd::Aim;
 use legwork_gait::Steering;
 use legwork_nav::Waypoint;
+use legwork_surface::Surface;
 
 use super::{Navigator, PASSING};
+use crate::World;
 use crate::mover::{Abilities, Handling};
 
 /// How far along the path it heads for: in sizes, or in beats of travel if that is more, but no more than so far.
@@ -17,6 +19,9 @@ const SLOW_TO_TURN: f32 = 1.4;
 const LOOK_AHEAD_IN_AIR: f32 = 0.3;
 /// In its precisions: having passed its goal, this far to one side is no reason to turn round.
 const NEAR_MISS: f32 = 4.0;
+/// How far it looks among others, in sizes, if the line there is this share of the path's length.
+const LANE: f32 = 5.0;
+const STRAIGHT: f32 = 0.985;
 /// Two faces whose normals have a cosine below this fold back on each other.
 const FOLD: f32 = -0.1;
 
@@ -43,6 +48,24 @@ impl Navigator {
             self.follower.aim(self.path.points(), |point| point.position, me.lead.position, look_ahead)?;
         (self.remaining, self.astray) = (aim.remaining, aim.astray);
         Some(aim)
+    }
+
+    /// Among others it heads far along a straight stretch, and so keeps to the lane that it has found. Were all
+    /// drawn back to their lines, a stream would use only the middle of a street.
+    pub(super) fn keep_lane(&self, world: &World, me: &Abilities, aim: &mut Aim) {
+        if !self.avoidance.is_jostled() || me.air().is_some() || me.is_long() {
+            return;
+        }
+        let look = |sizes: f32| {
+            let mut follower = self.follower;
+            follower.aim(self.path(), |point| point.position, me.lead.position, sizes * me.size)
+        };
+        let (Some(here), Some(far)) = (look(0.0), look(LANE)) else { return };
+        let stretch = far.target - here.target;
+        let is_straight = me.along(stretch).length() > STRAIGHT * LANE * me.size;
+        if is_straight && world.level.cast(me.lead.position, far.target).is_none() {
+            aim.target = far.target;
+        }
     }
 
     pub(super) fn head_for(&mut self, me: &Abilities, aim: &Aim, dt: f32) -> Steering {

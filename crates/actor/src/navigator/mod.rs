@@ -214,6 +214,7 @@ impl Navigator {
         if self.avoidance.wants_turn && aim.remaining <= 0.0 {
             return Steering::default();
         }
+        self.keep_lane(world, me, &mut aim);
         self.head_for(me, &aim, dt)
     }
 
