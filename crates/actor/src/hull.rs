@@ -35,6 +35,9 @@ pub(crate) struct Hull {
 }
 
 impl Hull {
+    /// How many of its balls, which come first, are those of the trunk.
+    pub const TRUNK: usize = 3;
+
     /// `None` for a body with no legs, or with legs that sprawl: those guard its trunk.
     pub fn of(rig: &Rig) -> Option<Self> {
         let size = rig.leg_length()?;

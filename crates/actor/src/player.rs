@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use legwork_clearance::Clearance;
 use legwork_footing::{Course, Footing, Future, Ground, Pins, Steps};
-use legwork_gait::{Fence, FootState, Steering};
+use legwork_gait::{FootState, Steering};
 use legwork_motion::{Cadence, Mix, MixScratch, Playhead};
 use legwork_posture::Posture;
 use legwork_skeleton::{Frame, Remainder};
@@ -13,6 +13,7 @@ use legwork_surface::Surface;
 
 use crate::drive::Drive;
 use crate::foot::{Foot, feet};
+use crate::mover::Corridor;
 use crate::{LimbGoal, Scratch};
 
 /// In leg lengths: how far above and below itself a player looks for ground. More is a wall or a drop.
@@ -103,14 +104,14 @@ impl Player {
     ///
     /// It sets off from standing, and moves only as far as loops that travel by steps show in its mix.
     pub fn steer(&mut self, surface: &dyn Surface, steering: &Steering, dt: f32, scratch: &mut Scratch) {
-        self.steer_within(surface, (steering, &[]), dt, scratch);
+        self.steer_within(surface, &Corridor::towards(*steering), dt, scratch);
     }
 
-    /// As [`steer`](Self::steer), and it crosses none of the fences.
+    /// As [`steer`](Self::steer), and it crosses none of the corridor's fences.
     pub(crate) fn steer_within(
         &mut self,
         surface: &dyn Surface,
-        (steering, fences): (&Steering, &[Fence]),
+        corridor: &Corridor,
         dt: f32,
         scratch: &mut Scratch,
     ) {
@@ -122,7 +123,7 @@ impl Player {
         let (drive, steps) =
             &mut **self.steered.get_or_insert_with(|| Box::new((Drive::standing(), Steps::default())));
         let around = (surface, mix.solver().rig(), &*steps);
-        let moved = drive.step(self.root, (steering, fences), &cadence, around, dt);
+        let moved = drive.step(self.root, (&corridor.steering, corridor.fences), &cadence, around, dt);
         self.root = Frame::new(self.remainder.add(self.root.position, moved.position), moved.rotation);
         self.playhead.set_pace(drive.pace);
         self.playhead.set_vigour(drive.vigour);
@@ -133,6 +134,7 @@ impl Player {
             let ahead = |time| drive.ahead(root, time);
             let mut course = Course::new(surface, &ahead);
             (course.pace, course.vigour, course.is_still) = (drive.pace, drive.vigour, drive.is_still());
+            course.is_in_the_open = corridor.is_in_the_open;
             let (playhead, posture) =
                 scratch.future.get_or_insert_with(|| (self.playhead.clone(), self.posture.clone()));
             let mut future =

@@ -31,8 +31,8 @@ const AIM_LAG: f32 = 0.05;
 const OBSTACLE: f32 = 0.05;
 /// The share of a swing, at either end, over which a sidestep comes and goes.
 const SIDESTEP_EASE: f32 = 0.4;
-/// In leg lengths: the most that a wall moves a swinging foot. At a corner that comes and goes at once.
-const SWERVE: f32 = 0.07;
+/// In leg lengths a second: how fast a wall moves a swinging foot. At a corner the need comes and goes at once.
+const SWERVE: f32 = 2.0;
 /// The share of a swing by which the body has taken up its change of height, ahead of its filters' lag.
 const RIDE_LEAD: f32 = 0.75;
 /// In seconds of the clip: the time constant with which the body comes up from a long or a low step.
@@ -69,12 +69,14 @@ pub struct Course<'a> {
     pub vigour: f32,
     /// Whether it is being neither moved nor turned.
     pub is_still: bool,
+    /// Whether it is known that no wall is within a step, so that none is looked for.
+    pub is_in_the_open: bool,
 }
 
 impl<'a> Course<'a> {
     /// At the clip's own pace.
     pub fn new(surface: &'a dyn Surface, ahead: &'a dyn Fn(f32) -> Frame) -> Self {
-        Self { surface, ahead, pace: 1.0, vigour: 1.0, is_still: false }
+        Self { surface, ahead, pace: 1.0, vigour: 1.0, is_still: false, is_in_the_open: false }
     }
 }
 
@@ -110,6 +112,8 @@ struct Step {
     hover: f32,
     /// How far the body sinks for it, in metres.
     dip: f32,
+    /// How far a wall has moved it from its swing.
+    swerve: Vec3,
     placed: Placed,
 }
 
@@ -201,7 +205,7 @@ impl Footing {
             });
             let tilt = levelled(tilt, Vec3::Y, contact).0;
             posture.goals[foot.chain].contact =
-                steps.legs[leg].pose(course.surface, foot, tilt, aside.unwrap_or_default());
+                steps.legs[leg].pose(course, foot, (tilt, aside.unwrap_or_default()), dt);
         }
 
         let (legs, count) = (&steps.legs, self.feet.len() as f32);
@@ -249,8 +253,8 @@ impl Step {
     }
 
     fn on(hold: Foothold) -> Self {
-        let (swing, placed) = Default::default();
-        Self { from: hold, to: hold, swing, phase: Phase::Planted, hover: 0.0, dip: 0.0, placed }
+        let (swing, swerve, placed) = Default::default();
+        Self { from: hold, to: hold, swing, phase: Phase::Planted, hover: 0.0, dip: 0.0, swerve, placed }
     }
 
     fn is_swinging(&self) -> bool {
@@ -266,7 +270,11 @@ impl Step {
     fn wanted(&self, course: &Course, foot: &Foot) -> Frame {
         let stance = Frame::new(foot.rest, Quat::IDENTITY).lerp(self.swing.stance, course.vigour);
         let wanted = (course.ahead)((self.swing.until_stance - self.swing.clock) / course.pace) * stance;
-        self.from.clear_of_walls(course.surface, foot, wanted)
+        self.clear_of_walls(course, foot, wanted)
+    }
+
+    fn clear_of_walls(&self, course: &Course, foot: &Foot, place: Frame) -> Frame {
+        if course.is_in_the_open { place } else { self.from.clear_of_walls(course.surface, foot, place) }
     }
 
     /// Begins the swing that has just been read, if it is worth taking.
@@ -328,22 +336,22 @@ impl Step {
     }
 
     /// Places the foot, `aside` from the middle of its swing, and gives its contact.
-    fn pose(&mut self, surface: &dyn Surface, foot: &Foot, tilt: Quat, aside: Vec3) -> f32 {
+    fn pose(&mut self, course: &Course, foot: &Foot, (tilt, aside): (Quat, Vec3), dt: f32) -> f32 {
         let (mut over, mut contact) = (self.over(foot), if self.hover > 0.0 { 0.0 } else { 1.0 });
         if self.is_swinging() {
             let share = self.swing.progress();
             over.point += aside * ramp(0.0, SIDESTEP_EASE, share.min(1.0 - share));
             // Both its ends are clear of walls, but not always the clip's arc between them.
-            let place = Frame::new(over.point, over.heading);
-            let out = self.from.clear_of_walls(surface, foot, place).position - over.point;
-            over.point +=
-                out.clamp_length_max(SWERVE * foot.length) * ramp(0.0, SIDESTEP_EASE, share.min(1.0 - share));
+            let out =
+                self.clear_of_walls(course, foot, Frame::new(over.point, over.heading)).position - over.point;
+            self.swerve = self.swerve.move_towards(out, SWERVE * foot.length * dt);
+            over.point += self.swerve * ramp(0.0, 0.2, share.min(1.0 - share));
             // The plan leaves a gap, but the clip's weights may have changed since.
-            let depth = buried(surface, foot, over.ankle(foot, tilt), &over, 0.0);
+            let depth = buried(course.surface, foot, over.ankle(foot, tilt), &over, 0.0);
             over.point.y += depth.max(0.0) * ramp(0.0, 0.1, share.min(1.0 - share));
             contact = NEARLY_DOWN * ramp(0.05, 0.5, (share - 0.5).abs());
         } else {
-            over.point.y += self.hover;
+            (over.point.y, self.swerve) = (over.point.y + self.hover, Vec3::ZERO);
         }
         self.placed = Placed { ankle: over.ankle(foot, tilt), ground: over.point, normal: over.normal };
         contact

@@ -83,6 +83,8 @@ pub(crate) struct Corridor<'a> {
     pub exit: Option<Vec3>,
     /// What it may not cross, whatever the steering says.
     pub fences: &'a [Fence],
+    /// Whether it is known that no wall is within a step.
+    pub is_in_the_open: bool,
 }
 
 impl Corridor<'_> {

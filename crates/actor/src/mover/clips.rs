@@ -81,7 +81,7 @@ pub(super) fn step(
     // A path keeps it on its ground. Without one it has to look where it goes, as a gait always does.
     let refusal = corridor.ahead.is_empty().then(|| refusal(player, surface, asked)).flatten();
     steering.velocity = if refusal.is_some() { Vec3::ZERO } else { along_walls(player, surface, asked) };
-    player.steer_within(surface, (&steering, corridor.fences), dt, scratch);
+    player.steer_within(surface, &Corridor { steering, ..*corridor }, dt, scratch);
     let is_walled = steering.velocity.length().max(player.speed()) < WALLED * asked.length();
     let wall = player.root().position
         + (asked.normalize_or_zero() * FEELER + Vec3::Y * HEIGHT) * size(player.routine());

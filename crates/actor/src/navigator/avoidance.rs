@@ -177,6 +177,10 @@ impl Navigator {
         };
         let advice = self.avoidance.avoider.steer(&crowd.neighbours, index, &wish, &around, dt);
         advice.velocity.inspect(|&velocity| swerve(me, velocity, advice.is_yielding, steering));
+        if advice.is_barred && self.detour.is_hemmed_in && self.avoidance.is_jammed(me) {
+            // It has tried to squeeze by, and now waits.
+            *steering = Steering::default();
+        }
         self.note_progress(me, &advice, dt);
     }
 

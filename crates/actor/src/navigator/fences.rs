@@ -6,6 +6,7 @@ use legwork_surface::{Hit, Level, Surface};
 
 use super::{Among, Navigator};
 use crate::World;
+use crate::hull::Hull;
 use crate::mover::{Abilities, Handling};
 
 /// The time in which a gap may close, in beats. Less would stop a body with a jolt, and more would hold it back
@@ -32,6 +33,8 @@ const BEHIND: f32 = -0.35;
 pub(super) struct Fences {
     all: [Fence; MOST_FENCES],
     count: usize,
+    /// Whether nothing is within reach of its arms, nor therefore of its trunk.
+    pub is_in_the_open: bool,
 }
 
 impl Fences {
@@ -68,11 +71,12 @@ impl Navigator {
         self.is_by_wall = hull.arms.is_some_and(|(centre, reach)| {
             world.level.nearest(me.root.transform_point(centre), reach).is_some()
         });
+        fences.is_in_the_open = hull.arms.is_some() && !self.is_by_wall && hull.length < 3.0 * hull.radius;
         if let Some((towards, gap)) = self.ledge(world.level, me) {
             fences.push(me, me.lead.position, towards, gap / time);
         }
         let range = 1.5 * time * me.velocity.length().max(self.errand.speed);
-        for &(centre, radius) in hull.balls() {
+        for &(centre, radius) in &hull.balls()[if fences.is_in_the_open { Hull::TRUNK } else { 0 }..] {
             let centre = me.root.transform_point(centre);
             if let Some(hit) = world.level.nearest(centre, radius + range)
                 && !self.is_ground(world.level, me, centre, &hit)

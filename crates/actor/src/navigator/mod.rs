@@ -171,7 +171,13 @@ impl Navigator {
         }
         let fences = self.fences(world, &me, among, dt);
         let ahead = self.next.map_or(&[][..], |next| &self.path()[next.saturating_sub(1)..]);
-        let corridor = Corridor { steering, ahead, exit: self.exit(), fences: fences.as_slice() };
+        let corridor = Corridor {
+            steering,
+            ahead,
+            exit: self.exit(),
+            fences: fences.as_slice(),
+            is_in_the_open: fences.is_in_the_open,
+        };
         if let Some(refusal) = movement.step(world, Some(&corridor), dt, scratch) {
             self.take_refusal(world, &movement.mover.abilities(), refusal, scratch);
         }

@@ -110,6 +110,8 @@ pub struct Advice {
     pub gathering: Option<f32>,
     /// Whether that velocity takes it out of another's way, and not along its own.
     pub is_yielding: bool,
+    /// Whether the one most in its way makes way for nobody, and is not where it is going.
+    pub is_barred: bool,
 }
 
 /// Where two trunks are about to touch.
@@ -237,7 +239,7 @@ impl Avoider {
         let others = &others[..count];
         self.watch(others, wish.pace.max(me.velocity.length()));
         if let Some(velocity) = self.make_way(others, me, (ahead, wish.pace), terrain, beats) {
-            return Advice { velocity: Some(velocity), gathering, is_yielding: true };
+            return Advice { velocity: Some(velocity), gathering, is_yielding: true, is_barred: false };
         }
 
         let meetings = others.iter().map(|other| (other.meeting(ahead * speed), other));
@@ -272,7 +274,8 @@ impl Avoider {
         self.pressing = if self.held_up > PRESSING && !me.is_settled { ahead } else { Vec3::ZERO };
         let velocity = if velocity.length() < SHUFFLE * wish.pace { Vec3::ZERO } else { velocity };
         let velocity = (blocker.is_some() || is_held || push != Vec3::ZERO).then_some(velocity);
-        Advice { velocity, gathering, is_yielding: false }
+        let is_barred = gathering.is_none() && blocker.is_some_and(|(_, blocker)| blocker.is_settled);
+        Advice { velocity, gathering, is_yielding: false, is_barred }
     }
 
     fn watch(&mut self, others: &[Other], speed: f32) {
