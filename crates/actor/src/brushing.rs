@@ -2,10 +2,10 @@
 
 use glam::{Quat, Vec3};
 use legwork_posture::{Posture, Solver};
-use legwork_skeleton::{ChainPart, Frame, LimbKind, NodeKind, Pose};
+use legwork_skeleton::{Frame, LimbKind, Pose};
 use legwork_surface::{Level, Surface};
 
-use crate::goal::turn_chain;
+use crate::goal::{extensions, turn_chain};
 
 /// In arm lengths: how far from the level a wrist or a finger is kept, and the depth over which that eases in.
 const MARGIN: f32 = 0.1;
@@ -25,14 +25,8 @@ pub(crate) fn keep_arms_out(
     posture: &mut Posture,
 ) {
     let rig = solver.rig();
-    let is_arm = |chain: &&legwork_skeleton::RigChain| {
-        chain.part == ChainPart::Extension && rig.nodes()[chain.node].kind == NodeKind::Limb(LimbKind::Arm)
-    };
-    let mut is_solved = false;
-    for arm in rig.chains().iter().filter(is_arm).filter(|arm| arm.length > 0.0) {
-        if !std::mem::replace(&mut is_solved, true) {
-            solver.solve(posture, pose);
-        }
+    solver.solve(posture, pose);
+    for arm in extensions(rig, LimbKind::Arm).filter(|arm| arm.length > 0.0) {
         let is_carried = |&(_, chain): &(usize, &legwork_skeleton::RigChain)| {
             std::ptr::eq(chain, arm) || rig.nodes()[chain.node].parent == Some(arm.node)
         };

@@ -2,8 +2,9 @@
 
 use glam::Vec3;
 use legwork_crowd::{Neighbourhood, Presence};
-use legwork_skeleton::{ChainPart, Frame, LimbKind, NodeKind, Rig, RigChain};
+use legwork_skeleton::{Frame, LimbKind, Rig};
 
+use crate::goal::extensions;
 use crate::search_queue::SearchQueue;
 
 /// The half-width of a trunk that has no measured skin, in leg lengths.
@@ -98,12 +99,8 @@ impl Outline {
         let usual = USUAL_CORE * rig.leg_length().unwrap_or(pelvis.y.abs());
         let (low, high) =
             rig.draft().trunk.map_or((pelvis - usual, pelvis + usual), |skin| (skin.min, skin.max));
-        let is_arm = |chain: &&RigChain| {
-            chain.part == ChainPart::Extension
-                && rig.nodes()[chain.node].kind == NodeKind::Limb(LimbKind::Arm)
-        };
         let (middle, core) = (low.midpoint(high), 0.5 * (high.x - low.x));
-        let shoulders = rig.chains().iter().filter(is_arm).map(|arm| (arm.points[0].x - middle.x).abs());
+        let shoulders = extensions(rig, LimbKind::Arm).map(|arm| (arm.points[0].x - middle.x).abs());
         let shoulders =
             shoulders.map(|shoulder| shoulder + UPPER_ARM * usual).fold(core, f32::max).min(2.0 * core);
         let feet = rig.legs().iter().map(|leg| (leg.foot.contact.x - middle.x).abs());

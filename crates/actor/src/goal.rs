@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 use legwork_posture::{Posture, Solver};
 use legwork_skeleton::easing::eased;
-use legwork_skeleton::{ChainPart, Frame, LimbKind, NodeKind, Pose, Rig};
+use legwork_skeleton::{ChainPart, Frame, LimbKind, NodeKind, Pose, Rig, RigChain};
 
 /// In radians: the furthest that a look turns a head or a spine aside, and up or down.
 const WIDEST_LOOK: [f32; 2] = [1.4, 1.0];
@@ -85,6 +85,12 @@ impl LimbGoal {
 
 fn faces(kind: NodeKind) -> bool {
     matches!(kind, NodeKind::Spine | NodeKind::Limb(LimbKind::Head))
+}
+
+/// The main chain of each limb of a kind.
+pub(crate) fn extensions(rig: &Rig, kind: LimbKind) -> impl Iterator<Item = &RigChain> {
+    let is_of_kind = move |node: usize| rig.nodes()[node].kind == NodeKind::Limb(kind);
+    rig.chains().iter().filter(move |chain| chain.part == ChainPart::Extension && is_of_kind(chain.node))
 }
 
 /// The shortest turn between two directions; none if either has no length.

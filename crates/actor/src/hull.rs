@@ -2,7 +2,9 @@
 
 use glam::Vec3;
 use legwork_nav::Agent;
-use legwork_skeleton::{ChainPart, LimbKind, NodeKind, Rig};
+use legwork_skeleton::{LimbKind, Rig};
+
+use crate::goal::extensions;
 
 /// In leg lengths: half the width of a trunk that has no measured skin, and the radius of a tail.
 const USUAL_GIRTH: f32 = 0.15;
@@ -29,7 +31,7 @@ pub(crate) struct Hull {
     /// From the ground to its top, half its width, and from its nose to its tail.
     pub height: f32,
     pub radius: f32,
-    pub length: f32,
+    length: f32,
     /// The centre and radius of a ball that holds its swinging arms, and not the floor.
     pub arms: Option<(Vec3, f32)>,
 }
@@ -51,17 +53,14 @@ impl Hull {
         let usual = USUAL_GIRTH * size;
         let (low, high) = rig.draft().trunk.map_or((hips - usual, hips + usual), |skin| (skin.min, skin.max));
         let girth = (0.5 * (high.x - low.x)).min(WIDEST * hips.y);
-        let limbs = |kind| {
-            let is_limb = move |node: usize| rig.nodes()[node].kind == NodeKind::Limb(kind);
-            rig.chains().iter().filter(move |chain| chain.part == ChainPart::Extension && is_limb(chain.node))
-        };
-        let arms = limbs(LimbKind::Arm).map(|arm| arm.points[0].x.abs().max(girth) + ARM * size);
+        let arms = extensions(rig, LimbKind::Arm).map(|arm| arm.points[0].x.abs().max(girth) + ARM * size);
         let radius = arms.fold(girth, f32::max).min(WIDEST * hips.y);
         // From the rump, at the height of the hips, to the head, which is the foremost part and the highest.
         let (middle, half) = (low.z.midpoint(high.z), (0.5 * (high.z - low.z) - radius).max(0.0));
         let rump = Vec3::new(0.0, hips.y, middle - half);
         let head = Vec3::new(0.0, (high.y - radius).max(hips.y), middle + half);
-        let tail = limbs(LimbKind::Tail).map(|chain| chain.end()).min_by(|a, b| a.z.total_cmp(&b.z));
+        let tail =
+            extensions(rig, LimbKind::Tail).map(|chain| chain.end()).min_by(|a, b| a.z.total_cmp(&b.z));
         let tail = tail
             .filter(|tip| tip.z < rump.z - radius)
             .map(|tip| rump.move_towards(tip.with_y(tip.y.max(0.5 * hips.y)), LONGEST_TAIL * size));
@@ -75,7 +74,7 @@ impl Hull {
             balls,
             count,
             height: high.y,
-            arms: limbs(LimbKind::Arm)
+            arms: extensions(rig, LimbKind::Arm)
                 .next()
                 .map(|arm| arm.points[0].with_x(0.0))
                 .map(|chest| (chest, ARMS_REACH * chest.y)),
@@ -87,6 +86,11 @@ impl Hull {
     /// Has an agent plan for this body, which can duck by so many metres.
     pub fn fit(&self, agent: &mut Agent, ducking: f32) {
         (agent.height, agent.girth) = (self.height - ducking, PLANNED * self.radius);
+    }
+
+    /// Whether it needs more room to turn than to walk, as a dog does.
+    pub fn is_long(&self) -> bool {
+        self.length >= 3.0 * self.radius
     }
 
     pub fn balls(&self) -> &[(Vec3, f32)] {

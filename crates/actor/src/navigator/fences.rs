@@ -53,6 +53,11 @@ impl Fences {
 }
 
 impl Navigator {
+    /// Its hull, unless it flies or bends along its path.
+    fn rigid_hull(&self, me: &Abilities) -> Option<Hull> {
+        self.hull.filter(|_| me.air().is_none() && !me.is_long())
+    }
+
     pub(super) fn fences(&mut self, world: &World, me: &Abilities, among: Among, dt: f32) -> Fences {
         let (mut fences, time) = (Fences::default(), (CLOSING * me.beat).max(dt));
         // One that has arrived takes a moment to stop.
@@ -64,14 +69,14 @@ impl Navigator {
                 fences.push(me, contact.point, contact.towards, speed);
             }
         }
-        let Some(hull) = self.hull.filter(|_| me.air().is_none() && !me.is_long()) else { return fences };
+        let Some(hull) = self.rigid_hull(me) else { return fences };
         if me.velocity == Vec3::ZERO && self.next.is_none() {
             return fences;
         }
         self.is_by_wall = hull.arms.is_some_and(|(centre, reach)| {
             world.level.nearest(me.root.transform_point(centre), reach).is_some()
         });
-        fences.is_in_the_open = hull.arms.is_some() && !self.is_by_wall && hull.length < 3.0 * hull.radius;
+        fences.is_in_the_open = hull.arms.is_some() && !self.is_by_wall && !hull.is_long();
         if let Some((towards, gap)) = self.ledge(world.level, me) {
             fences.push(me, me.lead.position, towards, gap / time);
         }
@@ -135,9 +140,9 @@ impl Navigator {
 
     /// Has a body that is too long to turn where it is go backwards, until there is room.
     pub(super) fn back_out(&self, world: &World, me: &Abilities, steering: &mut Steering) {
-        let Some(hull) = self.hull.filter(|_| me.air().is_none() && !me.is_long()) else { return };
+        let Some(hull) = self.rigid_hull(me) else { return };
         let way = steering.velocity.normalize_or_zero();
-        if steering.facing.is_some() || way.dot(me.forward()) > BEHIND || hull.length < 3.0 * hull.radius {
+        if steering.facing.is_some() || way.dot(me.forward()) > BEHIND || !hull.is_long() {
             return;
         }
         let (side, sweep) = (me.up().cross(way), hull.sweep());
