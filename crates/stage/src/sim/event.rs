@@ -23,7 +23,7 @@ pub enum Event {
     Footfall(usize),
     /// It has come to the end of its trip, or up to the actor that it chases.
     Arrived,
-    /// It has given up its trip.
+    /// It has given up its trip, or is getting nowhere. In the second case it may yet go on.
     Blocked(Blockage),
 }
 

@@ -14,7 +14,7 @@ pub enum Status {
     Arrived,
     /// It plays clips, and finds no way of its own.
     Playing,
-    /// It has given up, and stands where it is.
+    /// It has given up, or is getting nowhere.
     Blocked(Blockage),
     /// Physics took it over while it was moving or playing.
     Limp,
