@@ -7,6 +7,7 @@ Lengths are centimetres and angles degrees. A phase is a share of a stride, from
 Needs numpy.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 Keys = list[tuple[float, float]]
+# The place of the hips, and each joint's turn in the world.
+Pose = tuple[Array, dict[str, Array]]
 
 RATE = 60
 THIGH, SHIN, HIP_DROP = 43.0, 42.0, 6.0
@@ -143,13 +146,13 @@ def leg(hip: Array, end: Array, forwards: Array) -> tuple[Array, Array]:
     return aim @ turn("x", -at_hip), aim @ turn("x", at_ankle)
 
 
-def pose(gait: Gait, phase: float) -> tuple[Array, dict[str, Array]]:
-    """The place of the hips, and each joint's turn in the world, at the left foot's phase."""
-    rise = -wave(2 * (phase - gait.lowest))
-    over_left = wave(phase - gait.duty / 2)
+def pose(gait: Gait, phase: float, vigour: float = 1, foot: Callable | None = None) -> Pose:
+    """At the left foot's phase. `vigour` scales every swing, and `foot` may give a side's ankle and heading."""
+    rise = -vigour * wave(2 * (phase - gait.lowest))
+    over_left = vigour * wave(phase - gait.duty / 2)
     hips = np.array([gait.sway * over_left, gait.height + HIP_DROP + gait.bob * rise, gait.stride * phase])
     # The hip of the leading leg leads, the chest turns against it, and the head stays on course.
-    lead, drop = wave(phase + (0.61 - gait.duty) / 2), wave(phase - 0.17)
+    lead, drop = vigour * wave(phase + (0.61 - gait.duty) / 2), vigour * wave(phase - 0.17)
     turns = {}
     for name, yaw, roll, lean in [
         ("Hips", -5, 3, 0.6), ("Spine", -2, 0.5, 0.8), ("Spine1", 1.5, -1, 1), ("Chest", 4.5, -1.2, 1.1),
@@ -158,18 +161,18 @@ def pose(gait: Gait, phase: float) -> tuple[Array, dict[str, Array]]:
         turns[name] = turn("y", yaw * lead) @ turn("z", roll * drop) @ turn("x", lean * (gait.lean - rise))
     for side, sign in SIDES.items():
         lap, own = divmod(phase + (1 - sign) / 4, 1)
-        toe_out, pitch = turn("y", 5 * sign), looped(gait.pitch, own)
-        end = ankle(gait, own)
-        end = end + [sign * gait.track, 0, gait.stride * (lap - (1 - sign) / 4)]
+        end = ankle(gait, own) + [sign * gait.track, 0, gait.stride * (lap - (1 - sign) / 4)]
+        end, heading = foot(sign) if foot else (end, 0)
+        toe_out, pitch = turn("y", heading + 5 * sign), vigour * looped(gait.pitch, own)
         hip = hips + turns["Hips"] @ np.array([9 * sign, -HIP_DROP, 0])
-        turns[side + "UpLeg"], turns[side + "Leg"] = leg(hip, end, turn("y", 2 * sign)[:, 2])
+        turns[side + "UpLeg"], turns[side + "Leg"] = leg(hip, end, turn("y", heading + 2 * sign)[:, 2])
         turns[side + "Foot"] = toe_out @ turn("x", pitch)
         # Toes stay on the ground as the heel rises, and straighten once the foot has left it.
         held = np.clip(1 - (own - gait.duty) / 0.12, 0, 1)
         turns[side + "Toe"] = toe_out @ turn("x", pitch - max(pitch, 0) * held * held * (3 - 2 * held))
 
         # An arm swings against its own side's leg; forearm and hand trail behind it.
-        back, late, later = (wave(own + (0.61 - gait.duty) / 2 - lag) for lag in (0.0, 0.06, 0.14))
+        back, late, later = (vigour * wave(own + (0.61 - gait.duty) / 2 - lag) for lag in (0.0, 0.06, 0.14))
         turns[side + "Shoulder"] = turns["Chest"] @ turn("y", 3 * sign * back)
         hanging = turn("x", gait.arm_swing * (back + 0.25)) @ turn("z", -LOWERED * sign)
         turns[side + "Arm"] = turns["Chest"] @ hanging @ turn("x", 12)
@@ -180,7 +183,13 @@ def pose(gait: Gait, phase: float) -> tuple[Array, dict[str, Array]]:
     return hips, turns
 
 
-def write(name: str, gait: Gait) -> None:
+def stride(gait: Gait) -> list[Pose]:
+    """From the middle of a stance, where no foot is landing or leaving at the seam."""
+    poses = [pose(gait, gait.duty / 2 + frame / gait.frames) for frame in range(gait.frames + 1)]
+    return [(hips - [0, 0, gait.stride * gait.duty / 2], turns) for hips, turns in poses]
+
+
+def write(name: str, poses: list[Pose], rate: float = RATE) -> None:
     joints = list(TRUNK)
     for side, sign in SIDES.items():
         for joint, parent, (x, y, z) in LEFT:
@@ -203,11 +212,9 @@ def write(name: str, gait: Gait) -> None:
         lines.append(indent + "}")
 
     describe(*joints[0], "")
-    lines += ["MOTION", f"Frames: {gait.frames + 1}", f"Frame Time: {1 / RATE:.7f}"]
-    for frame in range(gait.frames + 1):
-        # From the middle of a stance, where no foot is landing or leaving at the seam.
-        hips, turns = pose(gait, gait.duty / 2 + frame / gait.frames)
-        numbers = list(hips - [0, 0, gait.stride * gait.duty / 2])
+    lines += ["MOTION", f"Frames: {len(poses)}", f"Frame Time: {1 / rate:.7f}"]
+    for hips, turns in poses:
+        numbers = list(hips)
         for joint, parent in order:
             m = turns[parent].T @ turns[joint] if parent else turns[joint]
             angles = [np.arctan2(-m[2, 0], m[0, 0]), np.arcsin(m[1, 0]), np.arctan2(-m[1, 2], m[1, 1])]
@@ -217,5 +224,5 @@ def write(name: str, gait: Gait) -> None:
 
 
 if __name__ == "__main__":
-    write("walk.bvh", WALK)
-    write("run.bvh", RUN)
+    write("walk.bvh", stride(WALK))
+    write("run.bvh", stride(RUN))
