@@ -1,4 +1,4 @@
-//! The user's folder of bakes. Once it is full, those that were used longest ago make room.
+//! The user's folder of bakes and of databases of moves. Once it is full, those that were used longest ago make room.
 
 use std::fs::{self, DirEntry, File};
 use std::path::{Path, PathBuf};
@@ -48,7 +48,7 @@ fn trim(newest: &Path, most: u64) -> Option<()> {
         let name = entry.file_name().into_string().ok()?;
         let is_hash =
             |stem: &&str| stem.len() == NAME_DIGITS && stem.bytes().all(|it| it.is_ascii_hexdigit());
-        name.strip_suffix(".nav").filter(is_hash)?;
+        name.strip_suffix(".nav").or(name.strip_suffix(".moves")).filter(is_hash)?;
         let about = entry.metadata().ok().filter(fs::Metadata::is_file)?;
         Some((about.modified().ok()?, about.len(), entry.path()))
     };

@@ -1,11 +1,13 @@
 //! The command line as the host of a stage: the terminal, rayon's threads, and the user's cache of bakes.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
 use legwork_formats::{Disk, Files};
+use legwork_matching::Database;
 use legwork_nav::NavVolume;
-use legwork_stage::{Assets, BakeJob, Error, Host, Memo, Notice, Result, Stage, Threads};
+use legwork_stage::{Assets, BakeJob, Error, Host, Memo, MovesJob, Notice, Result, Stage, Threads};
 use rayon::prelude::*;
 
 use crate::bakes::{self, NotKept, cache_folder};
@@ -55,25 +57,60 @@ impl Host for Inputs {
     }
 
     fn bake(&self, job: &BakeJob<'_>) -> Result<NavVolume> {
-        let path = cache_folder().map(|folder| folder.join(job.name() + ".nav"));
+        let bake = || {
+            let started = Instant::now();
+            let volume = console::busy("baking the level", || job.bake())?;
+            console::note(format_args!(
+                "baked {} nav cells in {:.2?}",
+                volume.cells().len(),
+                started.elapsed()
+            ));
+            Ok(volume)
+        };
+        let (volume, file) = self.cached(
+            (job.name() + ".nav", Kind::Bake),
+            |bytes| job.read(bytes),
+            bake,
+            NavVolume::to_bytes,
+        )?;
+        self.note_bake_file(file);
+        Ok(volume)
+    }
+
+    fn moves(&self, job: &MovesJob<'_>) -> Result<Database> {
+        let build = || console::busy("reading the moves", || job.build());
+        // Whoever has moves has a bake too, whose warning tells of a folder that cannot be written.
+        Ok(self
+            .cached((job.name() + ".moves", Kind::Moves), |bytes| job.read(bytes), build, Database::to_bytes)?
+            .0)
+    }
+}
+
+impl Inputs {
+    /// What the cache has by this name, or else what `make` gives, which is then stored; and the file that holds it.
+    fn cached<T>(
+        &self,
+        (name, kind): (String, Kind),
+        read: impl Fn(&[u8]) -> Result<T>,
+        make: impl Fn() -> Result<T>,
+        to_bytes: impl Fn(&T) -> Vec<u8>,
+    ) -> Result<(T, Result<PathBuf, NotKept>)> {
+        let path = cache_folder().map(|folder| folder.join(name));
         // The cache is no input: a scene gives the same result whatever is in it.
         let cached = path.as_ref().ok().and_then(|path| {
-            let volume = job.read(&Disk.read(path).ok()?);
-            volume.inspect_err(|fault| console::warn(format_args!("{}: {fault}", path.display()))).ok()
+            let value = read(&Disk.read(path).ok()?);
+            value.inspect_err(|fault| console::warn(format_args!("{}: {fault}", path.display()))).ok()
         });
-        if let Some(volume) = cached {
-            self.note_bake_file(path.inspect(|path| bakes::mark_used(path)));
-            return Ok(volume);
+        if let Some(value) = cached {
+            return Ok((value, path.inspect(|path| bakes::mark_used(path))));
         }
-        let started = Instant::now();
-        let volume = console::busy("baking the level", || job.bake())?;
-        console::note(format_args!("baked {} nav cells in {:.2?}", volume.cells().len(), started.elapsed()));
-        self.note_bake_file(path.and_then(|path| {
-            let written = outputs::write(&path, Kind::Bake, &volume.to_bytes(), self);
+        let value = make()?;
+        let file = path.and_then(|path| {
+            let written = outputs::write(&path, kind, &to_bytes(&value), self);
             written.map_err(|fault| NotKept(fault.to_string()))?;
             bakes::make_room(&path);
             Ok(path)
-        }));
-        Ok(volume)
+        });
+        Ok((value, file))
     }
 }

@@ -130,6 +130,14 @@ impl Files for Inputs {
         bytes
     }
 
+    fn list(&self, folder: &Path) -> io::Result<Vec<String>> {
+        // A folder's date changes as files come and go, so a watch sees those too.
+        let place = Path::new(".").join(folder);
+        let reading = if self.memo.is_some() { Reading::of(&place) } else { Reading::default() };
+        self.adopt([(place, reading)]);
+        Disk.list(folder)
+    }
+
     fn allows(&self, folder: &Path, path: &Path) -> bool {
         let allowed = ALLOWED.read().unwrap_or_else(PoisonError::into_inner);
         Disk.allows(folder, path) || allowed.iter().any(|folder| Disk.allows(folder, path))

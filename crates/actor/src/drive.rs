@@ -37,9 +37,9 @@ const LEAST_PACE: f32 = 0.75;
 /// The longest steps, in the clip's own. Beyond it they only get quicker, for legs reach no further.
 const LONGEST_STRIDE: f32 = 1.15;
 /// The fastest that a clip is played; the body goes no faster than that allows.
-const MOST_PACE: f32 = 2.5;
+pub(crate) const MOST_PACE: f32 = 2.5;
 /// The share of the clip's stride below which its movement dies down towards standing.
-const SHUFFLE: f32 = 0.45;
+pub(crate) const SHUFFLE: f32 = 0.45;
 /// In leg lengths: the longest stride sideways, which keeps the feet from crossing, and backwards.
 const SIDE_STRIDE: f32 = 0.3;
 const BACK_STRIDE: f32 = 0.75;
@@ -64,6 +64,23 @@ const EASING: f32 = 0.12;
 /// The steps in which the course ahead is worked out; each is a fraction of a turn or a stop.
 const FORESIGHT: u8 = 8;
 
+/// How the clips that are being driven walk at a pace of 1.
+#[derive(Clone, Copy)]
+pub(crate) struct Pacing {
+    /// As those of a [`Cadence`].
+    pub velocity: Vec3,
+    pub stride_time: f32,
+    pub share: f32,
+    /// The speed of any that go the [way](Drive::way) that the body does, when that is not their usual way.
+    pub aside: f32,
+}
+
+impl From<Cadence> for Pacing {
+    fn from(Cadence { velocity, stride_time, share, .. }: Cadence) -> Self {
+        Self { velocity, stride_time, share, aside: 0.0 }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Drive {
     /// Along the ground, in metres a second.
@@ -87,6 +104,8 @@ pub(crate) struct Drive {
 struct Orders {
     /// The way that its clips go, in its own space.
     onwards: Vec3,
+    /// The speed wanted, and what is allowed of it.
+    asked: f32,
     speed: f32,
     remaining: f32,
     acceleration: f32,
@@ -104,7 +123,7 @@ impl Drive {
     }
 
     /// As it would be after a while at `velocity`, which is in its own space.
-    pub fn moving(velocity: Vec3, cadence: &Cadence) -> Self {
+    pub fn moving(velocity: Vec3, cadence: &Pacing) -> Self {
         let (own, speed) = (cadence.velocity.with_y(0.0).length(), velocity.with_y(0.0).length());
         if !(own > 0.0 && speed > AT_A_STAND * own) {
             return Self::standing();
@@ -128,7 +147,7 @@ impl Drive {
         &mut self,
         root: Frame,
         (steering, fences): (&Steering, &[Fence]),
-        cadence: &Cadence,
+        cadence: &Pacing,
         (surface, rig, steps): (&dyn Surface, &Rig, &Steps),
         dt: f32,
     ) -> Frame {
@@ -174,7 +193,9 @@ impl Drive {
         self.gone = 0.0;
         self.orders = Orders {
             onwards,
-            speed: asked.min(size * strides / awkwardness) * cadence.share,
+            asked,
+            speed: asked.min((size * strides / awkwardness).max(LONGEST_STRIDE * cadence.aside))
+                * cadence.share,
             remaining: steering.remaining.filter(|left| *left >= 0.0).unwrap_or(f32::INFINITY).min(room),
             acceleration,
             turn_rate: TURN * strides * cadence.share * (COMPACT * size / spread).min(1.0) * ease_off,
@@ -195,11 +216,22 @@ impl Drive {
             // Its steps shorten to what it is allowed, and it gathers speed again from there.
             self.speed = self.speed.min(velocity.length() + acceleration * dt);
         }
-
-        let ease = 1.0 - libm::expf(-dt / (EASING * stride_time));
-        self.pace += (pace_for(asked / own) - self.pace) * ease;
-        self.vigour += (self.wanted_vigour(own) - self.vigour) * ease;
         moved
+    }
+
+    /// After a step, eases pace and vigour to those at which one loop keeps up.
+    pub fn keep_up(&mut self, cadence: &Pacing, dt: f32) {
+        let own = cadence.velocity.with_y(0.0).length();
+        if own > 0.0 && cadence.stride_time.is_finite() {
+            let ease = 1.0 - libm::expf(-dt / (EASING * cadence.stride_time));
+            self.pace += (pace_for(self.orders.asked / own) - self.pace) * ease;
+            self.vigour += (self.wanted_vigour(own) - self.vigour) * ease;
+        }
+    }
+
+    /// The way that it goes in its own space, if its clips go `onwards`.
+    pub fn way(&self, onwards: Vec3) -> Vec3 {
+        if self.bearing == 0.0 { onwards } else { Quat::from_rotation_y(self.bearing) * onwards }
     }
 
     /// Where a root will be in `time` seconds, if the steering stays as it is.
@@ -210,7 +242,7 @@ impl Drive {
     }
 
     fn run(&mut self, root: &mut Frame, dt: f32) {
-        let Orders { onwards, speed, remaining, acceleration, turn_rate, turn_lag, limits, spacing } =
+        let Orders { onwards, speed, remaining, acceleration, turn_rate, turn_lag, limits, spacing, .. } =
             self.orders;
         if acceleration == 0.0 {
             return;
@@ -249,7 +281,7 @@ pub(crate) fn wall_ahead(
 
 /// The pace of clips that go at this share of their own speed. People share a change of speed about evenly
 /// between the length and the rate of their steps.
-fn pace_for(share: f32) -> f32 {
+pub(crate) fn pace_for(share: f32) -> f32 {
     share.sqrt().max(share / LONGEST_STRIDE).max(LEAST_PACE)
 }
 

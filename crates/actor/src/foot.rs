@@ -12,6 +12,10 @@ use crate::goal::{arc, turn_chain};
 const PLANTED: f32 = 0.99;
 /// In leg lengths: how far from a planted foot its ground is looked for.
 const GROUND_RANGE: f32 = 0.15;
+/// The places in a stride that are tried, when a body is taken over in mid-stride.
+pub(crate) const PHASES_TRIED: u8 = 32;
+/// What a foot that is planted in only one of the two counts for there, in leg lengths squared.
+const CONTACT_COST: f32 = 0.05;
 
 /// One leg of a solver's rig.
 #[derive(Clone, Copy)]
@@ -23,6 +27,22 @@ pub(crate) struct Foot<'a> {
 /// In the order of the rig's legs.
 pub(crate) fn feet(solver: &Solver) -> impl ExactSizeIterator<Item = Foot<'_>> {
     solver.rig().legs().iter().map(move |leg| Foot { solver, leg })
+}
+
+/// How unlike the `given` feet those of a posture are, in leg lengths squared.
+pub(crate) fn unlikeness(solver: &Solver, root: Frame, posture: &Posture, given: &[FootState]) -> f32 {
+    let unlikeness = |(foot, given): (Foot, &FootState)| {
+        let own = foot.state(root, posture);
+        let gap = (own.position - given.position).with_y(0.0) / solver.rig().leg_length().unwrap_or(1.0);
+        gap.length_squared() + CONTACT_COST * f32::from(own.planted != given.planted)
+    };
+    feet(solver).zip(given).map(unlikeness).sum()
+}
+
+/// The ankle of the leg with this chain, if its foot among the `given` is planted.
+pub(crate) fn planted_ankle(solver: &Solver, given: &[FootState], chain: usize) -> Option<Frame> {
+    let (foot, given) = feet(solver).zip(given).find(|(foot, _)| foot.leg.chain == chain)?;
+    given.planted.then(|| Frame::new(given.position - given.rotation * foot.drop(), given.rotation))
 }
 
 impl Foot<'_> {

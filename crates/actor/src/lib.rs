@@ -30,7 +30,7 @@ pub use goal::LimbGoal;
 pub use guide::Guide;
 pub use legwork_crowd::Presence;
 pub use legwork_gait::{FootState, Steering};
-pub use mover::{Airframe, FlightSettings, Mover, MoverError, MoverKind};
+pub use mover::{Airframe, FlightSettings, Mover, MoverError, MoverKind, Repertoire};
 pub use player::{Player, Routine};
 pub use target::Target;
 pub use world::{Scratch, World};

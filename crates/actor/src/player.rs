@@ -11,8 +11,8 @@ use legwork_posture::Posture;
 use legwork_skeleton::{Frame, Remainder};
 use legwork_surface::Surface;
 
-use crate::drive::Drive;
-use crate::foot::{Foot, feet};
+use crate::drive::{Drive, Pacing};
+use crate::foot::{PHASES_TRIED, feet, planted_ankle, unlikeness};
 use crate::mover::Corridor;
 use crate::{LimbGoal, Scratch};
 
@@ -21,11 +21,6 @@ const STEP_HEIGHT: f32 = 0.6;
 /// In leg lengths: the travel over which the body takes up most of a change in the ground's height,
 /// so that a stair is climbed within a step and not in one frame.
 const CLIMB_DISTANCE: f32 = 0.2;
-
-/// The places in a stride that are tried, when a body is taken over in mid-stride.
-const PHASES_TRIED: u8 = 32;
-/// What a foot that is planted in only one of the two counts for there, in leg lengths squared.
-const CONTACT_COST: f32 = 0.05;
 
 /// What any number of [`Player`]s share: a mix, and the corrections made to it.
 #[derive(Clone, Debug)]
@@ -117,7 +112,7 @@ impl Player {
     ) {
         let dt = if dt.is_finite() { dt.max(0.0) } else { 0.0 };
         let Routine { mix, footing, .. } = &*self.routine;
-        let Some(cadence) = mix.cadence(&self.playhead) else {
+        let Some(cadence) = mix.cadence(&self.playhead).map(Pacing::from) else {
             return self.step(Ground::Surface(surface), dt, scratch);
         };
         let (drive, steps) =
@@ -125,6 +120,7 @@ impl Player {
         let around = (surface, mix.solver().rig(), &*steps);
         let moved = drive.step(self.root, (&corridor.steering, corridor.fences), &cadence, around, dt);
         self.root = Frame::new(self.remainder.add(self.root.position, moved.position), moved.rotation);
+        drive.keep_up(&cadence, dt);
         self.playhead.set_pace(drive.pace);
         self.playhead.set_vigour(drive.vigour);
         mix.advance(&mut self.playhead, dt.into());
@@ -198,31 +194,19 @@ impl Player {
         let (mut tried, mut best) = (self.playhead.clone(), f32::MAX);
         for _ in 0..PHASES_TRIED {
             mix.sample(&tried, &mut scratch.mixing, &mut self.posture);
-            let unlikeness = |(foot, given): (Foot, &FootState)| {
-                let own = foot.state(root, &self.posture);
-                let gap = (own.position - given.position).with_y(0.0) / self.leg_length;
-                gap.length_squared() + CONTACT_COST * f32::from(own.planted != given.planted)
-            };
-            let cost = feet(solver).zip(given).map(unlikeness).sum();
+            let cost = unlikeness(solver, root, &self.posture, given);
             if cost < best {
                 best = cost;
                 self.playhead.clone_from(&tried);
             }
             mix.skip(&mut tried, f64::from(PHASES_TRIED).recip());
         }
-        let drive = Drive::moving(root.rotation.conjugate() * velocity, &cadence);
+        let drive = Drive::moving(root.rotation.conjugate() * velocity, &cadence.into());
         self.playhead.set_vigour(drive.vigour);
         mix.sample(&self.playhead, &mut scratch.mixing, &mut self.posture);
-        let planted = |chain: usize| {
-            let (foot, given) = feet(solver).zip(given).find(|(foot, _)| foot.leg.chain == chain)?;
-            given.planted.then(|| Frame::new(given.position - given.rotation * foot.drop(), given.rotation))
-        };
+        let planted = |chain: usize| planted_ankle(solver, given, chain);
         let steps = footing.as_ref().map(|footing| footing.resume(surface, root, &self.posture, planted));
         self.steered = Some(Box::new((drive, steps.unwrap_or_default())));
-    }
-
-    pub(crate) fn leg_length(&self) -> f32 {
-        self.leg_length
     }
 
     /// The character's origin in the level.

@@ -30,6 +30,9 @@ pub struct Scratch {
     pub(crate) mixing: legwork_motion::MixScratch,
     /// A playhead that runs ahead of a player's own, and its posture.
     pub(crate) future: Option<(legwork_motion::Playhead, legwork_posture::Posture)>,
+    /// A spare one for matching, and the values of its channels.
+    pub(crate) posture: Option<legwork_posture::Posture>,
+    pub(crate) channels: Vec<glam::Vec4>,
     pub(crate) pose: legwork_skeleton::Pose,
     pub(crate) clearing: legwork_clearance::Scratch,
 }

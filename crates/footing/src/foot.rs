@@ -17,6 +17,8 @@ pub(crate) struct Foot {
     pub length: f32,
     /// Where the end of the leg rests, on the floor of the actor's space.
     pub rest: Vec3,
+    /// Its footprint there when the body stands.
+    pub stand: Frame,
     /// `None` for a pointed foot.
     pub sole: Option<Sole>,
     /// The chains that hang from the leg's last joint, or from those.
@@ -55,7 +57,8 @@ impl Foot {
         });
         let is_pillar = rig.legs().len() > 2 && Goal::rest(chain).reach.length() > PILLAR;
         let play = if is_pillar { SHOULDER_PLAY * chain.length } else { 0.0 };
-        Self { chain: leg.chain, length: chain.length, rest: chain.end().with_y(0.0), sole, toes, play }
+        let (rest, stand) = (chain.end().with_y(0.0), Frame::new(chain.end().with_y(0.0), Quat::IDENTITY));
+        Self { chain: leg.chain, length: chain.length, rest, stand, sole, toes, play }
     }
 
     /// The point that a foot turned by `turn` stands on, and the height of the ground under the ankle

@@ -10,6 +10,7 @@ use legwork_surface::Surface;
 
 use crate::foot::{Foot, arc};
 use crate::pin::{Pin, Placed};
+use crate::swing::posed;
 
 /// In leg lengths: the furthest the pelvis sinks for a foot. Beyond it the foot slides instead.
 pub(crate) const DEEPEST_DROP: f32 = 0.3;
@@ -84,6 +85,16 @@ impl Footing {
         let feet =
             rig.legs().iter().map(|leg| Foot::new(rig, leg)).filter(|foot| foot.length > 0.0).collect();
         Self { solver, feet }
+    }
+
+    /// The same, with feet that come to rest where `posture` has them, and not where the rig does.
+    #[must_use]
+    pub fn standing_as(mut self, posture: &Posture) -> Self {
+        for foot in &mut self.feet {
+            let (print, _) = posed(&self.solver, foot, posture);
+            foot.stand = Frame::new(print.position.with_y(0.0), print.rotation);
+        }
+        self
     }
 
     /// Edits the legs, toes and pelvis of `posture` for an actor whose root is now at `root`, `dt`

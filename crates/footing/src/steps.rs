@@ -96,6 +96,11 @@ impl Steps {
         self.pins.drop
     }
 
+    /// Whether any foot is in the air.
+    pub fn is_swinging(&self) -> bool {
+        self.legs.iter().any(Step::is_swinging)
+    }
+
     /// The velocity with which it last moved the root along stairs, in metres a second.
     pub fn surge(&self) -> Vec3 {
         self.surge
@@ -170,8 +175,7 @@ impl Footing {
             return;
         }
         if steps.legs.is_empty() {
-            let standing =
-                |foot: &Foot| Step::near(course.surface, foot, *root, Frame::new(foot.rest, Quat::IDENTITY));
+            let standing = |foot: &Foot| Step::near(course.surface, foot, *root, foot.stand);
             steps.legs.extend(self.feet.iter().map(standing));
         }
         let onwards = ((course.ahead)(CATCH_UP).position - root.position).with_y(0.0).normalize_or_zero();
@@ -268,7 +272,7 @@ impl Step {
 
     /// Where it should land for the body to pass over it as the clip's does.
     fn wanted(&self, course: &Course, foot: &Foot) -> Frame {
-        let stance = Frame::new(foot.rest, Quat::IDENTITY).lerp(self.swing.stance, course.vigour);
+        let stance = foot.stand.lerp(self.swing.stance, course.vigour);
         let wanted = (course.ahead)((self.swing.until_stance - self.swing.clock) / course.pace) * stance;
         self.clear_of_walls(course, foot, wanted)
     }

@@ -10,6 +10,12 @@ pub trait Files {
     /// The whole contents of a file.
     fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
 
+    /// The names of the files and folders in a folder, in any order, for a path with wildcards. An empty `folder` is
+    /// the current one. By default it fails, so a wrapper should pass this call on.
+    fn list(&self, _folder: &Path) -> io::Result<Vec<String>> {
+        Err(io::Error::new(io::ErrorKind::Unsupported, "this program lists no folders; name each file"))
+    }
+
     /// Whether a model in `folder` may refer to `path` for a buffer, texture or material.
     ///
     /// By default only what is spelt as lying inside the folder, so that a stranger's model cannot copy
@@ -45,6 +51,11 @@ impl Files for Disk {
         fs::read(path)
     }
 
+    fn list(&self, folder: &Path) -> io::Result<Vec<String>> {
+        let entries = fs::read_dir(Path::new(".").join(folder))?;
+        entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()
+    }
+
     fn allows(&self, folder: &Path, path: &Path) -> bool {
         match (Path::new(".").join(folder).canonicalize(), path.canonicalize()) {
             (Ok(folder), Ok(path)) => path.starts_with(folder),
@@ -70,6 +81,10 @@ impl<F: Files> Widened<F> {
 impl<F: Files> Files for Widened<F> {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         self.files.read(path)
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<String>> {
+        self.files.list(folder)
     }
 
     fn allows(&self, folder: &Path, path: &Path) -> bool {

@@ -39,6 +39,22 @@ impl Channel {
         self.foot.as_ref().map_or(&[], |foot| &foot.contacts)
     }
 
+    /// For each frame, the end of the leg in the frame that [travels](crate::Motion::travel). Empty unless it is a leg's.
+    pub fn ankles(&self) -> &[Vec3] {
+        self.foot.as_ref().map_or(&[], |foot| &foot.positions)
+    }
+
+    /// Where the limb begins and ends at rest.
+    pub fn rest(&self) -> [Vec3; 2] {
+        [self.limb.extension.points[0], self.limb.extension.end()]
+    }
+
+    /// For each frame, the way from the limb's root to its end, in body space.
+    pub fn reaches(&self) -> impl ExactSizeIterator<Item = Vec3> + '_ {
+        let length = self.limb.extension.length();
+        self.limb.extension.keys.iter().map(move |key| key.reach * length)
+    }
+
     /// The place in its row of the limb that its name gives: 0 for `left_arm`, 1 for `left_arm_2`.
     pub(crate) fn rank(&self) -> usize {
         let number = self.name().rsplit('_').next().and_then(|number| number.parse::<usize>().ok());

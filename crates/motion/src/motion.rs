@@ -155,6 +155,21 @@ impl Motion {
         (self.frame_count() - 1) as f32 / self.rate
     }
 
+    /// For each frame, the upright frame that glides along the floor under the hips, as seen from the first.
+    pub fn travel(&self) -> &[Frame] {
+        &self.travel
+    }
+
+    /// For each frame, the centre of the hips and the turn of the pelvis, in the frame that [travels](Self::travel).
+    pub fn hips(&self) -> &[Frame] {
+        &self.hips
+    }
+
+    /// The centre of the hips at rest.
+    pub fn rest_hips(&self) -> Vec3 {
+        self.rest_hips
+    }
+
     /// Every channel. A channel's id is its place here.
     pub fn channels(&self) -> &[Channel] {
         &self.channels

@@ -115,6 +115,19 @@ impl Replay {
         self.shapes.push(&posture.shape_weights, |weight, _| weight);
     }
 
+    /// The same, after `edit` has had each frame's posture. It must leave them all with lists of the same lengths.
+    #[must_use]
+    pub fn edited(&self, mut edit: impl FnMut(&mut Posture), posture: &mut Posture) -> Self {
+        let mut edited = Self { rate: self.rate, ..Self::empty(1.0, self.start) };
+        edited.driven_shapes.clone_from(&self.driven_shapes);
+        for (frame, &travel) in self.travel.iter().enumerate() {
+            self.read(Between { cycle: 0, from: frame, to: frame, share: 0.0 }, posture);
+            edit(posture);
+            edited.push(travel, posture);
+        }
+        edited
+    }
+
     /// The time of the last frame, which is also the length of a cycle.
     pub fn duration(&self) -> f64 {
         (self.pelvis.len() - 1) as f64 / self.rate
@@ -133,8 +146,12 @@ impl Replay {
     }
 
     /// [`sample`](Self::sample), with turns and normals a hair short of unit length.
-    pub(crate) fn sample_chords(&self, time: f64, wrap: Wrap, posture: &mut Posture) {
-        let at = self.locate(time, wrap);
+    pub fn sample_chords(&self, time: f64, wrap: Wrap, posture: &mut Posture) {
+        self.read(self.locate(time, wrap), posture);
+    }
+
+    #[inline]
+    fn read(&self, at: Between, posture: &mut Posture) {
         let share = at.share;
         posture.pelvis = mix_frames(&self.pelvis[at.from], &self.pelvis[at.to], share);
         self.turns.sample(at, &mut posture.turns, |&from, &to| chord(from, to, share));

@@ -20,6 +20,12 @@ pub(crate) fn check_orders(scene: &Scene, actor: &Actor, faults: &mut Faults) {
         let help = "remove `gait`, or add a `change` with `mover = \"gait\"`";
         faults.add(fault(&actor.name.span, "it has a `gait`, and never walks", help));
     }
+    if scene.characters.get(&*actor.character).is_some_and(|character| character.moves.is_empty()) {
+        let movers = actor.mover.iter().chain(actor.changes.iter().flat_map(|change| &change.mover));
+        let help = format!("add `moves` under [character.{}]", *actor.character);
+        let wanting = movers.filter(|mover| mover.as_str() == "moves");
+        faults.extend(wanting.map(|mover| fault(&mover.span, "its character has no moves", &help)));
+    }
     let finds_its_way = actor.finds_its_way();
     for change in &actor.changes {
         if faults.is_full() {
@@ -54,7 +60,7 @@ fn mover_fault(mover: &Option<Located<String>>, [walks, flies, has_clips]: [bool
     let mover = mover.as_ref()?;
     let (cause, help) = match mover.as_str() {
         "flight" if walks => ("flight cannot `walk`", "write `fly` in place of `walk`, or remove `mover`"),
-        "gait" | "clip" if flies => {
+        "gait" | "clip" | "moves" if flies => {
             ("only flight can `fly`", "write `walk` in place of `fly`, or remove `mover`")
         }
         "clip" if !has_clips => ("it has no clips to move it", "add `play`"),

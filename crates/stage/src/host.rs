@@ -6,10 +6,11 @@ use std::sync::Arc;
 use std::{fmt, io};
 
 use legwork_formats::Files;
+use legwork_matching::Database;
 use legwork_nav::NavVolume;
 
 use crate::threads::CallingThread;
-use crate::{BakeJob, Memo, Result, Threads};
+use crate::{BakeJob, Memo, MovesJob, Result, Threads};
 
 /// The program that embeds a stage. Its methods are called on the thread that loads, and only during the load.
 pub trait Host: Files {
@@ -24,6 +25,11 @@ pub trait Host: Files {
     /// The volume that `job` describes. A host with a cache looks there first, and stores what it bakes.
     fn bake(&self, job: &BakeJob<'_>) -> Result<NavVolume> {
         job.bake()
+    }
+
+    /// The database of a character's `moves`. A host with a cache treats it as it does a bake.
+    fn moves(&self, job: &MovesJob<'_>) -> Result<Database> {
+        job.build()
     }
 
     /// What earlier loads made, for a host that loads a scene again and again.
@@ -80,6 +86,10 @@ impl<'a> PlainHost<'a> {
 impl Files for PlainHost<'_> {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         self.files.read(path)
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<String>> {
+        self.files.list(folder)
     }
 
     fn allows(&self, folder: &Path, path: &Path) -> bool {

@@ -15,13 +15,15 @@ mod threads;
 pub use error::{Error, Result};
 pub use host::{Host, Notice};
 pub use legwork_actor::{Facing, MoverKind};
-pub use load::{Assets, BakeJob};
+pub use load::{Assets, BakeJob, MovesJob};
 pub use memo::Memo;
 pub use sim::{ActorId, Entrance, Event, Member, Observer, Order, Spell, Stage, Status, Trip, Way};
 pub use threads::Threads;
 
-/// One text file, character or motion, read as a scene would read it.
+/// One text file, character, motion or set of moves, read as a scene would read it.
 pub mod files {
-    pub use crate::load::{ClipFile, MOTION_EXTENSION, MotionOptions, load_character, load_motion};
+    pub use crate::load::{
+        ClipFile, MOTION_EXTENSION, MotionOptions, load_character, load_motion, load_moves,
+    };
     pub use crate::text::read_text;
 }

@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use legwork_formats::Files;
+use legwork_matching::Database;
 use legwork_nav::NavVolume;
 
-use crate::{BakeJob, Host, Notice, Result};
+use crate::{BakeJob, Host, MovesJob, Notice, Result};
 
-/// The level, characters, motions and bakes of a scene that is loaded again and again. Clones share them.
+/// The level, characters, motions, moves and bakes of a scene that is loaded again and again. Clones share them.
 ///
 /// A part is reused if its keys in the scene and the bytes of its files are the same. Its files are read
 /// again to see that, so the host still learns of every input. Its warnings are not repeated.
@@ -98,6 +99,10 @@ impl Files for Noting<'_> {
         bytes
     }
 
+    fn list(&self, folder: &Path) -> io::Result<Vec<String>> {
+        self.host.list(folder)
+    }
+
     fn allows(&self, folder: &Path, path: &Path) -> bool {
         self.host.allows(folder, path)
     }
@@ -114,5 +119,9 @@ impl Host for Noting<'_> {
 
     fn bake(&self, job: &BakeJob<'_>) -> Result<NavVolume> {
         self.host.bake(job)
+    }
+
+    fn moves(&self, job: &MovesJob<'_>) -> Result<Database> {
+        self.host.moves(job)
     }
 }

@@ -5,6 +5,7 @@ mod check;
 mod clip_arguments;
 mod convert;
 mod export;
+mod moves;
 mod new;
 mod render;
 mod retarget;
@@ -41,6 +42,7 @@ enum Command {
     Retarget(Box<retarget::Arguments>),
     Convert(convert::Arguments),
     Rig(rig::Arguments),
+    Moves(moves::Arguments),
     Bake(bake::Arguments),
     Check(check::Arguments),
     Render(render::Arguments),
@@ -76,6 +78,7 @@ fn execute(arguments: Vec<OsString>) -> ExitCode {
         Command::Retarget(arguments) => retarget::execute(arguments),
         Command::Convert(arguments) => convert::execute(arguments),
         Command::Rig(arguments) => rig::execute(arguments),
+        Command::Moves(arguments) => moves::execute(arguments),
         Command::Bake(arguments) => bake::execute(arguments),
         Command::Check(arguments) => return check::execute(arguments).unwrap_or_else(refuse),
         Command::Render(arguments) => render::execute(arguments),

@@ -32,6 +32,7 @@ pub(crate) enum Kind {
     Snapshot,
     Motion,
     Bake,
+    Moves,
     Poses,
     Png,
     Gif,
@@ -48,12 +49,13 @@ pub(crate) enum Kind {
 }
 
 /// What files of a kind start with, after any blanks.
-const SIGNATURES: [(&str, Kind); 7] = [
+const SIGNATURES: [(&str, Kind); 8] = [
     ("\u{FFFD}PNG", Kind::Png),
     ("GIF8", Kind::Gif),
     ("HIERARCHY", Kind::Capture),
     ("LWMOTION", Kind::Motion),
     ("LEGWKNAV", Kind::Bake),
+    ("LWMOVES", Kind::Moves),
     ("LEGWKPOS", Kind::Poses),
     (Snapshot::HEADER, Kind::Snapshot),
 ];
@@ -71,6 +73,7 @@ impl Kind {
             Self::Snapshot => ("a snapshot", None),
             Self::Motion => ("a motion file", Some(".motion")),
             Self::Bake => ("a nav bake", Some(".nav")),
+            Self::Moves => ("a database of moves", Some(".moves")),
             Self::Poses => ("a pose cache", Some(".poses")),
             Self::Png => ("a PNG picture", Some(".png")),
             Self::Gif => ("a GIF", Some(".gif")),

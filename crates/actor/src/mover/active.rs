@@ -10,16 +10,16 @@ use legwork_motion::Playhead;
 use legwork_nav::{Agent, Spot};
 use legwork_posture::{Posture, Solver};
 use legwork_skeleton::Frame;
-use legwork_surface::Surface;
 
+use super::clips::Steered;
 use super::flight::Flier;
+use super::matched::Matched;
 use super::{Abilities, Corridor, Mover, MoverError, MoverKind, clips, flight, gait};
 use crate::crowd::Outline;
+use crate::foot::feet;
 use crate::overlay::Overlay;
 use crate::{Player, Routine, Scratch, World};
 
-/// In leg lengths: how far under a root its ground is looked for.
-const GROUND_RANGE: f32 = 0.7;
 /// The share of its clearance that a flier keeps from others: its wings may pass over theirs.
 const WING_ROOM: f32 = 0.8;
 
@@ -40,6 +40,7 @@ enum Engine {
     /// With the `max_slope` of its own settings, for an errand that sets none.
     Gait(Box<Walker>, Option<f32>),
     Clips(Box<Player>),
+    Moves(Box<Matched>),
     Flight(Box<Flier>),
 }
 
@@ -68,11 +69,18 @@ impl Active {
                 let place = Place::new(spot.point, spot.normal, Vec3::Z);
                 Engine::Gait(Box::new(Walker::new(body.clone(), &settings, world.level, place, seed)?), own)
             }
-            Mover::Clips { .. } if !spot.point.is_finite() => return Err(MoverError::NowhereToStand),
+            Mover::Clips { .. } | Mover::Moves { .. } if !spot.point.is_finite() => {
+                return Err(MoverError::NowhereToStand);
+            }
             Mover::Clips { routine, phase } => {
                 let (root, ground) = (clips::root_at(spot.point, Vec3::Z), Ground::Surface(world.level));
                 Engine::Clips(Box::new(Player::new(routine.clone(), root, *phase, ground, scratch)))
             }
+            Mover::Moves { repertoire } => Engine::Moves(Box::new(Matched::new(
+                repertoire.clone(),
+                clips::root_at(spot.point, Vec3::Z),
+                seed,
+            ))),
             Mover::Flight { airframe, settings } => {
                 Engine::Flight(Box::new(Flier::new(airframe.clone(), settings, spot.point, seed, world)?))
             }
@@ -97,6 +105,7 @@ impl Active {
                 walker.teleport(world.level, Place::new(spot.point, spot.normal, heading))?
             }
             Engine::Clips(player) => player.stand(clips::root_at(spot.point, heading)),
+            Engine::Moves(matched) => matched.stand(clips::root_at(spot.point, heading)),
             Engine::Flight(flier) => flier.hover_at(world.level, spot.point, heading)?,
         }
         self.velocity = Vec3::ZERO;
@@ -116,14 +125,12 @@ impl Active {
         match &mut self.engine {
             Engine::Gait(walker, _) => walker.resume(level, from.root, from.velocity, &from.feet, from.dt)?,
             Engine::Clips(player) => {
-                if (from.root.rotation * Vec3::Y).y < libm::cosf(clips::STEEPEST) {
-                    return Err(MoverError::TooSteep);
-                }
-                let reach = Vec3::Y * (GROUND_RANGE * player.leg_length());
-                let ground = level.cast(from.root.position + reach, from.root.position - reach);
-                let point = ground.map_or(from.root.position, |hit| hit.point);
-                let root = clips::root_at(point, from.root.rotation * Vec3::Z);
+                let root = clips::root_under(level, from.root, player.solver())?;
                 player.resume(level, root, is_steered.then_some((from.velocity, &from.feet)), scratch);
+            }
+            Engine::Moves(matched) => {
+                let root = clips::root_under(level, from.root, matched.solver())?;
+                matched.resume(level, root, from.velocity, &from.feet);
             }
             Engine::Flight(flier) => flier.take_over(level, from)?,
         }
@@ -164,8 +171,17 @@ impl Active {
             }
             Engine::Clips(player) => {
                 let before = player.root().position;
-                let refusal = clips::step(player, world.level, corridor, dt, scratch);
+                let refusal =
+                    corridor.and_then(|it| clips::step(&mut **player, world.level, it, dt, scratch));
+                if corridor.is_none() {
+                    player.step(Ground::Surface(world.level), dt, scratch);
+                }
                 ((player.root().position - before) / dt, refusal)
+            }
+            Engine::Moves(matched) => {
+                let before = matched.root().position;
+                let refusal = clips::step(&mut **matched, world.level, &steered(), dt, scratch);
+                ((matched.root().position - before) / dt, refusal)
             }
             Engine::Flight(flier) => {
                 let refusal = flier.step(world.level, &steered(), dt);
@@ -184,6 +200,11 @@ impl Active {
                     scratch,
                 );
             }
+            (Some(overlay), Engine::Moves(matched)) => {
+                let is_planted =
+                    feet(matched.solver()).next().is_some_and(|foot| foot.is_planted(&matched.posture));
+                overlay.step(&matched.posture, is_planted, dt, scratch);
+            }
             // Legs that fly take no steps, so a walk dies down as it does over legs that stand.
             (Some(overlay), Engine::Flight(flier)) => overlay.step(&flier.posture, true, dt, scratch),
             _ => {}
@@ -196,6 +217,7 @@ impl Active {
         let overlay = match &mut self.engine {
             Engine::Clips(player) => return player.replace_routine(routine, playhead),
             Engine::Gait(walker, _) => Overlay::new(routine, playhead, walker.posture(), &[]),
+            Engine::Moves(matched) => Overlay::new(routine, playhead, &matched.posture, &[]),
             Engine::Flight(flier) => Overlay::new(routine, playhead, &flier.posture, &flight::LIMBS),
         };
         &mut self.overlay.insert(Box::new(overlay)).playhead
@@ -226,7 +248,7 @@ impl Active {
     pub fn agent(&self, max_slope: Option<f32>) -> Agent {
         match &self.engine {
             Engine::Gait(walker, _) => gait::agent(walker.body(), max_slope),
-            Engine::Clips(player) => clips::agent(player.routine(), max_slope),
+            Engine::Clips(_) | Engine::Moves(_) => clips::agent(self.solver(), max_slope),
             Engine::Flight(flier) => flight::agent(flier.clearance()),
         }
     }
@@ -234,7 +256,13 @@ impl Active {
     pub fn abilities(&self) -> Abilities<'_> {
         match &self.engine {
             Engine::Gait(walker, _) => gait::abilities(walker, self.velocity),
-            Engine::Clips(player) => clips::abilities(player, self.velocity),
+            Engine::Clips(player) => {
+                let walk = player.cadence().map(|cadence| (cadence.velocity.length(), cadence.share > 0.0));
+                clips::abilities(&**player, walk.unwrap_or_default(), self.velocity)
+            }
+            Engine::Moves(matched) => {
+                clips::abilities(&**matched, (matched.usual_speed(), true), self.velocity)
+            }
             Engine::Flight(flier) => flier.abilities(),
         }
     }
@@ -262,6 +290,7 @@ impl Active {
         match self.engine {
             Engine::Gait(..) => MoverKind::Gait,
             Engine::Clips(_) => MoverKind::Clips,
+            Engine::Moves(_) => MoverKind::Moves,
             Engine::Flight(_) => MoverKind::Flight,
         }
     }
@@ -285,7 +314,8 @@ impl Active {
     pub fn solver(&self) -> &Arc<Solver> {
         match &self.engine {
             Engine::Gait(walker, _) => walker.body().solver(),
-            Engine::Clips(player) => player.routine().mix.solver(),
+            Engine::Clips(player) => player.solver(),
+            Engine::Moves(matched) => matched.solver(),
             Engine::Flight(flier) => flier.airframe.solver(),
         }
     }
@@ -294,6 +324,7 @@ impl Active {
         match &self.engine {
             Engine::Gait(walker, _) => walker.root(),
             Engine::Clips(player) => player.root(),
+            Engine::Moves(matched) => matched.root(),
             Engine::Flight(flier) => flier.root(),
         }
     }
@@ -303,6 +334,7 @@ impl Active {
             (Some(overlay), _) => &overlay.posture,
             (_, Engine::Gait(walker, _)) => walker.posture(),
             (_, Engine::Clips(player)) => player.posture(),
+            (_, Engine::Moves(matched)) => &matched.posture,
             (_, Engine::Flight(flier)) => &flier.posture,
         }
     }

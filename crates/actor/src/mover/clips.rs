@@ -1,20 +1,22 @@
-//! Clips as a mover.
+//! Clips as a mover, whether a routine plays them or a matcher chooses among them.
+
+use std::sync::Arc;
 
 use glam::{Quat, Vec3};
-use legwork_footing::Ground;
 use legwork_gait::{Refusal, RefusalReason};
 use legwork_nav::Agent;
+use legwork_posture::Solver;
 use legwork_skeleton::Frame;
 use legwork_surface::Surface;
 
 use super::gait::{BRAKING, PRECISION, highest_step};
-use super::{Abilities, Corridor, Handling};
+use super::{Abilities, Corridor, Handling, MoverError};
 use crate::drive::wall_ahead;
 use crate::hull::Hull;
-use crate::{Player, Routine, Scratch};
+use crate::{Player, Scratch};
 
 /// In radians: the steepest ground that clips are walked on, for the body stays upright.
-pub(super) const STEEPEST: f32 = std::f32::consts::FRAC_PI_4;
+const STEEPEST: f32 = std::f32::consts::FRAC_PI_4;
 /// Clips are taken to be paced for Earth's gravity, in metres a second squared.
 const GRAVITY: f32 = 9.81;
 /// In leg lengths: the height at which the path is followed. It is below the hips, so that stairs fit under it.
@@ -27,17 +29,46 @@ const WALL_RANGE: f32 = 0.45;
 const WALLED: f32 = 0.5;
 /// In seconds: about half the time in which clips stop.
 const STOPPING: f32 = 0.4;
+/// In leg lengths: how far under a root its ground is looked for.
+const GROUND_RANGE: f32 = 0.7;
 
-fn size(routine: &Routine) -> f32 {
-    routine.mix.solver().rig().leg_length().unwrap_or(1.0)
+/// An upright body that a drive moves.
+pub(super) trait Steered {
+    fn solver(&self) -> &Arc<Solver>;
+    fn root(&self) -> Frame;
+    /// In metres a second.
+    fn speed(&self) -> f32;
+    fn steer_within(&mut self, surface: &dyn Surface, corridor: &Corridor, dt: f32, scratch: &mut Scratch);
 }
 
-pub(super) fn agent(routine: &Routine, max_slope: Option<f32>) -> Agent {
-    let size = size(routine);
+impl Steered for Player {
+    fn solver(&self) -> &Arc<Solver> {
+        self.routine().mix.solver()
+    }
+
+    fn root(&self) -> Frame {
+        self.root()
+    }
+
+    fn speed(&self) -> f32 {
+        self.speed()
+    }
+
+    fn steer_within(&mut self, surface: &dyn Surface, corridor: &Corridor, dt: f32, scratch: &mut Scratch) {
+        self.steer_within(surface, corridor, dt, scratch);
+    }
+}
+
+fn size(solver: &Solver) -> f32 {
+    solver.rig().leg_length().unwrap_or(1.0)
+}
+
+pub(super) fn agent(solver: &Solver, max_slope: Option<f32>) -> Agent {
+    let size = size(solver);
     let mut agent = Agent::for_leg_length(size);
     (agent.least, agent.preferred, agent.width) = (0.4 * size, HEIGHT * size, 0.6 * size);
     agent.max_slope = Some(max_slope.map_or(STEEPEST, |slope| slope.min(STEEPEST)));
-    let rig = routine.mix.solver().rig();
+    let rig = solver.rig();
     Hull::of(rig).inspect(|hull| hull.fit(&mut agent, 0.0));
     agent.step = Some(highest_step(rig));
     agent
@@ -48,12 +79,27 @@ pub(super) fn root_at(point: Vec3, heading: Vec3) -> Frame {
     Frame::new(point, Quat::from_rotation_y(libm::atan2f(heading.x, heading.z)))
 }
 
-pub(super) fn abilities(player: &Player, velocity: Vec3) -> Abilities<'static> {
-    let (size, root, cadence) = (size(player.routine()), player.root(), player.cadence());
+/// The upright root on the ground under one that another mover has.
+pub(super) fn root_under(surface: &dyn Surface, from: Frame, solver: &Solver) -> Result<Frame, MoverError> {
+    if (from.rotation * Vec3::Y).y < libm::cosf(STEEPEST) {
+        return Err(MoverError::TooSteep);
+    }
+    let reach = Vec3::Y * (GROUND_RANGE * solver.rig().leg_length().unwrap_or(0.0));
+    let ground = surface.cast(from.position + reach, from.position - reach);
+    Ok(root_at(ground.map_or(from.position, |hit| hit.point), from.rotation * Vec3::Z))
+}
+
+/// Of a body whose clips go at `usual_speed`, if it heeds steering.
+pub(super) fn abilities(
+    player: &impl Steered,
+    (usual_speed, is_steerable): (f32, bool),
+    velocity: Vec3,
+) -> Abilities<'static> {
+    let (size, root) = (size(player.solver()), player.root());
     Abilities {
         size,
         beat: (size / GRAVITY).sqrt(),
-        usual_speed: cadence.map_or(0.0, |cadence| cadence.velocity.length()),
+        usual_speed,
         braking: BRAKING * GRAVITY,
         precision: PRECISION,
         handling: Handling::Forwards,
@@ -61,22 +107,17 @@ pub(super) fn abilities(player: &Player, velocity: Vec3) -> Abilities<'static> {
         root,
         height: HEIGHT * size,
         velocity,
-        is_steerable: cadence.is_some_and(|cadence| cadence.share > 0.0),
+        is_steerable,
     }
 }
 
-/// With no corridor it goes where its clips take it.
 pub(super) fn step(
-    player: &mut Player,
+    player: &mut impl Steered,
     surface: &dyn Surface,
-    corridor: Option<&Corridor>,
+    corridor: &Corridor,
     dt: f32,
     scratch: &mut Scratch,
 ) -> Option<Refusal> {
-    let Some(corridor) = corridor else {
-        player.step(Ground::Surface(surface), dt, scratch);
-        return None;
-    };
     let (mut steering, asked) = (corridor.steering, corridor.steering.velocity);
     // A path keeps it on its ground. Without one it has to look where it goes, as a gait always does.
     let refusal = corridor.ahead.is_empty().then(|| refusal(player, surface, asked)).flatten();
@@ -84,19 +125,19 @@ pub(super) fn step(
     player.steer_within(surface, &Corridor { steering, ..*corridor }, dt, scratch);
     let is_walled = steering.velocity.length().max(player.speed()) < WALLED * asked.length();
     let wall = player.root().position
-        + (asked.normalize_or_zero() * FEELER + Vec3::Y * HEIGHT) * size(player.routine());
+        + (asked.normalize_or_zero() * FEELER + Vec3::Y * HEIGHT) * size(player.solver());
     refusal.or(is_walled.then(|| Refusal::new(wall, RefusalReason::NoRoom)))
 }
 
 /// The part of a velocity that does not lead into a wall just ahead, as when it cuts a corner or is jostled.
-fn along_walls(player: &Player, surface: &dyn Surface, velocity: Vec3) -> Vec3 {
-    let size = size(player.routine());
+fn along_walls(player: &impl Steered, surface: &dyn Surface, velocity: Vec3) -> Vec3 {
+    let size = size(player.solver());
     let wall = wall_ahead(surface, player.root().position, velocity, (WALL_RANGE * size, size));
     wall.map_or(velocity, |wall| velocity.reject_from(wall.normal.with_y(0.0)))
 }
 
-fn refusal(player: &Player, surface: &dyn Surface, velocity: Vec3) -> Option<Refusal> {
-    let size = size(player.routine());
+fn refusal(player: &impl Steered, surface: &dyn Surface, velocity: Vec3) -> Option<Refusal> {
+    let size = size(player.solver());
     let from = player.root().position + Vec3::Y * (HEIGHT * size);
     let ahead = from + velocity.with_y(0.0).try_normalize()? * (FEELER * size + STOPPING * player.speed());
     if surface.cast(from, ahead).is_some() {

@@ -1,10 +1,11 @@
-//! What moves a body, as a caller describes it: a gait, clips or flight.
+//! What moves a body, as a caller describes it: a gait, clips, moves or flight.
 
 mod abilities;
 mod active;
 mod clips;
 mod flight;
 mod gait;
+mod matched;
 
 use std::sync::Arc;
 
@@ -16,6 +17,7 @@ pub(crate) use abilities::{Abilities, Corridor, Handling};
 pub(crate) use active::{Active, Handover};
 pub use flight::{Airframe, FlightSettings};
 pub(crate) use gait::agent as gait_agent;
+pub use matched::Repertoire;
 
 use crate::{Errand, Routine};
 
@@ -39,6 +41,12 @@ pub enum Mover {
         /// How far into its loops it begins, from 0 to 1. A routine that is already playing goes on instead.
         phase: f64,
     },
+    /// Motion matching: at each step, the piece of a set of clips that best suits the way ahead. It crosses what
+    /// [`Mover::Clips`] does, and stands when it has no errand.
+    Moves {
+        /// The set, fitted to its rig.
+        repertoire: Arc<Repertoire>,
+    },
     /// Flight, with wings or without. It keeps its clearance at any speed and time step, slows for turns that
     /// its agility cannot take, and hovers when it has nowhere to go.
     Flight {
@@ -59,6 +67,8 @@ pub enum MoverKind {
     Clips,
     /// [`Mover::Flight`].
     Flight,
+    /// [`Mover::Moves`].
+    Moves,
 }
 
 /// Why a body cannot be moved as asked. The actor is then as it was.
@@ -97,6 +107,7 @@ impl Mover {
         match self {
             Self::Gait { .. } => MoverKind::Gait,
             Self::Clips { .. } => MoverKind::Clips,
+            Self::Moves { .. } => MoverKind::Moves,
             Self::Flight { .. } => MoverKind::Flight,
         }
     }
@@ -106,6 +117,7 @@ impl Mover {
         match self {
             Self::Gait { body, .. } => body.solver(),
             Self::Clips { routine, .. } => routine.mix.solver(),
+            Self::Moves { repertoire } => repertoire.moves().solver(),
             Self::Flight { airframe, .. } => airframe.solver(),
         }
     }
@@ -114,7 +126,9 @@ impl Mover {
     pub fn agent(&self, errand: &Errand) -> Agent {
         match self {
             Self::Gait { body, .. } => errand.suit(gait::agent(body, errand.max_slope)),
-            Self::Clips { routine, .. } => errand.suit(clips::agent(routine, errand.max_slope)),
+            Self::Clips { .. } | Self::Moves { .. } => {
+                errand.suit(clips::agent(self.solver(), errand.max_slope))
+            }
             Self::Flight { airframe, settings } => {
                 flight::agent(settings.clearance.unwrap_or(airframe.radius()))
             }

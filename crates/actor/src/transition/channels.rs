@@ -37,6 +37,23 @@ impl Channel<'_> {
         }
     }
 
+    /// The straight way to another [`value`](Self::value). For turns that are near each other it serves as well as
+    /// the arc, and takes no trigonometry.
+    pub fn chord_to(&self, other: Vec4) -> Vec4 {
+        let (own, is_turn) = (self.value(), matches!(self, Self::Turn(_)));
+        (if is_turn && own.dot(other) < 0.0 { -other } else { other }) - own
+    }
+
+    /// It leaves a turn off unit length.
+    #[inline(always)]
+    pub fn add_chord(self, chord: Vec4) {
+        match self {
+            Self::Number(number) => *number += chord.x,
+            Self::Vector(vector) => *vector += chord.truncate(),
+            Self::Turn(turn) => *turn = Quat::from_vec4(Vec4::from(*turn) + chord),
+        }
+    }
+
     pub fn add(self, offset: Vec3) {
         match self {
             Self::Number(number) => *number += offset.x,
@@ -97,6 +114,25 @@ pub(super) fn each(rig: &Rig, posture: &mut Posture, mut visit: impl FnMut(Chann
     {
         posture.turns[chain.bones.clone()].iter_mut().map(Channel::Turn).for_each(&mut visit);
     }
+    posture.slides.iter_mut().map(Channel::Vector).for_each(&mut visit);
+    posture.shape_weights.iter_mut().map(Channel::Number).for_each(&mut visit);
+}
+
+/// Visits each channel of a posture as its mover made it, always in the same order.
+#[inline(always)]
+pub(super) fn each_unspread(posture: &mut Posture, mut visit: impl FnMut(Channel)) {
+    for frame in std::iter::once(&mut posture.pelvis).chain(&mut posture.riders) {
+        visit(Channel::Vector(&mut frame.position));
+        visit(Channel::Turn(&mut frame.rotation));
+    }
+    for goal in &mut posture.goals {
+        visit(Channel::Vector(&mut goal.reach));
+        visit(Channel::Vector(&mut goal.bend_normal));
+        visit(Channel::Turn(&mut goal.end));
+        visit(Channel::Vector(&mut goal.shift));
+        visit(Channel::Number(&mut goal.stretch));
+    }
+    posture.turns.iter_mut().map(Channel::Turn).for_each(&mut visit);
     posture.slides.iter_mut().map(Channel::Vector).for_each(&mut visit);
     posture.shape_weights.iter_mut().map(Channel::Number).for_each(&mut visit);
 }

@@ -5,6 +5,7 @@
 //! while they do.
 
 mod channels;
+mod cut;
 mod footfall;
 
 use glam::{Quat, Vec3};
@@ -13,6 +14,7 @@ use legwork_posture::Posture;
 use legwork_skeleton::Frame;
 
 use channels::Channel;
+pub(crate) use cut::Cut;
 use footfall::FootOffset;
 
 use crate::foot::feet;

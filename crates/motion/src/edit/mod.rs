@@ -1,6 +1,7 @@
 //! Cuts a motion down to the part that is wanted.
 
 mod cycle;
+mod glitch;
 mod seam;
 
 use std::ops::RangeInclusive;

@@ -96,7 +96,7 @@ impl Actor {
     pub fn goes_on_foot(&self) -> bool {
         let (flies, only_plays) = (self.flies(), self.only_plays_at_first());
         let steers = |change: &Located<Change>| match change.needed_mover() {
-            Some(mover) if mover == "gait" || flies => mover != "flight",
+            Some(mover) if mover == "gait" || mover == "moves" || flies => mover != "flight",
             _ => change.walk.is_some() || (only_plays && change.turns()),
         };
         (!only_plays && self.needed_mover() != Some("flight")) || self.changes.iter().any(steers)

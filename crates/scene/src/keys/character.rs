@@ -36,6 +36,10 @@ pub struct Character {
     /// Which of its axes it faces along, in place of the guess.
     #[schemars(transform = AXIS)]
     pub forward: Option<String>,
+    /// Clips that it walks by, on any skeleton: every take of every file. In a path, `*` is any text but a slash.
+    #[serde(default)]
+    #[schemars(length(max = 1000))]
+    pub moves: Vec<Located<PathBuf>>,
     /// Scales it to this mean length from hip to tip, in metres.
     #[schemars(transform = SIZE)]
     pub leg_length: Option<Located<f64>>,

@@ -47,7 +47,7 @@ const SIZE: Number = Number(0.001, 1000.0, "metres");
 const DISTANCE: Number = Number(0.0001, 1e6, "metres");
 /// A moment or a length of time.
 const TIME: Number = Number(0.0, 86_400.0, "seconds");
-const MOVER: Choice = Choice("gait, clip, flight");
+const MOVER: Choice = Choice("gait, clip, moves, flight");
 const FACTOR: Number = Number(1e-6, 1e6, "");
 /// A file that states no format is of format 1, whatever this becomes.
 const FORMAT: u32 = 1;

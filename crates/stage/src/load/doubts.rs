@@ -18,7 +18,9 @@ const FULL_STEP: f32 = 0.9;
 pub(super) fn warn_of(assets: &Assets, host: &dyn Host) {
     for (actor, variants) in assets.scene.actors.iter().zip(&assets.variants) {
         let mix = variants[0].routine.as_ref().map(|routine| &routine.mix);
-        let mix = mix.filter(|_| actor.walk.is_some() && first_mover(actor, mix) == MoverKind::Clips);
+        let mix = mix.filter(|_| {
+            actor.walk.is_some() && first_mover(actor, assets.role_of(actor), mix) == MoverKind::Clips
+        });
         let cadence = mix.and_then(|mix| mix.cadence(&mix.playhead(0.0)));
         let faint = cadence.filter(|cadence| cadence.share > 0.0 && cadence.share < FULL_STEP).map(|_| {
             "walks on loops whose weights add up to less than 1, and will hardly step; set `walk.speed` to slow it".to_owned()

@@ -9,6 +9,7 @@ mod character;
 mod doubts;
 mod level;
 mod motion;
+mod moves;
 mod nav;
 mod role;
 mod routine;
@@ -30,6 +31,7 @@ pub use character::load_character;
 pub(crate) use character::load_character_with_meshes;
 pub(crate) use motion::without_armature;
 pub use motion::{ClipFile, MOTION_EXTENSION, MotionOptions, load_motion};
+pub use moves::{MovesJob, load_moves};
 pub use nav::BakeJob;
 pub(crate) use nav::Bakes;
 pub(crate) use role::Role;
@@ -72,10 +74,13 @@ impl Assets {
         let used: BTreeSet<&String> = scene.actors.iter().map(|actor| &*actor.character).collect();
         let walking = scene.actors.iter().filter(|actor| actor.goes_on_foot());
         let walking: BTreeSet<&String> = walking.map(|actor| &*actor.character).collect();
+        let mut sets = moves::Sets::default();
         let load = |name: &String| {
             let (entry, walks) = (&scene.characters[name], walking.contains(name));
-            let make = |host: &dyn Host| Role::load(entry, walks, host);
-            Ok((name.clone(), host.reuse(&format!("character `{name}`"), (entry.clone(), walks), make)?))
+            let moves = if walks { sets.load(name, &entry.moves, host)? } else { None };
+            let make = |host: &dyn Host| Role::load(entry, walks, moves.clone(), host);
+            let key = (entry.clone(), walks, moves.clone());
+            Ok((name.clone(), host.reuse(&format!("character `{name}`"), key, make)?))
         };
         let level = host.reuse("level", scene.level.clone(), |host| level::load_level(&scene.level, host));
         let stage = error::both(level, error::all(used.into_iter().map(load)));

@@ -4,9 +4,12 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use legwork_actor::{Airframe, Routine};
+use legwork_actor::{Airframe, MoverKind, Repertoire, Routine};
 use legwork_autorig::{BodyPlan, Character, Hints, build_body};
+use legwork_clearance::Clearance;
 use legwork_gait::{Body, GaitError};
+use legwork_matching::{Database, Moves};
+use legwork_motion::MotionError;
 use legwork_posture::Solver;
 use legwork_ragdoll::BodyParts;
 use legwork_scene::{self as scene, Located};
@@ -28,13 +31,21 @@ pub(crate) struct Role {
     /// The leg lengths that its bakes are made for, at its usual size: as its scene uses it, and on foot. One
     /// that only flies needs no cells finer than its body.
     pub(super) nav_sizes: [f32; 2],
+    /// What it walks by, unless it is told otherwise.
+    pub moves: Option<Arc<Database>>,
+    repertoire: OnceLock<Result<Arc<Repertoire>, MotionError>>,
     body: OnceLock<Result<Arc<Body>, GaitError>>,
     airframe: OnceLock<Arc<Airframe>>,
     body_parts: OnceLock<Arc<BodyParts>>,
 }
 
 impl Role {
-    pub(super) fn load(entry: &Located<scene::Character>, walks: bool, host: &dyn Host) -> Result<Self> {
+    pub(super) fn load(
+        entry: &Located<scene::Character>,
+        walks: bool,
+        moves: Option<Arc<Database>>,
+        host: &dyn Host,
+    ) -> Result<Self> {
         let (character, origin) = match (&entry.model, &entry.build) {
             (Some(path), _) => (from_model(path, entry, host), &path.span),
             (_, Some(build)) => (build_body(&plan(build)).map_err(Error::new), &build.span),
@@ -62,8 +73,8 @@ impl Role {
             leg_length(&character)?;
         }
         let place = resize.map_or(origin, |(wanted, _)| &wanted.span);
-        let role = Self::new(character, walks).map_err(|error| error.at(place))?;
-        if walks {
+        let role = Self { moves, ..Self::new(character, walks).map_err(|error| error.at(place))? };
+        if walks && role.moves.is_none() {
             role.body().map_err(|error| error.at(origin))?;
         }
         Ok(role)
@@ -84,9 +95,19 @@ impl Role {
     }
 
     fn of(character: Character, leg_length: f32, nav_sizes: [f32; 2]) -> Self {
-        let (solver, (body, airframe, body_parts)) =
+        let (solver, (moves, repertoire, body, airframe, body_parts)) =
             (Arc::new(Solver::new(&character.rig)), Default::default());
-        Self { character: Arc::new(character), solver, leg_length, nav_sizes, body, airframe, body_parts }
+        Self {
+            character: Arc::new(character),
+            solver,
+            leg_length,
+            nav_sizes,
+            moves,
+            repertoire,
+            body,
+            airframe,
+            body_parts,
+        }
     }
 
     /// Its rigid bodies, which are fitted only when something asks for them.
@@ -99,12 +120,32 @@ impl Role {
     pub(super) fn resized(&self, factor: f32) -> Result<Self> {
         let mut character = Character::clone(&self.character);
         character.scale(factor).map_err(Error::new)?;
-        Ok(Self::of(character, self.leg_length * factor, self.nav_sizes))
+        Ok(Self {
+            moves: self.moves.clone(),
+            ..Self::of(character, self.leg_length * factor, self.nav_sizes)
+        })
     }
 
     /// Its rig, measured for a gait.
     pub fn body(&self) -> Result<&Arc<Body>> {
         self.body.get_or_init(|| Body::new(self.solver.clone()).map(Arc::new)).as_ref().map_err(Error::new)
+    }
+
+    /// Its moves, fitted to its rig, with its arms kept out of its body.
+    pub fn repertoire(&self) -> Result<&Arc<Repertoire>> {
+        let database = self.moves.as_ref().ok_or_else(|| Error::new("its character has no moves"))?;
+        let bind = || {
+            let clearance = Clearance::fit(self.solver.clone(), &self.character.model);
+            let mut scratch = legwork_clearance::Scratch::default();
+            let clear = |posture: &mut _| clearance.apply(posture, &mut scratch);
+            Ok(Arc::new(Repertoire::new(Moves::bind_with(database.clone(), self.solver.clone(), clear)?)))
+        };
+        self.repertoire.get_or_init(bind).as_ref().map_err(Error::new)
+    }
+
+    /// What it walks by when nothing says.
+    pub fn usual_mover(&self) -> MoverKind {
+        if self.moves.is_some() { MoverKind::Moves } else { MoverKind::Gait }
     }
 
     /// Its rig, measured for flight.

@@ -70,15 +70,19 @@ pub(super) fn load_again(
 }
 
 /// What moves an actor at the start, if it plays `mix`. Clips that take steps keep the legs on any errand.
-pub(crate) fn first_mover(actor: &scene::Actor, mix: Option<&Mix>) -> MoverKind {
+pub(crate) fn first_mover(actor: &scene::Actor, role: &Role, mix: Option<&Mix>) -> MoverKind {
     let by_clips = actor.only_plays_at_first() || mix.is_some_and(Mix::walks);
-    actor.needed_mover().map_or(if by_clips { MoverKind::Clips } else { MoverKind::Gait }, mover_named)
+    let mover =
+        actor.needed_mover().map_or(if by_clips { MoverKind::Clips } else { MoverKind::Gait }, mover_named);
+    let wants_gait = actor.mover.is_some() || actor.gait != scene::Gait::default();
+    if mover == MoverKind::Gait && !wants_gait { role.usual_mover() } else { mover }
 }
 
 /// From a word of the `mover` key.
 pub(crate) fn mover_named(word: &str) -> MoverKind {
     match word {
         "clip" => MoverKind::Clips,
+        "moves" => MoverKind::Moves,
         "flight" => MoverKind::Flight,
         _ => MoverKind::Gait,
     }
@@ -127,7 +131,9 @@ impl<'a> Binder<'a> {
         let layers = error::all(layers)?;
         let mix = Mix::new(role.solver.clone(), layers.clone())
             .map_err(|fault| Error::new(fault).at(&actor.name.span))?;
-        if change.is_none() && first_mover(actor, Some(&mix)) == MoverKind::Gait {
+        if change.is_none()
+            && matches!(first_mover(actor, role, Some(&mix)), MoverKind::Gait | MoverKind::Moves)
+        {
             error::all(
                 play.iter().zip(&layers).map(|(entry, layer)| self.check_over_gait(actor, entry, layer)),
             )?;

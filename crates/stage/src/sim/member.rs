@@ -73,6 +73,7 @@ impl Outfit {
             }
             (MoverKind::Clips, Some(routine)) => Mover::Clips { routine: routine.clone(), phase: self.phase },
             (MoverKind::Clips, None) => return Err(Error::new("it has no clips to play")),
+            (MoverKind::Moves, _) => Mover::Moves { repertoire: role.repertoire()?.clone() },
             _ => Mover::Gait { body: role.body()?.clone(), settings: self.gait.clone() },
         })
     }

@@ -170,7 +170,11 @@ impl Prompter<'_> {
         let mover = match change.needed_mover() {
             Some(word) => mover_named(word),
             None if is_steered && prefers_clips && self.steps => MoverKind::Clips,
-            None if is_steered => MoverKind::Gait,
+            None if is_steered => match self.on_ground {
+                Some(last @ (MoverKind::Gait | MoverKind::Moves)) => last,
+                _ if self.entry.gait == scene::Gait::default() => self.role.usual_mover(),
+                _ => MoverKind::Gait,
+            },
             None => self.mover,
         };
         match (mover, self.nav) {

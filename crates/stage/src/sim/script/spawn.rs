@@ -64,7 +64,7 @@ impl Stage {
         let (assets, entry) = (&self.assets, &self.assets.scene.actors[index]);
         let (variants, role, blame) = (&assets.variants[index], assets.role_of(entry), &entry.name.span);
         let (goals, parts) = (goals_of(entry, assets)?, parts(entry, variants, assets));
-        let kind = first_mover(entry, variants[0].routine.as_ref().map(|routine| &routine.mix));
+        let kind = first_mover(entry, role, variants[0].routine.as_ref().map(|routine| &routine.mix));
         let nav = entry.finds_its_way().then(|| self.bakes.of(role).cloned()).flatten();
         let mut usual = Outfit::new(&entry.character, kind, assets);
         if let Some(nav) = nav.as_ref().filter(|_| kind == MoverKind::Flight) {
