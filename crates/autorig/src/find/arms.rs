@@ -17,20 +17,33 @@ const VANE_FLATNESS: f32 = 3.5;
 const LONG_ARM: f32 = 0.17;
 /// The same on four legs or more, where long ears are likelier than arms.
 const CENTAUR_ARM: f32 = 0.24;
+/// A pair whose score is nearer zero than this leaves a doubt.
+const CLOSE_CALL: f32 = 0.7;
 
-/// The first joint of each arm and wing, on a body that is upright and faces +Z.
-pub(super) fn find(body: &Body, legs: &[LegSeed]) -> Vec<(usize, LimbKind)> {
+#[derive(Default)]
+pub(super) struct Arms {
+    /// The first joint of each arm and wing.
+    pub limbs: Vec<(usize, LimbKind)>,
+    /// The same for a likeliest pair that is taken, or left, on little evidence.
+    pub close_calls: Vec<usize>,
+}
+
+/// The arms and wings of a body that is upright and faces +Z.
+pub(super) fn find(body: &Body, legs: &[LegSeed]) -> Arms {
     let touches_leg = |limb: &Branch| {
         let is_above = |a: usize, b: usize| body.upwards(b).any(|above| above == a);
         legs.iter().any(|leg| is_above(limb.start, leg.start) || is_above(leg.start, limb.start))
     };
     let mut pairs = limbs::pairs(body);
     pairs.retain(|pair| pair.limb.is_lateral && !pair.both().any(touches_leg));
-    let leg = legs.iter().map(|leg| body.reach[leg.start]).reduce(f32::max).unwrap_or(0.5 * body.span());
+    // Not the very longest, whose foot may have a stand or a stray vertex for skin.
+    let mut lengths: Vec<f32> = legs.iter().map(|leg| body.reach[leg.start]).collect();
+    lengths.sort_by(|a, b| b.total_cmp(a));
+    let leg = lengths.get(1).or(lengths.first()).copied().unwrap_or(0.5 * body.span());
     let (wings, others): (Vec<&Pair>, Vec<&Pair>) =
         pairs.iter().partition(|pair| is_wing(body, pair, leg) || is_on_back(body, &pair.limb, legs, leg));
 
-    let mut found = Vec::new();
+    let mut found = Arms::default();
     for (kind, pairs) in [(LimbKind::Wing, wings), (LimbKind::Arm, others)] {
         let scores: Vec<f32> = pairs.iter().map(|pair| evidence(body, pair, legs, kind)).collect();
         let Some(best) = super::body::least(0..pairs.len(), |index| -scores[index]) else { continue };
@@ -38,19 +51,40 @@ pub(super) fn find(body: &Body, legs: &[LegSeed]) -> Vec<(usize, LimbKind)> {
             let (limb, first) = (&pair.limb, &pairs[best].limb);
             let is_other = limb.start != first.start;
             let unlike = (1.0 - limb.begins_like(first)) * (1.0 + ramp(limb.length / first.length, 0.6, 0.4));
-            if score - SECOND * unlike - when(is_other && first.is_stated, STATED) > 0.0 {
-                found.extend(pair.both().map(|limb| (limb.start, kind)));
+            let is_only = !is_other && found.limbs.is_empty();
+            let score = score - SECOND * unlike - when(is_other && first.is_stated, STATED)
+                + when(is_only && is_at_shoulders(body, pair, legs), SHOULDERS);
+            if is_only
+                && pair.twin.is_some()
+                && score.abs() < CLOSE_CALL
+                && (legs.len() == 2 || score > 0.0 && !legs.is_empty())
+            {
+                found.close_calls.extend(pair.both().map(|limb| limb.start));
+            }
+            if score > 0.0 {
+                found.limbs.extend(pair.both().map(|limb| (limb.start, kind)));
             }
         }
     }
     found
 }
 
+/// Whether a biped's pair starts above its hips and below its head, and does not stand up as ears do.
+fn is_at_shoulders(body: &Body, pair: &Pair, legs: &[LegSeed]) -> bool {
+    let ([leg, _], limb) = (legs, &pair.limb) else { return false };
+    let (hips, root) = (body.at[leg.start].y, limb.hip().y);
+    let is_head = |&joint: &usize| !is_lateral(body, joint) && body.far[joint].y > root + 0.2 * limb.length;
+    let mut beside = body.upwards(limb.start).skip(1).take(1).flat_map(|girdle| &body.children[girdle]);
+    pair.twin.is_some() && root > hips && limb.end().y < root + 0.3 * limb.length && beside.any(is_head)
+}
+
 fn is_wing(body: &Body, pair: &Pair, leg: f32) -> bool {
     let limb = &pair.limb;
     let rise = limb.root() - body.at[body.top];
     let is_feathered = limb.path.iter().filter(|&&joint| body.children[joint].len() > 1).count() > 3;
-    let is_built_so = limb.length > WING_LENGTH * leg
+    let has_thumb = body.below(limb.start).into_iter().any(|joint| body.names[joint].digit == Some(0));
+    let is_built_so = !has_thumb
+        && limb.length > WING_LENGTH * leg
         && spread(limb) > 0.6
         && (is_feathered || rise.y < rise.z.abs().max(0.05 * limb.length));
     // A hand may be flat too, so a limb with one must dwarf the legs.

@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use glam::{Affine3A, Mat3, Quat, Vec3};
 use legwork_model::Model;
+use legwork_skeleton::Skeleton;
 
 use super::bones::{bones, ends};
 use super::names::Meaning;
-use super::{flat, graft};
+use super::{flat, graft, join};
 
 /// The weight from which a vertex counts as a joint's skin, even if another joint moves it more.
 const OWNING_WEIGHT: f32 = 0.3;
@@ -15,8 +16,18 @@ const OWNING_WEIGHT: f32 = 0.3;
 const PROP_SIZE: f32 = 3.0;
 /// A leaf whose skin reaches less than this share of the bone before it only marks that bone's end.
 const MARKER_SKIN: f32 = 0.2;
+/// From this many loose pieces the bones are scattered: more than a trunk and four limbs.
+const SCATTERED: usize = 6;
 /// Joints closer than this share of the body's span are in one place.
 const COINCIDENT: f32 = 1e-3;
+
+/// What a survey goes by, besides the model.
+#[derive(Clone)]
+pub(super) struct Clues {
+    pub names: Rc<[Meaning]>,
+    /// Whether bones hang as the file has them. A control rig may scatter them, and hold them by constraints.
+    pub trusts_tree: bool,
+}
 
 /// The logical tree. Every list is indexed by joint; joints outside `order` are no part of the body.
 #[derive(Clone)]
@@ -54,13 +65,15 @@ pub(super) struct Body {
     pub centre: Vec<Vec3>,
     /// Whether the file has its bones side by side, so that their tree is a guess.
     pub was_flat: bool,
+    /// Whether many bones with skin hang from none that has any, as in a control rig.
+    pub is_scattered: bool,
     /// Whether the file ends its chains with joints that carry no skin.
     marks_tips: bool,
 }
 
 impl Body {
     /// Surveys `model` in the pose that `matrices` hold. It must have a joint.
-    pub fn survey(model: &Model, names: &Rc<[Meaning]>, matrices: &[Affine3A]) -> Self {
+    pub fn survey(model: &Model, clues: &Clues, matrices: &[Affine3A]) -> Self {
         let len = model.skeleton.len();
         let mut is_bone = bones(model);
         let mut parent: Vec<Option<usize>> = Vec::with_capacity(len);
@@ -78,7 +91,7 @@ impl Body {
             end: vec![None; len],
             skin: vec![Vec::new(); len],
             has_skin: false,
-            names: names.clone(),
+            names: clues.names.clone(),
             moves_skin: vec![false; len],
             loose_meshes: vec![Vec::new(); len],
             leader: vec![None; len],
@@ -90,6 +103,7 @@ impl Body {
             count: vec![1; len],
             centre: at.clone(),
             was_flat: false,
+            is_scattered: false,
             marks_tips: false,
             at,
         };
@@ -100,16 +114,25 @@ impl Body {
         let (min, max) = points.fold((Vec3::MAX, Vec3::MIN), |(min, max), &p| (min.min(p), max.max(p)));
         body.size = (max - min).max(Vec3::ZERO).length();
         body.link(&is_bone);
+        let is_loose = |&joint: &usize| {
+            body.moves_skin[joint] && body.upwards(joint).skip(1).all(|it| !body.moves_skin[it])
+        };
+        body.is_scattered = (0..len).filter(is_loose).count() >= SCATTERED;
         if body.has_skin {
             graft::merge_copies(&mut body, &model.skeleton, &is_bone);
             graft::cut_from_controls(&mut body);
         }
         let live = body.prune(&is_bone);
-        graft::attach_feet(&mut body, matrices, &live);
+        body.was_flat = !clues.trusts_tree;
+        if clues.trusts_tree {
+            graft::attach_feet(&mut body, matrices, &live);
+        } else {
+            flat::link_all(&mut body, &live);
+        }
         // A control that held a foot now holds nothing.
         let live = body.prune(&live);
-        body.was_flat = flat::link(&mut body, &live);
-        body.choose_top(&live);
+        body.was_flat |= flat::link(&mut body, &live);
+        body.choose_top(&model.skeleton, &live);
         let leaves = || body.order.iter().filter(|&&joint| body.children[joint].is_empty());
         let bare = leaves().filter(|&&joint| body.skin[joint].is_empty() && body.end[joint].is_none());
         body.marks_tips = 2 * bare.count() >= leaves().count();
@@ -196,10 +219,10 @@ impl Body {
         live
     }
 
-    fn choose_top(&mut self, live: &[bool]) {
+    fn choose_top(&mut self, skeleton: &Skeleton, live: &[bool]) {
         let roots: Vec<usize> = self.roots(live).collect();
         roots.iter().for_each(|&root| self.measure(root));
-        self.top = graft::join(self, roots).unwrap_or(0);
+        self.top = join::join(self, skeleton, roots).unwrap_or(0);
         self.measure(self.top);
         loop {
             if !self.has_skin {
@@ -343,6 +366,15 @@ impl Body {
             least(long, |child| self.far[child].distance(middle) - self.length(child))
         };
         std::iter::successors(Some(start), next).collect()
+    }
+
+    /// The way down from `start` to `joint`, and the longest way on from there.
+    pub fn path_through(&self, start: usize, joint: usize) -> Vec<usize> {
+        let mut path: Vec<usize> = self.upwards(joint).take_while(|&above| above != start).collect();
+        path.push(start);
+        path.reverse();
+        path.extend(&self.main_path(joint)[1..]);
+        path
     }
 
     /// Every joint, tip and vertex of a branch.

@@ -1,12 +1,14 @@
 //! Turns a layout into a rig draft, with names that depend on shape alone.
 
-use glam::Vec3;
-use legwork_skeleton::{Bounds, Chain, LimbKind, Node, NodeKind, RigDraft, Side};
+use glam::{Affine3A, Vec3};
+use legwork_skeleton::{Bounds, Chain, LimbKind, Node, NodeKind, RigDraft, Side, Skeleton};
 
+use super::audit::{self, Flaws};
 use super::body::{Body, least};
 use super::chains::Evidence;
 use super::limbs::{LegSeed, is_left};
-use super::trunk::{Layout, Limb};
+use super::trunk::{self, Layout, Limb};
+use super::{arms, seat};
 
 const KINDS: [(LimbKind, &str); 6] = [
     (LimbKind::Leg, "leg"),
@@ -20,7 +22,24 @@ const KINDS: [(LimbKind, &str); 6] = [
 const SWINGS: f32 = 0.25;
 const SIDES: [(Side, &str); 3] = [(Side::Left, "left_"), (Side::Right, "right_"), (Side::Centre, "")];
 
-pub(super) fn draft(evidence: &Evidence, layout: &Layout, legs: &[LegSeed]) -> RigDraft {
+/// All that follows from a choice of legs, for a body that is upright and faces +Z: its rig, and what is odd about that.
+/// `poses` are model-space matrices from its clips.
+pub(super) fn complete(
+    body: &mut Body,
+    skeleton: &Skeleton,
+    legs: &[LegSeed],
+    poses: &[Vec<Affine3A>],
+) -> (RigDraft, Flaws) {
+    seat::seat(body, legs);
+    let arms = arms::find(body, legs);
+    seat::seat_arms(body, legs, &arms.limbs);
+    let layout = trunk::lay_out(body, legs, &arms.limbs);
+    let draft = draft(&Evidence { body, skeleton, poses }, &layout, legs);
+    let flaws = audit::check(body, skeleton, &draft, &arms.close_calls);
+    (draft, flaws)
+}
+
+fn draft(evidence: &Evidence, layout: &Layout, legs: &[LegSeed]) -> RigDraft {
     let body = evidence.body;
     let mut draft = RigDraft::default();
     let pelvis = draft.add(Node::new("pelvis", NodeKind::Pelvis, None, vec![layout.pelvis]));
@@ -55,7 +74,8 @@ pub(super) fn draft(evidence: &Evidence, layout: &Layout, legs: &[LegSeed]) -> R
                 named.push((rank, node, limb.start));
             }
         }
-        named.sort_by_key(|(rank, ..)| *rank);
+        // The head in the middle is the first, and so the one that looks.
+        named.sort_by_key(|(rank, node, _)| (*rank, kind == LimbKind::Head && node.side != Side::Centre));
         for (_, mut node, start) in named {
             match (kind, legs.iter().find(|leg| leg.start == start)) {
                 (_, Some(&seed)) => {
@@ -129,13 +149,20 @@ fn add_effectors(evidence: &Evidence, draft: &mut RigDraft, index: usize) {
             let first = |part: usize| parts[part].1.joints[0];
             let cost =
                 |part: usize| body.at[first(part)].distance(body.at[wrist]) + 0.3 * body.reach[first(part)];
-            if let Some(thumb) = least(0..parts.len(), cost) {
+            let digit =
+                |part: &(Chain, Chain)| part.1.joints.iter().find_map(|&joint| body.names[joint].digit);
+            let named = parts.iter().position(|part| digit(part) == Some(0));
+            let unnamed = (0..parts.len()).filter(|&part| digit(&parts[part]).is_none());
+            if let Some(thumb) = named.or_else(|| least(unnamed, cost)) {
                 let thumb = parts.remove(thumb);
                 let knuckle = |part: &(Chain, Chain)| body.at[part.1.joints[0]] - body.at[wrist];
                 let hand = parts.iter().map(knuckle).sum::<Vec3>().normalize_or_zero();
                 let thumbwards = (middle(&thumb) - body.at[wrist]).reject_from_normalized(hand);
                 parts.sort_by(|a, b| knuckle(b).dot(thumbwards).total_cmp(&knuckle(a).dot(thumbwards)));
                 add(format!("{}_thumb", limb.name), limb.side, thumb);
+            }
+            if parts.iter().all(|part| digit(part).is_some()) {
+                parts.sort_by_key(digit);
             }
         }
         (LimbKind::Head, _) => parts.sort_by(|a, b| end(b).z.total_cmp(&end(a).z)),

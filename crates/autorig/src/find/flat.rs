@@ -26,15 +26,31 @@ pub(super) fn link(body: &mut Body, live: &[bool]) -> bool {
     if !is_bare_hub || open.len() < FEWEST || (open.len() as f32) < FLAT_SHARE * bones as f32 {
         return false;
     }
+    grow(body, open);
+    true
+}
+
+/// Links every bone that has skin afresh, keeping what links there are among them.
+pub(super) fn link_all(body: &mut Body, live: &[bool]) {
+    let open: Vec<usize> =
+        (0..live.len()).filter(|&joint| live[joint] && !body.skin[joint].is_empty()).collect();
+    if let Some(root) = grow(body, open) {
+        body.reparent(root, None);
+    }
+}
+
+/// Returns the root.
+fn grow(body: &mut Body, mut open: Vec<usize>) -> Option<usize> {
     let middle = mean(open.iter().map(|&joint| body.at[joint])).unwrap_or_default();
     let is_hips = |joint: usize| ["hip", "hips", "pelvis"].contains(&body.names[joint].stem.as_str());
     let central =
         open.iter().copied().filter(|&it| body.names[it].left == 0.0 && body.names[it].role.is_none());
     let root = least(central, |it| if is_hips(it) { 0.0 } else { body.at[it].distance(middle) });
-    let mut last = root.unwrap_or(open[0]);
+    let root = root.or(open.first().copied())?;
+    let mut last = root;
 
     // For each joint that is still open, the cheapest link to one that is not.
-    let mut links = vec![(f32::INFINITY, last); live.len()];
+    let mut links = vec![(f32::INFINITY, last); body.at.len()];
     loop {
         open.retain(|&joint| joint != last);
         for &joint in &open {
@@ -43,7 +59,7 @@ pub(super) fn link(body: &mut Body, live: &[bool]) -> bool {
                 links[joint] = (cost, last);
             }
         }
-        let Some(next) = least(open.iter().copied(), |joint| links[joint].0) else { return true };
+        let Some(next) = least(open.iter().copied(), |joint| links[joint].0) else { return Some(root) };
         body.reparent(next, Some(links[next].1));
         last = next;
     }
@@ -59,7 +75,9 @@ fn cost(body: &Body, parent: usize, child: usize) -> f32 {
             (Some(Role::Arm | Role::Hand), Some(role)) => !matches!(role, Role::Arm | Role::Hand),
             _ => false,
         };
-    let times = if is_leaf {
+    let times = if body.parent[child] == Some(parent) {
+        0.0
+    } else if is_leaf {
         LEAF
     } else if is_unlike {
         UNLIKE

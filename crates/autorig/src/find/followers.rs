@@ -5,7 +5,8 @@ use legwork_model::Model;
 use legwork_skeleton::{Follower, RigDraft};
 
 use super::body::{Body, least, mean};
-use super::graft::{SAME_PLACE, nearest_bone};
+use super::graft::SAME_PLACE;
+use super::join::nearest_bone;
 
 /// A mesh on no bone is a part of the body if it lies within this share of the body's size from a bone.
 const PART_GAP: f32 = 0.15;

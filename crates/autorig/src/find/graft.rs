@@ -1,10 +1,10 @@
-//! Joins into one tree the bones that a file keeps apart: copies of the skeleton, feet that hang from the
-//! root, and limbs that lie beside the spine.
+//! Moves the bones that a file keeps apart to where they belong: copies of the skeleton, bones held by controls, and
+//! feet that hang from the root.
 
 use glam::{Affine3A, Vec3};
 use legwork_skeleton::Skeleton;
 
-use super::body::{Body, degrees, least, likeness};
+use super::body::{Body, degrees, least, likeness, mean};
 use super::names::Role;
 
 /// Joints this near, as a share of the body's size, are the same joint of two skeletons.
@@ -27,14 +27,6 @@ const OWN_LIMB: f32 = 0.7;
 const NAMED_FOOT: f32 = 3.0;
 /// A root with less than this share of the skin has only the vertices that weighting missed.
 const STRAY_SKIN: f32 = 0.05;
-/// A loose piece continues a bone if it starts within this share of that bone's length from its tip.
-const CONTINUES: f32 = 0.3;
-/// A loose piece further than this share of the body's size from it is a thing of its own.
-const APART: f32 = 0.3;
-/// The share of a bone that claims what lies beside it. What lies at a joint belongs to the bone that starts there.
-const CLAIM: f32 = 0.8;
-/// The most loose pieces that are tried as the trunk, largest first.
-const TRUNKS: usize = 16;
 
 /// Gives the skin of each copy of a skeleton, such as a garment's, to the skeleton that it copies.
 pub(super) fn merge_copies(body: &mut Body, skeleton: &Skeleton, is_bone: &[bool]) {
@@ -80,7 +72,10 @@ pub(super) fn cut_from_controls(body: &mut Body) {
     for joint in 0..body.at.len() {
         let above = body.parent[joint];
         if body.moves_skin[joint] {
-            if let Some(control) = above.filter(|&above| is_control[above] && doubles[above]) {
+            // A piece with most of the bones is the body itself.
+            let is_body =
+                || 2 * body.below(joint).iter().filter(|&&it| body.moves_skin[it]).count() > deforming.len();
+            if let Some(control) = above.filter(|&above| is_control[above] && doubles[above] && !is_body()) {
                 let is_at = |a: usize, b: usize| body.at[a].distance(body.at[b]) < SAME_PLACE * body.size;
                 let doubled = deforming.iter().copied().filter(|&it| is_at(it, control) && !is_at(it, joint));
                 body.holder[joint] = least(doubled, |bone| -(body.below(bone).len() as f32));
@@ -133,7 +128,11 @@ pub(super) fn attach_feet(body: &mut Body, matrices: &[Affine3A], live: &[bool])
         let is_foot = is_bare_root || body.has_skin && is_free[foot] && (body.moves_skin[foot] || toes > 1);
         let is_long =
             || body.below(foot).iter().any(|&it| body.at[it].distance(body.at[foot]) > FOOT_SIZE * body.size);
-        if !is_foot || is_long() || body.upwards(foot).any(|above| body.detached[above]) {
+        // What holds a left foot and a right one is their root.
+        let holds = |side: f32| body.children[foot].iter().any(|&it| body.names[it].left == side);
+        let is_otherwise = matches!(body.names[foot].role, Some(Role::Head | Role::Face))
+            || holds(1.0) && holds(-1.0) && body.names[foot].left == 0.0;
+        if !is_foot || is_otherwise || is_long() || body.upwards(foot).any(|above| body.detached[above]) {
             continue;
         }
         let is_named = body.names[foot].role == Some(Role::Foot);
@@ -172,66 +171,13 @@ fn misfit(body: &Body, matrices: &[Affine3A], end: usize, foot: Vec3) -> f32 {
     }
     // A file runs all its bones along the same local axis.
     let axis = matrices[parent].inverse().transform_vector3(from - body.at[parent]);
-    let angle = degrees(matrices[end].transform_vector3(axis), foot - from);
+    let mut angle = degrees(matrices[end].transform_vector3(axis), foot - from);
+    // That says nothing of a limb's first bone, which does not start where its parent ends. Its skin does.
+    if body.children[parent].len() > 1
+        && let Some(middle) = mean(body.skin[end].iter().copied())
+        && body.skin[end].iter().any(|point| point.distance(foot) < 2.0 * GAP * gap)
+    {
+        angle = angle.min(degrees(middle - from, foot - from));
+    }
     if angle.is_finite() && gap <= 2.5 * before { angle / OFF_AXIS } else { f32::MAX }
-}
-
-/// Hangs separate trees from the one that is nearest to them all, and returns its root. They must be measured.
-pub(super) fn join(body: &mut Body, mut roots: Vec<usize>) -> Option<usize> {
-    roots.sort_by_key(|&root| std::cmp::Reverse(body.count[root]));
-    let remoteness = |trunk: usize| -> f32 {
-        let bones = body.below(trunk);
-        let gap = |root: usize| nearest_bone(body, &bones, body.at[root]).map_or(0.0, |found| found.1);
-        roots.iter().map(|&root| body.count[root] as f32 * gap(root)).sum()
-    };
-    // A tree that outnumbers the rest together needs no such test.
-    let total: usize = roots.iter().map(|&root| body.count[root]).sum();
-    let largest = roots.first().copied().filter(|&root| 2 * body.count[root] > total);
-    let trunk = largest.or_else(|| least(roots.iter().copied().take(TRUNKS), remoteness))?;
-    roots.retain(|&root| root != trunk && (body.has_skin || largest.is_none()));
-    hang(body, trunk, &roots);
-    Some(trunk)
-}
-
-/// Hangs each of `pieces` from the tip of another that it continues, or else from the nearest bone of `trunk`.
-pub(super) fn hang(body: &mut Body, trunk: usize, pieces: &[usize]) {
-    pieces.iter().for_each(|&piece| body.reparent(piece, None));
-    let mut bones = body.below(trunk);
-    if bones.iter().any(|&joint| body.moves_skin[joint]) {
-        bones.retain(|&joint| body.moves_skin[joint] || joint == trunk);
-    }
-    let leaves = pieces.iter().flat_map(|&piece| body.below(piece));
-    let tips: Vec<(usize, Vec3)> = leaves.filter_map(|leaf| Some((leaf, body.tip(leaf)?))).collect();
-    let nearest: Vec<_> = pieces.iter().map(|&piece| nearest_bone(body, &bones, body.at[piece])).collect();
-    for (&piece, nearest) in pieces.iter().zip(nearest) {
-        let Some((bone, gap)) = nearest else { continue };
-        let at = body.at[piece];
-        let is_near = |&holder: &usize| body.at[holder].distance(at) < APART * body.size;
-        let holder = body.holder[piece].filter(is_near).filter(|&it| body.upwards(it).all(|up| up != piece));
-        let continued = tips.iter().copied().filter(|&(leaf, tip)| {
-            tip.distance(at) < gap.min(CONTINUES * tip.distance(body.at[leaf]))
-                && body.upwards(leaf).all(|above| above != piece)
-        });
-        // A lone bone far from its own skin, such as the one that an exporter gives unweighted vertices.
-        let is_stray = body.count[piece] == 1
-            && body.skin[piece].iter().all(|point| point.distance(at) > 0.5 * APART * body.size);
-        match least(continued, |(_, tip)| tip.distance(at)).map(|(leaf, _)| leaf).or(holder) {
-            Some(above) => body.reparent(piece, Some(above)),
-            None if is_stray || gap > APART * body.size && body.count[piece] == 1 => {}
-            None if gap > 2.0 * APART * body.size => {}
-            None => body.reparent(piece, Some(bone)),
-        }
-    }
-}
-
-/// The joint among `bones` whose bone is nearest to a point, and how near.
-pub(super) fn nearest_bone(body: &Body, bones: &[usize], point: Vec3) -> Option<(usize, f32)> {
-    let gap = |joint: usize| {
-        let from = body.at[joint];
-        let onward = least(body.children[joint].iter().copied(), |child| -(body.count[child] as f32));
-        let bone = CLAIM * (onward.map_or(body.far[joint], |child| body.at[child]) - from);
-        let share = (point - from).dot(bone) / bone.length_squared().max(f32::MIN_POSITIVE);
-        point.distance(from + bone * share.clamp(0.0, 1.0))
-    };
-    least(bones.iter().copied(), gap).map(|joint| (joint, gap(joint)))
 }

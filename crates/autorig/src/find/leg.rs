@@ -43,7 +43,8 @@ impl Evidence<'_> {
             is_biped && !is_keyed && (is_plain || body.names[ankle].is_stated)
         });
         let seed = LegSeed { hip: seed.hip.or(named.map(|joints| joints[0])), ..seed };
-        let path = self.leg_path(LegSeed { foot: seed.foot.or(named.map(|joints| joints[2])), ..seed });
+        let through = seed.foot.or(named.map(|joints| joints[2])).or(seed.hip).unwrap_or(seed.start);
+        let path = body.path_through(seed.start, through);
         let last = path[path.len() - 1];
         let (end, ground) = (body.far[last], body.lowest(seed.start, Vec3::Y));
         let arcs = self.arcs(&path);
@@ -150,17 +151,6 @@ impl Evidence<'_> {
         }
         self.set_bend_plane(&mut node.extension, (is_biped && upright).then_some(Vec3::Z));
         follower
-    }
-
-    /// From a leg's start to the end that stands, through any joints that name keys chose.
-    fn leg_path(&self, seed: LegSeed) -> Vec<usize> {
-        let body = self.body;
-        let through = seed.foot.or(seed.hip).unwrap_or(seed.start);
-        let mut path: Vec<usize> = body.upwards(through).take_while(|&joint| joint != seed.start).collect();
-        path.push(seed.start);
-        path.reverse();
-        path.extend(&body.main_path(through)[1..]);
-        path
     }
 
     /// Leaves only the joints that bend. A straight leg keeps its knee, and on an animal all its joints.

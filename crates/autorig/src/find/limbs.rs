@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::body::{Body, degrees, likeness};
 use super::family;
-use super::names::Role;
+use super::names::{Place, Role};
 use super::weights::ramp;
 
 /// The least length of a limb, as a share of the body's span. A centipede's legs are that short.
@@ -39,6 +39,7 @@ pub(super) struct Branch {
     pub points: Vec<Vec3>,
     pub length: f32,
     pub is_lateral: bool,
+    has_link: bool,
     /// The height of its highest joint, and of the lowest skin of its outer part.
     pub top: f32,
     pub low: f32,
@@ -67,10 +68,13 @@ impl Branch {
             _ if count(&[Role::Wing]) > legs.max(arms) => Some(Role::Wing),
             _ if arms > legs => Some(Role::Arm),
             _ if legs > 0 => Some(Role::Leg),
+            None if body.names[start].place == Some(Place::Neck) => Some(Role::Head),
             first => first,
         };
+        let aside = |index: usize| (points[index].x - body.at[body.top].x).abs();
         Self {
             start,
+            has_link: points.len() > 3 && aside(0) < 0.25 * aside(1),
             top: points.iter().map(|point| point.y).fold(f32::MIN, f32::max),
             low: near_end.map(|point| point.y).reduce(f32::min).unwrap_or(end.y),
             is_family_leg: family::leg(body, start).is_some(),
@@ -85,6 +89,11 @@ impl Branch {
 
     pub fn root(&self) -> Vec3 {
         self.points[0]
+    }
+
+    /// Where it bends from: its root, or past a link that only leads out from the middle of the body.
+    pub fn hip(&self) -> Vec3 {
+        self.points[usize::from(self.has_link)]
     }
 
     pub fn end(&self) -> Vec3 {
@@ -238,7 +247,7 @@ pub(super) fn is_lateral(body: &Body, branch: usize) -> bool {
 pub(super) fn is_left(body: &Body, start: usize) -> bool {
     let middle = body.at[body.top].x;
     let mut asides = body.main_path(start).into_iter().map(|joint| body.at[joint].x - middle);
-    asides.find(|aside| aside.abs() > 0.03 * body.reach[start]).unwrap_or(body.far[start].x - middle) > 0.0
+    asides.find(|aside| aside.abs() > 0.06 * body.reach[start]).unwrap_or(body.far[start].x - middle) > 0.0
 }
 
 /// Whether a branch starts on the plane x = `middle` and forks there to both sides. Such is the trunk, however

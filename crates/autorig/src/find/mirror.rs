@@ -17,6 +17,9 @@ const SELF_IMAGE: f32 = 0.2;
 const WORST: f32 = 0.5;
 /// The most planes that are kept besides those square to the axes.
 const SLANTED: usize = 6;
+/// The most points of skin that are mirrored, and the most that their images are looked for among.
+const PROBES: usize = 48;
+const SKIN_POINTS: usize = 4000;
 /// The cosine within which a normal is taken to be an axis: 5 degrees, more than captured bodies are uneven.
 pub(super) const ON_AXIS: f32 = 0.996;
 
@@ -25,6 +28,25 @@ pub(super) struct Mirror {
     pub planes: Vec<(Vec3, f32)>,
     /// How far branches lie from their twins' images, as a mean share of their length, in the best plane.
     pub mismatch: f32,
+}
+
+/// How far the skin lies from its own image in a plane: the median gap, as a share of the body's size. Props and a
+/// raised arm do not move a median. `None` without skin.
+pub(super) fn skin_mismatch(body: &Body, normal: Vec3) -> Option<f32> {
+    let count: usize = body.order.iter().map(|&joint| body.skin[joint].len()).sum();
+    let all = body.order.iter().flat_map(|&joint| &body.skin[joint]);
+    let points: Vec<Vec3> = all.copied().step_by(count.div_ceil(SKIN_POINTS).max(1)).collect();
+    let joints = mean(body.order.iter().map(|&joint| body.at[joint]))?;
+    let median = |middle: Vec3| {
+        let probes = points.iter().step_by(points.len().div_ceil(PROBES).max(1));
+        let images = probes.map(|point| (point - middle).reflect(normal) + middle);
+        let mut gaps: Vec<f32> = images
+            .map(|image| points.iter().map(|it| it.distance_squared(image)).fold(f32::MAX, f32::min))
+            .collect();
+        gaps.sort_by(f32::total_cmp);
+        gaps.get(gaps.len() / 2).map(|gap| gap.sqrt() / body.size)
+    };
+    Some(median(joints)?.min(median(body.at[body.top])?))
 }
 
 impl Mirror {

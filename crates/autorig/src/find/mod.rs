@@ -1,10 +1,10 @@
 //! Finds the rig in a model and brings the model into character space.
 
 mod arms;
+mod audit;
 mod body;
 mod bones;
 mod chains;
-mod doubts;
 mod draft;
 mod facing;
 mod family;
@@ -12,6 +12,7 @@ mod flat;
 mod followers;
 mod graft;
 mod hints;
+mod join;
 mod keys;
 mod leg;
 mod limbs;
@@ -20,6 +21,8 @@ mod names;
 mod reach;
 mod reading;
 mod rest;
+mod search;
+mod seat;
 mod shapes;
 mod skin;
 mod stand;
@@ -28,18 +31,16 @@ mod support;
 mod trunk;
 mod weights;
 
-use std::rc::Rc;
-
 use glam::{Affine3A, Quat, Vec3};
 use legwork_model::Model;
 use legwork_skeleton::{Frame, RestPose, Rig, RigFile, RigSetup};
 
 use crate::{Character, Placement};
-use body::{Body, mean};
+use body::{Body, Clues, mean};
 pub use hints::{AutorigError, Hints};
 use limbs::LegSeed;
-use mirror::Mirror;
-use names::Meaning;
+use reading::Reading;
+use search::Attempt;
 
 /// A clip's floor further than this from zero, in leg lengths, is reported.
 const NOTABLE_FLOOR: f32 = 0.05;
@@ -48,18 +49,17 @@ const NOTABLE_FLOOR: f32 = 0.05;
 ///
 /// Every likely reading is scored on the model's shape, skin, clips and names, and the best is taken;
 /// `hints` override them all. Whatever was a close call is listed in [`Character::doubts`].
-pub fn find_rig(mut model: Model, hints: &Hints) -> Result<Character, AutorigError> {
+pub fn find_rig(model: Model, hints: &Hints) -> Result<Character, AutorigError> {
     if model.skeleton.is_empty() {
         return Err(AutorigError::NoJoints);
     }
     model.check()?;
     let mut setup = hints.setup()?;
     let mut doubts = Vec::new();
-    let names: Rc<[Meaning]> = names::read(&model).into();
-    let rest = rest::choose(&mut model, &names, setup.rest)?;
+    let Attempt { mut model, clues, rest, best, second, .. } = search::best(&model, &setup)?;
     match (setup.rest.replace(rest), rest) {
         // A bind pose that is even is plainly the one that the model was made in.
-        (None, RestPose::Bind) if !rest::is_even(&model, &names) => {
+        (None, RestPose::Bind) if !rest::is_even(&model, &clues) => {
             doubts.push("the nodes hold an uneven pose, so the bind pose is the rest pose".into())
         }
         (None, RestPose::Frames) => {
@@ -67,8 +67,8 @@ pub fn find_rig(mut model: Model, hints: &Hints) -> Result<Character, AutorigErr
         }
         _ => {}
     }
-    let (turn, legs, rival) = orient(&mut model, &names, &mut setup, &mut doubts)?;
-    let mut found = Found::in_model(&model, &names, &legs)?;
+    let (turn, legs, rival) = orient(&mut model, best, second, &mut setup, &mut doubts)?;
+    let mut found = Found::in_model(&model, &clues, &legs)?;
     let is_bare = !found.body.has_skin;
     if is_bare || rest == RestPose::Bind {
         turn_clips(&mut model, &mut found, turn, &mut doubts)?;
@@ -84,7 +84,7 @@ pub fn find_rig(mut model: Model, hints: &Hints) -> Result<Character, AutorigErr
             model.skeleton.joints()[found.rig.pelvis()].name,
             100.0 * share
         ));
-        found = Found::in_model(&model, &names, &legs)?;
+        found = Found::in_model(&model, &clues, &legs)?;
     }
     let adjusted = adjusts.then(|| stand::adjust(&found.body, &found.rig)).flatten();
     if adjusted.is_some() || freed.is_some() {
@@ -95,7 +95,7 @@ pub fn find_rig(mut model: Model, hints: &Hints) -> Result<Character, AutorigErr
     });
     if let Some(locals) = standing {
         rest::repose(&mut model, &locals)?;
-        found = Found::in_model(&model, &names, &legs)?;
+        found = Found::in_model(&model, &clues, &legs)?;
     }
     let unit = *setup.unit.get_or_insert_with(|| {
         let (unit, name) = if is_bare { stand::guess_unit(&found.rig, found.body.span()) } else { (1.0, "") };
@@ -145,22 +145,23 @@ struct Found {
 }
 
 impl Found {
-    fn in_model(model: &Model, names: &Rc<[Meaning]>, legs: &[LegSeed]) -> Result<Self, AutorigError> {
+    fn in_model(model: &Model, clues: &Clues, legs: &[LegSeed]) -> Result<Self, AutorigError> {
         let skeleton = &model.skeleton;
-        let mut body = Body::survey(model, names, skeleton.rest_matrices());
+        let mut body = Body::survey(model, clues, skeleton.rest_matrices());
         let legs: Vec<LegSeed> =
             legs.iter().copied().filter(|leg| body.order[1..].contains(&leg.start)).collect();
-        trunk::seat_pelvis(&mut body, &legs);
-        let arms = arms::find(&body, &legs);
-        trunk::seat_arms(&mut body, &legs, &arms);
-        let layout = trunk::lay_out(&body, &legs, &arms);
         let poses = sample_poses(model);
-        let mut draft =
-            draft::draft(&chains::Evidence { body: &body, skeleton, poses: &poses }, &layout, &legs);
+        let (mut draft, flaws) = draft::complete(&mut body, skeleton, &legs, &poses);
         followers::add(&mut draft, &body, model);
         let rig = Rig::new(skeleton.clone(), draft)?;
 
-        let mut doubts = doubts::about(&rig, &body);
+        let mut doubts = flaws.doubts;
+        if body.was_flat {
+            doubts.push(
+                "its bones lie side by side in the file, so each is hung from the nearest; check the limbs"
+                    .into(),
+            );
+        }
         if bones::is_unjointed(model) {
             doubts.push("the model has no skeleton, so its rig is only a pelvis".into());
         } else if legs.is_empty() {
@@ -182,18 +183,21 @@ type Rival = (Hints, String);
 /// Turns the model upright and to the front by its best reading, and fills in the axes that `setup` left open.
 fn orient(
     model: &mut Model,
-    names: &Rc<[Meaning]>,
+    mut best: Reading,
+    second: Option<Reading>,
     setup: &mut RigSetup,
     doubts: &mut Vec<String>,
 ) -> Result<(Frame, Vec<LegSeed>, Option<Rival>), AutorigError> {
-    let body = Body::survey(model, names, model.skeleton.rest_matrices());
-    let (mut best, second) = reading::best(model, &body, &Mirror::find(&body), setup)?;
     if setup.forward.is_none() {
         best.square_up();
     }
     // A rival with another up axis says so itself.
     let is_contested = second.as_ref().is_some_and(|second| second.up != best.up);
-    if setup.up.is_none() && !is_contested && best.up.dot(model.up.unwrap_or(Vec3::Y)) < 0.5 {
+    if setup.up.is_none()
+        && !is_contested
+        && !best.is_surely_up
+        && best.up.dot(model.up.unwrap_or(Vec3::Y)) < 0.5
+    {
         doubts.push(format!("up is taken to be {}; set `up` if it is not", RigSetup::axis_name(best.up)));
     }
     if best.may_be_legless {

@@ -38,33 +38,40 @@ const WORDS: [(Role, &str); 10] = [
     (Role::Accessory, "hair ponytail pony twintail twin pigtail braid bun bang ahoge mane beard fur skirt dress gown robe coat \
         cape cloak mant mantle loincloth cloth scarf ribbon sleeve apron belt strap sash tassel hood hat helmet armor armour backpack bag pouch \
         quiver holster sheath scabbard sword blade knife dagger axe spear staff shield bow gun rifle pistol flail weapon \
-        prop item socket slot breast bust boob saddle rein stirrup jiggle sec fin shell spike"),
-    (Role::Wing, "wing aile asa flugel"),
+        prop item socket slot breast bust boob saddle rein stirrup jiggle sec fin shell spike sode suso mune kami pagne"),
+    (Role::Wing, "wing aile asa ala flugel flügel fluegel tsubasa"),
     (Role::Face, "eye eyelid brow ear nose snout jaw chin mouth lip tongue teeth tooth beak horn antler tusk whisker fang \
         antenna antennae feeler mandible chelicera chelicerae palp pedipalp"),
-    (Role::Tail, "tail stinger sting spinneret queue cola cauda rabo schwanz"),
-    (Role::Foot, "foot feet ankle toe paw hoof tarsus pie pied fuss"),
-    (Role::Leg, "leg thigh shin calf knee femur tibia coxa hock pierna perna pata jambe bein gamba zampa noga ashi"),
+    (Role::Tail, "tail stinger sting spinneret queue cola cauda rabo coda schwanz schweif shippo"),
+    (Role::Foot, "foot feet ankle toe paw hoof tarsus pie pied fuss pfote cheville tobillo"),
+    (Role::Leg, "leg thigh shin calf knee femur tibia coxa hock pierna perna pata jambe bein gamba zampa noga ashi \
+        oberschenkel unterschenkel cuisse genou patte muslo rodilla"),
     (Role::Hand, "hand wrist palm fist mano"),
-    (Role::Arm, "arm elbow shldr humerus bicep brazo braco bras braccio ude flipper"),
-    (Role::Head, "head skull cabeza cabeca tete kopf testa atama"),
+    (Role::Arm, "arm elbow shldr humerus bicep brazo braco bras braccio ude flipper oberarm unterarm"),
+    (Role::Head, "head skull cabeza cabeca tete tête kopf testa atama"),
     (Role::Abdomen, "abdomen gaster"),
 ];
 /// Words that place a joint along the back or along an arm.
 #[rustfmt::skip]
 const PLACES: [(Place, &str); 5] = [
     (Place::Girdle, "clavicle collar collarbone scapula pelvis"),
-    (Place::Finger, "finger thumb index pinky digit"),
+    (Place::Finger, "finger thumb index pinky pinkie digit"),
     (Place::Elbow, "elbow forearm lowerarm lowarm"),
     (Place::Neck, "neck cou cuello hals"),
-    (Place::Back, "spine chest torso thorax ribcage hips body shoulders"),
+    (Place::Back, "spine chest torso thorax ribcage hips body shoulders stomach belly tummy waist ribs"),
 ];
 /// Words for bones that animators hold, and that are no part of a body.
-const CONTROLS: &str = "ik pole target ctrl ctl control controller mch";
-/// Words that are often run together with the next, as in `frontleg`.
-const PREFIXES: &str = "left right front fore back hind rear upper lower up low mid";
+const CONTROLS: &str = "ik pole target ctrl ctl control controller mch neutral";
+/// Words that are often run together with the name of a part, as in `frontleg`, `iktail` and `handl`.
+const AFFIXES: &str = "left right front fore back hind rear upper lower up low mid ik bone";
+/// The same for the parts of limbs alone, so that `rear` is no right ear.
+const SIDE_LETTERS: &str = "l r";
+/// The fingers, from the thumb.
+const DIGITS: [&str; 5] = ["thumb", "index pointer", "middle mid", "ring", "pinky pinkie little"];
 /// Words that tools put on the joints of a family.
-const TOOL_WORDS: &str = "def mixamorig bip j cc base bend jnt joint bone bn armature";
+const TOOL_WORDS: &str = "def mixamorig bip j cc base bend jnt joint bone bn armature stretch";
+/// No known word has more letters than this.
+const LONGEST_WORD: usize = 16;
 /// A word in more than this share of a skeleton's names is the model's name, and says nothing of a joint.
 const COMMON: f32 = 0.7;
 
@@ -77,6 +84,8 @@ pub(super) struct Meaning {
     pub left: f32,
     /// 1 for front, -1 for back, and else 0.
     pub front: f32,
+    /// Which finger it would be on a hand, from 0 for the thumb.
+    pub digit: Option<usize>,
     pub is_control: bool,
     /// Whether it belongs to the double of the body that Rigify keeps behind the deforming bones.
     pub is_double: bool,
@@ -110,6 +119,9 @@ pub(super) fn read(model: &Model) -> Vec<Meaning> {
             && role(word).is_none_or(|role| role != Role::Leg && on_trunk.contains(word))
     };
     names.iter_mut().for_each(|name| name.retain(|word| !is_common(word)));
+    while let Some(prefix) = prefix(&names) {
+        names.iter_mut().filter(|name| name.first() == Some(&prefix)).for_each(|name| drop(name.remove(0)));
+    }
 
     let mut meanings: Vec<Meaning> = names.iter().map(|name| meaning(name)).collect();
     for (name, &joint) in &model.humanoid {
@@ -118,6 +130,22 @@ pub(super) fn read(model: &Model) -> Vec<Meaning> {
         }
     }
     meanings
+}
+
+/// A word with no meaning of its own that starts the names of a leg, an arm and a head or a back. It names the
+/// character, though its hair and clothes may go without.
+fn prefix(names: &[Vec<String>]) -> Option<String> {
+    let mut parts: BTreeMap<&String, [bool; 3]> = BTreeMap::new();
+    for (first, rest) in names.iter().filter_map(|name| name.split_first()) {
+        let has = |roles: &[Role]| rest.iter().any(|word| role(word).is_some_and(|it| roles.contains(&it)));
+        let is_axial = has(&[Role::Head]) || rest.iter().any(|word| word == "spine");
+        let found = [has(&[Role::Leg, Role::Foot]), has(&[Role::Arm, Role::Hand]), is_axial];
+        parts.entry(first).or_default().iter_mut().zip(found).for_each(|(seen, found)| *seen |= found);
+    }
+    let is_mute = |word: &str| {
+        role(word).is_none() && [CONTROLS, AFFIXES, SIDE_LETTERS, "org"].iter().all(|list| !is_in(list, word))
+    };
+    parts.into_iter().find(|(word, seen)| *seen == [true; 3] && is_mute(word)).map(|it| it.0.clone())
 }
 
 fn is_in(list: &str, word: &str) -> bool {
@@ -141,6 +169,7 @@ fn meaning(words: &[String]) -> Meaning {
         place: PLACES.iter().find(|(_, list)| has(list) || is_in(list, &stem)).map(|entry| entry.0),
         left: sign("l left lf lft", "r right rt rgt"),
         front: sign("front", "back hind rear"),
+        digit: DIGITS.into_iter().position(has),
         is_control: has(CONTROLS),
         is_double: has("org"),
         stem,
@@ -161,12 +190,19 @@ fn words(name: &str) -> Vec<String> {
         }
         spaced.extend(letter.to_lowercase().filter(|letter| letter.is_alphabetic()));
     }
-    let parts = spaced.split_whitespace().flat_map(|word| {
-        let split =
-            |prefix: &'static str| Some([prefix, word.strip_prefix(prefix).filter(|it| role(it).is_some())?]);
-        PREFIXES.split(' ').find_map(split).unwrap_or([word, ""])
-    });
-    parts.filter(|word| !word.is_empty()).map(str::to_owned).collect()
+    spaced.split_whitespace().flat_map(unglued).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
+/// A word as the two that were run together in it, or else as itself and nothing.
+fn unglued(word: &str) -> [&str; 2] {
+    let is_limb =
+        |it: &str| matches!(role(it), Some(Role::Leg | Role::Foot | Role::Arm | Role::Hand | Role::Wing));
+    let go_together = |affix: &str, part: &str| {
+        is_in(AFFIXES, affix) && role(part).is_some() || is_in(SIDE_LETTERS, affix) && is_limb(part)
+    };
+    let mut halves = word.char_indices().skip(1).map(|(at, _)| word.split_at(at)).take(LONGEST_WORD);
+    let glued = halves.find(|&(one, other)| go_together(one, other) || go_together(other, one));
+    glued.filter(|_| role(word).is_none()).map_or([word, ""], Into::into)
 }
 
 #[cfg(test)]

@@ -26,6 +26,8 @@ const NO_HAND: f32 = 0.5;
 const NAMED: f32 = 0.8;
 /// What an arm holds is a prop, and no finger, from this share of the arm's length.
 const PROP_SHARE: f32 = 0.75;
+/// A finger ends further from the elbow than this many forearms.
+const FINGER_REACH: f32 = 1.2;
 /// The most joints searched for a shoulder, an elbow and a wrist. A longer limb is a tentacle.
 const ARM_JOINTS: usize = 20;
 
@@ -35,6 +37,14 @@ impl Evidence<'_> {
         let body = self.body;
         let named = family::arm(body, start);
         let mut path = body.main_path(start);
+        // A sleeve may be longer than the hand.
+        let is_palm =
+            |&joint: &usize| body.names[joint].role == Some(Role::Hand) && !body.names[joint].is_control;
+        if !path.iter().any(is_palm)
+            && let Some(hand) = body.below(start).into_iter().find(is_palm)
+        {
+            path = body.path_through(start, hand);
+        }
         let held = (1..path.len()).find(|&index| body.names[path[index]].role == Some(Role::Accessory));
         let grip = held.map(|index| body.at[path[index]]);
         path.truncate(held.unwrap_or(path.len()));
@@ -70,6 +80,12 @@ impl Evidence<'_> {
             |index: usize| path.get(index).is_some_and(|&it| body.names[it].role == Some(Role::Hand));
         let (named_elbow, named_hand) =
             ((0..count).find(|&it| place(it) == Some(Place::Elbow)), (0..count).find(|&it| is_hand(it)));
+        // Where a shoulder is followed by another, or by an upper arm, it is a clavicle.
+        let stem = |index: usize| path.get(index).map_or("", |&joint| body.names[joint].stem.as_str());
+        let is_clavicle = |index: usize| {
+            place(index) == Some(Place::Girdle)
+                || stem(index) == "shoulder" && ["shoulder", "upperarm", "uparm"].contains(&stem(index + 1))
+        };
         if named_hand == Some(0) && body.children[start].len() > 2 {
             // A hand that floats, as an avatar's does, has fingers and no arm.
             node.extension = Chain::new(vec![start]);
@@ -86,7 +102,7 @@ impl Evidence<'_> {
                 + ((total - arcs[wrist]) / (upper + lower) - HAND_SHARE).abs().min(ODD_HAND)
                 + between.map(|index| if twists[index] { 0.25 } else { 0.7 }).sum::<f32>()
                 + when(wrist == count, NO_HAND)
-                + when(place(shoulder) == Some(Place::Girdle), NAMED)
+                + when(is_clavicle(shoulder), 2.0 * NAMED)
                 - when(named_elbow == Some(elbow), NAMED)
                 - when(named_hand == Some(wrist), NAMED);
             if cost.is_finite() { cost } else { f32::MAX }
@@ -101,7 +117,11 @@ impl Evidence<'_> {
         node.extension = match path.get(wrist) {
             None => to_tip(&path[shoulder..]),
             // Fingers that grow from the forearm meet where the wrist would be.
-            Some(_) if place(wrist) == Some(Place::Finger) && body.children[path[wrist - 1]].len() > 1 => {
+            Some(&joint)
+                if (place(wrist) == Some(Place::Finger)
+                    || body.names[joint].digit.is_some() && !is_hand(wrist))
+                    && body.children[path[wrist - 1]].len() > 1 =>
+            {
                 let mut chain = Chain::new(path[shoulder..wrist].to_vec());
                 chain.tip = mean(body.children[path[wrist - 1]].iter().map(|&finger| body.at[finger]));
                 chain
@@ -128,7 +148,12 @@ impl Evidence<'_> {
     /// The neck and the skull, which is where eyes or ears leave, or else the last real joint.
     pub fn shape_head(&self, node: &mut Node, start: usize) {
         let body = self.body;
-        let path = central_path(body, start);
+        let mut path = central_path(body, start);
+        let is_head = |&joint: &usize| body.names[joint].role == Some(Role::Head);
+        // A jaw is no skull, though it may be the last joint.
+        let is_face = |joint: usize| body.names[joint].role == Some(Role::Face);
+        let last_named = path.iter().rposition(is_head).unwrap_or(0);
+        let face = (last_named + 1..path.len()).find(|&index| is_face(path[index]));
         let forked = path.iter().position(|&joint| body.children[joint].len() > 1).map(|fork| {
             // Horns may hang from the neck and yet start in the skull.
             let in_next = |&child: &usize| {
@@ -136,7 +161,10 @@ impl Evidence<'_> {
             };
             fork + usize::from(body.children[path[fork]].iter().all(in_next))
         });
-        let named = path.iter().position(|&joint| body.names[joint].role == Some(Role::Head));
+        let named = path
+            .iter()
+            .position(|it| is_head(it) && !body.names[*it].is_control)
+            .or(path.iter().position(is_head));
         let last = path.len() - 1;
         let stated = named.filter(|&index| body.names[path[index]].is_stated);
         // What hangs from a head is often named after it, as `head_top` is.
@@ -145,7 +173,8 @@ impl Evidence<'_> {
             .or(plain.filter(|&plain| forked.is_some_and(|fork| plain < fork)))
             .or(forked.max(named))
             .unwrap_or(last - usize::from(last > 0 && body.is_marker(path[last])));
-        node.extension = Chain::new(path[..=skull].to_vec());
+        path.truncate(face.unwrap_or(usize::MAX).min(skull + 1));
+        node.extension = Chain::new(path);
     }
 
     /// The rows of joints that leave a limb, as auxiliary and extension chains.
@@ -160,7 +189,18 @@ impl Evidence<'_> {
         let is_arm = limb.kind == NodeKind::Limb(LimbKind::Arm) && limb.extension.tip.is_none();
         while let Some(start) = open.pop() {
             let hangs = limb.kind == NodeKind::Limb(LimbKind::Head) && is_accessory(body, start, true);
+            // What leaves an arm short of its hand is a sleeve, a pad or a roll bone.
+            let is_inboard = || {
+                let [.., elbow, wrist] = limb.extension.joints[..] else { return false };
+                let on_arm =
+                    body.parent[start].is_some_and(|it| it != wrist && joints().any(|&joint| joint == it));
+                let from_elbow = |point: Vec3| point.distance(body.at[elbow]);
+                let stops_short = from_elbow(body.far[start]) < FINGER_REACH * from_elbow(body.at[wrist]);
+                let name = &body.names[start];
+                on_arm && name.place != Some(Place::Finger) && (stops_short || name.role == Some(Role::Arm))
+            };
             if hangs
+                || limb.kind == NodeKind::Limb(LimbKind::Arm) && is_inboard()
                 || body.names[start].role == Some(Role::Accessory)
                 || is_arm && body.reach[start] > PROP_SHARE * length
             {

@@ -10,18 +10,24 @@ use legwork_skeleton::{Frame, LimbKind, Node, NodeKind, RigSetup, Skeleton};
 use super::body::{Body, mean};
 use super::chains::Evidence;
 use super::limbs::{self, Branch, LegSeed, Pair};
-use super::mirror::{Mirror, ON_AXIS};
+use super::mirror::{self, Mirror, ON_AXIS};
 use super::names::Role;
 use super::steps::Steps;
 use super::support::Scales;
-use super::weights::{self, CLEAR_LEAD, axes, ramp, when};
-use super::{AutorigError, Hints, facing, keys};
+use super::weights::{self, CLEAR_LEAD, SURE_LEAD, axes, ramp, when};
+use super::{AutorigError, Hints, draft, facing, keys};
 
 const UPS: [Vec3; 6] = [Vec3::Y, Vec3::Z, Vec3::NEG_Z, Vec3::X, Vec3::NEG_X, Vec3::NEG_Y];
 /// The most points of each joint's skin that the search looks at, besides its outermost ones.
 const SKIN_POINTS: usize = 64;
 /// The mirror mismatch at which a plane shows no symmetry at all.
 const NO_SYMMETRY: f32 = 0.3;
+/// The same for the skin.
+const NO_SKIN_SYMMETRY: f32 = 0.03;
+/// Twin joints are apart from this share of their limb's length.
+const HIPS_APART: f32 = 0.03;
+/// The most readings that are laid out in full.
+const MOST_AUDITS: usize = 12;
 /// Two directions are the same choice if the cosine between them is above this.
 const SAME_WAY: f32 = 0.85;
 
@@ -36,6 +42,11 @@ pub(super) struct Reading {
     square: Option<Vec3>,
     /// Whether it has legs, and would be almost as likely with none.
     pub may_be_legless: bool,
+    /// Whether every reading with another up axis is far behind.
+    pub is_surely_up: bool,
+    /// What the audit took off its score, and whether any of that was for names.
+    pub flaws: f32,
+    pub is_miscast: bool,
     score: f32,
 }
 
@@ -47,6 +58,11 @@ impl Reading {
     /// Faces it square to its hips, since a pose or a prop may have pulled the mirror plane aside.
     pub fn square_up(&mut self) {
         self.forward = self.square.filter(|square| square.dot(self.forward) > 0.5).unwrap_or(self.forward);
+    }
+
+    /// Whether it is both sounder and likelier than a reading of another pose or tree.
+    pub fn beats(&self, other: &Self) -> bool {
+        self.flaws < other.flaws && self.score > other.score
     }
 
     fn has_legs_of(&self, other: &Self) -> bool {
@@ -88,9 +104,10 @@ pub(super) fn best(
     mirror: &Mirror,
     setup: &RigSetup,
 ) -> Result<(Reading, Option<Reading>), AutorigError> {
+    let frames = frames(model, body, mirror, setup);
     let (steps, body) = (Steps::watch(model, body), body.thinned(SKIN_POINTS));
     let (mut readings, mut fault) = (Vec::new(), AutorigError::Axes);
-    for (up, forward, prior) in frames(model, mirror, setup) {
+    for (up, forward, prior) in frames {
         let Some(turn) = upright(up, forward) else { continue };
         let (body, steps) = (body.turned(turn.rotation), steps.turned(turn.rotation));
         let pairs = limbs::pairs(&body);
@@ -115,7 +132,7 @@ pub(super) fn best(
             let forwards = facing::forwards(&body, &limbs, &nodes, &steps);
             let posture = head_up(&body, &hips) - off_balance(&body, &limbs);
             clearest = clearest.max(forwards.abs());
-            let square = square_to_hips(&body, &pairs, &legs, turn.rotation);
+            let square = square_to_hips(&pairs, &legs, turn.rotation);
             for sign in [1.0, -1.0].into_iter().take(if setup.forward.is_some() { 1 } else { 2 }) {
                 let habit = weights::facing::HABIT * (forward * sign).dot(usual_forward(up));
                 // Half each way, so that the two facings differ by the whole of the evidence.
@@ -129,6 +146,9 @@ pub(super) fn best(
                     hips: hips.clone(),
                     square,
                     may_be_legless: false,
+                    is_surely_up: false,
+                    flaws: 0.0,
+                    is_miscast: false,
                     score,
                 });
             }
@@ -137,7 +157,12 @@ pub(super) fn best(
         readings[first..].iter_mut().for_each(|reading: &mut Reading| reading.score += clearest / 2.0);
     }
     readings.sort_by(|a, b| b.score.total_cmp(&a.score));
+    let audited = audit(&body, &model.skeleton, &mut readings);
+    let unaudited = readings.split_off(audited);
+    readings.sort_by(|a, b| b.score.total_cmp(&a.score));
     let mut best = readings.first().cloned().ok_or(fault)?;
+    best.is_surely_up = (readings.iter().chain(&unaudited))
+        .all(|it| it.up.dot(best.up) > SAME_WAY || best.score - it.score > SURE_LEAD);
     best.may_be_legless = !best.legs.is_empty()
         && readings.iter().any(|it| it.legs.is_empty() && best.score - it.score < CLEAR_LEAD);
     let rival = readings.into_iter().take_while(|it| best.score - it.score < CLEAR_LEAD).find(|it| {
@@ -147,25 +172,46 @@ pub(super) fn best(
     Ok((best, rival))
 }
 
+/// Lays out the likeliest of the sorted `readings` in full, and charges each for what it contradicts. It stops where
+/// none can come close to the best any more (branch and bound), and returns how many it did.
+fn audit(body: &Body, skeleton: &Skeleton, readings: &mut [Reading]) -> usize {
+    let mut best = f32::NEG_INFINITY;
+    for (index, reading) in readings.iter_mut().enumerate() {
+        if index == MOST_AUDITS || reading.score < best - CLEAR_LEAD {
+            return index;
+        }
+        let Ok(turn) = reading.turn() else { continue };
+        let (_, flaws) = draft::complete(&mut body.turned(turn.rotation), skeleton, &reading.legs, &[]);
+        (reading.flaws, reading.is_miscast) = (flaws.cost, flaws.is_miscast);
+        reading.score -= flaws.cost;
+        best = best.max(reading.score);
+    }
+    readings.len()
+}
+
 /// Each up axis with a facing across a mirror plane, and the evidence for them that needs no limbs.
-fn frames(model: &Model, mirror: &Mirror, setup: &RigSetup) -> Vec<(Vec3, Vec3, f32)> {
+fn frames(model: &Model, body: &Body, mirror: &Mirror, setup: &RigSetup) -> Vec<(Vec3, Vec3, f32)> {
+    let symmetry = |&(normal, mismatch): &(Vec3, f32)| {
+        let skin = mirror::skin_mismatch(body, normal).map_or(0.0, |gap| ramp(gap, NO_SKIN_SYMMETRY, 0.0));
+        (normal, axes::SYMMETRY * ramp(mismatch, NO_SYMMETRY, 0.0) + axes::SKIN_SYMMETRY * skin)
+    };
+    let planes: Vec<(Vec3, f32)> = mirror.planes.iter().map(symmetry).collect();
     let mut frames = Vec::new();
     for given in setup.up.map_or(UPS.to_vec(), |up| vec![up]) {
         let up = given.normalize_or_zero();
         let prior = when(model.up.is_some_and(|stated| stated.dot(up) > SAME_WAY), axes::FORMAT_UP)
             + when(up == Vec3::Y, axes::Y_UP)
             + when(up == Vec3::Z, axes::Z_UP);
-        let symmetry = |mismatch: f32| axes::SYMMETRY * ramp(mismatch, NO_SYMMETRY, 0.0);
         if let Some(forward) = setup.forward {
             let across = up.cross(forward).normalize_or_zero();
-            let plane = mirror.planes.iter().find(|plane| plane.0.dot(across).abs() > SAME_WAY);
-            frames.push((given, forward, prior + plane.map_or(0.0, |plane| symmetry(plane.1))));
+            let plane = planes.iter().find(|plane| plane.0.dot(across).abs() > SAME_WAY);
+            frames.push((given, forward, prior + plane.map_or(0.0, |plane| plane.1)));
             continue;
         }
         let slack = if setup.up.is_some() { 0.7 } else { 0.3 };
-        for &(normal, mismatch) in mirror.planes.iter().filter(|plane| plane.0.dot(up).abs() < slack) {
+        for &(normal, symmetry) in planes.iter().filter(|plane| plane.0.dot(up).abs() < slack) {
             let on_axis = when(normal.abs().max_element() == 1.0, axes::ON_AXIS);
-            frames.push((given, normal.cross(up).normalize_or_zero(), prior + on_axis + symmetry(mismatch)));
+            frames.push((given, normal.cross(up).normalize_or_zero(), prior + on_axis + symmetry));
         }
     }
     frames
@@ -218,13 +264,13 @@ fn usual_forward(up: Vec3) -> Vec3 {
     Quat::from_rotation_arc(Vec3::Y, up.normalize_or(Vec3::Y)) * Vec3::Z
 }
 
-fn square_to_hips(body: &Body, pairs: &[Pair], legs: &[LegSeed], turn: Quat) -> Option<Vec3> {
+fn square_to_hips(pairs: &[Pair], legs: &[LegSeed], turn: Quat) -> Option<Vec3> {
     let of_legs = pairs.iter().filter(|pair| legs.iter().any(|leg| leg.start == pair.limb.start));
     let lines = of_legs.filter_map(|pair| {
         // Links that lead out to the hips may both start in the pelvis.
         let mut lines =
             pair.limb.points.iter().zip(&pair.twin.as_ref()?.points).map(|(one, other)| one - other);
-        lines.find(|line| !body.coincide(*line, Vec3::ZERO)).map(|line| line * line.x.signum())
+        lines.find(|line| line.length() > HIPS_APART * pair.limb.length).map(|line| line * line.x.signum())
     });
     let forward = (turn.conjugate() * lines.sum::<Vec3>().cross(Vec3::Y)).try_normalize()?;
     Some(if forward.abs().max_element() >= ON_AXIS { forward.round() } else { forward })

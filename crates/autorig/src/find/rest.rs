@@ -1,7 +1,5 @@
 //! Choosing the pose that a rig rests in, and changing it without changing any clip.
 
-use std::rc::Rc;
-
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec4};
 use legwork_model::Model;
 use legwork_skeleton::{
@@ -9,9 +7,8 @@ use legwork_skeleton::{
 };
 
 use super::AutorigError;
-use super::body::{Body, degrees, least, likeness};
+use super::body::{Body, Clues, degrees, least, likeness};
 use super::mirror::Mirror;
-use super::names::Meaning;
 
 /// The most poses sampled from a model's clips.
 const SAMPLES: usize = 128;
@@ -21,6 +18,8 @@ const EVEN_MODEL: f32 = 0.003;
 const EVEN_CAPTURE: f32 = 0.06;
 /// The share of all bone length along one axis from which a pose may be no body at all.
 const IN_LINE: f32 = 0.85;
+/// Two bind matrices are to one scale if the lesser is this share of the greater. A false one is off by a whole unit.
+const SAME_SCALE: f32 = 0.5;
 
 /// Poses from all over a model's clips. A first frame is left out, since it may be a calibration pose.
 pub(super) fn sample(model: &Model) -> Vec<Vec<Transform>> {
@@ -47,7 +46,7 @@ pub(super) fn matrices(skeleton: &Skeleton, locals: &[Transform]) -> Vec<Affine3
 /// Puts `model` into the pose asked for, or else into the soundest it has.
 pub(super) fn choose(
     model: &mut Model,
-    names: &Rc<[Meaning]>,
+    clues: &Clues,
     asked: Option<RestPose>,
 ) -> Result<RestPose, AutorigError> {
     let chosen = match asked {
@@ -55,10 +54,10 @@ pub(super) fn choose(
             Some((RestPose::Bind, bind_pose(model).ok_or(AutorigError::NoSuchRest("bind pose"))?))
         }
         Some(RestPose::Frames) => {
-            Some((RestPose::Frames, from_frames(model, names).ok_or(AutorigError::NoSuchRest("frames"))?))
+            Some((RestPose::Frames, from_frames(model, clues).ok_or(AutorigError::NoSuchRest("frames"))?))
         }
         Some(_) => None,
-        None => better_than_nodes(model, names),
+        None => better_than_nodes(model, clues),
     };
     let Some((kind, locals)) = chosen else { return Ok(RestPose::Nodes) };
     // A skin may have been bound before the model was stood up, so the format's up axis turns with the pose.
@@ -71,19 +70,19 @@ pub(super) fn choose(
     Ok(kind)
 }
 
-fn mismatch(model: &Model, names: &Rc<[Meaning]>, locals: &[Transform]) -> f32 {
-    Mirror::find(&Body::survey(model, names, &matrices(&model.skeleton, locals))).mismatch
+fn mismatch(model: &Model, clues: &Clues, locals: &[Transform]) -> f32 {
+    Mirror::find(&Body::survey(model, clues, &matrices(&model.skeleton, locals))).mismatch
 }
 
-pub(super) fn is_even(model: &Model, names: &Rc<[Meaning]>) -> bool {
-    mismatch(model, names, &model.skeleton.rest_locals()) < EVEN_CAPTURE
+pub(super) fn is_even(model: &Model, clues: &Clues) -> bool {
+    mismatch(model, clues, &model.skeleton.rest_locals()) < EVEN_CAPTURE
 }
 
-fn better_than_nodes(model: &Model, names: &Rc<[Meaning]>) -> Option<(RestPose, Vec<Transform>)> {
-    let body = Body::survey(model, names, model.skeleton.rest_matrices());
+fn better_than_nodes(model: &Model, clues: &Clues) -> Option<(RestPose, Vec<Transform>)> {
+    let body = Body::survey(model, clues, model.skeleton.rest_matrices());
     let uneven = Mirror::find(&body).mismatch;
     if uneven > EVEN_MODEL
-        && let Some(bind) = bind_pose(model).filter(|bind| mismatch(model, names, bind) < 0.9 * uneven)
+        && let Some(bind) = bind_pose(model).filter(|bind| mismatch(model, clues, bind) < 0.9 * uneven)
     {
         return Some((RestPose::Bind, bind));
     }
@@ -92,10 +91,10 @@ fn better_than_nodes(model: &Model, names: &Rc<[Meaning]>) -> Option<(RestPose, 
     if body.has_skin || (uneven < EVEN_CAPTURE && !is_in_line(&body) && !is_point) {
         return None;
     }
-    let frames = from_frames(model, names)?;
+    let frames = from_frames(model, clues)?;
     let posed = matrices(&model.skeleton, &frames);
     let better = is_point
-        || (uneven >= EVEN_CAPTURE && mismatch(model, names, &frames) < 0.7 * uneven)
+        || (uneven >= EVEN_CAPTURE && mismatch(model, clues, &frames) < 0.7 * uneven)
         || (is_in_line(&body) && unfolds(&body, model, &posed));
     better.then_some((RestPose::Frames, frames))
 }
@@ -120,7 +119,7 @@ fn unfolds(body: &Body, model: &Model, posed: &[Affine3A]) -> bool {
 }
 
 /// The mean of the frames, in which a walk's swings cancel, unless one frame is far more even.
-fn from_frames(model: &Model, names: &Rc<[Meaning]>) -> Option<Vec<Transform>> {
+fn from_frames(model: &Model, clues: &Clues) -> Option<Vec<Transform>> {
     let poses = sample(model);
     let mut mean = poses.first()?.clone();
     for (joint, local) in mean.iter_mut().enumerate() {
@@ -131,10 +130,10 @@ fn from_frames(model: &Model, names: &Rc<[Meaning]>) -> Option<Vec<Transform>> {
         local.translation =
             poses.iter().map(|pose| pose[joint].translation).sum::<Vec3>() / poses.len() as f32;
     }
-    if !model.meshes.is_empty() || mismatch(model, names, &mean) < EVEN_CAPTURE {
+    if !model.meshes.is_empty() || mismatch(model, clues, &mean) < EVEN_CAPTURE {
         return Some(mean);
     }
-    least(poses.iter().chain([&mean]), |pose| mismatch(model, names, pose)).cloned()
+    least(poses.iter().chain([&mean]), |pose| mismatch(model, clues, pose)).cloned()
 }
 
 /// The pose that the skins were bound in. Joints in no skin keep their transforms.
@@ -151,6 +150,14 @@ fn bind_pose(model: &Model) -> Option<Vec<Transform>> {
     for index in skins {
         let skin = &model.skins[index];
         let pairs = || skin.joints.iter().copied().zip(skin.inverse_binds.iter().copied());
+        // Exporters give a joint that moves no skin any matrix, most often the identity. One whose scale is not
+        // that of the joints that do is false for certain.
+        let scale = |(joint, inverse): (usize, Affine3A)| (rest[joint] * inverse).matrix3.x_axis.length();
+        let true_scale = pairs().filter(|pair| moves_skin[pair.0]).min_by_key(|pair| pair.0).map(scale);
+        let is_to_scale = |&pair: &(usize, Affine3A)| {
+            moves_skin[pair.0] || true_scale.is_none_or(|it| likeness(it, scale(pair)) > SAME_SCALE)
+        };
+        let pairs = || pairs().filter(is_to_scale);
         let Some((top, inverse)) = pairs().min_by_key(|pair| pair.0) else { continue };
         // No file says where bind space lies. Its top joint does, unless that joint is posed too.
         let by_top = bound[top].unwrap_or(rest[top]) * inverse;
@@ -166,7 +173,6 @@ fn bind_pose(model: &Model) -> Option<Vec<Transform>> {
             bound[top].is_none() && Vec3::AXES.into_iter().all(alike) && moved < 0.25 * size
         };
         let space = holders.chain([Affine3A::IDENTITY]).find(fits).unwrap_or(by_top);
-        // Exporters give a joint that moves no skin any matrix, most often the identity.
         let is_true = |&(joint, inverse): &(usize, Affine3A)| {
             let is_shared = |(other, same): (usize, Affine3A)| {
                 same == inverse && rest[other].translation.distance(rest[joint].translation) > 0.01 * size

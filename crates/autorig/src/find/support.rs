@@ -28,6 +28,8 @@ pub(super) struct Scales<'a> {
     keel: f32,
     /// The lowest skin of the trunk.
     belly: f32,
+    /// How far the trunk is long and level, as a fish's is.
+    level: f32,
 }
 
 impl<'a> Scales<'a> {
@@ -47,8 +49,11 @@ impl<'a> Scales<'a> {
             .chain([body.top])
             .flat_map(|joint| &body.skin[joint]);
         let belly = skin.map(|point| point.y).fold(f32::MAX, f32::min);
-        let keel = trunk.map(|joint| body.at[joint].y).fold(f32::MAX, f32::min);
-        Self { body, pairs, steps, ground: ground.fold(f32::MAX, f32::min), keel, belly }
+        let bounds = (Vec3::MAX, Vec3::MIN);
+        let (min, max) =
+            trunk.fold(bounds, |(min, max), joint| (min.min(body.at[joint]), max.max(body.at[joint])));
+        let (keel, level) = (min.y, ramp((max - min).z / (max - min).y.max(f32::MIN_POSITIVE), 1.5, 3.0));
+        Self { body, pairs, steps, ground: ground.fold(f32::MAX, f32::min), keel, belly, level }
     }
 
     /// No legs; and for each of the likeliest pairs, the legs that go with it, and those with the closest call reversed.
@@ -72,7 +77,11 @@ impl<'a> Scales<'a> {
                 let legs = legs(reversed);
                 // What speaks for the pair does not speak against more legs.
                 let against = self.as_only_legs(lead);
-                let alone = if legs.len() <= 2 { against } else { against.min(0.0) + self.lying(&legs) };
+                let alone = if legs.len() <= 2 {
+                    against
+                } else {
+                    against.min(0.0) + self.lying(&legs) - self.pillars(&legs)
+                };
                 Support { legs, score: score - misfit - alone - reversed.map_or(0.0, |it| calls[it].abs()) }
             };
             let closest = super::body::least((0..calls.len()).filter(|&it| it != lead), |it| calls[it].abs());
@@ -89,6 +98,17 @@ impl<'a> Scales<'a> {
             - when(pair.twin.is_none(), UNPAIRED)
             - TINY * ramp(limb.length / self.body.span(), 0.2, 0.08)
             - OVERHANG * ramp((limb.low - self.keel) / limb.length, 0.15, 0.6)
+    }
+
+    /// The evidence that legs which all stand straight hold the trunk clear of the ground, as a horse's do.
+    fn pillars(&self, legs: &[usize]) -> f32 {
+        let limbs = self.pairs.iter().flat_map(Pair::both).filter(|it| legs.contains(&it.start));
+        let holds = limbs.map(|limb| {
+            ramp(-(limb.end() - limb.hip()).normalize_or_zero().y, 0.8, 0.95)
+                * ramp((self.belly - limb.low) / limb.length, 0.15, 0.4)
+                * ramp((limb.low - self.ground) / limb.length, 0.2, 0.05)
+        });
+        when(self.body.has_skin, PILLARS * holds.fold(1.0, f32::min))
     }
 
     /// The evidence against legs that all point one way along the body, as the limbs of a person on their back do.
@@ -112,7 +132,10 @@ impl<'a> Scales<'a> {
             Some(Role::Leg) => sunk / 2.0 - when(self.body.has_skin, CLEAR * ramp(clearance, 0.0, 0.15)),
             role => {
                 let is_only_arm = role == Some(Role::Arm) && arms.count() == 1;
-                sunk + SWEPT * ramp(sweep, 0.45, 0.7) + when(is_only_arm, ONLY_ARM)
+                let splay = (limb.end() - limb.hip()).normalize_or_zero().x.abs();
+                sunk + SWEPT * ramp(sweep, 0.45, 0.7)
+                    + SPLAYED * self.level * ramp(splay, 0.45, 0.7)
+                    + when(is_only_arm, ONLY_ARM)
             }
         }
     }
@@ -194,7 +217,7 @@ impl<'a> Scales<'a> {
 
 /// How far a limb starts high over another, and is built otherwise.
 fn towers(limb: &Branch, other: &Branch) -> f32 {
-    (1.0 - limb.kinship(other)) * ramp((limb.root().y - other.root().y) / other.length, 0.3, 0.65)
+    (1.0 - limb.kinship(other)) * ramp((limb.hip().y - other.hip().y) / other.length, 0.3, 0.65)
 }
 
 fn is_called_otherwise(limb: &Branch) -> bool {

@@ -3,16 +3,14 @@
 use glam::Vec3;
 use legwork_skeleton::LimbKind;
 
+use super::arms;
 use super::body::{Body, least, mean};
 use super::limbs::{LegSeed, is_lateral, split_stalk};
 use super::names::{Place, Role};
 use super::weights::when;
-use super::{arms, graft};
 
-/// A joint lower than this share of the hips' height is a root on the ground, and no pelvis.
-const ROOT_HEIGHT: f32 = 0.3;
-/// A back is upright if it rises by this share of its length.
-const UPRIGHT_BACK: f32 = 0.8;
+/// A row of more joints than this is a limb, though it is named as part of the trunk.
+const FLESH_JOINTS: usize = 3;
 /// A tail may hang from the spine, if it starts within this share of the body's span from the pelvis.
 const RUMP: f32 = 0.15;
 
@@ -34,112 +32,6 @@ pub(super) struct Layout {
     pub pelvis: usize,
     pub spines: Vec<Spine>,
     pub limbs: Vec<Limb>,
-}
-
-/// Picks the pelvis and hangs the whole body from it.
-pub(super) fn seat_pelvis(body: &mut Body, legs: &[LegSeed]) {
-    let Some(hips) = mean(legs.iter().map(|leg| body.at[leg.start])) else { return };
-    let ground = legs.iter().map(|leg| body.lowest(leg.start, Vec3::Y)).fold(f32::MAX, f32::min);
-    let is_leg = |joint: usize| legs.iter().any(|leg| leg.start == joint);
-    let top = body.top;
-    let gap = |joint: usize| body.at[joint].distance(hips);
-    let holds =
-        |joint: usize| legs.iter().filter(|leg| body.upwards(leg.start).any(|it| it == joint)).count();
-    let central = || body.children[top].iter().copied().filter(|&it| !is_leg(it) && !is_lateral(body, it));
-
-    // Under a root on the ground: the branch that holds the legs, or else the one that lies among them.
-    let is_grounded = |joint: usize| body.at[joint].y - ground < ROOT_HEIGHT * (hips.y - ground);
-    if is_grounded(top) {
-        let beside = || {
-            least(central(), gap)
-                .filter(|&it| gap(it) < gap(top) && body.skin[top].len() <= body.skin[it].len())
-        };
-        if let Some(pelvis) = central().find(|&it| holds(it) == legs.len()).or_else(beside) {
-            let others: Vec<usize> = body.children[top].iter().copied().filter(|&it| it != pelvis).collect();
-            let (limbs, loose): (Vec<usize>, Vec<usize>) = others.into_iter().partition(|&it| holds(it) > 0);
-            graft::hang(body, pelvis, &loose);
-            limbs.into_iter().for_each(|limb| body.reparent(limb, Some(pelvis)));
-            body.top = pelvis;
-            while let [only] = body.children[body.top][..]
-                && !is_leg(only)
-            {
-                body.top = only;
-            }
-            return body.measure(body.top);
-        }
-    }
-    // A file may start at the head, which then hangs from the joint that most legs do.
-    let behind = central().find(|&it| 2 * holds(it) > legs.len());
-    if let Some(pelvis) = behind.filter(|_| body.names[top].stem == "head") {
-        body.reparent(pelvis, None);
-        let front: Vec<usize> = body.children[top].iter().copied().filter(|&it| is_leg(it)).collect();
-        front.into_iter().chain([top]).for_each(|joint| body.reparent(joint, Some(pelvis)));
-        body.top = pelvis;
-        return body.measure(pelvis);
-    }
-    let own: Vec<usize> = body.children[top].iter().copied().filter(|&child| is_leg(child)).collect();
-    let own_hips = mean(own.iter().map(|&leg| body.at[leg]));
-    // Legs on the first joint of the spine, as 3ds Max's Biped has them.
-    let above = body.parent[top].filter(|&it| {
-        !is_grounded(it)
-            && own_hips.is_some_and(|hips| body.at[it].distance(hips) < 0.8 * body.at[top].distance(hips))
-    });
-    let Some(pelvis) = above else { return seat_biped(body, legs, hips.y + 0.3 * (hips.y - ground)) };
-    own.into_iter().for_each(|leg| body.reparent(leg, Some(pelvis)));
-    body.top = pelvis;
-    body.measure(pelvis);
-}
-
-/// Hangs a biped from the joint that carries its legs, where that lies beside the spine, as Daz has it, or at the
-/// end of a spine that starts in the chest. The swing of the hips is keyed there. `waist` is a height.
-fn seat_biped(body: &mut Body, legs: &[LegSeed], waist: f32) {
-    let [one, other] = legs else { return };
-    let Some(pelvis) = body.parent[one.start].filter(|&it| Some(it) == body.parent[other.start]) else {
-        return;
-    };
-    let row: Vec<usize> = body.upwards(pelvis).take_while(|&joint| joint != body.top).collect();
-    let Some(&first) = row.last() else { return };
-    let rises = (body.at[body.top] - body.at[pelvis]).normalize_or_zero().y > UPRIGHT_BACK;
-    if body.below(pelvis).into_iter().skip(1).any(|joint| body.at[joint].y >= waist)
-        || first != pelvis && !rises
-    {
-        return;
-    }
-    let top = body.top;
-    if first == pelvis {
-        let others: Vec<usize> = body.children[top].iter().copied().filter(|&it| it != pelvis).collect();
-        others.into_iter().for_each(|joint| body.reparent(joint, Some(pelvis)));
-    } else {
-        body.reparent(pelvis, None);
-        row.iter()
-            .zip(row[1..].iter().chain([&top]))
-            .for_each(|(&low, &high)| body.reparent(high, Some(low)));
-    }
-    body.top = pelvis;
-    body.measure(pelvis);
-}
-
-/// Hangs arms that a file parents to the pelvis from the joint of the back that they lie beside.
-pub(super) fn seat_arms(body: &mut Body, legs: &[LegSeed], arms: &[(usize, LimbKind)]) {
-    let has_leg = |branch: usize| legs.iter().any(|leg| body.upwards(leg.start).any(|joint| joint == branch));
-    let central = body.children[body.top].iter().copied().filter(|&it| !has_leg(it) && !is_lateral(body, it));
-    let is_back = |&joint: &usize| body.names[joint].role != Some(Role::Head);
-    let backs: Vec<usize> =
-        central.flat_map(|branch| body.main_path(branch).into_iter().take_while(is_back)).collect();
-    for &(arm, _) in arms {
-        let gap = |joint: usize| body.at[joint].distance(body.at[arm]);
-        // Measured from the mirror plane, so that both arms of a pair choose the same joint.
-        let inner = |joint: usize| (body.at[joint] - body.at[arm]).with_x(0.0).length();
-        let beside = least(backs.iter().copied().filter(|&joint| body.count[joint] > 1), inner);
-        if body.parent[arm] == Some(body.top)
-            && let Some(joint) = beside.filter(|&joint| gap(joint) < 0.7 * gap(body.top))
-            && (body.at[joint] - body.at[body.top]).dot(Vec3::new(0.0, 1.0, 1.0)) > 0.0
-            && body.upwards(joint).all(|above| above != arm)
-        {
-            body.reparent(arm, Some(joint));
-        }
-    }
-    body.measure(body.top);
 }
 
 pub(super) fn lay_out(body: &Body, legs: &[LegSeed], arms: &[(usize, LimbKind)]) -> Layout {
@@ -188,7 +80,22 @@ pub(super) fn lay_out(body: &Body, legs: &[LegSeed], arms: &[(usize, LimbKind)])
     }
     // A lone marker, such as the end of a spine, is no limb.
     layout.limbs.retain(|limb| limb.kind == LimbKind::Leg || body.reach[limb.start] > 0.0 || !limb.lateral);
+    // Nor is a control, unless a head or a tail hangs from it.
+    layout.limbs.retain(|limb| {
+        limb.kind != LimbKind::Other || !body.below(limb.start).iter().all(|&it| body.names[it].is_control)
+    });
     name_ends(body, &mut layout);
+    // The bones of the hips, the ribs and the belly ride on the trunk.
+    let is_flesh = |joint: usize| {
+        body.is_marker(joint) || matches!(body.names[joint].place, Some(Place::Back | Place::Girdle))
+    };
+    layout.limbs.retain(|limb| {
+        let joints = body.below(limb.start);
+        limb.kind != LimbKind::Other
+            || body.names[limb.start].place.is_none()
+            || joints.len() > FLESH_JOINTS
+            || !joints.into_iter().all(is_flesh)
+    });
     part_back_from_head(body, &mut layout);
     layout
 }
@@ -214,7 +121,9 @@ fn name_ends(body: &Body, layout: &mut Layout) {
         |limb: &Limb, role: Role| body.below(limb.start).iter().any(|&it| body.names[it].role == Some(role));
     let leads = |limb: &Limb| {
         let sets_out = heading(limb.start).z + 0.8 * heading(limb.start).y.max(0.0) > 0.3;
-        is_called(limb, Role::Head) || sets_out && !is_called(limb, Role::Tail)
+        // Eyes or a beak on a body with no joint for its head are no head.
+        let is_feature = body.names[limb.start].role == Some(Role::Face);
+        is_called(limb, Role::Head) || sets_out && !is_called(limb, Role::Tail) && !is_feature
     };
     let heads =
         (0..layout.limbs.len()).filter(|&index| is_free(&layout.limbs[index]) && leads(&layout.limbs[index]));
@@ -224,8 +133,16 @@ fn name_ends(body: &Body, layout: &mut Layout) {
     if let Some(head) = least(heads, |index| -rank(&layout.limbs[index])) {
         layout.limbs[head].kind = LimbKind::Head;
     }
+    // A hydra's other heads.
+    let has_neck =
+        |limb: &Limb| body.names[limb.start].place == Some(Place::Neck) && body.count[limb.start] > 2;
+    for limb in layout.limbs.iter_mut().filter(|it| it.kind == LimbKind::Other && it.lateral && has_neck(it))
+    {
+        limb.kind = LimbKind::Head;
+    }
     let pelvis = body.at[layout.pelvis];
-    let is_biped = layout.limbs.iter().filter(|limb| limb.kind == LimbKind::Leg).count() == 2;
+    let legs = layout.limbs.iter().filter(|limb| limb.kind == LimbKind::Leg).count();
+    let is_biped = legs == 2;
     let has_named =
         layout.limbs.iter().any(|limb| limb.kind == LimbKind::Other && is_called(limb, Role::Tail));
     for limb in layout.limbs.iter_mut().filter(|limb| limb.kind == LimbKind::Other) {
@@ -237,8 +154,14 @@ fn name_ends(body: &Body, layout: &mut Layout) {
         let from_rear = limb.on.is_none()
             || body.at[limb.start].z < pelvis.z - 0.1 * body.span()
             || body.at[limb.start].distance(pelvis) < RUMP * body.span();
-        let trails = from_rear && heading(limb.start).z < 0.0 && body.far[limb.start].z < pelvis.z;
-        if trails && !limb.lateral && !is_lump || is_called(limb, Role::Tail) && !is_called(limb, Role::Head)
+        // A ghost ends in a tail where its legs would be.
+        let hangs = legs == 0 && heading(limb.start).y < -0.7 && body.count[limb.start] > 2;
+        let trails = from_rear && (hangs || heading(limb.start).z < 0.0 && body.far[limb.start].z < pelvis.z);
+        let is_otherwise =
+            matches!(body.names[limb.start].role, Some(Role::Face | Role::Leg | Role::Foot | Role::Wing))
+                || body.names[limb.start].place == Some(Place::Girdle) && body.count[limb.start] == 1;
+        if trails && !limb.lateral && !is_lump && !is_otherwise
+            || is_called(limb, Role::Tail) && !is_called(limb, Role::Head)
         {
             limb.kind = LimbKind::Tail;
         }

@@ -3,6 +3,8 @@
 
 /// A lead below this leaves a doubt.
 pub(super) const CLEAR_LEAD: f32 = 1.0;
+/// A lead above this is worth no word, even where it goes against the file's own axes.
+pub(super) const SURE_LEAD: f32 = 4.0;
 /// The file's own map of its limbs, which outweighs all else.
 pub(super) const STATED: f32 = 20.0;
 
@@ -18,6 +20,8 @@ pub(super) mod axes {
     pub const ON_AXIS: f32 = 1.2;
     /// The body is its own image in the plane. Arms and props often differ, so legs must outweigh it.
     pub const SYMMETRY: f32 = 3.0;
+    /// So is its skin, which is often modelled as one half while the bones are placed by eye.
+    pub const SKIN_SYMMETRY: f32 = 2.5;
     /// The middle of the body is not over its feet. A pose may be off balance, so this is slight.
     pub const OFF_BALANCE: f32 = 1.5;
     /// A joint called a head lies above the hips.
@@ -58,6 +62,10 @@ pub(super) mod leg {
     pub const ONLY_ARM: f32 = 5.0;
     /// It would be the only leg, but sweeps along the body as a fin does.
     pub const SWEPT: f32 = 3.5;
+    /// It would be the only leg, but sticks out sideways from a long level body, as a fin does.
+    pub const SPLAYED: f32 = 2.5;
+    /// It is one of four or more that all stand straight, and hold the trunk's skin well clear of the ground.
+    pub const PILLARS: f32 = 2.5;
     /// It and all the other legs point one way along the body.
     pub const LYING: f32 = 5.0;
     /// It would be the only leg, but the skin of the trunk hangs below it.
@@ -138,12 +146,22 @@ pub(super) mod arm {
     pub const ON_HIPS: f32 = 3.0;
     /// It has no twin.
     pub const UNPAIRED: f32 = 1.0;
+    /// It is the likeliest pair on a biped, and starts between the hips and the head. Few bipeds have no arms.
+    pub const SHOULDERS: f32 = 2.5;
     /// The body has a likelier pair that is built otherwise.
     pub const SECOND: f32 = 2.5;
     /// Words call it an arm, a wing or a front leg.
     pub const WORD: f32 = 5.0;
     /// Words call it something else.
     pub const OTHER_WORD: f32 = 8.0;
+}
+
+/// What a whole reading pays for the evidence that it contradicts, once for each kind.
+pub(super) mod audit {
+    /// Joints with skin are named as one kind of limb, and lie in another. Names are copied and left, now and then.
+    pub const MISCAST: f32 = 2.0;
+    /// Its two sides have unlike limbs.
+    pub const UNEVEN: f32 = 1.5;
 }
 
 /// From 0 where `value` is `from` to 1 where it is `to`, and no further. Evidence fades, where a threshold would flip.
