@@ -52,6 +52,12 @@ impl<'a> Nodes<'a> {
                 is_bone[joint] = true;
             }
         }
+        // ufbx moves a bone's skin to the helper that holds its scale, but it is the bone that bends.
+        for helper in (0..nodes.len()).filter(|&joint| nodes[joint].is_scale_helper) {
+            if let Some(bone) = joints[helper].parent {
+                is_bone[bone] |= std::mem::take(&mut is_bone[helper]);
+            }
+        }
         if !is_bone.contains(&true) && scene.meshes.is_empty() {
             is_bone.fill(true);
         }

@@ -105,7 +105,7 @@ impl GlbWriter {
     /// no `parent`, they are put under a new node named `skeleton`, as glTF requires.
     pub fn add_model(&mut self, model: &Model, parent: Option<usize>) -> Vec<usize> {
         let group = || self.add_group("skeleton", None, Transform::IDENTITY);
-        let parent = parent.or(skin::needs_common_root(model).then(group));
+        let parent = parent.or_else(|| skin::needs_common_root(model).then(group));
         let mut nodes: Vec<usize> = Vec::with_capacity(model.skeleton.len());
         for joint in model.skeleton.joints() {
             let parent = joint.parent.map(|parent| nodes[parent]).or(parent);

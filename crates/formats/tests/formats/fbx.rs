@@ -294,3 +294,17 @@ fn a_texture_at_its_authors_own_path_is_found_by_name_in_the_usual_folders() {
         assert_eq!(legwork_formats::load_model("a.fbx", &files).unwrap().value.images.len(), 1, "{place}");
     }
 }
+
+#[test]
+fn a_bone_whose_scale_needs_a_helper_is_still_the_bone() {
+    // The hip's scale is keyed, and the knee does not inherit it.
+    let knee = r#""Model::knee", "LimbNode" { Properties70: {"#;
+    let text = leg(1.0, false, 0.0)
+        .replace(knee, &format!("{knee} P: \"InheritType\", \"enum\", \"\",2\n"))
+        .replace(r#"22,1,"Lcl Rotation""#, r#"22,1,"Lcl Scaling""#);
+    let model = load("a.fbx", text).unwrap().value;
+    let bones: Vec<_> =
+        names(&model).into_iter().zip(&model.is_bone).filter(|it| *it.1).map(|it| it.0).collect();
+    assert!(model.skeleton.len() > 3, "there is no helper");
+    assert_eq!(bones, ["hip", "knee"]);
+}

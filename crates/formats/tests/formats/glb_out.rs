@@ -90,6 +90,15 @@ fn bare_bones_under_two_roots_get_a_skin_with_a_common_root() {
 }
 
 #[test]
+fn two_roots_under_a_parent_need_no_node_of_their_own() {
+    let bone = |name| Joint::new(name, None, Transform::from_translation(Vec3::X));
+    let mut glb = GlbWriter::new();
+    let parent = glb.add_group("actor", None, Transform::IDENTITY);
+    let model = Model::new(Skeleton::new(vec![bone("a"), bone("b")]).unwrap());
+    assert_eq!(glb.add_model(&model, Some(parent)), [1, 2]);
+}
+
+#[test]
 fn a_clip_keeps_its_length_though_its_keys_end_early_or_it_has_none() {
     let mut model = creature().clean();
     model.clips[0].duration = 2.0;
