@@ -141,3 +141,52 @@ fn a_head_that_the_file_starts_at_is_no_pelvis() {
     let character = found(beetle.skinned());
     assert_eq!([row(&character, "pelvis"), row(&character, "head")], ["|body", "|head"]);
 }
+
+#[test]
+fn a_converters_numbers_do_not_hide_an_end() {
+    let arm =
+        [("arm_*", [0.2, 1.45, 0.0]), ("forearm_*", [0.5, 1.45, 0.0]), ("forearm_*_end", [0.8, 1.45, 0.0])];
+    let model = Sketch::torso().with_legs().row("chest", &arm).skinned();
+    let mut model = edited(model, |index, joint| joint.name += &format!("_0{index}"));
+    model.is_bone.fill(true);
+    assert_eq!(node(&found(model), "left_arm").extension.joints.len(), 2);
+}
+
+#[test]
+fn a_converters_root_is_no_pelvis() {
+    let fish = Sketch::default()
+        .row("", &[("_rootJoint", [0.0, 0.45, 0.0])])
+        .row("_rootJoint", &[("a", [0.0, 0.5, 0.0]), ("b", [0.0, 0.5, 0.3]), ("head", [0.0, 0.5, 0.6])])
+        .row("_rootJoint", &[("tail", [0.0, 0.5, -0.1]), ("tail_2", [0.0, 0.5, -0.4])]);
+    assert_eq!(row(&found(fish.skinned()), "pelvis"), "|a");
+}
+
+#[test]
+fn a_skins_copy_of_a_hand_is_no_finger() {
+    let character = found(Sketch::human().row("hand_*", &[("hand_*_1", [0.74, 1.45, 0.0])]).skinned());
+    assert_eq!(character.rig.nodes().iter().filter(|node| node.name.starts_with("left_arm_")).count(), 3);
+}
+
+#[test]
+fn a_limb_with_no_skin_is_not_the_tip_of_the_trunk() {
+    let body = Sketch::default()
+        .row("", &[("hips", [0.0, 0.95, 0.0]), ("body", [0.0, 1.2, 0.0])])
+        .row("body", &[("control_*", [0.2, 1.2, 0.0])])
+        .with_legs();
+    let model = padded(renamed(body.skinned(), &[("control", "arm")]), "body", [Vec3::new(0.0, 1.6, 0.0)]);
+    assert_eq!(row(&found(model), "head"), "|body");
+}
+
+#[test]
+fn eyes_on_no_bone_follow_the_skin_that_they_touch() {
+    let brow = Vec3::new(0.0, 1.7, 0.6);
+    let mut model = padded(Sketch::human().row("", &[("eyes_end", [0.0; 3])]).skinned(), "head", [brow]);
+    let mut eyes = legwork_model::Primitive::default();
+    eyes.positions = vec![brow + Vec3::X * 0.03, brow - Vec3::X * 0.03];
+    model.meshes.push(legwork_model::Mesh::new("eyes", vec![eyes]).into());
+    let holder = model.skeleton.len() - 1;
+    model.instances.push(legwork_model::Instance::new(holder, 1, None));
+    let character = found(model);
+    let follower = character.rig.draft().followers.iter().find(|it| it.joint == holder).unwrap();
+    assert_eq!(names(&character, &[follower.leader]), "head");
+}

@@ -91,7 +91,20 @@ fn is_wing(body: &Body, pair: &Pair, leg: f32) -> bool {
     let has_hand = limb.path.iter().any(|&joint| body.names[joint].role == Some(Role::Hand));
     let is_vane =
         limb.length > if has_hand { 2.0 * leg } else { leg } && pair.both().all(|limb| has_vane(body, limb));
-    limb.role == Some(Role::Wing) || (is_built_so || is_vane) && !limb.is_stated
+    // A wing's first bones are often named as an arm's, and a bird's always are wings.
+    let joints = body.below(limb.start);
+    let is_vaned = |joint: &&usize| {
+        body.names[**joint].role == Some(Role::Wing) || body.names[**joint].stem.contains("feather")
+    };
+    let is_named_so = 3 * joints.iter().filter(is_vaned).count() > joints.len()
+        || has_beak(body) && !has_hand && !has_thumb;
+    limb.role == Some(Role::Wing) || (is_built_so || is_vane || is_named_so) && !limb.is_stated
+}
+
+pub(super) fn has_beak(body: &Body) -> bool {
+    body.order
+        .iter()
+        .any(|&joint| body.names[joint].role == Some(Role::Face) && body.names[joint].stem.contains("beak"))
 }
 
 /// Whether a long limb rises from the back of a body on four legs or more. Antlers start ahead of the legs, and a

@@ -4,6 +4,7 @@
 
 use legwork_skeleton::{LimbKind, Node, NodeKind, RigDraft, Side, Skeleton};
 
+use super::arms;
 use super::body::{Body, likeness};
 use super::limbs::Branch;
 use super::names::{Place, Role};
@@ -11,6 +12,8 @@ use super::weights::audit::*;
 
 /// A limb of no known kind is reported from this share of the body's span.
 const NOTABLE_LIMB: f32 = 0.25;
+/// So is one with this share of the skin.
+const NOTABLE_SKIN: f32 = 0.15;
 /// Two limbs of a pair are unlike if the shorter has less than this share of the other's length.
 const UNLIKE_LENGTH: f32 = 0.65;
 /// A joint hangs below the feet from this share of a leg's length.
@@ -65,6 +68,7 @@ pub(super) fn check(body: &Body, skeleton: &Skeleton, draft: &RigDraft, close_ca
     let miscast = audit.names();
     audit.flaws.is_miscast = !miscast.is_empty();
     audit.strays(&miscast, close_calls);
+    audit.wings();
     audit.pairs();
     audit.legs();
     audit.flaws
@@ -130,8 +134,11 @@ impl<'a> Audit<'a> {
             }
             Role::Face => (matches!(taken, None | Some(Head | Other)), "a head"),
             Role::Tail => {
-                let is_hair =
-                    taken == Some(Head) && limb.is_some_and(|it| !it.extension.joints.contains(&joint));
+                // A body that is all head has its real tail there.
+                let has_back = self.draft.nodes.iter().any(|node| node.kind == NodeKind::Spine);
+                let is_hair = has_back
+                    && taken == Some(Head)
+                    && limb.is_some_and(|it| !it.extension.joints.contains(&joint));
                 (matches!(taken, None | Some(Tail)) || is_hair, "a tail")
             }
             Role::Accessory | Role::Abdomen => return None,
@@ -173,7 +180,13 @@ impl<'a> Audit<'a> {
                     .iter()
                     .all(|joint| !miscast.contains(joint) && !close_calls.contains(joint))
         };
-        let unknown: Vec<usize> = self.of_kind(LimbKind::Other).filter(is_notable).map(start).collect();
+        let skin =
+            |joint: usize| body.below(joint).into_iter().map(|it| body.skin[it].len()).sum::<usize>() as f32;
+        let is_bulky = |node: &&Node| {
+            body.names[start(node)].role.is_none() && skin(start(node)) > NOTABLE_SKIN * skin(body.top)
+        };
+        let unknown: Vec<usize> =
+            self.of_kind(LimbKind::Other).filter(|it| is_notable(it) || is_bulky(it)).map(start).collect();
         self.report(&unknown, 0.0, "a limb of no known kind starts here; set its `kind` in a rig file");
         let tails: Vec<usize> = self.of_kind(LimbKind::Tail).skip(1).filter(is_notable).map(start).collect();
         self.report(&tails, 0.0, "taken for one more tail; if it is none, change its `kind` in a rig file");
@@ -190,6 +203,16 @@ impl<'a> Audit<'a> {
             0.0,
             "this may start an arm or a wing; if so, make it a limb of that `kind` in a rig file",
         );
+    }
+
+    /// A bird's wings are often named as arms. With no beak or tail to show a bird, they may be flat arms.
+    fn wings(&mut self) {
+        let body = self.body;
+        if self.legs == 2 && !arms::has_beak(body) && self.of_kind(LimbKind::Tail).next().is_none() {
+            let is_called_arm = |&joint: &usize| Branch::new(body, joint, true).role == Some(Role::Arm);
+            let flat: Vec<usize> = self.of_kind(LimbKind::Wing).map(start).filter(is_called_arm).collect();
+            self.report(&flat, 0.0, "named as an arm, but shaped like a wing and taken for one; if it is an arm, change its `kind` in a rig file");
+        }
     }
 
     /// The two sides have the same limbs.
@@ -212,6 +235,19 @@ impl<'a> Audit<'a> {
                     left.len(),
                     right.len()
                 ));
+            } else if kind == LimbKind::Arm {
+                let first = |node: &Node| *node.auxiliary.joints.first().unwrap_or(&start(node));
+                let differ = |(one, other): &(&Node, &Node)| {
+                    self.body.count[first(one)] == self.body.count[first(other)]
+                        && one.auxiliary.joints.len() != other.auxiliary.joints.len()
+                };
+                let arms: Vec<usize> = left
+                    .into_iter()
+                    .zip(right)
+                    .filter(differ)
+                    .flat_map(|it| [start(it.0), start(it.1)])
+                    .collect();
+                self.report(&arms, 0.0, "these arms are built alike, but bend at unlike joints; check their `joints` in a rig file");
             } else if kind == LimbKind::Leg {
                 let differ = |(one, other): &(&Node, &Node)| {
                     likeness(self.length(one), self.length(other)) < UNLIKE_LENGTH

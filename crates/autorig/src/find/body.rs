@@ -7,7 +7,7 @@ use legwork_model::Model;
 use legwork_skeleton::Skeleton;
 
 use super::bones::{bones, ends};
-use super::names::Meaning;
+use super::names::{Meaning, Role};
 use super::{flat, graft, join};
 
 /// The weight from which a vertex counts as a joint's skin, even if another joint moves it more.
@@ -18,6 +18,8 @@ const PROP_SIZE: f32 = 3.0;
 const MARKER_SKIN: f32 = 0.2;
 /// From this many loose pieces the bones are scattered: more than a trunk and four limbs.
 const SCATTERED: usize = 6;
+/// The most vertices that stand for the outline of a body.
+const CLOUD: usize = 1024;
 /// Joints closer than this share of the body's span are in one place.
 const COINCIDENT: f32 = 1e-3;
 
@@ -46,6 +48,8 @@ pub(super) struct Body {
     pub skin: Vec<Vec<Vec3>>,
     pub has_skin: bool,
     pub moves_skin: Vec<bool>,
+    /// An even sample of the vertices of the body proper, once it is thinned.
+    pub cloud: Vec<Vec3>,
     /// The vertices of the rigid meshes that no bone holds.
     pub loose_meshes: Vec<Vec<Vec3>>,
     /// For a joint in a copy of the skeleton, the joint that it copies.
@@ -91,6 +95,7 @@ impl Body {
             end: vec![None; len],
             skin: vec![Vec::new(); len],
             has_skin: false,
+            cloud: Vec::new(),
             names: clues.names.clone(),
             moves_skin: vec![false; len],
             loose_meshes: vec![Vec::new(); len],
@@ -209,7 +214,11 @@ impl Body {
         }
         for joint in (0..bones.len()).filter(|&joint| bones[joint]) {
             let Some(parent) = self.parent[joint] else { continue };
-            if !live[joint] && self.moves_skin[parent] && !continues[parent] {
+            // A limb that was given no skin does not mark the tip of the trunk.
+            let is_limb = self.names[joint].left != 0.0
+                && self.names[parent].left == 0.0
+                && self.children[parent].len() > 1;
+            if !live[joint] && self.moves_skin[parent] && !continues[parent] && !is_limb {
                 let size = self.skin[parent].iter().map(|p| p.distance(self.at[parent])).fold(0.0, f32::max);
                 live[joint] = self.at[joint].distance(self.at[parent]) < 2.0 * size;
                 continues[parent] = live[joint];
@@ -263,7 +272,12 @@ impl Body {
 
     /// A copy with about `most` points of each joint's skin, and its outermost ones.
     pub fn thinned(&self, most: usize) -> Self {
-        let mut body = Self { loose_meshes: Vec::new(), ..self.clone() };
+        let is_proper = |joint: &&usize| {
+            !matches!(self.names[**joint].role, Some(Role::Accessory | Role::Tail | Role::Wing))
+        };
+        let proper = || self.order.iter().filter(is_proper).flat_map(|&joint| &self.skin[joint]);
+        let cloud = proper().copied().step_by(proper().count().div_ceil(CLOUD).max(1)).collect();
+        let mut body = Self { loose_meshes: Vec::new(), cloud, ..self.clone() };
         for skin in body.skin.iter_mut().filter(|skin| skin.len() > most) {
             let ways = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
             let outermost = ways.filter_map(|way| least(skin.iter().copied(), |point| point.dot(way)));
@@ -274,7 +288,7 @@ impl Body {
 
     pub fn turned(&self, turn: Quat) -> Self {
         let (mut body, turn) = (self.clone(), Mat3::from_quat(turn));
-        let lists = [&mut body.at, &mut body.far, &mut body.centre].into_iter();
+        let lists = [&mut body.at, &mut body.far, &mut body.centre, &mut body.cloud].into_iter();
         let points = lists.chain(&mut body.skin).chain(&mut body.loose_meshes).flatten();
         points.chain(body.end.iter_mut().flatten()).for_each(|point| *point = turn * *point);
         body

@@ -21,6 +21,9 @@ pub(super) fn bones(model: &Model) -> Vec<bool> {
     let is_bone = |node: usize| {
         if has_bones { model.is_bone.get(node) == Some(&true) } else { node == 0 || !is_unjointed }
     };
+    // Sketchfab's converter puts a joint of its own over a skeleton's loose pieces.
+    let is_added = |node: usize| model.skeleton.joints()[node].name.ends_with("_rootJoint");
+    let is_bone = |node: usize| is_bone(node) && !is_added(node);
     let mut bones: Vec<bool> = (0..model.skeleton.len()).map(is_bone).collect();
     // So is a node between bones, unless it only wraps one. A skin need not list a joint that moves none of it.
     let skeleton = &model.skeleton;
@@ -43,7 +46,11 @@ pub(super) fn ends(body: &Body, model: &Model, is_bone: &mut [bool]) -> Vec<Opti
     // Blender's FBX exporter adds one more bone to the end of each last one, named after it, and again if the file
     // is exported twice.
     let is_added = |node: usize| {
-        let ends = |above: usize| joints[node].name.strip_suffix("_end") == Some(&joints[above].name);
+        let ends = |above: usize| {
+            let (name, above) = (joints[node].name.as_str(), joints[above].name.as_str());
+            name.strip_suffix("_end") == Some(above)
+                || unnumbered(name).strip_suffix("_end") == Some(unnumbered(above))
+        };
         body.has_skin && !body.moves_skin[node] && body.parent[node].is_some_and(ends)
     };
     let mut is_end: Vec<bool> = (0..joints.len()).map(|node| !is_bone[node] || is_added(node)).collect();
@@ -61,4 +68,9 @@ pub(super) fn ends(body: &Body, model: &Model, is_bone: &mut [bool]) -> Vec<Opti
         }
     }
     ends
+}
+
+/// A name without the number that Sketchfab's converter appends to each.
+fn unnumbered(name: &str) -> &str {
+    name.trim_end_matches(|letter: char| letter.is_ascii_digit()).strip_suffix('_').unwrap_or(name)
 }

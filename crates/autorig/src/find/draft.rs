@@ -84,6 +84,7 @@ fn draft(evidence: &Evidence, layout: &Layout, legs: &[LegSeed]) -> RigDraft {
                 (LimbKind::Arm, _) => evidence.shape_arm(&mut node, start),
                 (LimbKind::Wing, _) => evidence.shape_wing(&mut node, start),
                 (LimbKind::Head, _) => evidence.shape_head(&mut node, start),
+                (LimbKind::Tail, _) => evidence.shape_tail(&mut node, start),
                 _ => node.extension = evidence.to_tip(&body.main_path(start)),
             }
             draft.add(node);

@@ -9,12 +9,30 @@ use super::names::Role;
 use super::steps::Steps;
 use super::weights::{STATED, facing::*, lean, ramp, when};
 
+/// The top of a body is this share of its height.
+const CROWN_LAYER: f32 = 0.15;
+
 /// The evidence that an upright body faces +Z, which is as much evidence against -Z. `nodes` are its `legs`, shaped.
 pub(super) fn forwards(body: &Body, legs: &[Branch], nodes: &[Node], steps: &Steps) -> f32 {
     let size = average(legs.iter().map(|leg| leg.length)).unwrap_or(body.span());
     let hips = mean(legs.iter().map(Branch::root)).unwrap_or(body.at[body.top]);
     let stepping = average(legs.iter().map(|leg| steps.forwards(leg))).unwrap_or(0.0);
-    shape(body, legs, nodes, hips, size) + words(body, legs, hips, size) + STEPS * stepping
+    shape(body, legs, nodes, hips, size)
+        + words(body, legs, hips, size)
+        + STEPS * stepping
+        + outline(body, legs.len())
+}
+
+/// What the skin alone shows of a long body: its head is its highest part, and has the most vertices for its size.
+fn outline(body: &Body, legs: usize) -> f32 {
+    let Some(middle) = mean(body.cloud.iter().copied()).filter(|_| legs <= 4) else { return 0.0 };
+    let (min, max) = body.cloud.iter().fold((middle, middle), |(min, max), &it| (min.min(it), max.max(it)));
+    let size = max - min;
+    let crown = mean(body.cloud.iter().copied().filter(|it| it.y >= max.y - CROWN_LAYER * size.y));
+    let ahead = |point: Vec3| point.z - (min.z + max.z) / 2.0;
+    // A swimmer's highest part is a fin, and a person's may be hair or a hat.
+    let crown = when(legs > 0, CROWN * lean(crown.map_or(0.0, ahead), 0.25 * size.z));
+    (crown + DETAIL * lean(ahead(middle), 0.1 * size.z)) * ramp(size.z / size.y, 0.4, 0.7)
 }
 
 fn average(values: impl Iterator<Item = f32>) -> Option<f32> {

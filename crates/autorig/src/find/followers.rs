@@ -6,7 +6,7 @@ use legwork_skeleton::{Follower, RigDraft};
 
 use super::body::{Body, least, mean};
 use super::graft::SAME_PLACE;
-use super::join::nearest_bone;
+use super::join::seat_for;
 
 /// A mesh on no bone is a part of the body if it lies within this share of the body's size from a bone.
 const PART_GAP: f32 = 0.15;
@@ -22,7 +22,10 @@ pub(super) fn add(draft: &mut RigDraft, body: &Body, model: &Model) {
     body.order.iter().for_each(|&joint| in_body[joint] = true);
     let bones: Vec<usize> = body.order.iter().copied().filter(|&joint| bends[joint]).collect();
     let bending = |joint: usize| body.upwards(joint).find(|&above| bends[above]);
-    let by_skin = |skin: &[Vec3]| nearest_bone(body, &bones, mean(skin.iter().copied())?);
+    let by_skin = |skin: &[Vec3]| {
+        let (bone, gap) = seat_for(body, &bones, mean(skin.iter().copied())?)?;
+        Some((bending(bone)?, gap))
+    };
 
     // Whether a joint moves with the body, by whatever means.
     let mut is_carried = is_placed.clone();
@@ -46,8 +49,19 @@ pub(super) fn add(draft: &mut RigDraft, body: &Body, model: &Model) {
             // A floor or a backdrop is larger than the body, or lies away from it.
             let mesh = &body.loose_meshes[joint];
             let is_small = mesh.iter().all(|point| point.distance(mesh[0]) < body.size);
-            by_skin(mesh)
-                .filter(|found| !rides && is_small && found.1 < PART_GAP * body.size)
+            let near = |found: &(usize, f32)| found.1 < PART_GAP * body.size;
+            // Eyes or a head may lie far from any bone. What stands beside the feet is scenery.
+            let touched = || {
+                let middle = mean(mesh.iter().copied()).filter(|it| it.y > body.at[body.top].y)?;
+                let skin =
+                    body.order.iter().flat_map(|&joint| body.skin[joint].iter().map(move |&it| (joint, it)));
+                let (joint, point) = least(skin, |it| it.1.distance_squared(middle))?;
+                let gap = mesh.iter().map(|it| it.distance(point)).fold(f32::MAX, f32::min);
+                Some((bending(joint)?, gap)).filter(near)
+            };
+            (!rides && is_small)
+                .then(|| by_skin(mesh).filter(near).or_else(touched))
+                .flatten()
                 .map(|found| found.0)
         };
         is_carried[joint] = leader.is_some() || rides;

@@ -90,7 +90,7 @@ pub(super) fn hang(body: &mut Body, trunk: usize, pieces: &[usize]) {
 
 /// The nearest bone and how near. A piece between two limbs, as a neck is between the clavicles, belongs to neither
 /// but to the joint where they part.
-fn seat_for(body: &Body, bones: &[usize], point: Vec3) -> Option<(usize, f32)> {
+pub(super) fn seat_for(body: &Body, bones: &[usize], point: Vec3) -> Option<(usize, f32)> {
     let (bone, gap) = nearest_bone(body, bones, point)?;
     let is_above = |a: usize, b: usize| body.upwards(b).any(|it| it == a);
     let is_image = |&other: &usize| {
@@ -105,7 +105,7 @@ fn seat_for(body: &Body, bones: &[usize], point: Vec3) -> Option<(usize, f32)> {
 }
 
 /// The joint among `bones` whose bone is nearest to a point, and how near.
-pub(super) fn nearest_bone(body: &Body, bones: &[usize], point: Vec3) -> Option<(usize, f32)> {
+fn nearest_bone(body: &Body, bones: &[usize], point: Vec3) -> Option<(usize, f32)> {
     let gap = |joint: usize| {
         let from = body.at[joint];
         let onward = least(body.children[joint].iter().copied(), |child| -(body.count[child] as f32));

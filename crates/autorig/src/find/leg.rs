@@ -3,7 +3,7 @@
 use glam::Vec3;
 use legwork_skeleton::{Chain, Follower, Foot, Node};
 
-use super::body::{degrees, least, mean};
+use super::body::{degrees, least, likeness, mean};
 use super::chains::Evidence;
 use super::family;
 use super::limbs::LegSeed;
@@ -29,6 +29,8 @@ const SHORTEST_FOOT: f32 = 0.1;
 const SOLE_LAYER: f32 = 0.03;
 /// The shares of a sole, from heel to toe, between which a joint is the ball of the foot.
 const BALL: std::ops::Range<f32> = 0.3..0.85;
+/// Two bones in line are not the halves of one if the shorter is this share of the longer.
+const UNEVEN_HALVES: std::ops::Range<f32> = 0.3..0.85;
 /// The thickness of the layer of skin that makes the point of a pointed leg, in leg lengths.
 const POINT_LAYER: f32 = 0.003;
 
@@ -80,7 +82,14 @@ impl Evidence<'_> {
             let is_level = upright
                 && -link.y < 0.5 * link.length()
                 && (index == 0 || link.x.abs() > 0.5 * link.length());
+            // An animal's shoulder blade lies in its chest, and comes before the bone that is named as the first.
+            let stem = |index: usize| path.get(index).map_or("", |&joint| body.names[joint].stem.as_str());
+            let is_blade = upright
+                && stem(index).ends_with("shoulder")
+                && bones > index + 3
+                && (stem(index + 1).starts_with("upper") || stem(index + 1).ends_with("thigh"));
             body.coincide(a, b)
+                || is_blade
                 || body.names[path[index]].place == Some(Place::Girdle)
                 || is_stub
                 || (share < LONG_LINK && (leaves_midline || leaves_centre || is_level))
@@ -159,6 +168,12 @@ impl Evidence<'_> {
         let inner = 1..joints.len() - 1;
         let mut twists: Vec<usize> =
             inner.clone().filter(|&i| self.is_in_line([joints[i - 1], joints[i], joints[i + 1]])).collect();
+        // An animal's knee may be straight by chance. Its twist joints cut their bones evenly.
+        let length = |index: usize| self.body.at[joints[index]].distance(self.body.at[joints[index + 1]]);
+        let is_chance = |index: usize| UNEVEN_HALVES.contains(&likeness(length(index - 1), length(index)));
+        if !is_biped && matches!(twists[..], [only] if is_chance(only)) {
+            twists.clear();
+        }
         if twists.len() == inner.len() {
             let arcs = self.arcs(joints);
             let knee = least(inner, |index| (arcs[index] - 0.5 * arcs[joints.len() - 1]).abs());

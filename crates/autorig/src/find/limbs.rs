@@ -68,7 +68,17 @@ impl Branch {
             _ if count(&[Role::Wing]) > legs.max(arms) => Some(Role::Wing),
             _ if arms > legs => Some(Role::Arm),
             _ if legs > 0 => Some(Role::Leg),
-            None if body.names[start].place == Some(Place::Neck) => Some(Role::Head),
+            // A scarf or a tie may be longer than the head.
+            _ if body.names[start].role.is_none() && body.names[start].place == Some(Place::Neck) => {
+                Some(Role::Head)
+            }
+            Some(Role::Accessory)
+                if body.names[start].place == Some(Place::Back)
+                    && body.names[start].role.is_none()
+                    && body.children[start].len() > 1 =>
+            {
+                None
+            }
             first => first,
         };
         let aside = |index: usize| (points[index].x - body.at[body.top].x).abs();
@@ -217,10 +227,7 @@ pub(super) fn is_lateral(body: &Body, branch: usize) -> bool {
     let aside = |joint: usize| (body.centre[joint].x + body.far[joint].x) / 2.0 - body.at[parent].x;
     let bulk = |joint: usize| body.centre[joint].x - body.at[parent].x;
     let length = body.length(branch);
-    // Wherever they are posed and whatever they hold, twins start as each other's image.
-    let from = body.at[branch] - body.at[parent];
-    let is_image = |&other: &usize| are_images(body, branch, other);
-    if from.x.abs() > 0.005 * length && body.children[parent].iter().any(is_image) {
+    if has_image(body, branch) {
         return true;
     }
     if body.children[parent].len() < 2 || holds_twins(body, branch, body.at[parent].x) {
@@ -233,6 +240,7 @@ pub(super) fn is_lateral(body: &Body, branch: usize) -> bool {
             && (bulk(branch) - bulk(other)).abs() > 0.25 * (body.centre[branch] - body.centre[other]).z.abs()
             && likeness(bulk(branch).abs(), bulk(other).abs()) > 0.4
             && likeness(body.count[branch] as f32, body.count[other] as f32) > 0.3
+ && !has_image(body, other)
     });
     if has_twin && bulk(branch).abs() > 0.02 * length {
         return true;
@@ -240,7 +248,20 @@ pub(super) fn is_lateral(body: &Body, branch: usize) -> bool {
     // With no twin it must set out sideways, which a curled tail does not.
     let away = body.main_path(branch).into_iter().map(|joint| body.at[joint] - body.at[parent]);
     let first = away.chain([body.far[branch] - body.at[parent]]).find(|step| step.length() > 0.05 * length);
-    aside(branch).abs() > 0.15 * length && first.is_some_and(|step| step.x.abs() > 0.4 * step.length())
+    // Limbs may all start from one point in the middle, some way from their parent.
+    let bone = body.main_path(branch).get(1).map(|&next| body.at[next] - body.at[branch]);
+    let fans_out =
+        aside(branch).abs() > 0.3 * length && bone.is_some_and(|bone| bone.x.abs() > 0.8 * bone.length());
+    fans_out
+        || aside(branch).abs() > 0.15 * length && first.is_some_and(|step| step.x.abs() > 0.4 * step.length())
+}
+
+/// Wherever they are posed and whatever they hold, twins start as each other's image.
+pub(super) fn has_image(body: &Body, branch: usize) -> bool {
+    body.parent[branch].is_some_and(|parent| {
+        (body.at[branch].x - body.at[parent].x).abs() > 0.005 * body.length(branch)
+            && body.children[parent].iter().any(|&other| are_images(body, branch, other))
+    })
 }
 
 /// Whether a limb sets out to the left of the trunk. It may end on either side.

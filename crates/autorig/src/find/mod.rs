@@ -231,6 +231,10 @@ fn turn_clips(
     };
     rest::move_clips(model, Frame::new(Vec3::ZERO, rotation))?;
     found.poses = sample_poses(model);
+    // A skin is often bound lying down, and stood up by its nodes.
+    if found.body.has_skin && up == files_y {
+        return Ok(());
+    }
     let name = RigSetup::axis_name((turn.rotation.conjugate() * up).round() + 0.0);
     doubts.push(format!("the frames are taken to have {name} up, although the rest pose does not"));
     Ok(())

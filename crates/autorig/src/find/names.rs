@@ -38,9 +38,9 @@ const WORDS: [(Role, &str); 10] = [
     (Role::Accessory, "hair ponytail pony twintail twin pigtail braid bun bang ahoge mane beard fur skirt dress gown robe coat \
         cape cloak mant mantle loincloth cloth scarf ribbon sleeve apron belt strap sash tassel hood hat helmet armor armour backpack bag pouch \
         quiver holster sheath scabbard sword blade knife dagger axe spear staff shield bow gun rifle pistol flail weapon \
-        prop item socket slot breast bust boob saddle rein stirrup jiggle sec fin shell spike sode suso mune kami pagne"),
+        tie necktie necklace earring badge acce accessory glasses cap prop item socket slot breast bust boob saddle rein stirrup jiggle sec fin shell spike sode suso mune kami pagne"),
     (Role::Wing, "wing aile asa ala flugel flügel fluegel tsubasa"),
-    (Role::Face, "eye eyelid brow ear nose snout jaw chin mouth lip tongue teeth tooth beak horn antler tusk whisker fang \
+    (Role::Face, "eye eyelid eyeball eyebrow cheek muzzle brow ear nose snout jaw chin mouth lip tongue teeth tooth beak horn antler tusk whisker fang \
         antenna antennae feeler mandible chelicera chelicerae palp pedipalp"),
     (Role::Tail, "tail stinger sting spinneret queue cola cauda rabo coda schwanz schweif shippo"),
     (Role::Foot, "foot feet ankle toe paw hoof tarsus pie pied fuss pfote cheville tobillo"),
@@ -56,7 +56,7 @@ const WORDS: [(Role, &str); 10] = [
 const PLACES: [(Place, &str); 5] = [
     (Place::Girdle, "clavicle collar collarbone scapula pelvis"),
     (Place::Finger, "finger thumb index pinky pinkie digit"),
-    (Place::Elbow, "elbow forearm lowerarm lowarm"),
+    (Place::Elbow, "elbow forearm forarm lowerarm lowarm"),
     (Place::Neck, "neck cou cuello hals"),
     (Place::Back, "spine chest torso thorax ribcage hips body shoulders stomach belly tummy waist ribs"),
 ];
@@ -166,7 +166,11 @@ fn meaning(words: &[String]) -> Meaning {
     let stem: String = first.into_iter().chain(rest).map(String::as_str).collect();
     Meaning {
         role: words.iter().filter_map(|word| role(word)).min(),
-        place: PLACES.iter().find(|(_, list)| has(list) || is_in(list, &stem)).map(|entry| entry.0),
+        place: PLACES
+            .iter()
+            .find(|(_, list)| has(list) || is_in(list, &stem))
+            .map(|entry| entry.0)
+            .or((stem == "back").then_some(Place::Back)),
         left: sign("l left lf lft", "r right rt rgt"),
         front: sign("front", "back hind rear"),
         digit: DIGITS.into_iter().position(has),

@@ -7,6 +7,7 @@ use super::arms::is_accessory;
 use super::body::{least, mean};
 use super::chains::Evidence;
 use super::family;
+use super::limbs::has_image;
 use super::names::{Place, Role};
 use super::trunk::central_path;
 use super::weights::when;
@@ -103,6 +104,7 @@ impl Evidence<'_> {
                 + between.map(|index| if twists[index] { 0.25 } else { 0.7 }).sum::<f32>()
                 + when(wrist == count, NO_HAND)
                 + when(is_clavicle(shoulder), 2.0 * NAMED)
+                + when(named_elbow.is_some_and(|named| named >= wrist), NAMED)
                 - when(named_elbow == Some(elbow), NAMED)
                 - when(named_hand == Some(wrist), NAMED);
             if cost.is_finite() { cost } else { f32::MAX }
@@ -129,7 +131,11 @@ impl Evidence<'_> {
             Some(_) => Chain::new(path[shoulder..=wrist].to_vec()),
         };
         node.extension.excluded = (shoulder + 1..wrist)
-            .filter(|&i| i != elbow && twists.get(i) == Some(&true))
+            .filter(|&i| {
+                i != elbow
+                    && (twists.get(i) == Some(&true)
+                        || ["roll", "twist"].iter().any(|word| stem(i).contains(word)))
+            })
             .map(|i| path[i])
             .collect();
         self.add_rolls(&mut node.extension);
@@ -143,6 +149,18 @@ impl Evidence<'_> {
         let collar = usize::from(path.len() > 3 && aside(0) < 0.25 * aside(1));
         node.auxiliary = Chain::new(path[..collar].to_vec());
         node.extension = self.to_tip(&path[collar..]);
+    }
+
+    /// A tail keeps to the middle, and ends among the feathers or flukes that it forks into.
+    pub fn shape_tail(&self, node: &mut Node, start: usize) {
+        let body = self.body;
+        let mut path = body.main_path(start);
+        if let Some(aside) = (1..path.len()).find(|&index| has_image(body, path[index])) {
+            path.splice(aside - 1.., central_path(body, path[aside - 1]));
+        }
+        node.extension = self.to_tip(&path);
+        let fan = body.children[path[path.len() - 1]].iter().map(|&child| body.far[child]);
+        node.extension.tip = node.extension.tip.or(mean(fan));
     }
 
     /// The neck and the skull, which is where eyes or ears leave, or else the last real joint.
@@ -199,7 +217,16 @@ impl Evidence<'_> {
                 let name = &body.names[start];
                 on_arm && name.place != Some(Place::Finger) && (stops_short || name.role == Some(Role::Arm))
             };
+            // Some exporters give each skin a copy of every bone, named after it.
+            let name = |joint: usize| self.skeleton.joints()[joint].name.as_str();
+            let is_copy = |joint: usize| {
+                body.count[start] == 1
+                    && body.coincide(body.at[start], body.at[joint])
+                    && name(start).strip_prefix(name(joint)).is_some_and(|rest| rest.starts_with('_'))
+            };
             if hangs
+                || body.parent[start].is_some_and(is_copy)
+                || body.names[start].is_control && body.count[start] == 1
                 || limb.kind == NodeKind::Limb(LimbKind::Arm) && is_inboard()
                 || body.names[start].role == Some(Role::Accessory)
                 || is_arm && body.reach[start] > PROP_SHARE * length

@@ -59,7 +59,9 @@ impl<'a> Scales<'a> {
     /// No legs; and for each of the likeliest pairs, the legs that go with it, and those with the closest call reversed.
     pub fn supports(&self) -> Vec<Support> {
         let mut leads: Vec<(usize, f32)> = (0..self.pairs.len())
-            .filter(|&index| self.pairs[index].limb.is_lateral)
+            .filter(|&index| {
+                self.pairs[index].limb.is_lateral || self.pairs[index].limb.role == Some(Role::Leg)
+            })
             .map(|index| (index, self.alone(&self.pairs[index])))
             .collect();
         leads.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -95,9 +97,15 @@ impl<'a> Scales<'a> {
     pub fn alone(&self, pair: &Pair) -> f32 {
         let limb = &pair.limb;
         self.build(limb) + footing(limb, self.ground.min(limb.low))
-            - when(pair.twin.is_none(), UNPAIRED)
+            - when(pair.twin.is_none() && !self.is_pedestal(limb), UNPAIRED)
             - TINY * ramp(limb.length / self.body.span(), 0.2, 0.08)
             - OVERHANG * ramp((limb.low - self.keel) / limb.length, 0.15, 0.6)
+    }
+
+    /// Whether a limb in the middle is the only one that is called a leg, as a toadstool's is.
+    fn is_pedestal(&self, limb: &Branch) -> bool {
+        let mut named = self.pairs.iter().filter(|it| it.limb.role == Some(Role::Leg));
+        !limb.is_lateral && limb.role == Some(Role::Leg) && named.nth(1).is_none()
     }
 
     /// The evidence that legs which all stand straight hold the trunk clear of the ground, as a horse's do.
@@ -135,6 +143,9 @@ impl<'a> Scales<'a> {
                 let splay = (limb.end() - limb.hip()).normalize_or_zero().x.abs();
                 sunk + SWEPT * ramp(sweep, 0.45, 0.7)
                     + SPLAYED * self.level * ramp(splay, 0.45, 0.7)
+                    + STUBBY
+                        * self.level
+                        * ramp(limb.end().distance(limb.hip()) / self.body.span(), 0.35, 0.2)
                     + when(is_only_arm, ONLY_ARM)
             }
         }

@@ -11,6 +11,8 @@ use super::weights::when;
 
 /// A row of more joints than this is a limb, though it is named as part of the trunk.
 const FLESH_JOINTS: usize = 3;
+/// On a legless body, a row of more joints than this is a back, whose last two are the neck and the head.
+const SNAKE_JOINTS: usize = 5;
 /// A tail may hang from the spine, if it starts within this share of the body's span from the pelvis.
 const RUMP: f32 = 0.15;
 
@@ -119,6 +121,14 @@ fn name_ends(body: &Body, layout: &mut Layout) {
     let is_free = |limb: &Limb| limb.kind == LimbKind::Other && !limb.lateral;
     let is_called =
         |limb: &Limb, role: Role| body.below(limb.start).iter().any(|&it| body.names[it].role == Some(role));
+    // A head or a tail that is posed to one side has no twin.
+    for role in [Role::Head, Role::Tail] {
+        let mut called =
+            layout.limbs.iter_mut().filter(|it| it.kind == LimbKind::Other && is_called(it, role));
+        if let (Some(only), None) = (called.next(), called.next()) {
+            only.lateral = false;
+        }
+    }
     let leads = |limb: &Limb| {
         let sets_out = heading(limb.start).z + 0.8 * heading(limb.start).y.max(0.0) > 0.3;
         // Eyes or a beak on a body with no joint for its head are no head.
@@ -156,7 +166,9 @@ fn name_ends(body: &Body, layout: &mut Layout) {
             || body.at[limb.start].distance(pelvis) < RUMP * body.span();
         // A ghost ends in a tail where its legs would be.
         let hangs = legs == 0 && heading(limb.start).y < -0.7 && body.count[limb.start] > 2;
-        let trails = from_rear && (hangs || heading(limb.start).z < 0.0 && body.far[limb.start].z < pelvis.z);
+        // A walker may hold its tail up, but what rises from a swimmer is a fin.
+        let goes_back = heading(limb.start).z < when(legs == 0, -0.5) && body.far[limb.start].z < pelvis.z;
+        let trails = from_rear && (hangs || goes_back);
         let is_otherwise =
             matches!(body.names[limb.start].role, Some(Role::Face | Role::Leg | Role::Foot | Role::Wing))
                 || body.names[limb.start].place == Some(Place::Girdle) && body.count[limb.start] == 1;
@@ -170,15 +182,20 @@ fn name_ends(body: &Body, layout: &mut Layout) {
 
 /// Where no limb hangs from the back, the head would start at the pelvis. Names tell the back from the neck.
 fn part_back_from_head(body: &Body, layout: &mut Layout) {
+    let is_legless = layout.limbs.iter().all(|it| it.kind != LimbKind::Leg);
     let Some(head) = layout.limbs.iter_mut().find(|it| it.kind == LimbKind::Head && it.on.is_none()) else {
         return;
     };
     let path = central_path(body, head.start);
-    let is_back = |joint: usize| body.names[joint].place == Some(Place::Back);
-    let Some(neck) = path.iter().position(|&joint| !is_back(joint)) else { return };
-    let name = &body.names[path[neck]];
-    let is_plain = path[..neck].iter().all(|&joint| body.children[joint].len() == 1);
-    if neck == 0 || !is_plain || name.place != Some(Place::Neck) && name.role != Some(Role::Head) {
+    let is_neck = |&joint: &usize| {
+        body.names[joint].place == Some(Place::Neck) || body.names[joint].role == Some(Role::Head)
+    };
+    let unnamed = (is_legless && path.len() > SNAKE_JOINTS).then(|| path.len() - 2);
+    let Some(neck) = path.iter().position(is_neck).or(unnamed) else { return };
+    let parts = |joint: usize| {
+        body.children[joint].iter().filter(|&&it| body.names[it].role != Some(Role::Accessory)).count()
+    };
+    if neck == 0 || path[..neck].iter().any(|&joint| parts(joint) > 1) {
         return;
     }
     layout.spines.push(Spine { joints: path[..neck].to_vec(), on: None });

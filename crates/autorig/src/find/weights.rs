@@ -64,6 +64,8 @@ pub(super) mod leg {
     pub const SWEPT: f32 = 3.5;
     /// It would be the only leg, but sticks out sideways from a long level body, as a fin does.
     pub const SPLAYED: f32 = 2.5;
+    /// It would be the only leg, but is far too short to carry a long level body.
+    pub const STUBBY: f32 = 2.5;
     /// It is one of four or more that all stand straight, and hold the trunk's skin well clear of the ground.
     pub const PILLARS: f32 = 2.5;
     /// It and all the other legs point one way along the body.
@@ -112,6 +114,10 @@ pub(super) mod facing {
     pub const SPINE: f32 = 1.5;
     /// An insect's or a spider's bulk is its abdomen.
     pub const BULK: f32 = 1.2;
+    /// The highest skin of a long body on two or four legs is its head, unless it holds its tail up.
+    pub const CROWN: f32 = 1.5;
+    /// Modellers spend their vertices on the face, so a long body has most of them in its front half.
+    pub const DETAIL: f32 = 1.0;
     /// The head is the end that forks, into jaws, eyes, ears and feelers.
     pub const FORKS: f32 = 1.2;
     /// Words put the head and face in front, and the tail behind.

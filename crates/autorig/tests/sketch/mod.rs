@@ -63,7 +63,8 @@ impl Sketch {
         Self::torso().with_arms().with_legs()
     }
 
-    pub fn dog() -> Self {
+    /// A dog but for its front legs.
+    pub fn hindquarters() -> Self {
         let hind = [
             ("thigh_*", [0.1, 0.55, -0.3]),
             ("shin_*", [0.1, 0.36, -0.22]),
@@ -71,12 +72,7 @@ impl Sketch {
             ("paw_*", [0.1, 0.03, -0.33]),
             ("paw_end_*", [0.1, 0.0, -0.27]),
         ];
-        let front = [
-            ("arm_*", [0.1, 0.5, 0.3]),
-            ("forearm_*", [0.1, 0.3, 0.24]),
-            ("hand_*", [0.1, 0.05, 0.28]),
-            ("hand_end_*", [0.1, 0.0, 0.35]),
-        ];
+
         Self::default()
             .row("", &[("hips", [0.0, 0.58, -0.3]), ("spine", [0.0, 0.6, 0.0]), ("chest", [0.0, 0.58, 0.27])])
             .row("chest", &[("neck", [0.0, 0.65, 0.38]), ("skull", [0.0, 0.78, 0.48])])
@@ -87,7 +83,16 @@ impl Sketch {
                 &[("rump", [0.0, 0.58, -0.38]), ("brush", [0.0, 0.3, -0.5]), ("brush_end", [0.0, 0.0, -0.6])],
             )
             .row("hips", &hind)
-            .row("chest", &front)
+    }
+
+    pub fn dog() -> Self {
+        let front = [
+            ("arm_*", [0.1, 0.5, 0.3]),
+            ("forearm_*", [0.1, 0.3, 0.24]),
+            ("hand_*", [0.1, 0.05, 0.28]),
+            ("hand_end_*", [0.1, 0.0, 0.35]),
+        ];
+        Self::hindquarters().row("chest", &front)
     }
 
     pub fn moved(mut self, by: impl Fn(Vec3) -> Vec3) -> Self {
@@ -177,6 +182,11 @@ pub fn played(model: &Model, time: f32) -> Vec<Vec3> {
 
 pub fn count(character: &Character, kind: &str) -> usize {
     character.rig.nodes().iter().filter(|node| node.kind.name() == kind).count()
+}
+
+/// With each of `names` replaced, wherever it stands in a joint's name.
+pub fn renamed(model: Model, names: &[(&str, &str)]) -> Model {
+    edited(model, |_, joint| names.iter().for_each(|(old, new)| joint.name = joint.name.replace(old, new)))
 }
 
 /// With more vertices, wholly on one joint.
