@@ -14,6 +14,8 @@ use legwork_surface::{Hit, Surface};
 const ACCELERATION: f32 = 1.5;
 /// The share of that with which it plans to stop, so that it can always stop in time.
 const BRAKING: f32 = 0.6;
+/// The share with which it slows for a bend.
+const CORNERING: f32 = 0.45;
 /// In radians a stride: the fastest that it turns. A planted foot cannot be left much further round.
 const TURN: f32 = 2.2;
 /// In leg lengths: feet further than this from the root would sweep out of reach, so such a body turns more slowly.
@@ -73,11 +75,36 @@ pub(crate) struct Pacing {
     pub share: f32,
     /// The speed of any that go the [way](Drive::way) that the body does, when that is not their usual way.
     pub aside: f32,
+    /// In metres a second squared: the most with which they gather speed.
+    pub urge: f32,
+    /// Multiplies the rate at which it may turn.
+    pub agility: f32,
+    pub bend: Bend,
+}
+
+/// A turn that the steering has yet to ask for. The default is none.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Bend {
+    /// In metres, and in radians about +Y.
+    pub distance: f32,
+    pub turn: f32,
+    /// The share of its speed that it has given up by then.
+    pub slowing: f32,
+    /// From 0 to 1: how unsure the side of the turn is. Its course beyond then stays as slow, and turns less.
+    pub doubt: f32,
 }
 
 impl From<Cadence> for Pacing {
     fn from(Cadence { velocity, stride_time, share, .. }: Cadence) -> Self {
-        Self { velocity, stride_time, share, aside: 0.0 }
+        Self {
+            velocity,
+            stride_time,
+            share,
+            aside: 0.0,
+            urge: f32::INFINITY,
+            agility: 1.0,
+            bend: Bend::default(),
+        }
     }
 }
 
@@ -109,6 +136,8 @@ struct Orders {
     speed: f32,
     remaining: f32,
     acceleration: f32,
+    urge: f32,
+    bend: Bend,
     turn_rate: f32,
     turn_lag: f32,
     /// The speed that the slope allows, at each `spacing` ahead.
@@ -136,6 +165,16 @@ impl Drive {
     /// A walk suits only the part of its speed that goes forwards. The rest is a shuffle.
     fn wanted_vigour(&self, own: f32) -> f32 {
         eased(self.speed * libm::cosf(self.bearing) / (own * self.pace * SHUFFLE))
+    }
+
+    /// What is left to turn, in radians.
+    pub fn turning(&self) -> f32 {
+        self.turn.abs()
+    }
+
+    /// Whether it is on stairs or a slope, or about to be.
+    pub fn is_climbing(&self) -> bool {
+        self.orders.limits[0] < self.orders.speed
     }
 
     pub fn is_still(&self) -> bool {
@@ -198,7 +237,14 @@ impl Drive {
                 * cadence.share,
             remaining: steering.remaining.filter(|left| *left >= 0.0).unwrap_or(f32::INFINITY).min(room),
             acceleration,
-            turn_rate: TURN * strides * cadence.share * (COMPACT * size / spread).min(1.0) * ease_off,
+            urge: cadence.urge.min(acceleration),
+            bend: cadence.bend,
+            turn_rate: TURN
+                * strides
+                * cadence.share
+                * (COMPACT * size / spread).min(1.0)
+                * ease_off
+                * cadence.agility,
             turn_lag: TURN_LAG * stride_time,
             limits: slopes.map(|slope| CLIMB * size * strides / slope),
             spacing,
@@ -241,11 +287,28 @@ impl Drive {
         root
     }
 
+    /// The same at each `interval` of seconds from now, as seen from where it is.
+    pub fn course<const COUNT: usize>(&self, interval: f32) -> [Frame; COUNT] {
+        let (mut future, mut root) = (*self, Frame::IDENTITY);
+        std::array::from_fn(|index| {
+            if index > 0 {
+                future.run(&mut root, interval);
+            }
+            root
+        })
+    }
+
     fn run(&mut self, root: &mut Frame, dt: f32) {
         let Orders { onwards, speed, remaining, acceleration, turn_rate, turn_lag, limits, spacing, .. } =
             self.orders;
         if acceleration == 0.0 {
             return;
+        }
+        let Orders { urge, bend, .. } = self.orders;
+        if self.gone > bend.distance {
+            let turn = bend.turn * (1.0 - bend.doubt);
+            (self.turn, self.veer) = (self.turn + turn, self.veer + turn);
+            self.orders.bend = Bend { slowing: bend.slowing * bend.doubt, doubt: 1.0, ..Bend::default() };
         }
         let share = 1.0 - libm::expf(-dt / turn_lag);
         let [turned, veered] =
@@ -256,7 +319,9 @@ impl Drive {
         let wanted = (speed * eased(1.0 - (self.veer - veered / 2.0).abs() / PIVOT))
             .min(coming.copied().fold(f32::INFINITY, f32::min))
             .min((2.0 * BRAKING * acceleration * left).sqrt());
-        let change = (wanted - self.speed).clamp(-acceleration * dt, acceleration * dt);
+        let (cornering, before) = (speed * (1.0 - bend.slowing), (bend.distance - self.gone).max(0.0));
+        let wanted = wanted.min((cornering * cornering + 2.0 * CORNERING * acceleration * before).sqrt());
+        let change = (wanted - self.speed).clamp(-acceleration * dt, urge * dt);
         let distance = ((self.speed + change / 2.0) * dt).min(left);
         root.position +=
             Quat::from_rotation_y(self.bearing + veered / 2.0) * root.rotation * onwards * distance;
@@ -286,7 +351,7 @@ pub(crate) fn pace_for(share: f32) -> f32 {
 }
 
 /// About +Y, in radians.
-fn angle(from: Vec3, to: Vec3) -> f32 {
+pub(crate) fn angle(from: Vec3, to: Vec3) -> f32 {
     libm::atan2f(from.cross(to).y, from.with_y(0.0).dot(to))
 }
 

@@ -14,6 +14,7 @@ mod hull;
 mod landing;
 mod mover;
 mod navigator;
+mod outlook;
 mod overlay;
 mod player;
 mod search_queue;

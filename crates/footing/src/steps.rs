@@ -1,5 +1,7 @@
 //! Feet under a body that is steered: each step is aimed at a foothold, and the body rides on them.
 
+mod replan;
+
 use glam::{FloatExt, Quat, Vec3};
 use legwork_posture::Posture;
 use legwork_skeleton::Frame;
@@ -71,12 +73,14 @@ pub struct Course<'a> {
     pub is_still: bool,
     /// Whether it is known that no wall is within a step, so that none is looked for.
     pub is_in_the_open: bool,
+    /// Multiplies how far from its place a planted foot may be, before it is moved or holds the body back.
+    pub leeway: f32,
 }
 
 impl<'a> Course<'a> {
     /// At the clip's own pace.
     pub fn new(surface: &'a dyn Surface, ahead: &'a dyn Fn(f32) -> Frame) -> Self {
-        Self { surface, ahead, pace: 1.0, vigour: 1.0, is_still: false, is_in_the_open: false }
+        Self { surface, ahead, pace: 1.0, vigour: 1.0, is_still: false, is_in_the_open: false, leeway: 1.0 }
     }
 }
 
@@ -88,6 +92,8 @@ pub struct Steps {
     ride: Ride,
     /// The velocity at which the body is making up for moved footholds.
     surge: Vec3,
+    /// In leg lengths: how much further behind than the clip's a planted foot is, at the most.
+    trailing: f32,
 }
 
 impl Steps {
@@ -119,6 +125,8 @@ struct Step {
     dip: f32,
     /// How far a wall has moved it from its swing.
     swerve: Vec3,
+    /// How far [`Footing::replan`] has moved its aim.
+    amendment: Vec3,
     placed: Placed,
 }
 
@@ -180,6 +188,7 @@ impl Footing {
         }
         let onwards = ((course.ahead)(CATCH_UP).position - root.position).with_y(0.0).normalize_or_zero();
         let mut owed = 0.0;
+        steps.trailing = 0.0;
         for (leg, foot) in self.feet.iter().enumerate() {
             let contact = posture.goals[foot.chain].contact;
             // A foot of a pair keeps within a stair of its fellow.
@@ -199,7 +208,8 @@ impl Footing {
             } else if !step.is_swinging() {
                 let ahead = |place: Vec3| (step.to.point - root.transform_point(place)).dot(onwards);
                 let lag = ahead(print.position).max(ahead(foot.rest) + TRAILING.0 * foot.length);
-                owed += TRAILING.1 * (lag + TRAILING.0 * foot.length).min(0.0);
+                steps.trailing = steps.trailing.max(-lag / foot.length);
+                owed += TRAILING.1 * (lag + course.leeway * TRAILING.0 * foot.length).min(0.0);
             }
             let aside = opposite(&self.feet, leg).filter(|_| steps.legs[leg].is_swinging()).map(|other| {
                 let feet = [foot, &self.feet[other]];
@@ -236,7 +246,9 @@ impl Footing {
         let (hip, own, tilt) = step.swing.landing;
         let floor = floor(&self.feet, legs.iter().map(|step| step.to.point.y));
         let height = floor.x + hip.y + floor.y * (hip.z - middle(&self.feet).z);
-        let hip = (course.ahead)(step.swing.duration() / course.pace).transform_point(hip).with_y(height);
+        let hip = (course.ahead)((step.swing.duration() - step.swing.clock) / course.pace)
+            .transform_point(hip)
+            .with_y(height);
         let reach = own.midpoint(self.solver.reach_range(foot.chain).1).max(own) * foot.length;
         let way = hip - step.to.ankle(foot, tilt).position;
         let upright = (reach * reach - way.with_y(0.0).length_squared()).max(0.0).sqrt();
@@ -257,8 +269,18 @@ impl Step {
     }
 
     fn on(hold: Foothold) -> Self {
-        let (swing, swerve, placed) = Default::default();
-        Self { from: hold, to: hold, swing, phase: Phase::Planted, hover: 0.0, dip: 0.0, swerve, placed }
+        let (swing, swerve, amendment, placed) = Default::default();
+        Self {
+            from: hold,
+            to: hold,
+            swing,
+            phase: Phase::Planted,
+            hover: 0.0,
+            dip: 0.0,
+            swerve,
+            amendment,
+            placed,
+        }
     }
 
     fn is_swinging(&self) -> bool {
@@ -274,7 +296,7 @@ impl Step {
     fn wanted(&self, course: &Course, foot: &Foot) -> Frame {
         let stance = foot.stand.lerp(self.swing.stance, course.vigour);
         let wanted = (course.ahead)((self.swing.until_stance - self.swing.clock) / course.pace) * stance;
-        self.clear_of_walls(course, foot, wanted)
+        self.clear_of_walls(course, foot, Frame::new(wanted.position + self.amendment, wanted.rotation))
     }
 
     fn clear_of_walls(&self, course: &Course, foot: &Foot, place: Frame) -> Frame {
@@ -287,7 +309,7 @@ impl Step {
             self.phase = Phase::Waiting;
             return;
         }
-        self.from = self.to;
+        (self.from, self.amendment) = (self.to, Vec3::ZERO);
         let wanted = self.wanted(course, foot);
         let along = onwards.normalize_or(wanted.rotation * Vec3::Z);
         let reached =
@@ -296,8 +318,8 @@ impl Step {
         if (reached.position - wanted.position).with_y(0.0).length() > NEAR_ENOUGH.0 * foot.length {
             to.roughness = 1.0;
         }
-        let is_there = to.point.distance(self.from.point) < NEAR_ENOUGH.0 * foot.length
-            && to.heading.angle_between(self.from.heading) < NEAR_ENOUGH.1;
+        let is_there = to.point.distance(self.from.point) < course.leeway * NEAR_ENOUGH.0 * foot.length
+            && to.heading.angle_between(self.from.heading) < course.leeway * NEAR_ENOUGH.1;
         let shortest = if self.phase == Phase::Waiting { SHORTEST_FIRST_SWING } else { SHORTEST_SWING };
         let duration = self.swing.duration();
         let is_idle =

@@ -43,6 +43,8 @@ struct Reading {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Swing {
     readings: Vec<Reading>,
+    /// The seconds of the clip between two of them.
+    interval: f32,
     /// The length of the clip's own step, in metres.
     span: f32,
     /// Seconds of the clip since it began.
@@ -71,7 +73,7 @@ impl Swing {
         future.rewind();
         self.readings.clear();
         let (mut root, mut lands) = (Frame::IDENTITY, false);
-        self.is_flicker = true;
+        (self.is_flicker, self.interval) = (true, SWING_READING);
         while self.readings.len() < 2 || (!lands && self.readings.len() < MOST_READINGS) {
             let (travel, posture) = future.next(if self.readings.is_empty() { 0.0 } else { SWING_READING });
             root = root * travel;
@@ -110,7 +112,14 @@ impl Swing {
 
     /// In seconds of the clip.
     pub fn duration(&self) -> f32 {
-        self.readings.len().saturating_sub(1) as f32 * SWING_READING
+        self.readings.len().saturating_sub(1) as f32 * self.interval
+    }
+
+    /// Makes it last this many times as many seconds of the clip.
+    pub fn stretch(&mut self, ratio: f32) {
+        for time in [&mut self.interval, &mut self.clock, &mut self.until_stance] {
+            *time *= ratio;
+        }
     }
 
     /// From 0 to 1.

@@ -13,15 +13,22 @@ pub(crate) const HORIZONS: [f32; 3] = [0.3, 0.6, 1.0];
 pub(crate) const PATH: usize = 4 * HORIZONS.len();
 /// The most legs that are compared. Those of a longer body only repeat them.
 const MOST_LEGS: usize = 8;
-pub(crate) const MOST_FEATURES: usize = PATH + 3 + 6 * MOST_LEGS;
+/// Where those for the feet begin, after the hips' velocity and how the arms are carried.
+const FEET: usize = PATH + 4;
+pub(crate) const MOST_FEATURES: usize = FEET + 6 * MOST_LEGS;
 
 /// In leg lengths a second. Speeds well above this are compared by their ratio, since that is what a warp changes.
 const SLOW: f32 = 0.8;
+/// The weight of the velocity up to each horizon. The first counts most, for what it is out by is warped at once: a
+/// run must not take a walk's corner at twice the pace.
+const WAY: [f32; HORIZONS.len()] = [2.2, 1.4, 0.8];
 /// The weight of a facing, against that of a ratio of speeds.
 const FACING: f32 = 0.4;
 /// In seconds: the velocities of the hips and of a foot count as the distance that they cover in this time.
 const HIPS_TIME: f32 = 0.1;
 const FOOT_TIME: f32 = 0.04;
+/// The weight of how high the arms are carried. It keeps a runner running through a slow corner.
+const ARMS: f32 = 1.0;
 /// The weight of each of two feet. More feet share the same in all.
 const FOOT: f32 = 0.5;
 
@@ -30,14 +37,16 @@ pub(crate) type Features = [f32; MOST_FEATURES];
 pub(crate) type Path = [Frame; HORIZONS.len()];
 
 pub(crate) fn width(legs: usize) -> usize {
-    PATH + 3 + 6 * legs.min(MOST_LEGS)
+    FEET + 6 * legs.min(MOST_LEGS)
 }
 
-/// The mean velocity up to each horizon from the one before.
+/// The mean velocity up to each horizon from the one before, in the body's own space meanwhile. A turn then shows in
+/// the facings alone. Were it in these too, slow steps would be nearer than fast ones to any turn that a set lacks.
 pub(crate) fn velocities(path: &Path) -> [Vec3; HORIZONS.len()] {
-    std::array::from_fn(|at| match at.checked_sub(1) {
-        Some(before) => (path[at].position - path[before].position) / (HORIZONS[at] - HORIZONS[before]),
-        None => path[0].position / HORIZONS[0],
+    std::array::from_fn(|at| {
+        let (from, time) = at.checked_sub(1).map_or((Frame::IDENTITY, 0.0), |at| (path[at], HORIZONS[at]));
+        let facing = from.rotation.lerp(path[at].rotation, 0.5);
+        facing.conjugate() * (path[at].position - from.position) / (HORIZONS[at] - time)
     })
 }
 
@@ -47,9 +56,10 @@ pub(crate) fn side(is_mirrored: bool) -> Vec3 {
 }
 
 pub(crate) fn write_path(path: &Path, velocities: [Vec3; 3], is_mirrored: bool, features: &mut Features) {
-    for ((root, velocity), row) in path.iter().zip(velocities).zip(features.chunks_mut(4)) {
+    for (((root, velocity), weight), row) in path.iter().zip(velocities).zip(WAY).zip(features.chunks_mut(4))
+    {
         let way = velocity.with_y(0.0) * side(is_mirrored);
-        let way = way.normalize_or_zero() * libm::log1pf(way.length() / SLOW);
+        let way = way.normalize_or_zero() * (weight * libm::log1pf(way.length() / SLOW));
         let facing = root.rotation * Vec3::Z * side(is_mirrored) * FACING;
         row.copy_from_slice(&[way.x, way.z, facing.x, facing.z]);
     }
@@ -59,8 +69,9 @@ pub(crate) fn write_pose(take: &Take, time: f32, is_mirrored: bool, features: &m
     let (side, velocity, legs) = (side(is_mirrored), take.velocity(time), take.leg_count().min(MOST_LEGS));
     let [_, sway] = take.movement(time, |frame| take.motion.hips()[frame].position);
     ((velocity + sway) * side * HIPS_TIME).write_to_slice(&mut features[PATH..]);
+    features[PATH + 3] = take.arms(time) * ARMS;
     let weight = FOOT * (2.0 / legs as f32).sqrt();
-    for (leg, row) in features[PATH + 3..].chunks_mut(6).take(legs).enumerate() {
+    for (leg, row) in features[FEET..].chunks_mut(6).take(legs).enumerate() {
         let leg = take.leg(leg * take.leg_count() / legs, is_mirrored);
         let [place, swing] = take.movement(time, |frame| leg.ankles()[frame]);
         ((place - Vec3::Y * leg.rest()[1].y) * side * weight).write_to_slice(row);
@@ -70,7 +81,7 @@ pub(crate) fn write_pose(take: &Take, time: f32, is_mirrored: bool, features: &m
 
 /// The pose of a body that stands still, with its feet on the floor at their mean places in `rows`.
 pub(crate) fn standing(rows: &[Features]) -> Features {
-    std::array::from_fn(|at| match at.checked_sub(PATH + 3).map(|at| at % 6) {
+    std::array::from_fn(|at| match at.checked_sub(FEET).map(|at| at % 6) {
         Some(0 | 2) => rows.iter().map(|row| row[at]).sum::<f32>() / rows.len() as f32,
         _ => 0.0,
     })

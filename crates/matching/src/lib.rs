@@ -17,3 +17,4 @@ pub use coverage::{Coverage, Gap, Pace};
 pub use database::{Database, DatabaseError, MOST_FRAMES, Use};
 pub use matcher::{Matcher, Place};
 pub use moves::Moves;
+pub use step::COMING;

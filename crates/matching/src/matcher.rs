@@ -8,11 +8,13 @@ use crate::features::{self, Features, HORIZONS, PATH, Path};
 use crate::index::distance;
 
 /// What a cut costs, as a squared distance between features. Without it, like takes would flicker.
-const CUT: f32 = 0.02;
+const CUT: f32 = 0.03;
 /// A path that ends at this share of its top speed, or turns by this many radians, needs steps to go on.
 const GOES_ON: (f32, f32) = (0.7, 0.4);
 /// In leg lengths a second: slower than this, a path has no direction.
 const CRAWL: f32 = 0.02;
+/// The share of a step that a cut may skip.
+const MOST_SKIPPED: f32 = 0.6;
 /// The most steps that one call passes, which bounds the work of a very long time step.
 const MOST_STEPS: usize = 8;
 
@@ -50,7 +52,8 @@ impl Matcher {
     pub fn from_stand(database: &Database, path: impl Fn(f32) -> Frame) -> Self {
         let mut query = database.standing;
         write_query(database, &path, &mut query);
-        Self { step: nearest(database, &query[..features::width(database.legs())]), clock: 0.0 }
+        let step = nearest(database, &query[..features::width(database.legs())]);
+        Self { step, clock: entry(database, step, |_| 0.0) }
     }
 
     /// At the step that best follows `path`, for a body that is already under way.
@@ -84,7 +87,10 @@ impl Matcher {
             let better = database.indices[step.next_leg].nearest(query, limit).map(|found| found.0);
             self.step = better.or(step.next).unwrap_or_else(|| nearest(database, query));
             self.clock -= step.duration;
-            has_cut |= Some(self.step) != step.next;
+            if Some(self.step) != step.next {
+                self.clock += entry(database, self.step, |leg| take.aloft(leg, step.reel % 2 == 1, end));
+                has_cut = true;
+            }
         }
         self.clock = 0.0;
         Some(uncut)
@@ -102,7 +108,7 @@ impl Matcher {
         (database.takes[reel / 2].motion.name(), reel % 2 == 1)
     }
 
-    /// The velocity of its take now, in the body's own space and in leg lengths a second.
+    /// The [coming](crate::COMING) velocity of its take, in the body's own space and in leg lengths a second.
     pub fn velocity(&self, database: &Database) -> Vec3 {
         let step = &database.steps[self.step];
         step.velocities[0].lerp(step.velocities[1], self.clock / step.duration)
@@ -112,6 +118,14 @@ impl Matcher {
     pub fn stride_time(&self, database: &Database) -> f32 {
         database.steps[self.step].stride_time
     }
+}
+
+/// The seconds of a step that a cut to it skips, where `aloft` gives how long a leg has yet to land. A walk has its
+/// other foot down as one lifts, and a run has not. Unless that flight is skipped, a foot that has landed hops.
+fn entry(database: &Database, step: usize, aloft: impl Fn(usize) -> f32) -> f32 {
+    let step = &database.steps[step];
+    let flight = database.takes[step.reel / 2].aloft(step.next_leg, step.reel % 2 == 1, step.start);
+    (flight - aloft(step.next_leg)).min(MOST_SKIPPED * step.duration).max(0.0)
 }
 
 /// Among the steps of every leg.
@@ -126,10 +140,9 @@ fn write_query(database: &Database, path: &impl Fn(f32) -> Frame, query: &mut Fe
     let path: Path = HORIZONS.map(path);
     let mut velocities = features::velocities(&path);
     let (end, usual) = (path[path.len() - 1].rotation, database.usual_velocity());
-    let top = velocities.iter().map(|velocity| velocity.length()).fold(0.0, f32::max);
-    let fastest = (0..path.len()).max_by(|&a, &b| velocities[a].length().total_cmp(&velocities[b].length()));
-    let mut way =
-        fastest.filter(|_| top > CRAWL).map_or(usual, |at| path[at].rotation.conjugate() * velocities[at]);
+    let fastest = velocities.into_iter().max_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or_default();
+    let top = fastest.length();
+    let mut way = if top > CRAWL { fastest } else { usual };
     if database.speeds(way).is_none() {
         let swing = Quat::from_rotation_y(libm::atan2f(way.cross(usual).y, way.dot(usual)));
         (velocities, way) = (velocities.map(|velocity| swing * velocity), usual);
@@ -138,9 +151,7 @@ fn write_query(database: &Database, path: &impl Fn(f32) -> Frame, query: &mut Fe
     let turns = end.angle_between(Quat::IDENTITY) > GOES_ON.1;
     if goes_on || (turns && !database.turns_on_the_spot) {
         let lack = (database.speeds(way).map_or(0.0, |speeds| speeds[0]) - top).max(0.0);
-        for (velocity, root) in velocities.iter_mut().zip(&path) {
-            *velocity += root.rotation * way.normalize_or_zero() * lack;
-        }
+        velocities = velocities.map(|velocity| velocity + way.normalize_or_zero() * lack);
     }
     features::write_path(&path, velocities, false, query);
 }

@@ -8,6 +8,7 @@ use legwork_motion::{Layer, Mapping, Mix, MixScratch, Motion, MotionError, Repla
 use legwork_posture::{Posture, Solver};
 use legwork_skeleton::Frame;
 
+use crate::stand::{breathe, is_frozen};
 use crate::{Database, Matcher, Place};
 
 /// A [`Database`] bound to a rig. It keeps no playing state, so actors share one, and each has a [`Matcher`].
@@ -26,6 +27,7 @@ enum Stand {
     Looped(Replay),
     /// Played forwards and back, which no eye can tell in a stand, and which needs no seam.
     Swung(Replay),
+    /// A pose, which is made to breathe.
     Still(Posture),
 }
 
@@ -39,15 +41,6 @@ impl std::fmt::Debug for Moves {
 impl Moves {
     /// Retargets every take and its mirror image to the solver's rig.
     pub fn bind(database: Arc<Database>, solver: Arc<Solver>) -> Result<Self, MotionError> {
-        Self::bind_with(database, solver, |_| {})
-    }
-
-    /// As [`bind`](Self::bind), and `edit` corrects each frame once, so that no actor has to as it plays.
-    pub fn bind_with(
-        database: Arc<Database>,
-        solver: Arc<Solver>,
-        mut edit: impl FnMut(&mut Posture),
-    ) -> Result<Self, MotionError> {
         let rig = solver.rig();
         let bind = |motion: &Motion, is_mirrored: bool| {
             let mapping =
@@ -65,13 +58,12 @@ impl Moves {
             let own = [posture.slides.len(), posture.riders.len(), posture.shape_weights.len()];
             widths = std::array::from_fn(|list| widths[list].max(own[list]));
         }
-        let mut finish = |posture: &mut Posture| {
+        let finish = |posture: &mut Posture| {
             posture.slides.resize(widths[0], Vec3::ZERO);
             posture.riders.resize(widths[1], Frame::IDENTITY);
             posture.shape_weights.resize(widths[2], 0.0);
-            edit(posture);
         };
-        reels.iter_mut().for_each(|reel| *reel = reel.edited(&mut finish, &mut posture));
+        reels.iter_mut().for_each(|reel| *reel = reel.edited(finish, &mut posture));
 
         let lengths = database.takes.iter().zip(reels.iter().step_by(2)).map(|(take, reel)| {
             let own = take.motion.travel()[take.last_frame()].position;
@@ -81,9 +73,13 @@ impl Moves {
         let scale = Some(lengths.x / lengths.y).filter(|scale| scale.is_normal());
         let scale = scale.or(rig.leg_length()).unwrap_or(1.0);
 
-        let stand = match database.stand.as_ref().and_then(|take| Some((take.is_loop, reels.pop()?))) {
-            Some((true, reel)) => Stand::Looped(reel),
-            Some((false, reel)) => Stand::Swung(reel),
+        let stand = match database.stand.as_ref().and_then(|take| Some((take, reels.pop()?))) {
+            Some((take, reel)) if is_frozen(take) => {
+                reel.sample(0.0, Wrap::Hold, &mut posture);
+                Stand::Still(posture)
+            }
+            Some((take, reel)) if take.is_loop => Stand::Looped(reel),
+            Some((_, reel)) => Stand::Swung(reel),
             None => {
                 // The mean posture of its usual walk, on legs that stand as they rest.
                 let ahead = |time| Frame::new(database.usual_velocity() * time, Quat::IDENTITY);
@@ -98,6 +94,19 @@ impl Moves {
             }
         };
         Ok(Self { database, solver, reels, stand, scale })
+    }
+
+    /// Corrects every frame. `edit` must leave a posture's lists as long as they are.
+    pub fn edit(&mut self, mut edit: impl FnMut(&mut Posture)) {
+        let mut posture = Posture::rest(self.solver.rig());
+        let stand = match &mut self.stand {
+            Stand::Looped(replay) | Stand::Swung(replay) => Some(replay),
+            Stand::Still(still) => {
+                edit(still);
+                None
+            }
+        };
+        self.reels.iter_mut().chain(stand).for_each(|reel| *reel = reel.edited(&mut edit, &mut posture));
     }
 
     /// What it was bound from.
@@ -136,7 +145,10 @@ impl Moves {
                 let share = 0.5 + 0.5 * libm::sinf(angle - 0.5 * PI);
                 replay.sample(f64::from(share) * replay.duration(), Wrap::Hold, posture);
             }
-            Stand::Still(still) => posture.clone_from(still),
+            Stand::Still(still) => {
+                posture.clone_from(still);
+                breathe(time, self.scale, posture);
+            }
         }
         self.solver.rig().legs().iter().for_each(|leg| posture.goals[leg.chain].contact = 1.0);
     }

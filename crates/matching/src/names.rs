@@ -2,8 +2,8 @@
 //! name counts as evidence; a take with no telling name is judged by its movement alone.
 
 /// Whole words, or the stems of words that end in one of [`ENDINGS`].
-const ACTIONS: &str = "aim attack bite block cartwheel cheer climb crawl crouch dance dead death die dodge drink eat \
-    fall flap flip fly glide hit hitreact hop hurt impact jump kick land leap lie pickup punch reload roll shoot sit \
+const ACTIONS: &str = "aim attack bite block cartwheel cheer climb crawl crouch dance dead death die dodge dribble drink eat \
+    fall flap flip fly glide hit hitreact hop hurt impact jump kick kneel land leap lie pick pickup pirouette pull punch push reload roll shoot sit \
     sleep spellcast swim throw wave";
 const STANDS: &str = "idle stand breath breathe survey wait";
 const ENDINGS: [&str; 3] = ["s", "ing", "ed"];

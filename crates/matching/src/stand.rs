@@ -1,11 +1,13 @@
 //! Finds how a body stands. Distances are in leg lengths.
 
-use glam::Vec3;
+use std::f32::consts::TAU;
+
+use glam::{Quat, Vec3};
 use legwork_motion::Motion;
+use legwork_posture::Posture;
 use legwork_skeleton::{LimbKind, NodeKind};
 
 use crate::names::names_a_stand;
-use crate::step::PLANTED;
 use crate::take::Take;
 
 /// In seconds: the shortest stand, and the most of a long one that is kept.
@@ -19,19 +21,14 @@ const NAMED: f32 = 0.5;
 const LENGTH: (f32, f32) = (0.02, 4.0);
 /// A take that moves less than this is a pose, such as the T of a bind pose.
 const FROZEN: f32 = 1e-3;
+/// The seconds and the reach of a made-up stand's sway sideways and forwards, and in radians of its turn and its
+/// breath. The periods share no beat, so it does not seem to repeat.
+const SWAY: [(f64, f32); 4] = [(6.7, 0.01), (9.1, 0.007), (11.3, 0.025), (3.9, 0.009)];
 
 /// The stretch of a take in which it stands, and how unlike a plain stand that is.
 pub(crate) fn stand_in(take: &Take) -> Option<(Take, f32)> {
     let (motion, is_named) = (&take.motion, names_a_stand(take.motion.name()));
-    let is_down =
-        |frame: usize| (0..take.leg_count()).all(|leg| take.leg(leg, false).contacts()[frame] >= PLANTED);
-    let (mut run, mut longest) = (0, 0..0);
-    for frame in 0..=take.last_frame() {
-        run = if is_down(frame) { run + 1 } else { 0 };
-        if run > longest.len() {
-            longest = frame + 1 - run..frame + 1;
-        }
-    }
+    let longest = take.longest_stand();
     let frames = |seconds: f32| (seconds * motion.rate()) as usize;
     let stand = if take.is_loop && longest.len() == motion.frame_count() {
         take.clone()
@@ -47,6 +44,20 @@ pub(crate) fn stand_in(take: &Take) -> Option<(Take, f32)> {
     let score = posture + movement - NAMED * f32::from(is_named) - LENGTH.0 * duration.min(LENGTH.1);
     // `Standing` may be the act of getting up, which does not come round again.
     (is_plain || (is_named && stand.is_loop)).then_some((stand, score))
+}
+
+/// Whether a stand is only a pose.
+pub(crate) fn is_frozen(stand: &Take) -> bool {
+    unrest(&stand.motion).1 <= FROZEN
+}
+
+/// Gives a still posture the breath and sway of a body of this `size` that has stood for so many seconds.
+pub(crate) fn breathe(time: f64, size: f32, posture: &mut Posture) {
+    let [sideways, forwards, turn, breath] =
+        SWAY.map(|(period, reach)| reach * libm::sinf((time / period).fract() as f32 * TAU));
+    let pelvis = &mut posture.pelvis;
+    pelvis.position += Vec3::new(sideways, 0.0, forwards) * size;
+    pelvis.rotation = Quat::from_rotation_y(turn) * Quat::from_rotation_x(breath) * pelvis.rotation;
 }
 
 /// How far a body is from standing as it rests, with its arms hanging; and how far its parts move about.
@@ -65,7 +76,8 @@ fn unrest(motion: &Motion) -> (f32, f32) {
             // Tails and wings do as they please, and legs follow the hips.
             _ => continue,
         };
-        let places = channel.reaches().zip(motion.hips()).map(|(reach, hips)| hips.rotation * reach);
+        let places =
+            motion.hips().iter().enumerate().map(|(frame, hips)| hips.rotation * channel.reach(frame));
         let (off, moved) = measure(places.collect(), usual);
         (posture, movement) = (posture.max(off), movement.max(moved));
     }

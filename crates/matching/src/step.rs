@@ -5,6 +5,9 @@ use glam::Vec3;
 
 use crate::take::Take;
 
+/// In seconds: [`Matcher::velocity`](crate::Matcher::velocity) is the mean over this much of what is to come, which
+/// is about a swing.
+pub const COMING: f32 = 0.4;
 /// The contact from which a foot is planted, and the one below which it has let go and not only slipped.
 pub(crate) const PLANTED: f32 = 0.99;
 const LET_GO: f32 = 0.4;
@@ -14,8 +17,8 @@ const SHORTEST_STEP: f32 = 0.15;
 const LONGEST_SWING: f32 = 1.1;
 const LONGEST_LOOPED_SWING: f32 = 2.0;
 /// In seconds: with every foot down for this long, a body has stopped.
-const DWELL: f32 = 0.35;
-/// In seconds: a take must go on for this long after a foot lands.
+pub(crate) const DWELL: f32 = 0.35;
+/// In seconds: a take must go on for this long after a foot lands, and after a step, which is cut up to a frame late.
 const AFTER_LANDING: f32 = 0.03;
 /// In seconds: with no foot down for longer, it is a jump. A sprinter's flight is half as long.
 const LONGEST_FLIGHT: f32 = 0.4;
@@ -43,7 +46,7 @@ pub(crate) struct Step {
     pub stride_time: f32,
     /// The mean over that stride, in its own space.
     pub velocity: Vec3,
-    /// At its start and its end.
+    /// The coming ones, at its start and its end.
     pub velocities: [Vec3; 2],
     pub is_hop: bool,
 }
@@ -93,7 +96,7 @@ pub(crate) fn steps_of(take: &Take) -> Vec<Step> {
         let end = match next {
             Some(next) => seconds(next.lifts),
             None if take.is_loop => start + take.motion.duration(),
-            None => (seconds(all_down) + DWELL).min(take.motion.duration()),
+            None => (seconds(all_down) + DWELL).min(take.motion.duration() - AFTER_LANDING),
         };
         // A stride is the same foot's next lift; failing that, a foot is down for about as long as it is up.
         let nearby = || later.iter().take(2 * take.leg_count());
@@ -111,7 +114,7 @@ pub(crate) fn steps_of(take: &Take) -> Vec<Step> {
             next: None,
             stride_time,
             velocity: take.travel(start, stride_time).position / stride_time,
-            velocities: [start, end].map(|time| take.velocity(time)),
+            velocities: [start, end].map(|time| take.travel(time, COMING).position / COMING),
             is_hop: take.leg_count() == 2 && is_hop(take, swing, lands),
         };
         if step.duration > 0.0 && (take.is_loop || !is_fidget(take, swing, lands)) {

@@ -1,8 +1,12 @@
 //! One motion, as the database reads it. Distances are in leg lengths.
 
+use std::ops::Range;
+
 use glam::Vec3;
 use legwork_motion::{Channel, Motion, Wrap};
-use legwork_skeleton::{Frame, Side};
+use legwork_skeleton::{Frame, LimbKind, NodeKind, Side};
+
+use crate::step::{DWELL, PLANTED, steps_of};
 
 /// The share of a take that its cycle must fill, for the take to have been meant as a loop.
 const WHOLE: f32 = 0.85;
@@ -38,23 +42,70 @@ impl Take {
 
     /// Closes a take that was made to loop, and mends one that was captured.
     pub fn prepare(motion: &Motion) -> Self {
+        let plain = Self::new(motion.without_glitches(), false);
+        let steps = steps_of(&plain);
+        // A capture of one stride repeats too, but its turn or its change of speed would come round with it. So does
+        // one that ends in the stand that it began in, and its pause would.
         let is_whole = |part: &Motion| part.duration() >= WHOLE * motion.duration();
-        // A capture of one stride repeats too, but its turn or its change of speed would come round with it.
-        let looped = Self::cycle_of(motion).filter(|cycle| {
-            motion.is_in_place() || (is_whole(&cycle.motion) && Self::new(motion.clone(), false).ends_meet())
-        });
-        looped.unwrap_or_else(|| Self::new(motion.without_glitches(), false))
+        let pauses = !steps.is_empty() && plain.longest_stand().len() as f32 > DWELL * motion.rate();
+        let is_meant = |cycle: &Self| motion.is_in_place() || (is_whole(&cycle.motion) && !pauses);
+        let may_loop = motion.is_in_place() || plain.ends_meet();
+        let cycle = may_loop.then(|| Self::cycle_of(motion)).flatten().filter(is_meant);
+        // A keyed cycle may leave out the last frame, as the same as its first.
+        cycle.or_else(|| motion.is_in_place().then(|| Self::looped(motion))).unwrap_or_else(|| {
+            let mut strides = Vec::from_iter(steps.iter().map(|step| step.stride_time));
+            strides.sort_by(f32::total_cmp);
+            let tightened = strides.get(strides.len() / 2).map(|&stride| plain.motion.tightened(stride));
+            tightened.map_or_else(|| plain.clone(), |motion| Self::new(motion, false))
+        })
+    }
+
+    /// The longest run of frames in which every foot is down.
+    pub fn longest_stand(&self) -> Range<usize> {
+        let is_down =
+            |frame: usize| (0..self.leg_count()).all(|leg| self.leg(leg, false).contacts()[frame] >= PLANTED);
+        let (mut run, mut longest) = (0, 0..0);
+        for frame in 0..=self.last_frame() {
+            run = if is_down(frame) { run + 1 } else { 0 };
+            if run > longest.len() {
+                longest = frame + 1 - run..frame + 1;
+            }
+        }
+        longest
+    }
+
+    /// How high its hands are carried at a time, on average, from 0 where they hang.
+    pub fn arms(&self, time: f32) -> f32 {
+        let arms =
+            self.motion.channels().iter().filter(|channel| channel.kind() == NodeKind::Limb(LimbKind::Arm));
+        let height = |arm: &Channel| {
+            let [shoulder, hand] = arm.rest();
+            arm.reach(self.between(time).0).y + shoulder.distance(hand)
+        };
+        arms.clone().map(height).sum::<f32>() / arms.count().max(1) as f32
+    }
+
+    /// The seconds for which a leg is still in the air at a time.
+    pub fn aloft(&self, leg: usize, is_mirrored: bool, time: f32) -> f32 {
+        let (contacts, first) =
+            (self.leg(leg, is_mirrored).contacts(), (time * self.motion.rate()).round() as usize);
+        let frames = (0..contacts.len()).map_while(|count| self.frame(first.saturating_add(count)));
+        frames.take_while(|&frame| contacts[frame] < PLANTED).count() as f32 / self.motion.rate()
     }
 
     /// The stretch that repeats best, as a loop.
     pub fn cycle_of(motion: &Motion) -> Option<Self> {
-        Some(Self::new(motion.trimmed(motion.find_cycle()?.frames)?.closed(), true))
+        Some(Self::looped(&motion.trimmed(motion.find_cycle()?.frames)?))
+    }
+
+    fn looped(motion: &Motion) -> Self {
+        Self::new(motion.closed().with_whole_stances(), true)
     }
 
     /// Whether every limb ends as near to where it began as a frame's movement takes it.
     fn ends_meet(&self) -> bool {
         self.motion.channels().iter().all(|channel| {
-            let reaches: Vec<Vec3> = channel.reaches().collect();
+            let reaches = Vec::from_iter((0..=self.last_frame()).map(|frame| channel.reach(frame)));
             let longest = reaches.windows(2).map(|pair| pair[0].distance(pair[1])).fold(0.0, f32::max);
             reaches[0].distance(reaches[reaches.len() - 1]) <= 0.5 * longest + 1e-3
         })

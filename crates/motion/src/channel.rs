@@ -49,10 +49,12 @@ impl Channel {
         [self.limb.extension.points[0], self.limb.extension.end()]
     }
 
-    /// For each frame, the way from the limb's root to its end, in body space.
-    pub fn reaches(&self) -> impl ExactSizeIterator<Item = Vec3> + '_ {
-        let length = self.limb.extension.length();
-        self.limb.extension.keys.iter().map(move |key| key.reach * length)
+    /// The way from the limb's root to its end, in body space.
+    ///
+    /// # Panics
+    /// If the motion has no such frame.
+    pub fn reach(&self, frame: usize) -> Vec3 {
+        self.limb.extension.keys[frame].reach * self.limb.extension.length()
     }
 
     /// The place in its row of the limb that its name gives: 0 for `left_arm`, 1 for `left_arm_2`.

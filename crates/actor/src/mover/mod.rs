@@ -3,6 +3,7 @@
 mod abilities;
 mod active;
 mod clips;
+mod corner;
 mod flight;
 mod gait;
 mod matched;

@@ -34,19 +34,24 @@ impl Cut {
         values: &mut Vec<Vec4>,
         sample: impl Fn(bool, f32, &mut Posture),
     ) {
-        for offset in &mut self.offsets {
-            *offset = Spring {
-                value: offset.value * self.from_offset.value + offset.rate * self.from_rate.value,
-                rate: offset.value * self.from_offset.rate + offset.rate * self.from_rate.rate,
-            };
-        }
-        for (lags, to_value, to_rate) in [(0.0, 1.0, -1.0 / MOMENT), (MOMENT, 0.0, 1.0 / MOMENT)] {
+        // What shows is taken as a whole, for the two takes may hold one turn as opposite quaternions.
+        values.clear();
+        for lags in [0.0, -MOMENT] {
             sample(true, lags, posture);
-            values.clear();
+            self.apply(posture);
             each_unspread(posture, |channel| values.push(channel.value()));
-            self.offsets.resize(values.len(), Spring::default());
+            self.advance(-MOMENT);
+        }
+        let count = values.len() / 2;
+        self.clear();
+        self.offsets.resize(count, Spring::default());
+        // The old rate is read backwards and the new one forwards, since either take may end at the cut.
+        let (now, before) = values.split_at(count);
+        let gaps =
+            [(now, 0.0, 1.0, 0.0), (before, 0.0, 0.0, -1.0 / MOMENT), (now, MOMENT, 0.0, 1.0 / MOMENT)];
+        for (values, lags, to_value, to_rate) in gaps {
             sample(false, lags, posture);
-            let mut pairs = self.offsets.iter_mut().zip(&*values);
+            let mut pairs = self.offsets.iter_mut().zip(values);
             each_unspread(posture, |channel| {
                 if let Some((offset, &old)) = pairs.next() {
                     let gap = channel.chord_to(old);

@@ -1,11 +1,12 @@
-//! A body with all three movers, and a yard to move it in.
+//! A body with every mover, and a yard to move it in.
 
 use std::sync::{Arc, LazyLock};
 
 use glam::{DVec3, Vec3};
-use legwork_actor::{Actor, Airframe, Errand, Mover, MoverKind, Routine, Scratch, World};
+use legwork_actor::{Actor, Airframe, Errand, Mover, MoverKind, Repertoire, Routine, Scratch, World};
 use legwork_autorig::{BodyPlan, Hints, build_body, find_rig};
 use legwork_gait::Body;
+use legwork_matching::{Database, Moves};
 use legwork_motion::{ConvertSettings, Layer, Mapping, Mix, Motion, Replay, Wrap};
 use legwork_nav::{BakeSettings, NavVolume};
 use legwork_posture::Solver;
@@ -13,16 +14,29 @@ use legwork_skeleton::Pose;
 use legwork_surface::{Level, LevelBuilder, PartSettings};
 
 pub const DT: f32 = 1.0 / 60.0;
-pub const KINDS: [MoverKind; 3] = [MoverKind::Gait, MoverKind::Clips, MoverKind::Flight];
+pub const KINDS: [MoverKind; 4] = [MoverKind::Gait, MoverKind::Clips, MoverKind::Flight, MoverKind::Moves];
+
+/// One of the shipped takes.
+pub fn take(name: &str) -> Motion {
+    let path = format!("{}/../../scenes/motions/{name}.bvh", env!("CARGO_MANIFEST_DIR"));
+    let model = legwork_formats::load_model(path, &legwork_formats::Disk).unwrap().value;
+    let source = find_rig(model, &Hints::default()).unwrap();
+    Motion::convert(&source.rig, &source.model.clips[0], &ConvertSettings::default()).unwrap()
+}
+
+pub static ALL_TAKES: LazyLock<Arc<Database>> = LazyLock::new(|| {
+    Arc::new(Database::build(&["walk", "run", "stand", "start_stop", "corner"].map(take)).unwrap())
+});
+
+pub fn by_moves(database: &Arc<Database>, solver: Arc<Solver>) -> Mover {
+    Mover::Moves {
+        repertoire: Arc::new(Repertoire::new(Moves::bind(database.clone(), solver).unwrap(), None)),
+    }
+}
 
 /// The shipped walk, looped on a built body with two arms and legs of 1 m.
 pub fn walk_on(legs: usize) -> Arc<Routine> {
-    static WALK: LazyLock<Motion> = LazyLock::new(|| {
-        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../scenes/motions/walk.bvh");
-        let model = legwork_formats::load_model(path, &legwork_formats::Disk).unwrap().value;
-        let source = find_rig(model, &Hints::default()).unwrap();
-        Motion::convert(&source.rig, &source.model.clips[0], &ConvertSettings::default()).unwrap()
-    });
+    static WALK: LazyLock<Motion> = LazyLock::new(|| take("walk"));
     let mut plan = BodyPlan::default();
     (plan.legs, plan.arms) = (legs, 2);
     let solver = Arc::new(Solver::new(&build_body(&plan).unwrap().rig));
@@ -38,6 +52,7 @@ pub fn mover(kind: MoverKind, routine: &Arc<Routine>) -> Mover {
             Mover::Gait { body: Arc::new(Body::new(solver).unwrap()), settings: Default::default() }
         }
         MoverKind::Clips => Mover::Clips { routine: routine.clone(), phase: 0.0 },
+        MoverKind::Moves => by_moves(&ALL_TAKES, solver),
         _ => Mover::Flight { airframe: Arc::new(Airframe::new(solver)), settings: Default::default() },
     }
 }

@@ -39,12 +39,19 @@ pub(super) fn implied_velocity(hips: &[Frame], feet: &[FootPath], rate: f32) -> 
     if !stays_on_the_spot(hips) {
         return Vec3::ZERO;
     }
+    // A keyed foot may drag its toes through its swing, and then only the ankles tell.
+    let by_balls = ground_velocity(feet, rate, |foot| foot.ball.as_ref().unwrap_or(&foot.ankle));
+    by_balls.or_else(|| ground_velocity(feet, rate, |foot| &foot.ankle)).unwrap_or_default()
+}
+
+/// Against that of one point of each foot while it is low, if those agree.
+fn ground_velocity(feet: &[FootPath], rate: f32, point: fn(&FootPath) -> &Vec<Vec3>) -> Option<Vec3> {
     let mut slides = Vec::new();
     let lowest =
         |foot: &FootPath| foot.ankle.iter().map(|at| at.y - foot.rest_height).fold(f32::MAX, f32::min);
     let floor = feet.iter().map(lowest).fold(f32::MAX, f32::min);
     for foot in feet.iter().filter(|foot| lowest(foot) < floor + HELD_ALOFT) {
-        let path = foot.ball.as_ref().unwrap_or(&foot.ankle);
+        let path = point(foot);
         let heights = || path.iter().map(|point| point.y);
         let (least, most) = (heights().fold(f32::MAX, f32::min), heights().fold(f32::MIN, f32::max));
         let low = |(point, _): &(&Vec3, Vec3)| point.y <= least + LOW_SHARE * (most - least);
@@ -54,7 +61,7 @@ pub(super) fn implied_velocity(hips: &[Frame], feet: &[FootPath], rate: f32) -> 
     let slide = Vec3::new(median(0), 0.0, median(2));
     let agreeing = slides.iter().filter(|other| other.dot(slide) > 0.3 * slide.length_squared()).count();
     let steady = agreeing as f32 >= LEAST_AGREEMENT * slides.len() as f32;
-    if steady && slide.length() > LEAST_IMPLIED_SPEED { -slide } else { Vec3::ZERO }
+    (steady && slide.length() > LEAST_IMPLIED_SPEED).then_some(-slide)
 }
 
 /// For each frame, an upright frame on y = 0 that glides along under the hips. The hips sit the same

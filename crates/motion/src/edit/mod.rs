@@ -3,6 +3,8 @@
 mod cycle;
 mod glitch;
 mod seam;
+mod stances;
+mod tighten;
 
 use std::ops::RangeInclusive;
 

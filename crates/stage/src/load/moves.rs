@@ -8,15 +8,18 @@ use std::sync::Arc;
 
 use legwork_formats::Files;
 use legwork_matching::{Database, DatabaseError, MOST_FRAMES};
+use legwork_motion::{Channel, Motion};
 use legwork_scene::Located;
 
 use super::{ClipFile, MOTION_EXTENSION, MotionOptions, accept};
 use crate::error::{self, Error, Result};
-use crate::host::{Host, PlainHost};
+use crate::host::{Host, Notice, PlainHost};
 use crate::pattern::Pattern;
 
 /// The most files in one set, and the most paths that a pattern may fit on the way to them.
 const MOST_FILES: usize = 10_000;
+/// In leg lengths: a held key moves less than this, and no captured foot comes back so near.
+const HELD: f32 = 1e-3;
 
 /// A database of moves that a scene needs. A scene gives the same result whether it is built or read.
 pub struct MovesJob<'a> {
@@ -44,10 +47,14 @@ impl MovesJob<'_> {
 }
 
 /// The database of every take of the files that `patterns` name, as a character's `moves` would have it. It is built
-/// afresh, and what was found on the way is told to the host.
+/// afresh, and the host is warned of what had to be repaired.
 pub fn load_moves(patterns: &[PathBuf], host: &dyn Host) -> Result<Database> {
     let paths = error::all(patterns.iter().map(|pattern| expand(pattern, host)))?;
-    build(&distinct(paths.concat())?, host)
+    let quiet = PlainHost::new(host);
+    let database = build(&distinct(paths.concat())?, &quiet);
+    let warnings = quiet.into_notices().into_iter().filter(|notice| matches!(notice, Notice::Warning(_)));
+    warnings.for_each(|warning| host.tell(warning));
+    database
 }
 
 /// The databases of one load, by their files, so that characters share them.
@@ -136,7 +143,13 @@ fn build(paths: &[PathBuf], host: &dyn Host) -> Result<Database> {
     for path in paths {
         let file = ClipFile::open(path, &options, host)?;
         for take in 0..file.takes().len() {
-            let motion = file.motion(take, &options, host)?;
+            let mut motion = file.motion(take, &options, host)?;
+            if let Some((duration, character)) = legs_loop_until(&motion).zip(file.character()) {
+                let mut clip = character.model.clips[take].clone();
+                clip.duration = duration;
+                let cycle = Motion::convert(&character.rig, &clip, &Default::default());
+                motion = cycle.ok().filter(Motion::is_in_place).unwrap_or(motion);
+            }
             frames += motion.frame_count();
             if frames > MOST_FRAMES {
                 return Err(too_large());
@@ -147,6 +160,15 @@ fn build(paths: &[PathBuf], host: &dyn Host) -> Result<Database> {
     Database::build(&motions).map_err(|fault| {
         Error::new(fault).with_help("add a loop of a walk, or a capture in which each foot lifts and lands")
     })
+}
+
+/// The time from which the legs of a keyed take hold the pose that they began in, if that is before its end. A stray
+/// key on another bone draws a cycle out so, and the pause hides that it is a walk.
+fn legs_loop_until(motion: &Motion) -> Option<f32> {
+    let legs = || motion.channels().iter().map(Channel::ankles).filter(|ankles| !ankles.is_empty());
+    let has_left = |&frame: &usize| legs().any(|ankles| ankles[frame].distance(ankles[0]) > HELD);
+    let end = (0..motion.frame_count()).rfind(has_left)? + 1;
+    (end + 2 < motion.frame_count()).then(|| end as f32 / motion.rate())
 }
 
 /// Hashes all that a build would read, and tells of what has to be repaired in it.

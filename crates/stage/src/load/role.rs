@@ -136,9 +136,8 @@ impl Role {
         let database = self.moves.as_ref().ok_or_else(|| Error::new("its character has no moves"))?;
         let bind = || {
             let clearance = Clearance::fit(self.solver.clone(), &self.character.model);
-            let mut scratch = legwork_clearance::Scratch::default();
-            let clear = |posture: &mut _| clearance.apply(posture, &mut scratch);
-            Ok(Arc::new(Repertoire::new(Moves::bind_with(database.clone(), self.solver.clone(), clear)?)))
+            let moves = Moves::bind(database.clone(), self.solver.clone())?;
+            Ok(Arc::new(Repertoire::new(moves, Some(&clearance))))
         };
         self.repertoire.get_or_init(bind).as_ref().map_err(Error::new)
     }

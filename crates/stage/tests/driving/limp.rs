@@ -8,7 +8,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use crate::{FPS, go_to, news, pelvis, yard};
 
-const MOVERS: [MoverKind; 3] = [MoverKind::Gait, MoverKind::Clips, MoverKind::Flight];
+const MOVERS: [MoverKind; 4] = [MoverKind::Gait, MoverKind::Clips, MoverKind::Flight, MoverKind::Moves];
 /// In metres, on legs of 1 m: the most that the pelvis's step may change from one frame to the next. Gravity
 /// alone changes it by 0.011.
 const PELVIS_POP: f32 = 0.03;
@@ -49,10 +49,10 @@ proptest! {
     /// The fall comes in the middle of a change of mover, which may be a take-off or a landing.
     #[test]
     fn a_fall_and_a_rise_have_no_pop_and_it_goes_on_from_where_it_lay(
-        [first, second] in [0..3usize, 0..3],
+        [first, second] in [0..4usize, 0..4],
         (walking, changing, lying) in (20..50usize, 1..70usize, 50..80usize),
     ) {
-        let word = ["gait", "clip", "flight"][first];
+        let word = ["gait", "clip", "flight", "moves"][first];
         let errand = if word == "flight" { "fly" } else { "walk" };
         let keys = format!("at = [0, 2, -9]\nmover = '{word}'\n{errand} = {{ to = [[0, 2, 5]], speed = 1.3 }}");
         let ((mut stage, man), mut track) = (yard(&keys), Track::default());

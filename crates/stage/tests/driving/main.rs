@@ -12,17 +12,18 @@ use legwork_stage::{ActorId, Event, Member, Order, Stage, Trip, Way};
 
 const FPS: usize = 30;
 
-/// A floor, and a person who has clips to walk by, with these keys.
+/// A floor, and a person who has clips and moves to walk by, with these keys.
 struct Yard(String);
 
 impl Files for Yard {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        if path.ends_with("walk.bvh") {
-            return fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../scenes/motions/walk.bvh"));
+        if path.extension().is_some_and(|it| it == "bvh") {
+            return fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../scenes/motions").join(path));
         }
         let scene = format!(
             "duration = 60\nfps = {FPS}
             character.person.build = {{ legs = 2, arms = 2 }}
+            character.person.moves = ['walk.bvh', 'start_stop.bvh', 'stand.bvh']
             motion.walk = {{ clip = 'walk.bvh', loop = true }}
             [[level]]\nbox = [24, 0.2, 24]\nat = [0, -0.1, 0]
             [[actor]]\nname = 'man'\ncharacter = 'person'\nplay = [{{ motion = 'walk' }}]\n{}",

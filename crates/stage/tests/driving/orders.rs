@@ -99,6 +99,7 @@ fn one_that_only_played_is_baked_for_and_arrives_on_every_mover() {
     for (mover, goal) in [
         (MoverKind::Gait, Vec3::new(-1.0, 0.0, 4.0)),
         (MoverKind::Flight, Vec3::new(-1.0, 4.0, -2.0)),
+        (MoverKind::Moves, Vec3::new(3.0, 0.0, 1.0)),
         (MoverKind::Clips, Vec3::new(1.0, 0.0, -3.0)),
     ] {
         stage.order(man, Order::Mover(mover)).unwrap();
@@ -128,6 +129,7 @@ fn a_refused_order_changes_no_bit() {
             Order::Face(Facing::Sidle(f32::NAN)),
             Order::Teleport { point: Vec3::INFINITY, heading: None },
             Order::Mover(MoverKind::Clips),
+            Order::Mover(MoverKind::Moves),
             Order::Play(yard("").0.actors()[0].routine().unwrap().clone()),
             Order::Gait(gait),
             Order::LoseLeg(99),
