@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use legwork_clearance::Clearance;
 use legwork_footing::{Course, Footing, Future, Ground, Pins, Steps};
-use legwork_gait::{FootState, Steering};
+use legwork_gait::{FootState, Idle, Steering};
 use legwork_motion::{Cadence, Mix, MixScratch, Playhead};
 use legwork_posture::Posture;
 use legwork_skeleton::{Frame, Remainder};
@@ -54,6 +54,7 @@ pub struct Player {
     pins: Pins,
     /// Only while it is being steered.
     steered: Option<Box<(Drive, Steps)>>,
+    idle: Idle,
     goals: Vec<LimbGoal>,
     posture: Posture,
     /// In metres; zero with no legs.
@@ -73,8 +74,9 @@ impl Player {
         let (posture, leg_length) = (Posture::rest(rig), rig.leg_length().unwrap_or(0.0));
         let (playhead, pins, goals) = (routine.mix.playhead(phase), Pins::default(), Vec::new());
         let (remainder, steered) = Default::default();
+        let idle = Idle::new(phase.to_bits() ^ u64::from((root.position.x - root.position.z).to_bits()));
         let mut player =
-            Self { routine, playhead, root, remainder, pins, steered, goals, posture, leg_length };
+            Self { routine, playhead, root, remainder, pins, steered, idle, goals, posture, leg_length };
         player.pose(ground, 0.0, scratch);
         player
     }
@@ -126,6 +128,7 @@ impl Player {
         mix.advance(&mut self.playhead, dt.into());
         mix.sample(&self.playhead, &mut scratch.mixing, &mut self.posture);
         if let Some(footing) = footing {
+            self.idle.apply(mix.solver().rig(), drive.is_still(), dt, &mut self.posture);
             let root = self.root;
             let ahead = |time| drive.ahead(root, time);
             let mut course = Course::new(surface, &ahead);

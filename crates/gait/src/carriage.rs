@@ -1,5 +1,7 @@
 //! How the body moves over the ground, before its legs have their say.
 
+use std::f32::consts::TAU;
+
 use glam::{Quat, Vec3};
 use legwork_skeleton::Frame;
 use legwork_skeleton::easing::ramp;
@@ -9,8 +11,17 @@ use crate::context::Context;
 use crate::ground::{self, Gate, Ground};
 use crate::math::{closing, small_turn};
 
-/// The greatest change of wanted speed, in g.
-pub(crate) const ACCELERATION: f32 = 0.35;
+/// The braking with which a body is taken to come up to a goal, in g: that of a person who is in no hurry.
+const GENTLE_BRAKING: f32 = 0.12;
+/// The hardest sideways acceleration of an upright body in a bend, in g: about what feet can grip.
+const CORNERING: f32 = 0.7;
+/// In radians off its course: a body keeps its speed within the second, and turns on the spot beyond the first.
+const PIVOT: (f32, f32) = (1.7, 0.25);
+/// Beyond this many radians off its course it may turn either way.
+const ABOUT_TURN: f32 = 2.6;
+/// Two feet are too close together for reach to time their steps in a turn, so they step as if they were this far
+/// from the middle, in leg lengths. That is about three steps to an about-turn.
+const TURNING_RADIUS: f32 = 0.5;
 /// The travel over which the body takes up a change of slope or height, in leg lengths.
 const SETTLING_TRAVEL: f32 = 0.16;
 /// The fastest tilt and turn, in radians a beat: about 115 and 130 degrees a second for a 1 m leg.
@@ -66,6 +77,12 @@ impl Twist {
             + self.angular.length_squared() * context.body.foot_radius * context.body.foot_radius)
             .sqrt()
     }
+
+    /// The speed that the feet step for.
+    pub fn stepping(self, context: Context) -> f32 {
+        let turning = if context.body.legs.len() == 2 { context.length(TURNING_RADIUS) } else { 0.0 };
+        self.effort(context).max(self.angular.length() * turning)
+    }
 }
 
 /// Steering, made smooth and laid on the ground.
@@ -81,10 +98,22 @@ pub(crate) struct Drive {
     /// The height to ride at.
     pub height: f32,
     pub gate: Gate,
+    /// The velocity that an upright body has gathered, in its own space. It cannot shed this at once.
+    pub momentum: Vec3,
+    /// The way that it turns about, if that is all one: 1 to the left, -1 to the right, or 0 for the shorter.
+    pub easy_turn: f32,
 }
 
-/// The movement that the body would like to make from `frame`.
-pub(crate) fn intent(context: Context, frame: Frame, ground: &Ground, drive: &Drive, dt: f32) -> Twist {
+impl Drive {
+    /// The speed after `dt` of working towards the one that is asked.
+    pub fn speed_after(context: Context, speed: f32, asked: f32, dt: f32) -> f32 {
+        let (cycle, change) = (context.cycle(), context.tuning.gravity * dt);
+        asked.clamp(speed - cycle.braking * change, speed + cycle.acceleration * change).max(0.0)
+    }
+}
+
+/// The movement that the body would like to make from `frame`. It brings the drive's momentum up to date.
+pub(crate) fn intent(context: Context, frame: Frame, ground: &Ground, drive: &mut Drive, dt: f32) -> Twist {
     let body = context.body;
     let (up, forward) = (frame.rotation * Vec3::Y, frame.rotation * Vec3::Z);
     let along = drive.direction.reject_from_normalized(ground.normal).normalize_or_zero();
@@ -96,27 +125,44 @@ pub(crate) fn intent(context: Context, frame: Frame, ground: &Ground, drive: &Dr
     } else {
         0.0
     };
+    let is_about_turn = off_course.abs() > ABOUT_TURN && off_course * drive.easy_turn < 0.0;
+    let off_course = if is_about_turn { off_course + TAU * drive.easy_turn } else { off_course };
     // Feet turning on the spot move no faster than they would walking.
     let pace =
         drive.speed.max(if drive.facing.is_some() { context.length(0.25) / context.time(1.0) } else { 0.0 });
     let fastest_turn = (FASTEST_TURN / context.time(1.0)).min(1.1 * pace / body.foot_radius);
 
-    let mut speed = drive.speed * (1.0 - 0.8 * ramp(0.08, 0.6, tilt.length()));
+    let care = 1.0 - 0.8 * ramp(0.08, 0.6, tilt.length());
+    let mut speed = drive.speed;
     let mut turn = (off_course / context.time(TURN_LAG).max(dt)).clamp(-fastest_turn, fastest_turn);
     let mut direction = along;
     if body.trunk.bends() {
         direction = forward.reject_from_normalized(ground.normal).normalize_or_zero();
         speed *= 1.0 - 0.3 * ramp(0.4, 1.2, off_course.abs());
-        turn = turn.clamp(-speed / context.length(TIGHTEST_BEND), speed / context.length(TIGHTEST_BEND));
+        let tightest = speed * care / context.length(TIGHTEST_BEND);
+        turn = turn.clamp(-tightest, tightest);
     } else if drive.facing.is_none() {
-        speed *= ramp(1.7, 0.25, off_course.abs());
+        speed *= ramp(PIVOT.0, PIVOT.1, (off_course - 0.5 * turn * dt).abs());
+    }
+    if body.is_upright() && !body.trunk.bends() {
+        // It runs on while it brakes for a sharp turn, and the faster it goes the wider it turns.
+        let wanted = (frame.rotation.conjugate() * direction).with_y(0.0).normalize_or_zero() * speed;
+        let change = context.cycle().braking.max(context.cycle().acceleration) * context.tuning.gravity * dt;
+        drive.momentum = drive.momentum.move_towards(wanted, change).clamp_length_max(drive.speed);
+        let going = frame.rotation * drive.momentum;
+        // Laid on the ground from above, so that a slope does not bend its way.
+        direction =
+            (going - up * (going.dot(ground.normal) / up.dot(ground.normal).max(0.3))).normalize_or_zero();
+        speed = drive.momentum.length();
+        let widest = CORNERING * context.tuning.gravity / speed.max(f32::MIN_POSITIVE);
+        turn = turn.clamp(-widest, widest);
     }
 
     // Settling keeps pace with travel, so that a body at rest is still whatever it stands on.
     let rate = (pace / context.length(SETTLING_TRAVEL)).min(4.0 / context.time(1.0)).min(0.7 / dt);
     let height = drive.height * context.plumb(ground.normal).dot(ground.normal);
     let rise = ground.distance.map_or(0.0, |distance| (height - distance) * rate);
-    let mut linear = direction * speed + ground.normal * rise.clamp(-0.6 * pace, 0.6 * pace);
+    let mut linear = direction * (speed * care) + ground.normal * rise.clamp(-0.6 * pace, 0.6 * pace);
     if let Some((away, distance)) = ground.obstacle {
         let room = distance
             - if away.dot(up) < -0.5 { body.back.min(context.length(0.2)) } else { context.length(0.35) };
@@ -169,6 +215,8 @@ impl Forecast {
     ) -> Self {
         let mut forecast = Self { step: horizon / FORECAST_STEPS as f32, ..Self::still(frame) };
         let mut ground = *ground;
+        let needed = 0.5 * drive.asked * drive.asked / drive.remaining.max(context.length(0.01));
+        let braking = needed.max(GENTLE_BRAKING * context.tuning.gravity);
         for index in 1..=FORECAST_STEPS {
             let last = forecast.frames[index - 1];
             if index > 1 {
@@ -178,14 +226,14 @@ impl Forecast {
                 drive.direction = carried * drive.direction;
                 drive.facing = drive.facing.map(|facing| carried * facing);
             }
-            let gain =
-                ACCELERATION * context.length(1.0) / context.time(1.0) * forecast.step / context.time(1.0);
-            drive.speed += (drive.asked - drive.speed).clamp(0.0, gain);
-            drive.speed =
-                drive.speed.min((drive.remaining - forecast.travel[index - 1]).max(0.0) / forecast.step);
+            // The speed in the middle of a step stands for all of it.
+            let (left, half) = ((drive.remaining - forecast.travel[index - 1]).max(0.0), 0.5 * forecast.step);
+            let asked = drive.asked.min(((2.0 * braking * left).sqrt() - braking * half).max(0.0));
+            let time = if index == 1 { half } else { forecast.step };
+            drive.speed = Drive::speed_after(context, drive.speed, asked, time).min(left / forecast.step);
             twist = twist.eased(
                 context,
-                intent(context, last, &ground, &drive, forecast.step),
+                intent(context, last, &ground, &mut drive, forecast.step),
                 2.0 * forecast.step,
             );
             // A coarse step must not jump through what a fine one would have felt in time.

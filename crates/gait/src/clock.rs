@@ -7,13 +7,25 @@ use legwork_skeleton::easing::ramp;
 
 use crate::context::Context;
 use crate::math::closing;
-use crate::pattern::TROT_FROUDE;
 use crate::{Body, Gait, GaitSettings};
 
 /// The most cycles in a beat: just under 4 a second for a 1 m leg. It caps the speed.
 const FASTEST_CYCLE: f32 = 1.25;
-/// The shortest and longest swing, in beats.
+/// The shortest and longest swing, in beats, and the longest of a biped, whose leg swings as a pendulum.
 const SWING_TIME: (f32, f32) = (0.5, 1.3);
+const PENDULUM_SWING: f32 = 1.65;
+/// A sprinter keeps this much time for each swing, in beats, and has its feet down for what is left.
+const SPRINT_SWING: f32 = 0.56;
+/// Stride goes as this power of the Froude number (Alexander 1976).
+const STRIDE_POWER: f32 = 0.3;
+/// A slow body takes its steps more slowly once they are down to half of its longest: this share for each unit of stride.
+const SHORTEST_STANCE: f32 = 0.5 / 2.3;
+/// The least duty to which a biped lengthens its flight, once reach has capped its stance: a sprinter's.
+const LEAST_DUTY: f32 = 0.22;
+/// The heights of the ground's normal between which it becomes a slope: 6 and 28 degrees.
+const SLOPE: (f32, f32) = (0.995, 0.88);
+/// The longest stance on a slope, before care shortens it, in leg lengths.
+const CLIMBING_STANCE: f32 = 0.8;
 /// The time over which a change of gait is taken up, in beats.
 const CHANGE_LAG: f32 = 1.5;
 
@@ -41,10 +53,10 @@ struct Hand {
 pub(crate) struct Clock {
     hands: Vec<Hand>,
     phase: f32,
-    /// The square of its speed in leg lengths a beat.
-    froude: f32,
+    /// Whether it is fast enough to run.
+    is_fast: bool,
     /// The cycles a second that its speed calls for.
-    rate: f32,
+    pub rate: f32,
     /// How much faster than that the legs need it to run.
     hurry: f32,
     /// The gait in use, which is never `Auto`.
@@ -59,19 +71,20 @@ pub(crate) struct Clock {
 impl Clock {
     pub fn new(body: &Body, settings: &GaitSettings, seed: u64) -> Self {
         let mut random = fastrand::Rng::with_seed(seed);
+        let style = settings.style_for(body);
         let gait = if settings.gait == Gait::Auto {
-            Gait::suited(body, 0.0, 1.0, Gait::Walk)
+            Gait::suited(body, style, 0.0, 1.0, Gait::Walk)
         } else {
             settings.gait
         };
-        let duty = settings.duty.unwrap_or_else(|| gait.duty(body, 0.0));
+        let duty = settings.duty.unwrap_or_else(|| gait.duty(body, style, 0.0));
         let hands = (0..body.legs.len())
             .map(|_| Hand { offset: 0.0, quirk: random.f32() * 2.0 - 1.0, due: false, early: false })
             .collect();
         let mut clock = Self {
             hands,
             phase: random.f32(),
-            froude: 0.0,
+            is_fast: false,
             rate: 0.0,
             hurry: 1.0,
             gait,
@@ -87,24 +100,39 @@ impl Clock {
     }
 
     fn wanted_offset(&self, body: &Body, settings: &GaitSettings, leg: usize) -> f32 {
-        let offset = settings
-            .offsets
-            .as_ref()
-            .map_or_else(|| self.gait.offset(body, leg, self.duty), |offsets| offsets[leg]);
+        let offset = settings.offsets.as_ref().map_or_else(
+            || self.gait.offset(body, settings.style_for(body), leg, self.duty),
+            |offsets| offsets[leg],
+        );
         offset + self.hands[leg].quirk * settings.personality
     }
 
     /// The fastest that the legs can carry the body in the gait in use.
-    pub fn top_speed(&self, context: Context, settings: &GaitSettings) -> f32 {
-        self.longest_stance(context, settings) / self.duty * FASTEST_CYCLE / context.time(1.0)
+    pub fn top_speed(&self, context: Context, settings: &GaitSettings, up_height: f32) -> f32 {
+        let sprint = Self::sprinting_duty(context, settings, up_height).unwrap_or(self.duty);
+        self.longest_stance(context, settings) / self.duty.min(sprint) * FASTEST_CYCLE / context.time(1.0)
+    }
+
+    /// The least duty of legs that have no running gait, and so run by leaving the ground in the order of their
+    /// walk. On a wall they would fall off.
+    fn sprinting_duty(context: Context, settings: &GaitSettings, up_height: f32) -> Option<f32> {
+        let body = context.body;
+        let sprints = settings.duty.is_none() && body.legs.len() > 4 && settings.gait == Gait::Auto;
+        (sprints && up_height > SLOPE.1).then(|| settings.style_for(body).run.duty)
+    }
+
+    /// The length of a cycle that legs of unlimited reach would take.
+    pub fn natural_stride(body: &Body, stride: f32, froude: f32) -> f32 {
+        stride * body.size * libm::powf(froude, STRIDE_POWER)
     }
 
     fn longest_stance(&self, context: Context, settings: &GaitSettings) -> f32 {
-        let reach = context.body.longest_stance;
+        let reach = context.body.longest_stance_at(self.running());
         settings.stride.map_or(reach, |stride| (context.length(stride) * self.duty).min(1.25 * reach))
     }
 
-    /// Runs on by `dt`. `effort` is the speed of the ground past the feet, `speed` the body's own.
+    /// Runs on by `dt`. `effort` is the speed of the ground past the feet, `speed` the body's own, and
+    /// `up_height` the height of the ground's normal.
     pub fn advance(
         &mut self,
         context: Context,
@@ -116,30 +144,45 @@ impl Clock {
         let body = context.body;
         let froude =
             |speed: f32| (speed * context.time(1.0) / body.size) * (speed * context.time(1.0) / body.size);
+        let style = settings.style_for(body);
         self.gait = if settings.gait == Gait::Auto {
-            Gait::suited(body, froude(speed), up_height, self.gait)
+            Gait::suited(body, style, froude(speed), up_height, self.gait)
         } else {
             settings.gait
         };
+        let stride = Self::natural_stride(body, context.cycle().stride, froude(effort));
+        let (reach, mut duty) =
+            (self.longest_stance(context, settings), self.gait.duty(body, style, froude(speed)));
+        self.is_fast = froude(speed) > style.run_from;
+        if body.legs.len() == 2 && duty < 0.5 && settings.stride.is_none() {
+            duty = duty.min((reach / stride).max(LEAST_DUTY));
+        } else if let Some(least) =
+            Self::sprinting_duty(context, settings, up_height).filter(|_| self.is_fast)
+        {
+            duty = duty.min((reach / (reach + effort * context.time(SPRINT_SWING))).max(least));
+        }
         let change = closing(dt, context.time(CHANGE_LAG));
-        self.duty +=
-            (settings.duty.unwrap_or_else(|| self.gait.duty(body, froude(speed))) - self.duty) * change;
+        self.duty += (settings.duty.unwrap_or(duty) - self.duty) * change;
 
-        // Animals' strides follow 2.3 L Fr^0.3, until reach caps them.
-        let natural = 2.3 * body.size * libm::powf(froude(effort), 0.3) * self.duty;
+        let natural = stride * self.duty;
         // Upright legs shorten their steps on a slope, and when they have to catch the body in pairs.
-        let slope = (1.0 - body.sprawl) * ramp(0.995, 0.88, up_height);
+        let slope = (1.0 - body.sprawl) * ramp(SLOPE.0, SLOPE.1, up_height);
         let in_pairs = (1.0 - body.sprawl)
             * ramp(0.68, 0.58, self.duty)
             * (1.0 - self.running())
             * f32::from(u8::from(body.legs.len() > 2));
-        let longest = self.longest_stance(context, settings) * (1.0 - SHORTER * slope.max(in_pairs));
-        self.stance = if settings.stride.is_some() { longest } else { natural.clamp(0.5 * longest, longest) };
+        let climbing = (reach - context.length(CLIMBING_STANCE)).max(0.0) * slope;
+        let longest = (reach - climbing) * (1.0 - SHORTER * slope.max(in_pairs));
+        let shortest =
+            SHORTEST_STANCE * context.cycle().stride * longest.min(context.length(CLIMBING_STANCE));
+        self.stance =
+            if settings.stride.is_some() { longest } else { natural.clamp(shortest.min(longest), longest) };
         let rate = (effort * self.duty / self.stance).min(1.1 * FASTEST_CYCLE / context.time(1.0));
         let cycle = 1.0 / rate.max(1e-3 / context.time(1.0));
-        (self.rate, self.froude) = (rate, froude(speed));
+        self.rate = rate;
+        let slowest = if body.legs.len() == 2 { PENDULUM_SWING } else { SWING_TIME.1 };
         self.swing_time = ((1.0 - self.duty) * cycle / self.hurry.sqrt())
-            .clamp(context.time(SWING_TIME.0), context.time(SWING_TIME.1));
+            .clamp(context.time(SWING_TIME.0), context.time(slowest));
         self.stance_time = (cycle - self.swing_time).clamp(0.0, context.time(12.0));
 
         let before = self.phase;
@@ -242,18 +285,23 @@ impl Clock {
 
     /// From 0 at a walk to 1 when all feet leave the ground.
     pub fn running(&self) -> f32 {
-        ramp(0.58, 0.35, self.duty)
+        running(self.duty)
     }
 
     /// The fewest feet that must stay down, of `legs` that work.
     pub fn fewest_down(&self, legs: usize) -> usize {
         match legs {
-            _ if self.duty < 0.52 || (legs <= 4 && self.froude > TROT_FROUDE) => 0,
+            _ if self.duty < 0.52 || (legs <= 4 && self.is_fast) => 0,
             ..=2 => 1,
             3..=5 => 2,
             _ => 3.max(legs * 3 / 8),
         }
     }
+}
+
+/// From 0 for the duty of a walk to 1 for that of a full run.
+pub(crate) fn running(duty: f32) -> f32 {
+    ramp(0.58, 0.35, duty)
 }
 
 fn fraction(value: f32) -> f32 {

@@ -4,30 +4,47 @@ use glam::Vec3;
 use legwork_skeleton::easing::ramp;
 use legwork_surface::{Patch, Surface};
 
-use crate::{Body, GaitSettings};
+use crate::math::closing;
+use crate::{Body, CycleStyle, GaitSettings};
 
-/// How high a foot rises on open ground, in leg lengths.
-const USUAL_LIFT: f32 = 0.11;
+/// The time in which a change of style, or one between its walk and its run, is taken up, in beats.
+const STYLE_LAG: f32 = 0.4;
 
 /// Settings, resolved for one body into metres and seconds.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Style {
+pub(crate) struct Tuning {
     /// The body's natural unit of time, √(leg length / gravity). All durations are given in beats.
     pub beat: f32,
+    pub gravity: f32,
     pub height: f32,
-    pub lift: f32,
     /// The least height of a unit normal that counts as ground; `None` for a climber.
     pub least_level: Option<f32>,
+    /// The style of the moment, between the walk and the run.
+    pub cycle: CycleStyle,
+    /// How far the hips sink for the longest stance, at a walk and at a run.
+    pub crouch: [f32; 2],
 }
 
-impl Style {
+impl Tuning {
     pub fn new(body: &Body, settings: &GaitSettings) -> Self {
+        let style = settings.style_for(body);
         Self {
             beat: (body.size / settings.gravity).sqrt(),
+            gravity: settings.gravity,
             height: settings.ride_height.map_or(body.height, |height| height * body.size),
-            lift: settings.lift.unwrap_or(USUAL_LIFT) * body.size,
             least_level: settings.max_slope.map(libm::cosf),
+            cycle: style.walk,
+            crouch: [(&style.walk, 0.0), (&style.run, 1.0)]
+                .map(|(cycle, running)| body.crouch_for(cycle, running)),
         }
+    }
+
+    /// Eases the style of the moment towards that of a body which is so far into a run.
+    pub fn blend(&mut self, body: &Body, settings: &GaitSettings, running: f32, dt: f32) {
+        let style = settings.style_for(body);
+        let mut wanted = if running > 0.0 { style.walk.lerp(&style.run, running) } else { style.walk };
+        wanted.lift = settings.lift.map_or(wanted.lift, |lift| lift * (1.0 + running));
+        self.cycle = self.cycle.lerp(&wanted, closing(dt, STYLE_LAG * self.beat));
     }
 }
 
@@ -35,13 +52,17 @@ impl Style {
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
     pub body: &'a Body,
-    pub style: &'a Style,
+    pub tuning: &'a Tuning,
     pub surface: &'a dyn Surface,
     /// What is cached of the surface, which may be nothing.
     pub patch: &'a Patch,
 }
 
 impl Context<'_> {
+    pub fn cycle(&self) -> &CycleStyle {
+        &self.tuning.cycle
+    }
+
     /// A distance in leg lengths, in metres.
     pub fn length(&self, legs: f32) -> f32 {
         legs * self.body.size
@@ -49,7 +70,7 @@ impl Context<'_> {
 
     /// A time in beats, in seconds.
     pub fn time(&self, beats: f32) -> f32 {
-        beats * self.style.beat
+        beats * self.tuning.beat
     }
 
     /// The line along which the legs hold the body up. Upright legs stand against gravity on any

@@ -2,6 +2,7 @@
 
 use glam::{Affine3A, Quat, Vec3};
 use legwork_skeleton::Frame;
+use legwork_skeleton::easing::ramp;
 use legwork_surface::{Hit, Part};
 
 use crate::body::LegShape;
@@ -31,6 +32,13 @@ const ELBOW_ROOM: f32 = 0.09;
 /// How much further out a running quadruped's hind and fore feet fall, in leg lengths. The hind legs
 /// reach past the fore, on the outside.
 const RUNNING_TRACK: [f32; 2] = [0.09, -0.06];
+
+/// A heel strikes harder as a step forwards grows between these lengths, and not at all on one that climbs or
+/// descends by more than this, all in leg lengths.
+const STRIKING_STEP: (f32, f32) = (0.1, 1.2);
+const STRIKING_CLIMB: f32 = 0.12;
+/// Feet that fall nearer to the midline still keep this far from it, in leg lengths, and this share of their hips' width.
+const NARROWEST: (f32, f32) = (0.055, 0.7);
 
 /// A place on the level that a foot stands on.
 #[derive(Clone, Copy, Debug, Default)]
@@ -73,21 +81,26 @@ pub(crate) struct Outlook {
     pub leave: Frame,
     /// The height it rides at.
     pub height: f32,
-    /// The share of the usual lift that suits this step: less under a roof, more at a run.
+    /// The share of the usual lift that suits this step: less under a roof.
     pub lift: f32,
     /// From 0 at a walk to 1 when all feet leave the ground.
     pub running: f32,
+    /// From 0 when it stands, turns or sidles to 1 when it strides straight ahead.
+    pub striding: f32,
 }
 
 impl Outlook {
     /// Where the foot would stand on open ground.
     pub fn ideal(&self, context: Context, shape: &LegShape) -> Vec3 {
         // A crouching leg reaches further out, which keeps its knee down.
-        let crouched = 0.55 * shape.sprawl * (context.style.height - self.height).max(0.0);
+        let crouched = 0.55 * shape.sprawl * (context.tuning.height - self.height).max(0.0);
         let track = if context.body.legs.len() == 4 { RUNNING_TRACK[shape.rank.min(1)] } else { 0.0 };
         let spread = shape.outward * (crouched + context.length(track) * self.running * (1.0 - shape.sprawl));
+        let spare = shape.neutral.x.abs() - context.length(NARROWEST.0).max(NARROWEST.1 * shape.hip.x.abs());
+        let inwards = (context.cycle().narrowing * shape.neutral.x.abs()).min(spare).max(0.0) * self.striding;
+        let spread = spread - Vec3::X * (inwards * shape.neutral.x.signum());
         let level = self.middle.transform_point((shape.neutral + spread).with_y(0.0))
-            - (self.leave.position - self.land.position) * shape.trail;
+            - (self.leave.position - self.land.position) * shape.trail(context.cycle());
         level - context.plumb(self.middle.rotation * Vec3::Y) * self.height
     }
 }
@@ -155,7 +168,7 @@ impl Search<'_> {
         let hit = (context.surface.cast(middle.transform_point(self.shape.hip), above))
             .or_else(|| context.surface.cast(above, spot - up * context.length(0.22)))
             .or_else(|| context.surface.nearest(spot - up * context.length(0.08), context.length(0.8)))?;
-        let holds = context.style.least_level.is_none_or(|least| hit.normal.y > least - 0.15);
+        let holds = context.tuning.least_level.is_none_or(|least| hit.normal.y > least - 0.15);
         (holds && context.surface.grips(hit.part)).then_some(hit)
     }
 
@@ -163,12 +176,20 @@ impl Search<'_> {
         Frame::new(hit.point, foot_turn(self.shape, self.outlook.middle.rotation, hit.normal))
     }
 
+    /// How far the toe is up as the heel comes down on a foothold, in radians.
+    fn strike(&self, hit: &Hit) -> f32 {
+        let (Some((from, _)), Some(_)) = (self.from, self.shape.sole) else { return 0.0 };
+        let step = (hit.point - from.foot.position) / self.context.body.size;
+        let ahead = ramp(STRIKING_STEP.0, STRIKING_STEP.1, step.dot(self.outlook.land.rotation * Vec3::Z));
+        self.context.cycle().toe_lift * ahead * ramp(STRIKING_CLIMB, 0.0, step.dot(hit.normal).abs())
+    }
+
     /// What can be said against a foothold without solving the leg; `None` if it is out of reach.
     fn place_cost(&self, hit: &Hit, ideal: Vec3) -> Option<f32> {
         let (context, outlook) = (self.context, self.outlook);
         let foot = self.foot_at(hit);
         let lack = |segment| (-self.shape.least_room(context, segment, foot) / context.body.size).max(0.0);
-        if lack(outlook.land) > 0.0 {
+        if self.shape.least_room(context, outlook.land, self.shape.on_heel(foot, self.strike(hit))) < 0.0 {
             return None;
         }
         let up = outlook.middle.rotation * Vec3::Y;
@@ -198,6 +219,7 @@ impl Search<'_> {
         let (context, shape, outlook) = (self.context, self.shape, self.outlook);
         let foot = self.foot_at(hit);
         cost += self.overhang(foot);
+        let strike = self.strike(hit);
         let mut best: Option<(Limb, f32)> = None;
         for swivel in SWIVELS {
             let least = best.map_or(to_beat - cost, |(_, least)| least);
@@ -207,7 +229,7 @@ impl Search<'_> {
             if own >= least {
                 break;
             }
-            let landed = Limb::solve(context, shape, outlook.land, foot, swivel);
+            let landed = Limb::solve(context, shape, outlook.land, shape.on_heel(foot, strike), swivel);
             let mut crowding = landed.crowding(context, shape);
             self.beside
                 .iter()
@@ -229,8 +251,9 @@ impl Search<'_> {
             }
         }
         let (landed, own) = best?;
+        let fellow = self.beside[0].as_ref().filter(|_| context.body.legs.len() == 2);
         let (swing, in_the_way) = self.from.map_or((Swing::default(), 0.0), |from| {
-            Swing::plan(context, shape, outlook, from, (&landed, hit.normal))
+            Swing::plan(context, shape, outlook, from, (foot, hit.normal), (landed.swivel, strike), fellow)
         });
         cost += own + in_the_way;
         let foothold = Foothold { foot, normal: hit.normal, part: hit.part };

@@ -48,7 +48,7 @@ impl Gate {
             None => ramp(-0.5, -0.1, normal.dot(up)),
         };
         // The edges of stairs are felt as steeper than the flight, so the limit is softened.
-        facing * context.style.least_level.map_or(1.0, |least| ramp(least - 0.45, least - 0.15, normal.y))
+        facing * context.tuning.least_level.map_or(1.0, |least| ramp(least - 0.45, least - 0.15, normal.y))
     }
 }
 
@@ -124,8 +124,8 @@ pub(crate) fn height_under_roof(
 ) -> Option<f32> {
     let (body, up) = (context.body, ground.normal);
     let low = context.length(0.12);
-    let needed = (context.style.height / CRAWL_SHARE)
-        .min(context.style.height + body.back.max(context.length(0.3)) + low);
+    let needed = (context.tuning.height / CRAWL_SHARE)
+        .min(context.tuning.height + body.back.max(context.length(0.3)) + low);
     let start = frame.position - up * (ground.distance? - low).max(0.0);
     let along = travel.reject_from_normalized(up).normalize_or(frame.rotation * Vec3::Z);
     let mut headroom = needed;
@@ -141,7 +141,7 @@ pub(crate) fn height_under_roof(
     (headroom < needed).then(|| {
         // An upright back and head stay as tall as they are, so the hips sink by all that is lacking.
         let under_back = if body.is_upright() { headroom - body.back - 0.5 * low } else { f32::MAX };
-        (context.style.height * headroom / needed)
+        (context.tuning.height * headroom / needed)
             .min(under_back)
             .min(headroom * (1.0 - body.sprawl * (1.0 - CRAWL_SHARE)))
             .max(body.least_height())

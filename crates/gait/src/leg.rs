@@ -5,6 +5,7 @@
 
 use glam::Vec3;
 use legwork_skeleton::Frame;
+use legwork_skeleton::easing::eased;
 
 use crate::body::LegShape;
 use crate::context::Context;
@@ -24,6 +25,11 @@ const HARDEST: f32 = 16.0;
 const SMOOTH_ENOUGH: f32 = 1.15;
 /// The speed at which a foot dodges what its leg would touch, in leg lengths a beat.
 const DODGE: f32 = 0.45;
+/// The time in which a sole comes down after its heel, in beats for each radian. It is flat before the other foot
+/// of a pair lifts.
+const HEEL_ROLL: f32 = 0.6;
+/// The time constant with which a swing that is late speeds up, in beats.
+const HASTE_LAG: f32 = 1.2;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Phase {
@@ -41,7 +47,7 @@ pub(crate) enum Phase {
 pub(crate) struct Moment<Points = Tried> {
     pub limb: Limb<Points>,
     pub crowding: Crowding,
-    /// Through the swing, from 0 to 1.
+    /// Through the swing, or through the roll from the heel that follows it, from 0 to 1.
     pub progress: f32,
     /// Where the foot would be if the leg could reach anywhere.
     aim: Vec3,
@@ -157,6 +163,11 @@ impl Leg {
         self.phase == Phase::Planted
     }
 
+    /// Whether it is planted, and its sole has come down after its heel.
+    pub fn is_flat(&self) -> bool {
+        self.is_planted() && (self.swing.strike == 0.0 || self.now.progress >= 1.0)
+    }
+
     /// Whether it stands on its foothold, or is on its way there.
     pub fn has_foothold(&self) -> bool {
         matches!(self.phase, Phase::Planted | Phase::Swinging)
@@ -170,6 +181,16 @@ impl Leg {
     pub fn start_swing(&mut self, step: &Step, swing_time: f32) {
         self.enter(Phase::Swinging);
         (self.foothold, self.swing, self.swing_time) = (step.foothold, step.swing, swing_time);
+    }
+
+    /// Quickens a swing that would not have its foot flat in `time`.
+    pub fn land_within(&mut self, context: Context, time: f32, dt: f32) {
+        let needed =
+            (1.0 - self.now.progress) * self.swing_time + context.time(HEEL_ROLL * self.swing.strike);
+        if self.phase == Phase::Swinging && needed > time {
+            let quicker = self.swing_time * (1.0 - closing(dt, context.time(HASTE_LAG)));
+            self.swing_time = quicker.max(self.swing.least_time(context).min(self.swing_time));
+        }
     }
 
     /// Skips to `progress` in the swing that it has just started. `limbs` are its poses `dt` ago and now.
@@ -205,7 +226,7 @@ impl Leg {
         let smooth = trial.context.length(HARDEST) / (trial.context.time(1.0) * trial.context.time(1.0));
         // Far from the origin, rounding alone would look like a jolt.
         let rounding = 8.0 * f32::EPSILON * trial.segment.position.abs().max_element();
-        (smooth.max(needed.min(3.0 * smooth * self.swing.running())) * trial.dt * trial.dt).max(rounding)
+        (smooth.max(needed.min(3.0 * smooth * self.swing.running)) * trial.dt * trial.dt).max(rounding)
     }
 
     /// The first of `choices` that is clear and smooth, or else the smoothest that is clear.
@@ -245,7 +266,7 @@ impl Leg {
             choice.foot
         } else {
             let span = (self.now.limb.reach * trial.shape.chain_length + self.now.limb.shift).length();
-            within_reach(trial.shape, trial.segment, choice.foot, Some(span))
+            within_reach(trial.context, trial.shape, trial.segment, choice.foot, Some(span))
         };
         Limb::solve(
             trial.context,
@@ -282,12 +303,17 @@ impl Leg {
     fn attempt_stance(&self, trial: &Trial) -> Option<Moment> {
         let (swivel, step) = (self.now.limb.swivel, trial.swivel_step());
         let turning = 0.5 * (swivel - self.before.swivel);
-        let eased = turning + 0.5 * trial.eased_swivel(&self.now, self.swing.swivel_at(1.0));
-        let choice = |change| Choice { foot: self.foothold.foot, swivel: swivel + change, progress: 0.0 };
+        let easing = turning + 0.5 * trial.eased_swivel(&self.now, self.swing.swivel_at(1.0));
+        let (mut foot, mut progress) = (self.foothold.foot, self.now.progress);
+        if !self.is_flat() {
+            progress = (progress + trial.dt / trial.context.time(HEEL_ROLL * self.swing.strike)).min(1.0);
+            foot = trial.shape.on_heel(foot, self.swing.strike * (1.0 - eased(progress)));
+        }
+        let choice = |change| Choice { foot, swivel: swivel + change, progress };
         self.choose(
             trial,
             None,
-            [eased, turning + 0.6 * step, turning - 0.6 * step, 0.0].into_iter().map(choice),
+            [easing, turning + 0.6 * step, turning - 0.6 * step, 0.0].into_iter().map(choice),
         )
     }
 
@@ -300,18 +326,18 @@ impl Leg {
         let planned = self.swing.swivel_at(progress) - self.swing.swivel_at(last.progress);
         let swivel =
             last.limb.swivel + planned + trial.eased_swivel(last, self.swing.swivel_at(last.progress));
-        let on_arc = if progress < 1.0 { self.swing.at(trial.shape, progress) } else { self.swing.to };
+        let end = trial.shape.on_heel(self.swing.to, self.swing.strike);
+        let on_arc = if progress < 1.0 { self.swing.at(trial.shape, progress) } else { end };
         let mut wanted = Choice { foot: on_arc, swivel, progress }.shifted(pushed * (left * left));
         let still = Choice { foot: last.limb.foot, swivel: last.limb.swivel, progress: last.progress };
         // A foot that has been held up must not rush after its arc faster than it can stop on its foothold.
-        let (braking, to_go) =
-            (self.smooth_change(trial), still.foot.position.distance(self.swing.to.position));
+        let (braking, to_go) = (self.smooth_change(trial), still.foot.position.distance(end.position));
         let fastest = braking.max(0.5 * ((braking * (braking + 8.0 * to_go)).sqrt() - braking));
         let step = still.foot.position.distance(wanted.foot.position);
         if step > fastest && progress > 0.5 {
             wanted = still.towards(wanted, fastest / step);
         } else if progress >= 1.0
-            && trial.shape.line(trial.segment, on_arc).length() > 1.012 * trial.shape.reach.1
+            && trial.shape.line(context.cycle(), trial.segment, on_arc).length() > 1.012 * trial.shape.reach.1
         {
             wanted = wanted.airborne();
         }
@@ -340,7 +366,7 @@ impl Leg {
     /// Where a foot with no foothold waits, in its segment's space.
     pub fn tucked(&self, context: Context, shape: &LegShape) -> Vec3 {
         let folded = if self.phase == Phase::Lost { 0.5 } else { 0.8 };
-        shape.hip + (shape.neutral.with_y(-context.style.height * 0.85) - shape.hip) * folded
+        shape.hip + (shape.neutral.with_y(-context.tuning.height * 0.85) - shape.hip) * folded
     }
 
     fn attempt_hold(&self, trial: &Trial) -> Option<Moment> {
@@ -385,6 +411,7 @@ impl Leg {
 
     /// Takes on a moment that it has tried.
     pub fn commit(&mut self, next: &Moment, dt: f32) {
+        let was_flat = self.is_flat();
         self.pace = next.progress - self.now.progress;
         let is_held_up = self.pace < 0.3 * dt / self.swing_time;
         let (now, before) = (&mut self.now, &mut self.before);
@@ -397,10 +424,10 @@ impl Leg {
         if self.phase == Phase::Swinging {
             if self.now.progress >= 1.0 {
                 self.enter(Phase::Planted);
-                self.just_landed = true;
             } else if is_held_up {
                 self.snagged += dt;
             }
         }
+        self.just_landed |= self.is_flat() && !was_flat;
     }
 }

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod back;
 mod body;
 mod carriage;
 mod clock;
@@ -7,6 +8,7 @@ mod context;
 mod fence;
 mod foothold;
 mod ground;
+mod idle;
 mod leg;
 mod limb;
 mod math;
@@ -14,6 +16,7 @@ mod pattern;
 mod settings;
 mod spine;
 mod steering;
+mod style;
 mod sway;
 mod swing;
 mod upper_body;
@@ -21,7 +24,9 @@ mod walker;
 
 pub use body::Body;
 pub use fence::Fence;
+pub use idle::Idle;
 pub use pattern::Gait;
 pub use settings::{GaitError, GaitSettings};
 pub use steering::{Place, Refusal, RefusalReason, Steering};
+pub use style::{CycleStyle, GaitStyle};
 pub use walker::{FootState, Walker};

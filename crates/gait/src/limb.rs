@@ -8,6 +8,7 @@ use legwork_skeleton::Frame;
 use legwork_skeleton::easing::ramp;
 use legwork_surface::Hit;
 
+use crate::CycleStyle;
 use crate::body::LegShape;
 use crate::context::Context;
 use crate::math::{nearest_between, nearest_on, small_turn};
@@ -30,6 +31,9 @@ const STUBBED: f32 = 0.025;
 const LEAST_SLANT: f32 = 0.38;
 /// The furthest that a knee swings out of its plane, in radians.
 pub(crate) const MOST_SWIVEL: f32 = 1.35;
+
+/// A heel lifts while its foot goes from this far behind its place to this far, in chain lengths.
+pub(crate) const HEEL_OFF: (f32, f32) = (0.1, 0.74);
 
 /// How near to things a leg may come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,7 +131,7 @@ impl Limb {
     }
 
     pub fn solve(context: Context, shape: &LegShape, segment: Frame, foot: Frame, swivel: f32) -> Self {
-        let line = shape.line(segment, foot);
+        let line = shape.line(context.cycle(), segment, foot);
         let axis = line.normalize_or(Vec3::NEG_Y);
         let flat = shape.plane_for(line).reject_from_normalized(axis);
         let mut goal = Goal::rest(&context.body.solver.rig().chains()[shape.chain]);
@@ -322,17 +326,28 @@ pub(crate) const LIMITS: usize = 5;
 impl LegShape {
     /// From the hip to where the chain must end, in the segment's space.
     #[inline]
-    pub fn line(&self, segment: Frame, foot: Frame) -> Vec3 {
-        let drop = if self.drop == Vec3::ZERO { Vec3::ZERO } else { self.rolled(segment, foot) * self.drop };
+    pub fn line(&self, cycle: &CycleStyle, segment: Frame, foot: Frame) -> Vec3 {
+        let drop =
+            if self.drop == Vec3::ZERO { Vec3::ZERO } else { self.rolled(cycle, segment, foot) * self.drop };
         segment.inverse_transform_point(foot.position - drop) - self.hip
     }
 
     /// The turn of a flat foot, whose heel lifts about the contact point as the body leaves it behind.
-    pub fn rolled(&self, segment: Frame, foot: Frame) -> Quat {
+    pub fn rolled(&self, cycle: &CycleStyle, segment: Frame, foot: Frame) -> Quat {
         let Some([heel, toe]) = self.sole else { return foot.rotation };
         let behind = self.neutral.z - segment.inverse_transform_point(foot.position).z;
-        let lift = self.heel_lift * ramp(0.08 * self.chain_length, 0.6 * self.chain_length, behind);
+        let lift = cycle.heel_lift * ramp(HEEL_OFF.0, HEEL_OFF.1, behind / self.chain_length);
+        // A rigid foot comes up against its limit softly.
+        let near = lift / self.most_heel_lift.max(f32::EPSILON);
+        let lift = lift / (1.0 + near * near * near * near).sqrt().sqrt();
         foot.rotation * small_turn(Vec3::Y.cross(toe - heel).normalize_or_zero() * lift)
+    }
+
+    /// A flat foot, turned about its heel until its toe is up by `pitch` radians.
+    pub fn on_heel(&self, foot: Frame, pitch: f32) -> Frame {
+        let Some([heel, toe]) = self.sole.filter(|_| pitch != 0.0) else { return foot };
+        let rotation = foot.rotation * small_turn((toe - heel).cross(Vec3::Y).normalize_or_zero() * pitch);
+        Frame::new(foot.transform_point(heel) - rotation * heel, rotation)
     }
 
     /// The rest plane, swung about the body's up to follow a sprawled foot. The swing fades out as the
@@ -348,7 +363,7 @@ impl LegShape {
     /// How far the foot may still move before the leg is too long, too short, swung too far, tucked
     /// under the body or raised too high. Negative once it is.
     pub fn room(&self, context: Context, segment: Frame, foot: Frame) -> [f32; LIMITS] {
-        let line = self.line(segment, foot);
+        let line = self.line(context.cycle(), segment, foot);
         let length = line.length();
         let leash = 0.5 * context.body.longest_stance + context.length(0.28);
         let from_neutral = line + self.hip + self.drop - self.neutral;

@@ -7,6 +7,14 @@ pub(crate) fn closing(dt: f32, lag: f32) -> f32 {
     dt / (dt + lag)
 }
 
+/// The sine of so many whole turns, within 0.002, with no trigonometry.
+pub(crate) fn wave(turns: f32) -> f32 {
+    // Through an integer, since flooring a float is a call on some processors. Turns are never far below zero.
+    let within = turns + 8.5 - (turns + 8.5) as i32 as f32 - 0.5;
+    let parabola = 8.0 * within * (1.0 - 2.0 * within.abs());
+    parabola * (0.775 + 0.225 * parabola.abs())
+}
+
 /// The turn by a rotation vector. Within 1% up to half a radian, and needs no trigonometry.
 pub(crate) fn small_turn(vector: Vec3) -> Quat {
     let half = vector * (0.5 + vector.length_squared() / 24.0);

@@ -1,11 +1,15 @@
 //! What an author may choose about a walk.
 
-use crate::{Body, Gait};
+use std::sync::Arc;
+
+use crate::{Body, Gait, GaitStyle};
 
 /// How a body walks. Whatever is `None` follows from the rig.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct GaitSettings {
+    /// How it carries itself. The other settings override or scale parts of this. A crowd shares one.
+    pub style: Option<Arc<GaitStyle>>,
     /// The order of the footfalls.
     pub gait: Gait,
     /// For each leg, the share of a cycle by which its step is delayed. Replaces the order of `gait`.
@@ -35,6 +39,7 @@ pub struct GaitSettings {
 impl Default for GaitSettings {
     fn default() -> Self {
         Self {
+            style: None,
             gait: Gait::Auto,
             offsets: None,
             duty: None,
@@ -94,6 +99,9 @@ pub enum GaitError {
         /// The most it may be.
         greatest: f32,
     },
+    /// What a style was to be measured from is no walk.
+    #[error("a style is measured from a walk or a run, and this does not travel by a whole cycle of steps")]
+    NoSteps,
     /// A place is not finite or has no normal.
     #[error("the place to stand on is not finite, or its normal has no direction")]
     BadPlace,
@@ -105,7 +113,22 @@ pub enum GaitError {
     NoLegToSpare,
 }
 
+impl GaitError {
+    pub(crate) fn check_range(name: &'static str, value: f32, least: f32, greatest: f32) -> Result<(), Self> {
+        (least..=greatest).contains(&value).then_some(()).ok_or(Self::OutOfRange {
+            name,
+            value,
+            least,
+            greatest,
+        })
+    }
+}
+
 impl GaitSettings {
+    pub(crate) fn style_for<'a>(&'a self, body: &'a Body) -> &'a GaitStyle {
+        self.style.as_deref().unwrap_or(&body.style)
+    }
+
     pub(crate) fn check(&self, body: &Body) -> Result<(), GaitError> {
         let legs = body.legs.len();
         if let Some(offsets) = self.offsets.as_ref().filter(|offsets| offsets.len() != legs) {
@@ -125,10 +148,8 @@ impl GaitSettings {
         ];
         let offsets = self.offsets.iter().flatten().map(|&offset| ("offsets", Some(offset), -1.0, 1.0));
         for (name, value, least, greatest) in ranges.into_iter().chain(offsets) {
-            if let Some(value) = value.filter(|value| !(least..=greatest).contains(value)) {
-                return Err(GaitError::OutOfRange { name, value, least, greatest });
-            }
+            value.map_or(Ok(()), |value| GaitError::check_range(name, value, least, greatest))?;
         }
-        Ok(())
+        self.style.as_deref().map_or(Ok(()), GaitStyle::check)
     }
 }

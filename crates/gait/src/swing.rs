@@ -6,24 +6,33 @@ use legwork_skeleton::easing::{eased, ramp};
 
 use crate::body::LegShape;
 use crate::context::Context;
-use crate::foothold::Outlook;
+use crate::foothold::{Beside, Outlook};
 use crate::limb::{Kept, Limb};
 use crate::math::small_turn;
 
-/// Multiples of the usual lift, tried in turn until the leg clears what is in its way.
-const LIFTS: [f32; 4] = [1.0, 1.7, 2.6, 3.8];
+/// What is added to the usual lift, in leg lengths, in turn until the leg clears what is in its way.
+const LIFTS: [f32; 4] = [0.0, 0.077, 0.176, 0.308];
+/// The least that they are added to, in leg lengths. A lower step is for open ground alone.
+const CAREFUL_LIFT: f32 = 0.11;
+/// The shares of a swing between which the toe comes up for the heel to strike.
+const TOE_UP: (f32, f32) = (0.55, 1.0);
 /// A sprawled foot swings outwards by this share of its lift, round its own hip and clear of its neighbours.
 const BOW: f32 = 0.35;
 /// The shares of a swing at which its arc is traced.
 const TRACED: [f32; 3] = [0.25, 0.5, 0.75];
 /// The share of a swing spent speeding up, at a walk and at a run. A running foot must get going at
 /// once, or the body leaves it behind.
-const EASING: (f32, f32) = (0.42, 0.2);
+const EASING: (f32, f32) = (0.42, 0.27);
+/// Any less would be a flick, whatever the style.
+const BRIEFEST_EASING: f32 = 0.1;
+/// A foot that kicks up also trails: it takes this much longer to speed up for each unit of kick, and less to slow down.
+const TRAILING: f32 = 0.3;
+/// A biped's foot swings round the other at this distance, in leg lengths, and bows out by no more than this to do so.
+const PASSING: (f32, f32) = (0.115, 0.2);
 /// The length of arc that the briskest walking swing covers in one beat, in leg lengths.
 const BRISKEST: f32 = 1.6;
-/// How far a flat foot's toe hangs early in a swing, and rises to meet the ground late in it, in radians.
-const TOE_HANG: f32 = 0.5;
-const TOE_RISE: f32 = 0.2;
+/// How far a flat foot's toe hangs early in a swing, at a walk and at a run, in radians.
+const TOE_HANG: (f32, f32) = (0.4, 0.8);
 
 /// A cubic arc that leaves one surface and meets the next squarely.
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,8 +42,12 @@ pub(crate) struct Swing {
     /// From each end to its control point.
     rise: [Vec3; 2],
     swivel: [f32; 2],
-    /// The share of the swing spent speeding up, and again slowing down.
-    easing: f32,
+    /// The share of the swing by which it takes longer to speed up.
+    trailing: f32,
+    /// From 0 for a walking step to 1 for a running one.
+    pub running: f32,
+    /// How far its toe is up as it lands on its heel, in radians.
+    pub strike: f32,
 }
 
 impl Swing {
@@ -44,21 +57,43 @@ impl Swing {
         shape: &LegShape,
         outlook: &Outlook,
         from: (&Limb<Kept>, Vec3),
-        to: (&Limb, Vec3),
+        to: (Frame, Vec3),
+        (swivel, strike): (f32, f32),
+        fellow: Option<&Beside>,
     ) -> (Self, f32) {
-        let span = from.0.foot.position.distance(to.0.foot.position);
+        let span = from.0.foot.position.distance(to.0.position);
         // A shuffle lifts less than a stride, and a crawl less than a walk.
-        let lift = context.style.lift * (0.55 + 0.45 * ramp(0.0, context.length(0.5), span)) * outlook.lift;
+        let scale = context.length(0.55 + 0.45 * ramp(0.0, context.length(0.5), span)) * outlook.lift;
+        let (usual, kick) = (context.cycle().lift, context.cycle().kick);
+        // On a step up or down, a low arc would shave the edge between.
+        let is_level = (to.0.position - from.0.foot.position).dot(to.1).abs() < context.length(0.03);
         let ups = [outlook.now, outlook.land].map(|frame| frame.rotation * Vec3::Y);
         let ways = [(from.1 + ups[0] * 0.6).normalize_or(ups[0]), (to.1 + ups[1] * 0.6).normalize_or(ups[1])];
         let bow = outlook.now.rotation * shape.outward * (BOW * shape.sprawl);
-        let easing = EASING.0 + (EASING.1 - EASING.0) * outlook.running;
+        let trailing = if is_level { TRAILING * kick } else { 0.0 };
+        let easing = [easing + trailing, easing - 0.5 * trailing * (1.0 - outlook.running)]
+            .map(|share| share.max(0.1));
+        let round = fellow
+            .map_or(Vec3::ZERO, |fellow| way_round(context, [from.0.foot.position, to.0.position], fellow));
         let mut best = (Self::default(), f32::MAX);
-        for (attempt, factor) in LIFTS.into_iter().enumerate() {
+        for (attempt, extra) in LIFTS.into_iter().enumerate() {
+            let lifts = if attempt == 0 && is_level {
+                [usual * (1.0 + kick), usual * (1.0 - kick)]
+            } else {
+                [usual.max(CAREFUL_LIFT) + extra; 2]
+            };
             // A cubic rises to three quarters of its control points.
-            let rise = ways.map(|way| (way * factor + bow) * (lift / 0.75));
-            let swing =
-                Self { from: from.0.foot, to: to.0.foot, rise, swivel: [from.0.swivel, to.0.swivel], easing };
+            let rise =
+                [0, 1].map(|end| (ways[end] * lifts[end] + bow * usual) * (scale / 0.75) + round / 0.75);
+            let swing = Self {
+                from: from.0.foot,
+                to: to.0,
+                rise,
+                swivel: [from.0.swivel, swivel],
+                trailing,
+                strike,
+                running: outlook.running,
+            };
             let blocked = swing.obstruction(context, shape, outlook);
             let cost = blocked + 0.03 * attempt as f32;
             if cost < best.1 {
@@ -76,7 +111,7 @@ impl Swing {
         let mut last = self.at(shape, 0.06).position;
         for progress in TRACED {
             let segment = outlook.now.lerp(outlook.land, progress);
-            let foot = within_reach(shape, segment, self.at(shape, progress), None);
+            let foot = within_reach(context, shape, segment, self.at(shape, progress), None);
             let crowding =
                 Limb::solve(context, shape, segment, foot, self.swivel_at(progress)).crowding(context, shape);
             let crosses = context.surface.cast(last, foot.position).is_some();
@@ -90,48 +125,55 @@ impl Swing {
 
     /// Where the foot is at `progress`, from 0 to 1.
     pub fn at(&self, shape: &LegShape, progress: f32) -> Frame {
-        // Mostly eased: enough to soften the landing, and little enough that the foot is seen to strike.
-        let s = progress + (eased(progress) - progress) * (0.8 - 0.4 * self.running());
-        let (early, late) = (3.0 * s * (1.0 - s) * (1.0 - s), 3.0 * s * s * (1.0 - s));
+        let [early, late] = rise_shares(progress, self.running);
         let mut foot = self.from.lerp(self.to, self.travelled(progress));
         foot.position += self.rise[0] * early + self.rise[1] * late;
         if let Some([heel, toe]) = shape.sole {
-            // Toe and heel must stay above the ground that the contact point has left.
-            let limit = |rise: Vec3, end: Vec3| 0.6 * rise.length() / end.length().max(f32::MIN_POSITIVE);
-            let hang = (TOE_HANG * 2.25).min(limit(self.rise[0], toe)) * early;
-            let rise = (TOE_RISE * 2.25).min(limit(self.rise[1], heel)) * late;
-            foot.rotation *= small_turn(Vec3::Y.cross(toe - heel).normalize_or_zero() * (hang - rise));
+            // The toe must stay above the ground that the contact point has left.
+            let limit = 0.6 * self.rise[0].length() / toe.length().max(f32::MIN_POSITIVE);
+            let hang = (2.25 * (TOE_HANG.0 + (TOE_HANG.1 - TOE_HANG.0) * self.running)).min(limit) * early;
+            foot.rotation *= small_turn(Vec3::Y.cross(toe - heel).normalize_or_zero() * hang);
+            foot = shape.on_heel(foot, self.strike * ramp(TOE_UP.0, TOE_UP.1, progress));
         }
         foot
     }
 
     /// The share of the way covered: it speeds up evenly, holds its speed, and slows down evenly.
     fn travelled(&self, progress: f32) -> f32 {
-        let from_end = progress.min(1.0 - progress);
-        let distance = if from_end < self.easing {
-            0.5 * from_end * from_end / self.easing
+        let ([starting, stopping], left) = (self.easing(), 1.0 - progress);
+        if progress < starting {
+            0.5 * progress * progress / starting * self.cruising()
+        } else if left < stopping {
+            1.0 - 0.5 * left * left / stopping * self.cruising()
         } else {
-            from_end - 0.5 * self.easing
-        };
-        let share = distance / (1.0 - self.easing);
-        if progress < 0.5 { share } else { 1.0 - share }
+            (progress - 0.5 * starting) * self.cruising()
+        }
+    }
+
+    /// The shares of the swing spent speeding up, and slowing down.
+    fn easing(&self) -> [f32; 2] {
+        let easing = EASING.0 + (EASING.1 - EASING.0) * self.running;
+        [easing + self.trailing, easing - 0.5 * self.trailing * (1.0 - self.running)]
+            .map(|share| share.max(BRIEFEST_EASING))
+    }
+
+    /// Its greatest speed along the way, as a multiple of the mean.
+    fn cruising(&self) -> f32 {
+        let [starting, stopping] = self.easing();
+        1.0 / (1.0 - 0.5 * (starting + stopping))
     }
 
     /// The least time that it can take without looking like a flinch.
     pub fn least_time(&self, context: Context) -> f32 {
         let way = self.from.position.distance(self.to.position)
             + 0.75 * (self.rise[0].length() + self.rise[1].length());
-        context.time((way / context.length(BRISKEST)).sqrt()) * (1.0 - 0.5 * self.running())
-    }
-
-    /// From 0 for a walking step to 1 for a running one.
-    pub fn running(&self) -> f32 {
-        (self.easing - EASING.0) / (EASING.1 - EASING.0)
+        context.time((way / context.length(BRISKEST)).sqrt()) * (1.0 - 0.5 * self.running)
     }
 
     /// The greatest acceleration along the way, if it takes `time`.
     pub fn acceleration(&self, time: f32) -> f32 {
-        self.from.position.distance(self.to.position) / (self.easing * (1.0 - self.easing) * time * time)
+        self.from.position.distance(self.to.position) * self.cruising()
+            / (self.easing()[0].min(self.easing()[1]) * time * time)
     }
 
     pub fn swivel_at(&self, progress: f32) -> f32 {
@@ -145,11 +187,34 @@ impl Swing {
     }
 }
 
+/// The weights of an arc's two control points at `progress`.
+pub(crate) fn rise_shares(progress: f32, running: f32) -> [f32; 2] {
+    // Mostly eased: enough to soften the landing, and little enough that the foot is seen to strike.
+    let s = progress + (eased(progress) - progress) * (0.8 - 0.4 * running);
+    [3.0 * s * (1.0 - s) * (1.0 - s), 3.0 * s * s * (1.0 - s)]
+}
+
+/// How far a foot must bow out from a straight `way` to pass its fellow on its own side.
+fn way_round(context: Context, way: [Vec3; 2], fellow: &Beside) -> Vec3 {
+    let (other, along) = (fellow.limb.foot.position, way[1] - way[0]);
+    let share = (other - way[0]).dot(along) / along.length_squared().max(f32::MIN_POSITIVE);
+    let out = fellow.away.reject_from(along).normalize_or_zero();
+    let lack = context.length(PASSING.0) - (way[0] - other).dot(out);
+    // Near an end of the way no bow would help.
+    out * (lack.clamp(0.0, context.length(PASSING.1)) * ramp(0.0, 0.2, share.min(1.0 - share)))
+}
+
 /// The nearest place to `foot` at which the leg is neither overstretched nor folded shut.
 ///
 /// A leg that is already beyond those limits, at a distance of `span`, may stay there.
-pub(crate) fn within_reach(shape: &LegShape, segment: Frame, foot: Frame, span: Option<f32>) -> Frame {
-    let line = shape.line(segment, foot);
+pub(crate) fn within_reach(
+    context: Context,
+    shape: &LegShape,
+    segment: Frame,
+    foot: Frame,
+    span: Option<f32>,
+) -> Frame {
+    let line = shape.line(context.cycle(), segment, foot);
     let length = line.length();
     // Met gradually, since a knee that is nearly straight moves far for a small change of reach.
     let (over, give) = ((length - shape.reach.1).max(0.0), 0.012 * shape.chain_length);

@@ -3,6 +3,7 @@
 mod socket;
 mod stance;
 
+use std::f32::consts::PI;
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
@@ -12,19 +13,25 @@ use legwork_skeleton::{Leg, Rig, Side};
 
 use self::socket::Socket;
 use self::stance::Stance;
-use crate::GaitError;
+use crate::back::Back;
+use crate::clock::running;
 use crate::limb::MAX_POINTS;
 use crate::math::last_bone_axes;
 use crate::spine::Trunk;
-use crate::upper_body::Ornament;
+use crate::upper_body::Appendage;
+use crate::{CycleStyle, Gait, GaitError, GaitStyle};
 
 /// The shares of its length between which a chain is used: past them a knee snaps or folds shut.
 const EASY_REACH: (f32, f32) = (0.33, 0.965);
 /// An upright leg stands straighter than that, and this is how straight.
 const UPRIGHT_REACH: f32 = 0.978;
-/// The furthest that a heel lifts, in radians, and that a rigid toe may sink as it does, in leg lengths.
-const HEEL_LIFT: f32 = 0.85;
-const TOE_SINK: f32 = 0.015;
+/// A lifting heel lengthens the leg behind, so its stance is centred behind the hip by this share for each radian,
+/// beyond the lift that a heel strike makes up for in front.
+const HEEL_BIAS: (f32, f32) = (0.15, 0.4);
+/// A runner's foot lands nearly under its knee, and so by this share further back.
+const RUNNING_BIAS: f32 = 0.07;
+/// How far a rigid toe may sink as its heel lifts, in leg lengths. The floor hides it, and it reads as bending.
+const TOE_SINK: f32 = 0.017;
 /// The half-height of a trunk that has no measured skin, in leg lengths.
 const USUAL_GIRTH: f32 = 0.12;
 
@@ -46,6 +53,8 @@ pub(crate) struct LegShape {
     pub side: Side,
     /// Its place on its side, counted from the back.
     pub rank: usize,
+    /// Whether no leg of its side is ahead of it.
+    pub is_front: bool,
     pub hip: Vec3,
     /// Where the foot stands in the middle of a stance; its height is not used.
     pub neutral: Vec3,
@@ -64,10 +73,8 @@ pub(crate) struct LegShape {
     pub drop: Vec3,
     /// Heel and toe from the contact point, for a flat foot.
     pub sole: Option<[Vec3; 2]>,
-    /// How far the heel lifts at the end of a stance, in radians.
-    pub heel_lift: f32,
-    /// How far behind `neutral` a stance is centred, as a share of its length.
-    pub trail: f32,
+    /// The furthest that its heel can lift, in radians.
+    pub most_heel_lift: f32,
     pub socket: Option<Socket>,
     pub neighbours: [Option<Neighbour>; 2],
     /// The chains of its effectors, and whether each stays flat on the ground as the heel lifts.
@@ -104,8 +111,8 @@ impl LegShape {
             .filter(|&toe| rig.nodes()[rig.chains()[toe].node].parent == Some(leg.node));
         let toes: Vec<(usize, bool)> = toes.map(|toe| (toe, is_flat(toe))).collect();
         let heel_lift = match leg.foot.sole {
-            Some(_) if toes.iter().any(|&(_, flat)| flat) => HEEL_LIFT,
-            Some([_, toe]) => HEEL_LIFT.min(TOE_SINK * size / toe.distance(leg.foot.contact)),
+            Some(_) if toes.iter().any(|&(_, flat)| flat) => PI,
+            Some([_, toe]) => PI.min(TOE_SINK * size / toe.distance(leg.foot.contact)),
             None => 0.0,
         };
         let straightest = UPRIGHT_REACH + (EASY_REACH.1 - UPRIGHT_REACH) * sprawl;
@@ -114,12 +121,12 @@ impl LegShape {
             Socket::new(resting, chain.length * greatest, size, rig.legs().len()).filter(|_| sprawl < 0.5);
         Ok(Self {
             socket,
-            heel_lift: heel_lift * (1.0 - sprawl),
+            most_heel_lift: heel_lift * (1.0 - sprawl),
             chain: leg.chain,
             segment,
             side,
             rank: 0,
-            trail: 0.0,
+            is_front: false,
             hip: chain.points[0] - origin,
             neutral: leg.foot.contact - origin,
             outward: if sprawl > 0.0 { level.normalize() } else { Vec3::X * across.signum() },
@@ -138,6 +145,15 @@ impl LegShape {
             toes,
         })
     }
+
+    /// How far behind `neutral` a stance is centred, as a share of its length.
+    pub fn trail(&self, cycle: &CycleStyle) -> f32 {
+        if self.most_heel_lift == 0.0 {
+            return 0.0;
+        }
+        HEEL_BIAS.0 * (cycle.heel_lift.min(self.most_heel_lift) - HEEL_BIAS.1)
+            + RUNNING_BIAS * running(cycle.duty)
+    }
 }
 
 /// The mean sideways reach of a rig's legs, in their own lengths.
@@ -152,14 +168,16 @@ pub struct Body {
     pub(crate) solver: Arc<Solver>,
     pub(crate) legs: Vec<LegShape>,
     pub(crate) trunk: Trunk,
-    pub(crate) ornaments: Vec<Ornament>,
+    pub(crate) spine: Back,
+    pub(crate) appendages: Vec<Appendage>,
+    /// The usual one for its kind.
+    pub(crate) style: GaitStyle,
     /// The mean leg length, in which every other distance is given.
     pub(crate) size: f32,
     /// The mean sprawl of the legs.
     pub(crate) sprawl: f32,
-    /// The hips' height when standing, and how much lower the longest stance needs them.
+    /// The hips' height when standing.
     pub(crate) height: f32,
-    pub(crate) crouch_for_stance: f32,
     /// The furthest that the body travels over one planted foot.
     pub(crate) longest_stance: f32,
     /// The mean distance of the feet from the middle of their segment.
@@ -197,25 +215,43 @@ impl Body {
         } else {
             rest_height
         };
-        let Stance { longest: longest_stance, height, crouch: crouch_for_stance } =
-            Stance::fit(&mut legs, &trunk, size, height);
+        let style = GaitStyle::usual(legs.len(), sprawl < 0.5, legs.iter().all(|leg| leg.sole.is_some()));
+        let Stance { longest: longest_stance, height } =
+            Stance::fit(&mut legs, &trunk, (size, height), &style.walk);
         let bumpers = bumpers(rig, &trunk, belly.min(0.6 * height));
-        let ornaments = Ornament::all_of(rig);
-        Ok(Self {
+        let appendages = Appendage::all_of(rig);
+        let spine = if sprawl < 0.5 && !trunk.bends() { Back::new(rig, size) } else { Back::default() };
+        let mut body = Self {
             solver,
-            ornaments,
+            spine,
+            appendages,
+            style,
             legs,
             trunk,
             size,
             sprawl,
             height,
-            crouch_for_stance,
             longest_stance,
             foot_radius,
             belly,
             back,
             bumpers,
-        })
+        };
+        (body.style.walk.duty, body.style.lag) = Gait::own_walk(&body).usual_timing(&body);
+        Ok(body)
+    }
+
+    /// How far its hips must sink for its longest stance in this style, in metres.
+    pub(crate) fn crouch_for(&self, cycle: &CycleStyle, running: f32) -> f32 {
+        let reaching =
+            stance::crouch(&self.legs, (self.size, self.height), self.longest_stance_at(running), cycle);
+        // A walker's vault rises to where it stands, so it begins that much lower.
+        if self.is_upright() { reaching.max(cycle.bob * self.size * (1.0 - running)) } else { reaching }
+    }
+
+    /// A runner's foot lands nearer to under it than a walker's.
+    pub(crate) fn longest_stance_at(&self, running: f32) -> f32 {
+        self.longest_stance - (self.longest_stance - stance::RUNNING_STANCE * self.size).max(0.0) * running
     }
 
     /// The solver it was measured with.

@@ -4,12 +4,17 @@ use glam::{Quat, Vec3};
 use legwork_skeleton::{Frame, Side};
 
 use super::{LegShape, Neighbour};
+use crate::CycleStyle;
 use crate::math::{nearest_between, small_turn};
 use crate::spine::Trunk;
 
 /// The longest stance of a sprawled and of an upright leg, in leg lengths.
 const SPRAWLED_STANCE: f32 = 0.47;
 const UPRIGHT_STANCE: f32 = 0.72;
+/// A biped's may be this long, at a walk and at a run, so far as that sinks its hips by no more than this.
+const STRIDING_STANCE: f32 = 0.92;
+pub(super) const RUNNING_STANCE: f32 = 0.78;
+const DEEPEST_STRIDE: f32 = 0.08;
 /// Even crowded feet take a stance this long, in leg lengths, and rely on the planner to miss each other.
 const SHORTEST_STANCE: f32 = 0.28;
 /// What neighbouring feet keep between them at their closest, in leg lengths.
@@ -21,32 +26,38 @@ const FANNING_PASSES: usize = 14;
 const LEAST_SPLAY: f32 = 0.3;
 /// Reach kept in hand at each end of a stance for starts, turns and bumps, in leg lengths.
 const SPARE_TRAVEL: f32 = 0.1;
+/// A biped keeps less, since the turn of its hips gives it more.
+const BIPED_SPARE_TRAVEL: f32 = 0.02;
 
 /// A sprawled foot stands at least this share of its leg from the hip, which leaves it room to fold.
 const LEAST_SPAN: f32 = 0.56;
 /// An upright leg's stance is at most this share of its own length, if that is the shortest.
 const STANCE_PER_LENGTH: f32 = 0.8;
-/// A lifting heel lengthens the leg, so its stance is centred behind the hip by this much for each radian.
-const HEEL_BIAS: f32 = 0.13;
 
 /// How a body stands and strides, in metres.
 pub(super) struct Stance {
     /// The furthest that the body travels over one planted foot.
     pub longest: f32,
-    /// The hips' height when it stands, and how far they sink for upright legs to span that stance.
+    /// The hips' height when it stands.
     pub height: f32,
-    pub crouch: f32,
 }
 
 impl Stance {
     /// Orders the legs and settles their neutral points, for hips that rest at `height`.
-    pub fn fit(legs: &mut [LegShape], trunk: &Trunk, size: f32, height: f32) -> Self {
+    pub fn fit(legs: &mut [LegShape], trunk: &Trunk, (size, height): (f32, f32), walk: &CycleStyle) -> Self {
         let sprawl = legs.iter().map(|leg| leg.sprawl).sum::<f32>() / legs.len() as f32;
         let shortest = legs.iter().map(|leg| leg.chain_length + leg.drop.length()).fold(f32::MAX, f32::min);
         let upright = (UPRIGHT_STANCE * size).min(STANCE_PER_LENGTH * shortest);
         let wanted = upright + (SPRAWLED_STANCE * size - upright) * sprawl;
         let half_stance = 0.5 * wanted + SPARE_TRAVEL * size;
         legs.iter_mut().for_each(|leg| settle_neutral(leg, leg.outward, height, half_stance));
+        if let [one, other] = legs
+            && sprawl < 0.5
+        {
+            // It stands with its feet side by side, however it was modelled.
+            let level = one.neutral.z.midpoint(other.neutral.z);
+            (one.neutral.z, other.neutral.z) = (level, level);
+        }
         let resting = legs.iter().map(|leg| (leg.neutral + trunk.segments[leg.segment].origin).with_y(0.0));
         let resting: Vec<Vec3> = resting.collect();
         link_neighbours(legs, &resting);
@@ -73,21 +84,28 @@ impl Stance {
         {
             longest *= 0.97;
         }
-        legs.iter_mut().for_each(|leg| leg.trail = HEEL_BIAS * leg.heel_lift);
-        let sink = |stance: f32, spare: f32| {
-            let ends = legs.iter().filter(|leg| leg.sprawl < 0.5).flat_map(|leg| {
-                [0.5 * stance + 0.3 * spare, -0.5 * stance - spare]
-                    .map(|end| sink(leg, height, end - leg.trail * stance))
-            });
-            ends.fold(0.0, f32::max).min(0.2 * height)
-        };
-        let standing = sink(0.15 * size, 0.0);
-        Self {
-            longest,
-            height: height - standing,
-            crouch: (sink(longest, SPARE_TRAVEL * size) - standing).max(0.0),
+        let height = height - deepest_sink(legs, height, (0.15 * size, 0.0), walk);
+        if legs.len() == 2 && sprawl < 0.5 {
+            let fits = |&stance: &f32| crouch(legs, (size, height), stance, walk) < DEEPEST_STRIDE * size;
+            let tried = std::iter::successors(Some(STRIDING_STANCE * size), |stance| Some(0.98 * stance));
+            longest = tried.take_while(|&stance| stance > longest).find(fits).unwrap_or(longest);
         }
+        Self { longest, height }
     }
+}
+
+/// How far hips that stand at `height` must sink for upright legs to span a `stance`.
+pub(super) fn crouch(legs: &[LegShape], (size, height): (f32, f32), stance: f32, cycle: &CycleStyle) -> f32 {
+    let spare = size * if legs.len() == 2 { BIPED_SPARE_TRAVEL } else { SPARE_TRAVEL };
+    deepest_sink(legs, height, (stance, spare), cycle)
+}
+
+fn deepest_sink(legs: &[LegShape], height: f32, (stance, spare): (f32, f32), cycle: &CycleStyle) -> f32 {
+    let ends = legs.iter().filter(|leg| leg.sprawl < 0.5).flat_map(|leg| {
+        [0.5 * stance + 0.3 * spare, -0.5 * stance - spare]
+            .map(|end| sink(leg, height, end - leg.trail(cycle) * stance, cycle))
+    });
+    ends.fold(0.0, f32::max).min(0.2 * height)
 }
 
 /// The pairs of legs on one side, fore and hind, that come within `gap` of each other, seen from above,
@@ -121,9 +139,10 @@ fn crossing(legs: &[LegShape], trunk: &Trunk, stance: f32, gap: f32) -> Vec<(usi
 }
 
 /// How far hips at `height` must sink for a foot to stand `ahead` of its neutral point.
-fn sink(leg: &LegShape, height: f32, ahead: f32) -> f32 {
+fn sink(leg: &LegShape, height: f32, ahead: f32, cycle: &CycleStyle) -> f32 {
     let foot = Frame::new(leg.neutral.with_y(-height) + Vec3::Z * ahead, Quat::IDENTITY);
-    let line = leg.line(Frame::IDENTITY, foot);
+    let foot = if ahead > 0.0 { leg.on_heel(foot, cycle.toe_lift) } else { foot };
+    let line = leg.line(cycle, Frame::IDENTITY, foot);
     -line.y - (leg.reach.1 * leg.reach.1 - line.with_y(0.0).length_squared()).max(0.0).sqrt()
 }
 
@@ -158,6 +177,7 @@ fn link_neighbours(legs: &mut [LegShape], resting: &[Vec3]) {
     let (left, right, centre) = (on(Side::Left), on(Side::Right), on(Side::Centre));
     for row in [&left, &right] {
         row.iter().enumerate().for_each(|(rank, &leg)| legs[leg].rank = rank);
+        row.last().into_iter().for_each(|&leg| legs[leg].is_front = true);
     }
     let (fore, aft): (Vec<usize>, Vec<usize>) = centre.iter().partition(|&&leg| resting[leg].z > middle);
     fore.iter().for_each(|&leg| legs[leg].rank = left.len());

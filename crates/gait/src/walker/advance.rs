@@ -6,9 +6,10 @@ use legwork_skeleton::{Frame, Remainder};
 
 use super::State;
 use super::steps::Plan;
-use crate::carriage::{self, ACCELERATION, Drive, Twist};
+use crate::carriage::{self, Drive, Twist};
 use crate::context::Context;
 use crate::ground::{self, Gate};
+use crate::idle::Idle;
 use crate::leg::{Moment, Phase, Trial};
 use crate::limb::Leeway;
 use crate::math::closing;
@@ -21,6 +22,9 @@ const ANTICIPATION: f32 = 0.9;
 const HARDEST_BRAKING: f32 = 3.0;
 /// The distance between two places where a roof is looked for, and a little more, in leg lengths.
 const DUCKING_TRAVEL: f32 = 0.75;
+/// The speed, in leg lengths a beat, by which a body carries itself as its style says, and the time that takes, in beats.
+const UNDER_WAY: f32 = 0.2;
+const EFFORT_LAG: f32 = 0.7;
 
 impl State {
     /// `next` is room for what each leg tries.
@@ -44,17 +48,24 @@ impl State {
         });
         let is_asked = steering.velocity != Vec3::ZERO || facing.is_some();
         if self.asleep && !is_asked {
-            return;
+            return self.stand_idle(context, settings, dt, next);
         }
-        let drive = self.drive(context, settings, &Steering { facing, ..*steering }, dt);
-        let wanted = carriage::intent(context, self.carriage, &self.ground, &drive, dt);
-        let wanted = wanted.within(context, self.carriage, fences);
-        let effort = self.twist.effort(context).max(0.6 * wanted.effort(context));
+        let mut drive = self.drive(context, settings, &Steering { facing, ..*steering }, dt);
+        let wanted = carriage::intent(context, self.carriage, &self.ground, &mut drive, dt);
+        self.momentum = drive.momentum;
+        let unhindered = wanted.within(context, self.carriage, fences);
+        let wanted = self.uncrossed(context, unhindered);
+        let effort = self.twist.stepping(context).max(0.6 * unhindered.stepping(context));
         // A body that is gathering speed already takes the steps that it is about to need.
-        let gain = (drive.asked - self.speed)
-            .clamp(0.0, ACCELERATION * settings.gravity * context.time(ANTICIPATION))
+        let speed = if context.body.legs.len() == 2 && context.body.is_upright() {
+            self.momentum.length()
+        } else {
+            self.speed
+        };
+        let gain = (drive.asked - speed)
+            .clamp(0.0, context.cycle().acceleration * settings.gravity * context.time(ANTICIPATION))
             * self.throttle;
-        self.clock.advance(context, settings, (effort + gain, self.speed + gain), up.y, dt);
+        self.clock.advance(context, settings, (effort + gain, speed + gain), self.levelness(context), dt);
         self.keep_time(context, wanted, dt);
         self.plan_steps(context, &Plan { drive: Some(drive), wanted, is_asked });
 
@@ -71,6 +82,8 @@ impl State {
 
         let twist = self.twist.eased(context, target, dt).within(context, self.carriage, fences);
         let sway = self.swayed(context, settings, twist, dt);
+        let idle = self.idled(context, is_asked, dt);
+        let stir = idle.stir(settings.style_for(context.body)).offset(context.body.size);
         let braked =
             1.0 - HARDEST_BRAKING * settings.gravity * dt / twist.effort(context).max(f32::MIN_POSITIVE);
         let braked = braked.max(0.45);
@@ -84,9 +97,9 @@ impl State {
                 (twist.scaled(share).moved(self.carriage, dt), self.sway.part_way(sway, share));
             let mut remainder = if is_asked { self.remainder } else { Remainder::default() };
             carriage.position = remainder.add(self.carriage.position, twist.linear * (share * dt));
-            if self.try_frame(context, carriage * sway.offset(), dt, leeway, share == 0.0, next) {
+            if self.try_frame(context, carriage * sway.offset() * stir, dt, leeway, share == 0.0, next) {
                 (self.carriage, self.sway, self.twist) = (carriage, sway, twist.scaled(share));
-                self.remainder = remainder;
+                (self.remainder, self.idle) = (remainder, idle);
                 break;
             }
         }
@@ -97,6 +110,32 @@ impl State {
         if self.asleep {
             self.twist = Twist::default();
         }
+    }
+
+    /// Breathes and shifts its weight, so far as its legs can follow.
+    fn stand_idle(&mut self, context: Context, settings: &GaitSettings, dt: f32, next: &mut [Moment]) {
+        let (idle, style) = (self.idled(context, false, dt), settings.style_for(context.body));
+        let shown = self.carriage * self.sway.offset() * idle.stir(style).offset(context.body.size);
+        if style.weight_shift == 0.0 {
+            self.idle = idle;
+        } else if self.try_frame(context, shown, dt, Leeway::Braking, false, next) {
+            self.idle = idle;
+            self.commit(next, dt);
+        } else {
+            // Against a wall it leans back towards where it stood, and tries again from there.
+            self.idle.advance(0.0, dt / context.time(1.0));
+        }
+    }
+
+    fn idled(&self, context: Context, is_asked: bool, dt: f32) -> Idle {
+        let mut idle = self.idle;
+        idle.advance(f32::from(!is_asked && self.speed == 0.0), dt / context.time(1.0));
+        idle
+    }
+
+    /// The height of the normal of the ground. Most bodies lie along it, but a biped stays upright on a slope.
+    fn levelness(&self, context: Context) -> f32 {
+        if context.body.legs.len() == 2 { self.ground.normal.y } else { (self.carriage.rotation * Vec3::Y).y }
     }
 
     /// The game has put the body at `carriage`; the legs follow as they can.
@@ -117,20 +156,23 @@ impl State {
         let twist = moved.scaled(1.0 / dt);
         let is_asked = twist.effort(context) > context.length(0.005) / context.time(1.0);
         (self.speed, self.height, self.throttle, self.stalled) =
-            (twist.linear.length(), context.style.height, 1.0, 0.0);
+            (twist.linear.length(), context.tuning.height, 1.0, 0.0);
         self.clock.advance(
             context,
             settings,
-            (twist.effort(context), self.speed),
+            (twist.stepping(context), self.speed),
             (carriage.rotation * Vec3::Y).y,
             dt,
         );
+        self.direction = twist.linear.normalize_or(self.direction);
         self.keep_time(context, twist, dt);
         self.plan_steps(context, &Plan { drive: None, wanted: twist, is_asked });
         self.sway = self.swayed(context, settings, twist, dt);
         self.sag += (self.stride_crouch(context) - self.sag) * closing(dt, context.time(0.3));
         let crouch = Frame::new(Vec3::NEG_Y * self.sag, glam::Quat::IDENTITY);
-        let shown = carriage * crouch * self.sway.offset();
+        self.idle = self.idled(context, is_asked, dt);
+        let stir = self.idle.stir(settings.style_for(context.body)).offset(context.body.size);
+        let shown = carriage * crouch * self.sway.offset() * stir;
         if !self.try_frame(context, shown, dt, Leeway::Braking, false, next) {
             self.let_go(context, shown, dt, next);
         }
@@ -141,35 +183,31 @@ impl State {
     /// Eases the steering, feels the ground, and settles the height to ride at.
     fn drive(&mut self, context: Context, settings: &GaitSettings, steering: &Steering, dt: f32) -> Drive {
         let body = context.body;
-        let asked = steering.velocity.length().min(self.clock.top_speed(context, settings));
-        let change = ACCELERATION * settings.gravity * dt;
+        let asked =
+            steering.velocity.length().min(self.clock.top_speed(context, settings, self.levelness(context)));
         if self.speed == 0.0 && asked > 0.0 {
             self.clock.set_off();
         }
-        self.speed = asked.clamp(self.speed - 1.5 * change, self.speed + change).max(0.0);
+        self.speed = Drive::speed_after(context, self.speed, asked, dt);
         let direction = steering.velocity.try_normalize().unwrap_or(self.direction);
         let (up, forward) = (self.carriage.rotation * Vec3::Y, self.carriage.rotation * Vec3::Z);
         self.direction = direction.reject_from_normalized(up).try_normalize().unwrap_or(forward);
 
         // Under a roof, the face above its opening is not a wall to climb.
-        let is_crawling = self.height < 0.95 * context.style.height;
+        let is_crawling = self.height < 0.95 * context.tuning.height;
         let gate = Gate { expected: steering.ground.or(is_crawling.then_some(up)) };
         let travel = if self.speed > 0.0 { self.direction } else { Vec3::ZERO };
         self.ground = ground::feel(context, self.carriage, travel, gate);
         let roofed = ground::height_under_roof(context, self.carriage, &self.ground, travel)
-            .unwrap_or(context.style.height);
+            .unwrap_or(context.tuning.height);
         let roofed = self.keep_ducking(context, roofed, dt);
         let lag = if roofed < self.height { 0.5 } else { 2.0 };
         self.height += (roofed - self.height) * closing(dt, context.time(lag));
 
-        let height = (self.height.min(context.style.height - self.stride_crouch(context)) - self.sag)
+        let height = (self.height.min(context.tuning.height - self.stride_crouch(context)) - self.sag)
             .max(body.least_height().min(self.height));
         self.sag += (self.wanted_sag(context) - self.sag) * closing(dt, context.time(1.2));
-        let remaining = if asked > 0.0 {
-            steering.remaining.unwrap_or(f32::MAX)
-        } else {
-            0.3 * self.speed * context.time(1.0)
-        };
+        let remaining = steering.remaining.filter(|_| asked > 0.0).unwrap_or(f32::MAX);
         Drive {
             direction: self.direction,
             speed: self.speed,
@@ -178,6 +216,8 @@ impl State {
             remaining,
             height,
             gate,
+            momentum: self.momentum,
+            easy_turn: self.easy_turn(context),
         }
     }
 
@@ -192,11 +232,21 @@ impl State {
 
     /// How far upright legs sink to span the stance that they are taking.
     pub(super) fn stride_crouch(&self, context: Context) -> f32 {
-        let stance = self.clock.stance / context.body.longest_stance;
-        context.body.crouch_for_stance
-            * stance
-            * stance
-            * ramp(0.0, context.length(0.08), self.speed * context.time(1.0))
+        // One that turns on the spot has a speed in mind, and takes no strides.
+        let speed = if context.body.legs.len() == 2 {
+            self.speed.min(self.twist.linear.length())
+        } else {
+            self.speed
+        };
+        let ([walking, running], share) = (context.tuning.crouch, self.stride_share(context));
+        let reaching = (walking + (running - walking) * self.clock.running()) * share * share;
+        (reaching + context.length(context.cycle().crouch) * self.effort)
+            * ramp(0.0, context.length(0.08), speed * context.time(1.0))
+    }
+
+    /// The share of their longest stance that the legs are taking.
+    fn stride_share(&self, context: Context) -> f32 {
+        self.clock.stance / context.body.longest_stance_at(self.clock.running())
     }
 
     /// Over edges and rough ground the feet fall away from the body, so it rides lower.
@@ -221,13 +271,24 @@ impl State {
             + 0.2 * self.height * ramp(0.5, 3.0, self.stalled / context.time(1.0))
     }
 
-    fn swayed(&self, context: Context, settings: &GaitSettings, twist: Twist, dt: f32) -> Sway {
+    fn swayed(&mut self, context: Context, settings: &GaitSettings, twist: Twist, dt: f32) -> Sway {
         let to_body = self.carriage.rotation.conjugate();
+        let under_way = ramp(0.0, context.length(UNDER_WAY), self.speed * context.time(1.0));
+        self.effort += (under_way - self.effort) * closing(dt, context.time(EFFORT_LAG));
+        let pace = ramp(0.0, context.length(UNDER_WAY), twist.effort(context) * context.time(1.0));
+        // It is as far down as it has yet got, which a led body's sag says and any other's ground.
+        let sunk = self
+            .ground
+            .distance
+            .map_or(f32::MAX, |distance| (context.tuning.height - distance).max(self.sag));
         let movement = Movement {
             acceleration: to_body * (twist.linear - self.twist.linear) / dt,
             turning: to_body * twist.angular,
-            running: self.clock.running(),
-            crouch: self.stride_crouch(context),
+            carriage: self.carriage,
+            direction: self.direction,
+            clock: &self.clock,
+            vigour: pace * self.stride_share(context),
+            crouch: self.stride_crouch(context).min(sunk),
         };
         self.sway.stepped(context, settings, &self.legs, &movement, dt)
     }

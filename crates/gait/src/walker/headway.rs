@@ -36,6 +36,7 @@ impl State {
     pub(super) fn is_at_rest(&self, context: Context) -> bool {
         let waits = |phase, age| matches!(phase, Phase::Held | Phase::Lost) && age > context.time(4.0);
         self.speed == 0.0
+            && self.effort < 1e-3
             && self.twist.effort(context) < context.length(1e-4) / context.time(1.0)
             && self.sway.is_still(context)
             && self.legs.iter().all(|leg| (leg.is_planted() && leg.settled) || waits(leg.phase, leg.age))

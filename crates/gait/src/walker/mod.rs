@@ -17,8 +17,9 @@ use legwork_surface::{Patch, Surface};
 
 use crate::carriage::Twist;
 use crate::clock::Clock;
-use crate::context::{Context, Style};
+use crate::context::{Context, Tuning};
 use crate::ground::Ground;
+use crate::idle::Idle;
 use crate::leg::{Leg, Moment, Phase};
 use crate::spine::Trail;
 use crate::sway::Sway;
@@ -39,7 +40,7 @@ const LEGS_ON_STACK: usize = 8;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct FootState {
-    /// Whether it stands on the level.
+    /// Whether its contact point stands on the level. A flat foot's comes down a moment after its heel.
     pub planted: bool,
     /// Whether it came down in the last step: the moment for a sound or a puff of dust.
     pub landed: bool,
@@ -59,6 +60,7 @@ struct State {
     remainder: Remainder,
     twist: Twist,
     sway: Sway,
+    idle: Idle,
     /// Each segment as shown, and as last tried.
     segments: Vec<Frame>,
     tried: Vec<Frame>,
@@ -71,6 +73,10 @@ struct State {
     /// The wanted speed, eased, and the way it was last asked to go.
     speed: f32,
     direction: Vec3,
+    /// What an upright body has gathered of that, in its own space.
+    momentum: Vec3,
+    /// From 0 at rest to 1 under way, eased.
+    effort: f32,
     /// The height that a roof allows, and how much lower reach needs it.
     height: f32,
     sag: f32,
@@ -81,7 +87,7 @@ struct State {
     /// Where it last made headway, and how long ago.
     headway: Frame,
     stalled: f32,
-    /// Set once nothing moves any more, so that a standing body costs nothing and cannot tremble.
+    /// Set once its carriage and its feet have come to rest. It then only idles, and cannot tremble.
     asleep: bool,
 }
 
@@ -93,7 +99,7 @@ struct State {
 pub struct Walker {
     body: Arc<Body>,
     settings: GaitSettings,
-    style: Style,
+    tuning: Tuning,
     state: State,
     patch: Patch,
     posture: Posture,
@@ -112,13 +118,15 @@ impl Walker {
     ) -> Result<Self, GaitError> {
         settings.check(&body)?;
         settings.gait.check(&body)?;
-        let style = Style::new(&body, settings);
-        let state = State::new(&body, &style, Clock::new(&body, settings, seed));
+        let mut tuning = Tuning::new(&body, settings);
+        let clock = Clock::new(&body, settings, seed);
+        tuning.blend(&body, settings, clock.running(), f32::MAX);
+        let state = State::new(&body, &tuning, clock, Idle::new(seed));
         let posture = Posture::rest(body.solver.rig());
         let mut walker = Self {
             body,
             settings: settings.clone(),
-            style,
+            tuning,
             state,
             patch: Patch::default(),
             posture,
@@ -133,7 +141,7 @@ impl Walker {
         let normal =
             place.normal.try_normalize().filter(|_| place.point.is_finite()).ok_or(GaitError::BadPlace)?;
         self.patch = Patch::default();
-        let context = Context { body: &self.body, style: &self.style, surface, patch: &self.patch };
+        let context = Context { body: &self.body, tuning: &self.tuning, surface, patch: &self.patch };
         self.state.stand_at(context, Place { normal, ..place });
         self.write_posture();
         Ok(())
@@ -157,11 +165,15 @@ impl Walker {
         let (trunk, up) = (&self.body.trunk, root.rotation * Vec3::Y);
         let centre = root.transform_point(trunk.segments[0].origin.with_y(0.0) - Vec3::Z * trunk.lead);
         // A body that crouches, or absorbs a landing, has its origin under the ground.
-        let reach = up * self.style.height;
+        let reach = up * self.tuning.height;
         let centre = surface.cast(centre + reach, centre - reach).map_or(centre, |hit| hit.point);
         self.teleport(surface, Place::new(centre, up, root.rotation * Vec3::Z))?;
-        let context = Context { body: &self.body, style: &self.style, surface, patch: &self.patch };
-        let dt = dt.max(f32::MIN_POSITIVE).min(LONGEST_STEP * self.style.beat);
+        let speed = velocity.reject_from_normalized(up).length();
+        let context = Context { body: &self.body, tuning: &self.tuning, surface, patch: &self.patch };
+        self.state.clock.settle(context, &self.settings, speed, up.y);
+        self.tuning.blend(&self.body, &self.settings, self.state.clock.running(), f32::MAX);
+        let context = Context { body: &self.body, tuning: &self.tuning, surface, patch: &self.patch };
+        let dt = dt.max(f32::MIN_POSITIVE).min(LONGEST_STEP * self.tuning.beat);
         self.state.resume(context, &self.settings, (velocity, feet), dt);
         self.write_posture();
         Ok(())
@@ -171,7 +183,7 @@ impl Walker {
     pub fn set_settings(&mut self, settings: &GaitSettings) -> Result<(), GaitError> {
         settings.check(&self.body)?;
         settings.gait.check(&self.body)?;
-        self.style = Style::new(&self.body, settings);
+        self.tuning = Tuning { cycle: self.tuning.cycle, ..Tuning::new(&self.body, settings) };
         self.settings.clone_from(settings);
         Ok(())
     }
@@ -231,7 +243,7 @@ impl Walker {
             state.walk(context, settings, (&steering, fences), dt, next)
         });
         self.state
-            .refusal(Context { body: &self.body, style: &self.style, surface, patch: &self.patch })
+            .refusal(Context { body: &self.body, tuning: &self.tuning, surface, patch: &self.patch })
             .map_or(Ok(self.state.twist.linear), Err)
     }
 
@@ -241,7 +253,7 @@ impl Walker {
         if !(root.position.is_finite() && root.rotation.is_finite() && root.rotation.length_squared() > 0.0) {
             return;
         }
-        let lead = self.body.trunk.segments[0].origin.with_y(self.style.height);
+        let lead = self.body.trunk.segments[0].origin.with_y(self.tuning.height);
         let target = Frame::new(root.position, root.rotation.normalize()) * Frame::new(lead, Quat::IDENTITY);
         self.run(surface, dt, |state, context, settings, (dt, steps_left), next| {
             state.be_led(context, settings, state.carriage.lerp(target, 1.0 / steps_left), dt, next);
@@ -258,7 +270,8 @@ impl Walker {
         if !(dt > 0.0 && dt.is_finite()) {
             return;
         }
-        let longest = LONGEST_STEP * self.style.beat;
+        self.tuning.blend(&self.body, &self.settings, self.state.clock.running(), dt);
+        let longest = LONGEST_STEP * self.tuning.beat;
         let steps = (dt / longest).ceil().min(MOST_STEPS);
         let radius = |beyond: f32| self.body.foot_radius + beyond * self.body.size;
         let (mut on_stack, legs) = ([Moment::default(); LEGS_ON_STACK], self.state.legs.len());
@@ -273,7 +286,7 @@ impl Walker {
             }
             let context = Context {
                 body: &self.body,
-                style: &self.style,
+                tuning: &self.tuning,
                 surface: &self.patch.over(surface),
                 patch: &self.patch,
             };
@@ -295,7 +308,7 @@ impl Walker {
 
     /// The character's origin in the level: where to put the model that [`Walker::posture`] poses.
     pub fn root(&self) -> Frame {
-        let lead = self.body.trunk.segments[0].origin.with_y(self.style.height);
+        let lead = self.body.trunk.segments[0].origin.with_y(self.tuning.height);
         self.state.carriage * Frame::new(-lead, Quat::IDENTITY)
     }
 
@@ -323,7 +336,7 @@ impl Walker {
     /// Each foot, in the order of the rig's legs.
     pub fn feet(&self) -> impl ExactSizeIterator<Item = FootState> + '_ {
         self.state.legs.iter().map(|leg| FootState {
-            planted: leg.is_planted(),
+            planted: leg.is_flat(),
             landed: leg.just_landed,
             position: leg.now.limb.foot.position,
             rotation: leg.now.limb.foot.rotation,

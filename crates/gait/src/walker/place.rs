@@ -6,8 +6,9 @@ use legwork_skeleton::{Frame, Remainder};
 use super::State;
 use crate::carriage::{self, Drive, Forecast, Twist};
 use crate::clock::Clock;
-use crate::context::{Context, Style};
+use crate::context::{Context, Tuning};
 use crate::ground::{self, Gate, Ground};
+use crate::idle::Idle;
 use crate::leg::{Leg, Phase};
 use crate::limb::Limb;
 use crate::math::upright;
@@ -19,13 +20,14 @@ use crate::{Body, Place};
 const SETTLING_PASSES: usize = 12;
 
 impl State {
-    pub(super) fn new(body: &Body, style: &Style, clock: Clock) -> Self {
+    pub(super) fn new(body: &Body, tuning: &Tuning, clock: Clock, idle: Idle) -> Self {
         let segments = vec![Frame::IDENTITY; body.trunk.segments.len()];
         Self {
             carriage: Frame::IDENTITY,
             remainder: Remainder::default(),
             twist: Twist::default(),
             sway: Sway::default(),
+            idle,
             tried: segments.clone(),
             segments,
             trail: Trail::default(),
@@ -35,9 +37,11 @@ impl State {
             ground: Ground::default(),
             speed: 0.0,
             direction: Vec3::ZERO,
-            height: style.height,
+            momentum: Vec3::ZERO,
+            effort: 0.0,
+            height: tuning.height,
             sag: 0.0,
-            ducking: (style.height, 0.0),
+            ducking: (tuning.height, 0.0),
             throttle: 1.0,
             headway: Frame::IDENTITY,
             stalled: 0.0,
@@ -47,7 +51,7 @@ impl State {
 
     pub(super) fn stand_at(&mut self, context: Context, place: Place) {
         let lost: Vec<bool> = self.legs.iter().map(|leg| leg.phase == Phase::Lost).collect();
-        *self = Self::new(context.body, context.style, self.clock.clone());
+        *self = Self::new(context.body, context.tuning, self.clock.clone(), self.idle.at_ease());
         let low = place.point + place.normal * context.length(0.02);
         let roof = context.surface.cast(low, low + place.normal * (2.0 * self.height));
         let height = roof.map_or(self.height, |roof| 0.45 * roof.distance);
@@ -98,9 +102,9 @@ impl State {
         let gate = Gate { expected };
         self.ground = ground::feel(context, frame, Vec3::ZERO, gate);
         self.height =
-            ground::height_under_roof(context, frame, &self.ground, forward).unwrap_or(context.style.height);
+            ground::height_under_roof(context, frame, &self.ground, forward).unwrap_or(context.tuning.height);
         let dt = context.time(0.5);
-        let drive = Drive {
+        let mut drive = Drive {
             direction: Vec3::ZERO,
             speed: context.length(0.25) / dt,
             asked: 0.0,
@@ -108,8 +112,10 @@ impl State {
             remaining: 0.0,
             height: self.height,
             gate,
+            easy_turn: 0.0,
+            momentum: Vec3::ZERO,
         };
-        let mut twist = carriage::intent(context, frame, &self.ground, &drive, dt);
+        let mut twist = carriage::intent(context, frame, &self.ground, &mut drive, dt);
         let along = forward.reject_from_normalized(self.ground.normal).normalize_or_zero();
         twist.linear = twist.linear.reject_from(along.normalize_or(forward)) + along * (distance / dt);
         twist.moved(frame, dt)

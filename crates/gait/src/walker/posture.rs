@@ -1,8 +1,7 @@
 //! A walker's state, written as a posture.
 
 use glam::{Quat, Vec3};
-use legwork_skeleton::easing::ramp;
-use legwork_skeleton::{Frame, NodeKind, Side};
+use legwork_skeleton::{Frame, NodeKind};
 
 use super::Walker;
 use crate::body::LegShape;
@@ -11,17 +10,6 @@ use crate::math::last_bone_axes;
 use crate::upper_body::Cues;
 
 impl Walker {
-    /// How far the front left foot is ahead of the right, in leg lengths.
-    fn stride(&self) -> f32 {
-        let ahead = |side| {
-            let on_side = self.state.legs.iter().zip(&self.body.legs).filter(|(_, shape)| shape.side == side);
-            on_side
-                .max_by_key(|(_, shape)| shape.rank)
-                .map_or(0.0, |(leg, shape)| leg.now.limb.reach.z * shape.chain_length)
-        };
-        (ahead(Side::Left) - ahead(Side::Right)) / self.body.size
-    }
-
     pub(super) fn write_posture(&mut self) {
         let (rig, trunk) = (self.body.solver.rig(), &self.body.trunk);
         let (segments, root) = (&self.state.segments, self.root());
@@ -46,20 +34,26 @@ impl Walker {
                 self.posture.goals[index].end = turn(chain.joints[chain.joints.len() - 1]);
             }
         }
-        // In leg lengths a beat, from a brisk walk to a gallop.
-        let pace = ramp(0.5, 1.7, self.state.speed * self.style.beat / self.body.size);
-        let cues = Cues { stride: self.stride(), trailing: self.state.sway.tail.value, pace };
-        for ornament in &self.body.ornaments {
-            let segment = to_body * segments[trunk.segment_of(ornament.chain)].rotation;
-            ornament.pose(rig, &cues, segment, &mut self.posture);
-        }
+        let (sway, cycle) = (&self.state.sway, &self.tuning.cycle);
+        let stir = self.state.idle.stir(self.settings.style_for(&self.body));
+        let cues = Cues {
+            cycle,
+            stride: sway.upper.value.x,
+            nod: sway.upper.value.y,
+            effort: self.state.effort,
+            trailing: sway.tail.value,
+            tilt: sway.tilt() + stir.tilt,
+            gaze: sway.gaze,
+            stir,
+            is_long: trunk.bends(),
+        };
         for (leg, shape) in self.state.legs.iter().zip(&self.body.legs) {
             let limb = &leg.now.limb;
             let segment = segments[shape.segment].rotation;
             let is_rigid_foot = shape.drop != Vec3::ZERO || shape.sole.is_some();
             let end = to_body
                 * if is_rigid_foot {
-                    shape.rolled(segments[shape.segment], limb.foot)
+                    shape.rolled(cycle, segments[shape.segment], limb.foot)
                 } else {
                     last_bone_turn(shape, limb, segment)
                 };
@@ -71,13 +65,21 @@ impl Walker {
                 (goal.reach, goal.bend_normal, goal.shift) =
                     (turn * goal.reach, turn * goal.bend_normal, turn * goal.shift);
             }
-            (goal.end, goal.weight, goal.contact) = (end, 1.0, f32::from(u8::from(leg.is_planted())));
+            (goal.end, goal.weight, goal.contact) = (end, 1.0, f32::from(u8::from(leg.is_flat())));
             for &(toe, stays_flat) in &shape.toes {
                 let end = if stays_flat && is_rigid_foot { to_body * limb.foot.rotation } else { end };
                 self.posture.turns[rig.chains()[toe].bones.clone()].fill(end);
                 self.posture.goals[toe].end = end;
             }
         }
+        // A hair of an arch is not worth solving for.
+        let arch = sway.upper.value.z * cycle.spine_flex;
+        self.body.spine.flex(
+            &self.body.solver,
+            if arch.abs() > 1e-3 { arch } else { 0.0 },
+            &mut self.posture,
+        );
+        self.body.appendages.iter().for_each(|appendage| appendage.pose(rig, &cues, &mut self.posture));
     }
 }
 

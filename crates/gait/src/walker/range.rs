@@ -19,30 +19,57 @@ const BRAKING_TRAVEL: f32 = 0.08;
 const CARE: f32 = 0.5;
 /// The time in which a body that has stopped straightens its legs, in beats, and the rise that is not worth it, in leg lengths.
 const RISING_LAG: f32 = 1.0;
-const STRAIGHT_ENOUGH: f32 = 0.004;
+const STRAIGHT_ENOUGH: f32 = 0.001;
 /// How far ahead of the body a foot that steps down lands, in leg lengths.
 const STEP_AHEAD: f32 = 0.3;
+/// The time beyond which the bob of the moment says nothing of the body's height, in beats.
+const SETTLED: f32 = 0.5;
+/// The share of what is left of a stance from which its end is judged.
+const LATE_STANCE: f32 = 0.65;
+/// As a turn brings two feet between these distances of crossing, in leg lengths, it slows to this share.
+const CROSSING: (f32, f32) = (0.14, 0.04);
+const CROSSED_TURN: f32 = 0.1;
+/// A body that turns faster than this, in radians a beat, has begun its turn.
+const TURNING: f32 = 0.03;
 
 impl State {
     /// The share of the next `time` seconds of `wanted` for which a planted foot stays in its range.
     fn lasts(&self, context: Context, leg: usize, wanted: Twist, time: f32) -> f32 {
         let (shape, foot) = (&context.body.legs[leg], self.legs[leg].foothold.foot);
         let segment = self.segments[shape.segment];
-        let ahead = if shape.segment == 0 {
-            wanted.moved(segment, time)
-        } else {
-            Frame::new(segment.transform_point(Vec3::Z * (wanted.linear.length() * time)), segment.rotation)
+        let room_after = |time: f32| {
+            let mut ahead = if shape.segment == 0 {
+                wanted.moved(segment, time)
+            } else {
+                Frame::new(
+                    segment.transform_point(Vec3::Z * (wanted.linear.length() * time)),
+                    segment.rotation,
+                )
+            };
+            if context.body.is_upright() {
+                // By then it will have come down off its vault or up out of its bounce, and found its height.
+                let normal = self.ground.normal;
+                let passing = ahead.rotation * Vec3::Y * self.sway.offset().position.y
+                    + normal * (wanted.linear.dot(normal) * time);
+                ahead.position -= passing * ramp(0.0, context.time(SETTLED), time);
+            }
+            shape.room(context, ahead, foot)
         };
-        let later = shape.room(context, ahead, foot);
-        if later.iter().all(|&room| room >= 0.0) {
+        let is_in_range = |room: &[f32]| room.iter().all(|&room| room >= 0.0);
+        let later = room_after(time);
+        if is_in_range(&later) {
             return 1.0;
         }
-        let closing = shape
-            .room(context, segment, foot)
-            .into_iter()
-            .zip(later)
-            .filter(|&(now, then)| then < now.min(0.0));
-        closing.map(|(now, then)| now.max(0.0) / (now - then)).fold(1.0, f32::min)
+        // An upright leg gains room as the body comes over it, so only the end of its stance says when it runs out.
+        let late = context
+            .body
+            .is_upright()
+            .then(|| room_after(LATE_STANCE * time))
+            .filter(|room| is_in_range(room));
+        let (from, sooner) =
+            late.map_or_else(|| (0.0, shape.room(context, segment, foot)), |room| (LATE_STANCE, room));
+        let closing = sooner.into_iter().zip(later).filter(|&(now, then)| then < now.min(0.0));
+        from + (1.0 - from) * closing.map(|(now, then)| now.max(0.0) / (now - then)).fold(1.0, f32::min)
     }
 
     /// The time within which a foot counts as about to run out of range.
@@ -63,15 +90,24 @@ impl State {
                 let left = time * self.lasts(context, leg, wanted, time);
                 hurry = hurry.max((time - soon) / (left - soon).max(dt));
                 self.legs[leg].strained |= left < 1.3 * soon && self.lasts(context, leg, wanted, soon) < 1.0;
+                if self.legs.len() == 2 && left < time && self.clock.fewest_down(2) > 0 {
+                    // A walker has only one other leg to catch itself with, so that makes haste.
+                    self.legs[1 - leg].land_within(context, left - soon, dt);
+                }
             }
         }
         self.clock.hurry(hurry, closing(dt, context.time(0.25)));
     }
 
+    /// Whether most of its legs have nowhere to step.
+    pub(super) fn is_stranded(&self) -> bool {
+        2 * self.legs.iter().filter(|leg| leg.found_nothing).count() > self.legs.len()
+    }
+
     /// The share of `wanted` that the legs allow: none goes out of range, the body slows while one is
     /// hard up against something, and it stops once most have nowhere to step.
     pub(super) fn allowance(&self, context: Context, wanted: Twist) -> f32 {
-        if 2 * self.legs.iter().filter(|leg| leg.found_nothing).count() > self.legs.len() {
+        if self.is_stranded() {
             return 0.0;
         }
         let soon = Self::soon(context, wanted, 0.0);
@@ -84,6 +120,37 @@ impl State {
             }
         };
         self.legs.iter().enumerate().map(allows).fold(1.0, f32::min)
+    }
+
+    /// From a biped's right foothold to its left, in body space.
+    fn straddle(&self, context: Context) -> Option<Vec3> {
+        let [one, other] = &self.legs[..] else { return None };
+        let across =
+            (one.foothold.foot.position - other.foothold.foot.position) * context.body.legs[0].hip.x.signum();
+        (one.has_foothold() && other.has_foothold()).then(|| self.carriage.rotation.conjugate() * across)
+    }
+
+    /// The way that a biped would rather turn about: 1 to the left and -1 to the right. It goes on as it has begun,
+    /// and begins by turning from its front foot, which opens its legs.
+    pub(super) fn easy_turn(&self, context: Context) -> f32 {
+        let turning = self.twist.angular.dot(self.carriage.rotation * Vec3::Y) * context.time(1.0);
+        self.straddle(context)
+            .map_or(0.0, |across| if turning.abs() > TURNING { turning } else { -across.z }.signum())
+    }
+
+    /// `wanted`, with a biped's turn put off while that would cross its legs.
+    pub(super) fn uncrossed(&self, context: Context, wanted: Twist) -> Twist {
+        let up = self.carriage.rotation * Vec3::Y;
+        let turn = wanted.angular.dot(up);
+        let Some(across) = self.straddle(context).filter(|across| across.z * turn > 0.0) else {
+            return wanted;
+        };
+        // What will be left of the gap in a moment.
+        let gap = (across.x - across.z * turn * context.time(SETTLED)) / context.body.size;
+        let slowing = (1.0 - CROSSED_TURN)
+            * ramp(CROSSING.0, CROSSING.1, gap)
+            * ramp(TURNING, 8.0 * TURNING, turn.abs() * context.time(1.0));
+        Twist { angular: wanted.angular - up * (turn * slowing * (1.0 - self.clock.running())), ..wanted }
     }
 
     /// The velocity with which an upright body that has stopped rises out of its stride to `height`.
@@ -112,7 +179,7 @@ impl State {
             return Vec3::ZERO;
         }
         let (centre, down) = (self.carriage.position, self.carriage.rotation * Vec3::NEG_Y);
-        let floor = |from: Vec3| context.surface.cast(from, from + down * (2.0 * context.style.height));
+        let floor = |from: Vec3| context.surface.cast(from, from + down * (2.0 * context.tuning.height));
         // The floor that it is to step down to counts too.
         let floors = [0.0, context.length(STEP_AHEAD)].map(|ahead| floor(centre + self.direction * ahead));
         let lowest = floors.into_iter().flatten().map(|floor| floor.distance).fold(height, f32::max);
@@ -131,7 +198,8 @@ impl State {
             let hip = leg.now.limb.points[0];
             push_at(hip, leg.now.crowding.hip_push);
             if leg.is_planted() || (leg.phase == Phase::Swinging && leg.now.progress > 0.8) {
-                let line = self.segments[0].rotation * shape.line(self.segments[0], leg.foothold.foot);
+                let line = self.segments[0].rotation
+                    * shape.line(context.cycle(), self.segments[0], leg.foothold.foot);
                 let over = (line.length() - 0.97 * shape.reach.1).clamp(0.0, context.length(0.05));
                 push_at(hip, line.normalize_or_zero() * (over * (0.3 + 0.7 * shape.sprawl)));
             }

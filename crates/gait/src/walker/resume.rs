@@ -39,6 +39,7 @@ impl State {
         let (direction, speed) = velocity.reject_from_normalized(up).normalize_and_length();
         if speed > context.length(STANDING) / context.time(1.0) {
             (self.direction, self.speed, self.twist.linear) = (direction, speed, direction * speed);
+            (self.momentum, self.effort) = (self.carriage.rotation.conjugate() * self.twist.linear, 1.0);
         }
         self.clock.settle(context, settings, self.speed, up.y);
         self.crouch_to_reach(context, feet);
@@ -51,7 +52,8 @@ impl State {
             }
             let shape = &context.body.legs[index];
             let neutral = self.segments[shape.segment].transform_point(shape.neutral);
-            let ahead = ((foot.position - neutral).dot(self.direction) / self.clock.stance).clamp(-0.5, 0.5);
+            let ahead = (foot.position - neutral).dot(self.direction) / self.clock.stance;
+            let ahead = (ahead + shape.trail(context.cycle())).clamp(-0.5, 0.5);
             let range = if foot.planted { FOOTHOLD_RANGE } else { LANDING.1 * f32::from(ahead > LANDING.0) };
             let is_planted = self.place_foot(context, index, foot, context.length(range));
             phases.push((index, is_planted, if is_planted { 0.5 - ahead } else { 0.5 + ahead }));
@@ -68,7 +70,11 @@ impl State {
     fn crouch_to_reach(&mut self, context: Context, feet: &[FootState]) {
         let planted = context.body.legs.iter().zip(feet).filter(|(_, foot)| foot.planted);
         let needed = planted.map(|(shape, foot)| {
-            let line = shape.line(self.segments[shape.segment], Frame::new(foot.position, foot.rotation));
+            let line = shape.line(
+                context.cycle(),
+                self.segments[shape.segment],
+                Frame::new(foot.position, foot.rotation),
+            );
             let reach = STARTING_REACH * shape.reach.1;
             -line.y - (reach * reach - line.with_y(0.0).length_squared()).max(0.0).sqrt()
         });
@@ -92,7 +98,7 @@ impl State {
         });
         let leg = &mut self.legs[index];
         let (foothold, limb) = standing.unwrap_or_else(|| {
-            let place = within_reach(shape, segment, Frame::new(foot.position, turn), None);
+            let place = within_reach(context, shape, segment, Frame::new(foot.position, turn), None);
             (leg.foothold, Limb::solve(context, shape, segment, place, 0.0))
         });
         leg.put(&limb, limb.crowding(context, shape));
@@ -116,7 +122,7 @@ impl State {
         let left = (to - now).reject_from_normalized(step.foothold.normal);
         step.swing.from.position = to - left / (1.0 - eased(progress));
         let limb_at = |progress: f32, segment: Frame| {
-            let foot = within_reach(shape, segment, step.swing.at(shape, progress), None);
+            let foot = within_reach(context, shape, segment, step.swing.at(shape, progress), None);
             Limb::solve(context, shape, segment, foot, step.swing.swivel_at(progress))
         };
         let (before, limb) = (

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use legwork_skeleton::Frame;
+use legwork_skeleton::easing::ramp;
 
 use super::State;
 use crate::carriage::{Drive, Forecast, Twist};
@@ -14,6 +15,10 @@ use crate::swing::within_reach;
 /// A foot this near its best place stays where it is, in leg lengths: when walking, and when standing.
 const NOT_WORTH_A_STEP: f32 = 0.05;
 const NOT_WORTH_SETTLING: f32 = 0.13;
+/// Two feet show that they are not side by side sooner than many: by this far, or by a turn with this cosine.
+const OUT_OF_LINE: (f32, f32) = (0.045, 0.93);
+/// The travel in one stance, in leg lengths, over which a shuffle becomes a stride.
+const STRIDING: (f32, f32) = (0.15, 0.5);
 /// The least time between two searches of one leg, and the least that a foot stays down, in beats.
 const SEARCH_INTERVAL: f32 = 0.2;
 const SHORTEST_STANCE: f32 = 0.2;
@@ -91,8 +96,10 @@ impl State {
             return false;
         }
         let working = self.legs.iter().filter(|leg| leg.phase != Phase::Lost).count();
-        let down = self.legs.iter().filter(|leg| leg.is_planted()).count();
-        let fewest = if plan.is_asked {
+        let down = self.legs.iter().filter(|leg| leg.is_flat()).count();
+        // A body that has been told to stop still has to run out its speed.
+        let is_moving = plan.is_asked || self.speed > 0.0;
+        let fewest = if is_moving {
             self.clock.fewest_down(working)
         } else {
             (working * 2).div_ceil(3).min(working - 1)
@@ -100,11 +107,11 @@ impl State {
         let is_mid_step =
             |leg: usize| self.legs[leg].phase == Phase::Swinging && self.legs[leg].now.progress < 0.5;
         // In its own turn a leg may lift with its neighbour, if that is what the gait is.
-        let waits = (is_urgent || !plan.is_asked)
+        let waits = (is_urgent || !is_moving)
             && !self.clock.is_due(index)
             && self.stalled < context.time(1.0)
             && self.clock.running() < 0.3;
-        down > fewest
+        down - usize::from(leg.is_flat()) >= fewest
             && !(waits
                 && context.body.legs[index].neighbours.iter().flatten().any(|beside| is_mid_step(beside.leg)))
     }
@@ -129,13 +136,23 @@ impl State {
         if phase == Phase::Planted && (step.is_some() || self.clock.is_due(index)) {
             self.clock.take_turn(index);
         }
+        if step.is_some() && self.legs[index].found_nothing && self.is_stranded() {
+            // The ground has changed, so the body need not wait for each of the others to find that out.
+            self.legs.iter_mut().for_each(|leg| leg.found_nothing = false);
+        }
         let may_dangle = self.may_dangle(index);
         let leg = &mut self.legs[index];
         (leg.since_search, leg.settled, leg.found_nothing) = (0.0, !is_moving, step.is_none());
-        let least = context.length(if is_moving { NOT_WORTH_A_STEP } else { NOT_WORTH_SETTLING });
+        let is_pair = context.body.legs.len() == 2;
+        let settling = if is_pair { OUT_OF_LINE.0 } else { NOT_WORTH_SETTLING };
+        let least = context.length(if is_moving { NOT_WORTH_A_STEP } else { settling });
+        let is_flat_pair = is_pair && context.body.legs[index].sole.is_some();
         let is_worthwhile = |step: &Step| {
             phase != Phase::Planted
                 || step.foothold.foot.position.distance(leg.foothold.foot.position) > least
+                || (is_flat_pair
+                    && (step.foothold.foot.rotation * Vec3::Z).dot(leg.foothold.foot.rotation * Vec3::Z)
+                        < OUT_OF_LINE.1)
         };
         match step.filter(is_worthwhile) {
             Some(step) => {
@@ -170,18 +187,21 @@ impl State {
     ) -> Option<Step> {
         let (leg, shape) = (&self.legs[index], &context.body.legs[index]);
         let at = |time: f32| self.expected(context, shape.segment, forecast, time);
+        let (land, leave) = (at(landing), at(landing + self.clock.stance_time));
+        let onwards = land.inverse_transform_point(leave.position) / context.body.size;
         let outlook = Outlook {
             now: self.segments[shape.segment],
-            land: at(landing),
+            land,
             middle: at(landing + 0.5 * self.clock.stance_time),
-            leave: at(landing + self.clock.stance_time),
+            leave,
+            striding: ramp(STRIDING.0, STRIDING.1, onwards.z - 2.0 * onwards.x.abs()),
             height: self
                 .ground
                 .distance
                 .filter(|_| context.body.sprawl > 0.5)
                 .unwrap_or(self.height)
                 .min(self.height),
-            lift: (self.height / context.style.height).max(0.7) * (1.0 + self.clock.running()),
+            lift: (self.height / context.tuning.height).max(0.7),
             running: self.clock.running(),
         };
         let beside = shape.neighbours.map(|neighbour| {
@@ -191,7 +211,7 @@ impl State {
                 return None;
             }
             let segment = self.expected(context, other_shape.segment, forecast, landing);
-            let foot = within_reach(other_shape, segment, other.foothold.foot, None);
+            let foot = within_reach(context, other_shape, segment, other.foothold.foot, None);
             let limb = Limb::solve(context, other_shape, segment, foot, other.swing.swivel_at(1.0));
             Some(Beside { limb, away: outlook.land.rotation * neighbour.away })
         });

@@ -61,7 +61,7 @@ fn it_ducks_under_a_low_roof_and_stays_the_right_way_up() {
 fn it_turns_on_the_spot_and_walks_sideways() {
     for legs in [2, 4, 8] {
         let deck = Deck::new();
-        let mut walk = Walk::new(body(legs, 3), &GaitSettings::default(), &deck);
+        let mut walk = Walk::new(body(legs, 3), &frozen(&body(legs, 3)), &deck);
         let facing_x = |velocity| {
             let mut steering = Steering::along(velocity);
             steering.facing = Some(Vec3::X);

@@ -3,5 +3,6 @@
 mod driving;
 mod patterns;
 mod snapshots;
+mod styles;
 mod support;
 mod yard;

@@ -45,7 +45,8 @@ fn with_every_foothold_denied_it_stops_within_one_stride() {
         walk.go(&deck, 3.0, |_| Steering::along(Vec3::Z));
         assert!(
             walk.refusal.is_none() && walk.walker.position().z > denied_at.z + 2.7,
-            "{legs} legs never set off again"
+            "{legs} legs set off again to {} from {denied_at}",
+            walk.walker.position()
         );
     }
 }
@@ -53,7 +54,7 @@ fn with_every_foothold_denied_it_stops_within_one_stride() {
 #[test]
 fn a_body_that_stops_on_an_edge_is_perfectly_still() {
     let cube = boxes(&[([0.0, -1.5, 0.0], [3.0; 3])]);
-    let mut walk = Walk::new(body(8, 3), &GaitSettings::default(), &cube);
+    let mut walk = Walk::new(body(8, 3), &frozen(&body(8, 3)), &cube);
     while (walk.walker.carriage().rotation * Vec3::Y).z < 0.6 && walk.feet.len() < 600 {
         walk.go_ahead(&cube, DT, 0.5);
     }
@@ -68,7 +69,7 @@ fn a_body_that_stops_on_an_edge_is_perfectly_still() {
 fn an_upright_body_that_stops_rises_out_of_its_stride_and_is_then_still() {
     for legs in [2, 4] {
         let deck = Deck::new();
-        let mut walk = Walk::new(body(legs, 3), &GaitSettings::default(), &deck);
+        let mut walk = Walk::new(body(legs, 3), &frozen(&body(legs, 3)), &deck);
         let standing = walk.walker.position().y;
         walk.go_ahead(&deck, 3.0, 1.2);
         walk.stand(&deck, 5.0);
@@ -119,5 +120,5 @@ fn bad_settings_are_named_and_bad_steering_is_ignored() {
 
     let mut walk = Walk::new(body(6, 3), &GaitSettings::default(), &deck);
     walk.go(&deck, 0.5, |_| Steering::along(Vec3::NAN));
-    assert!(walk.walker.position().with_y(0.0).length() < 1e-3);
+    assert!(walk.walker.carriage().position.with_y(0.0).length() < 1e-3);
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, DVec3, Vec3};
 use legwork_autorig::{BodyPlan, build_body};
-use legwork_gait::{Body, FootState, GaitSettings, Place, Refusal, Steering, Walker};
+use legwork_gait::{Body, FootState, GaitSettings, GaitStyle, Place, Refusal, Steering, Walker};
 use legwork_posture::Solver;
 use legwork_skeleton::Pose;
 use legwork_surface::{Hit, Level, LevelBuilder, Part, PartSettings, Surface};
@@ -70,6 +70,13 @@ pub fn settings(edit: impl FnOnce(&mut GaitSettings)) -> GaitSettings {
     let mut settings = GaitSettings::default();
     edit(&mut settings);
     settings
+}
+
+/// For a body that does not stir at rest, so that any tremor shows.
+pub fn frozen(body: &Body) -> GaitSettings {
+    let mut style = GaitStyle::of(body);
+    (style.breath, style.weight_shift) = (0.0, 0.0);
+    settings(|gait| gait.style = Some(style.into()))
 }
 
 /// A walker and all that it has done. Legs are read from the solved pose, as a game would see them.

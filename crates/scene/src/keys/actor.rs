@@ -117,6 +117,12 @@ impl Actor {
         self.play.iter().chain(self.changes.iter().flat_map(|change| &change.play)).flatten()
     }
 
+    /// The motions that its gait takes a style from, at the start and in its changes.
+    pub fn styles(&self) -> impl Iterator<Item = &Located<String>> {
+        let later = self.changes.iter().flat_map(|change| &change.gait);
+        std::iter::once(&self.gait).chain(later).filter_map(|gait| gait.style.as_ref()?.like.as_ref())
+    }
+
     /// Where it first goes, whether it walks or flies.
     pub fn errand(&self) -> Option<Walk> {
         self.walk.clone().or_else(|| self.fly.as_ref().map(Fly::errand))

@@ -10,6 +10,7 @@ mod crowd;
 mod level;
 mod play;
 mod ragdoll;
+mod style;
 mod walk;
 
 use std::collections::BTreeMap;
@@ -28,6 +29,7 @@ pub use crowd::{Emit, Guide, Stop, Vary};
 pub use level::{Bounds, Level, Nav};
 pub use play::{Goal, Layer, Motion};
 pub use ragdoll::Ragdoll;
+pub use style::{Cycle, Style};
 pub use walk::{Errand, Fly, Gait, Walk};
 
 use crate::Located;

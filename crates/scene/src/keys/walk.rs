@@ -84,6 +84,8 @@ pub struct Fly {
 #[schemars(title = "`gait`")]
 #[non_exhaustive]
 pub struct Gait {
+    /// How it carries itself. The other keys override or scale parts of this.
+    pub style: Option<Box<Style>>,
     /// The order of the footfalls, by name.
     #[schemars(transform = PATTERN)]
     pub pattern: Option<Located<String>>,

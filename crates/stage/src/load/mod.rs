@@ -14,6 +14,7 @@ mod nav;
 mod role;
 mod routine;
 mod seam;
+mod style;
 mod variant;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -65,6 +66,7 @@ pub struct Assets {
     pub(crate) roles: BTreeMap<String, Arc<Role>>,
     /// For each of the scene's `actors`, the sizes that its members come in, with what they play.
     pub(crate) variants: Vec<Vec<Variant>>,
+    pub(crate) styles: style::Styles,
 }
 
 impl Assets {
@@ -94,7 +96,8 @@ impl Assets {
                 .zip(usual)
                 .map(|(entry, usual)| variant::load_variants(&scene, entry, usual, &motions, host)),
         )?;
-        let assets = Self { scene, level, roles, variants };
+        let styles = style::measure_styles(&scene, &roles, &motions)?;
+        let assets = Self { scene, level, roles, variants, styles };
         doubts::warn_of(&assets, host);
         Ok(assets)
     }
@@ -102,7 +105,7 @@ impl Assets {
     /// A level, in a scene that has nothing but defaults.
     pub(crate) fn of_level(level: Arc<Level>) -> Result<Self> {
         let scene = Scene::parse(&Source::new(Path::new("stage"), "duration = 0"))?;
-        Ok(Self { scene, level, roles: BTreeMap::new(), variants: Vec::new() })
+        Ok(Self { scene, level, roles: BTreeMap::new(), variants: Vec::new(), styles: BTreeMap::new() })
     }
 
     /// Fails if the name of `path` shows that it is no scene, as [`Self::load`] would.

@@ -17,10 +17,12 @@ use crate::text::read_source;
 
 const LEG: NodeKind = NodeKind::Limb(LimbKind::Leg);
 
-/// The motions that some actor plays, by name.
+/// The motions that some actor plays or takes a style from, by name.
 pub(super) fn load_motions(scene: &Scene, host: &dyn Host) -> Result<BTreeMap<String, Arc<Motion>>> {
     let layers = scene.actors.iter().flat_map(|actor| actor.layers());
-    let used: BTreeSet<&String> = layers.map(|layer| &*layer.motion).collect();
+    let styles = scene.actors.iter().flat_map(|actor| actor.styles());
+    let used: BTreeSet<&String> =
+        layers.map(|layer| &layer.motion).chain(styles).map(|name| &**name).collect();
     let load = |name: &String| {
         let entry = &scene.motions[name];
         let options = MotionOptions {

@@ -2,6 +2,7 @@
 
 mod limp;
 mod orders;
+mod styles;
 
 use std::path::Path;
 use std::{fs, io};

@@ -25,6 +25,8 @@ const RIGHTING: f32 = 1.0;
 const CARRY: f32 = 0.6;
 /// In clearances: the least that a take-off rises.
 const LEAST_RISE: f32 = 0.4;
+/// In clearances: how far off the air that it leaps into may be. Further would be a dart and no leap.
+const FURTHEST_AIR: f32 = 3.0;
 /// The share of its greatest reach from which a leg that has been bent lets go.
 const LETTING_GO: f32 = 0.88;
 /// In its own lengths: a foothold this far out of reach no longer draws a leg.
@@ -88,7 +90,9 @@ impl Manoeuvre {
         let in_air = |drift: Vec3| {
             let wanted = start + normal * rise + drift * (last.time + time);
             let wanted = level.cast(start, wanted).map_or(wanted, |hit| start.midpoint(hit.point));
-            let position = flier.air.snap(level, wanted).filter(|&end| level.cast(start, end).is_none())?;
+            let position = flier.air.snap(level, wanted).filter(|&end| {
+                end.distance(wanted) < FURTHEST_AIR * clearance && level.cast(start, end).is_none()
+            })?;
             let onwards = [drift + normal * (CARRY * rise / time), drift, Vec3::ZERO];
             let velocity = onwards
                 .into_iter()

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use legwork_actor::{MoverKind, Routine};
+use legwork_gait::GaitStyle;
 use legwork_scene as scene;
 
 use super::gait::adjust;
@@ -22,8 +23,8 @@ pub(super) enum Act {
     Order(Order),
     /// Only for those that have the element of this mover, air or ground. The rest have refused to change to it.
     Errand(Order, MoverKind),
-    /// Each keeps what these keys do not name.
-    Gait(scene::Gait),
+    /// Each keeps what these keys do not name. With the style that they give, if any.
+    Gait(scene::Gait, Option<Arc<GaitStyle>>),
     /// One for each of the entry's variants.
     Play(Vec<Arc<Routine>>),
     /// A gait that can spare this leg learns to do without it.
@@ -45,8 +46,9 @@ impl Stage {
                     });
                     self.order_all(&ids, order)
                 }
-                Act::Gait(keys) => self.order_each(&ids, |member| {
+                Act::Gait(keys, style) => self.order_each(&ids, |member| {
                     let mut gait = member.gait().clone();
+                    gait.style = style.clone().or(gait.style);
                     adjust(&mut gait, keys);
                     Order::Gait(gait)
                 }),

@@ -1,10 +1,13 @@
 //! From a scene's `gait` keys to a walker's settings.
 
-use legwork_gait::{Gait, GaitError, GaitSettings};
+use std::sync::Arc;
+
+use legwork_gait::{CycleStyle, Gait, GaitError, GaitSettings, GaitStyle};
 use legwork_scene::{self as scene, Span};
 
 use super::part::Part;
 use crate::error::Error;
+use crate::load::Assets;
 
 /// The share of a cycle by which a `personality` of 1 lets each leg stray: still three feet down.
 const RHYTHM_VARIETY: f32 = 0.03;
@@ -36,7 +39,40 @@ pub(super) fn gait_of(usual: &GaitSettings, entry: &scene::Actor, part: &Part<'_
     gait
 }
 
-/// Sets whatever `keys` gives, and leaves the rest.
+/// Sets each of these fields for which there is a key.
+macro_rules! set {
+    ($numbers:ident from $keys:ident: $($field:ident),*) => {
+        $($numbers.$field = $keys.$field.map_or($numbers.$field, |value| value as f32);)*
+    };
+}
+
+/// The style that an entry has after `keys`, given the one that it had. `None` is the usual one.
+pub(super) fn style_of(
+    before: Option<Arc<GaitStyle>>,
+    keys: &scene::Gait,
+    entry: &scene::Actor,
+    assets: &Assets,
+) -> Option<Arc<GaitStyle>> {
+    let Some(keys) = &keys.style else { return before };
+    let measured =
+        keys.like.as_ref().map(|like| assets.styles[&(entry.character.value.clone(), like.value.clone())]);
+    // A body that cannot walk is refused where its gait is made.
+    let mut style = measured
+        .or(before.as_deref().copied())
+        .or_else(|| Some(GaitStyle::of(assets.role_of(entry).body().ok()?)))?;
+    set!(style from keys: run_from, lag, breath, weight_shift);
+    keys.walk.iter().for_each(|keys| adjust_cycle(&mut style.walk, keys));
+    keys.run.iter().for_each(|keys| adjust_cycle(&mut style.run, keys));
+    Some(Arc::new(style))
+}
+
+fn adjust_cycle(cycle: &mut CycleStyle, keys: &scene::Cycle) {
+    set!(cycle from keys: stride, duty, lift, kick, toe_lift, heel_lift, narrowing, crouch, bob, sway);
+    set!(cycle from keys: hip_roll, hip_turn, stoop, shoulder_turn, arm_swing, elbow, spine_flex);
+    set!(cycle from keys: head_nod, neck_reach, tail_swing, tail_lift, acceleration, braking);
+}
+
+/// Sets whatever `keys` gives but a style, and leaves the rest.
 pub(super) fn adjust(gait: &mut GaitSettings, keys: &scene::Gait) {
     let narrow = |value: Option<f64>| value.map(|value| value as f32);
     let named = |pattern: &str| PATTERNS.iter().find(|(name, _)| *name == pattern);

@@ -10,7 +10,7 @@ use legwork_nav::NavVolume;
 use legwork_scene::{self as scene, Located, Span};
 
 use super::cue::{Act, Cue};
-use super::gait::{adjust, refusal};
+use super::gait::{adjust, refusal, style_of};
 use super::in_level;
 use super::limp::{physicalize, slack_legs};
 use super::trip::{facing, flight_of, trip_of};
@@ -122,10 +122,14 @@ impl Prompter<'_> {
         }
         if let Some(keys) = &change.gait {
             self.understudy(&change.span)?;
+            self.gait.style = style_of(self.gait.style.take(), keys, self.entry, self.assets);
             adjust(&mut self.gait, keys);
             let tried = self.understudy.iter_mut().try_for_each(|walker| walker.set_settings(&self.gait));
             tried.map_err(|fault| refusal(&fault, keys, &change.span))?;
-            self.cue(frame, Act::Gait(keys.clone()));
+            self.cue(
+                frame,
+                Act::Gait(keys.clone(), self.gait.style.clone().filter(|_| keys.style.is_some())),
+            );
         }
         self.has_errand |= errand.is_some() || change.stop || change.turns();
         self.change_mover(change, frame)?;

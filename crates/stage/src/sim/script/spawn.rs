@@ -8,7 +8,7 @@ use legwork_nav::{NavVolume, Spot};
 use legwork_scene as scene;
 
 use super::cue::Cue;
-use super::gait::{gait_of, refusal};
+use super::gait::{gait_of, refusal, style_of};
 use super::goals::goals_of;
 use super::part::{Part, parts};
 use super::prompter::{cues_of, stepless};
@@ -70,6 +70,7 @@ impl Stage {
         if let Some(nav) = nav.as_ref().filter(|_| kind == MoverKind::Flight) {
             usual.flight = flight_of(entry.fly.as_ref(), variants, nav, blame, assets)?;
         }
+        usual.gait.style = style_of(None, &entry.gait, entry, assets);
         let outfit = |part: &Part| Outfit {
             gait: gait_of(&usual.gait, entry, part),
             routine: part.routine.cloned(),
