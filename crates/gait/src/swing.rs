@@ -71,8 +71,6 @@ impl Swing {
         let ways = [(from.1 + ups[0] * 0.6).normalize_or(ups[0]), (to.1 + ups[1] * 0.6).normalize_or(ups[1])];
         let bow = outlook.now.rotation * shape.outward * (BOW * shape.sprawl);
         let trailing = if is_level { TRAILING * kick } else { 0.0 };
-        let easing = [easing + trailing, easing - 0.5 * trailing * (1.0 - outlook.running)]
-            .map(|share| share.max(0.1));
         let round = fellow
             .map_or(Vec3::ZERO, |fellow| way_round(context, [from.0.foot.position, to.0.position], fellow));
         let mut best = (Self::default(), f32::MAX);
