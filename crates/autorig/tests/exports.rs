@@ -190,3 +190,42 @@ fn eyes_on_no_bone_follow_the_skin_that_they_touch() {
     let follower = character.rig.draft().followers.iter().find(|it| it.joint == holder).unwrap();
     assert_eq!(names(&character, &[follower.leader]), "head");
 }
+
+#[test]
+fn an_arm_goes_on_to_its_named_hand_though_that_has_no_skin() {
+    let arm = [
+        ("collar_*", [0.03, 1.45, 0.0]),
+        ("arm_*", [0.18, 1.45, 0.0]),
+        ("control_forearm_*", [0.48, 1.45, 0.0]),
+        ("control_hand_*", [0.74, 1.45, 0.0]),
+        ("hand_end_*", [0.85, 1.45, 0.0]),
+    ];
+    let model = Sketch::torso().with_legs().row("chest", &arm).skinned();
+    let character = found(renamed(model, &[("control_", "")]));
+    assert_eq!(row(&character, "left_arm"), "collar_l|arm_l>forearm_l>hand_l");
+}
+
+#[test]
+fn a_guide_with_no_skin_does_not_take_the_body_over() {
+    let at = |y: f32| [0.0, y, 0.0];
+    let trunk =
+        [("control_1", at(0.0)), ("control_2", at(0.95)), ("control_3", at(1.1)), ("control_4", at(1.3))];
+    let leg =
+        [("control_5", [0.1, 0.92, 0.0]), ("control_6", [0.1, 0.5, 0.0]), ("control_7", [0.1, 0.08, 0.0])];
+    let spare = [
+        "control_a",
+        "control_b",
+        "control_c",
+        "control_d",
+        "control_e",
+        "control_f",
+        "control_g",
+        "control_h",
+    ];
+    let guided = Sketch::torso()
+        .with_legs()
+        .row("", &trunk)
+        .row("control_2", &leg)
+        .row("control_4", &spare.map(|name| (name, at(1.5))));
+    assert_eq!(row(&found(guided.skinned()), "left_leg_1"), "|thigh_l>shin_l>foot_l");
+}

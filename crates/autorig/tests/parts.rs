@@ -230,3 +230,23 @@ fn a_tail_on_a_body_that_is_all_head_is_a_doubt() {
         .row("head", &[("tail", [0.0, 1.1, -0.2]), ("tail_end", [0.0, 0.9, -0.5])]);
     assert!(is_doubted(&found(tadpole.skinned()), "`tail`: named as part of a tail"));
 }
+
+#[test]
+fn an_arm_that_does_not_bend_at_its_named_elbow_is_a_doubt() {
+    let character = found(renamed(Sketch::human().skinned(), &[("forearm", "a"), ("index", "elbow")]));
+    assert!(is_doubted(&character, "named as an elbow"));
+}
+
+#[test]
+fn an_insects_short_level_wings_are_no_arms() {
+    let mut fly = Sketch::default().row("", &[("a", [0.0, 0.4, 0.0])]);
+    for (name, z) in [("b", 0.1), ("c", 0.0), ("d", -0.1)] {
+        let [hip, knee, end] = ["", "_2", "_end"].map(|part| format!("{name}{part}_*"));
+        fly = fly.row(
+            "a",
+            &[(&hip, [0.05, 0.38, z]), (&knee, [0.35, 0.55, 3.0 * z]), (&end, [0.6, 0.0, 5.0 * z])],
+        );
+    }
+    let wing = [("e_*", [0.04, 0.48, 0.0]), ("f_*", [0.3, 0.48, 0.0]), ("f_end_*", [0.6, 0.47, 0.0])];
+    assert_eq!(count(&found(fly.row("a", &wing).skinned()), "wing"), 2);
+}

@@ -114,9 +114,12 @@ fn is_on_back(body: &Body, limb: &Branch, legs: &[LegSeed], leg: f32) -> bool {
         return false;
     };
     let from_front = (limb.root() - front) / leg;
+    // An insect's legs are long for its wings, which it may hold level.
+    let (shortest, droop) =
+        if legs.len() > 4 && from_front.y > 0.0 && from_front.z < 0.0 { (0.4, 0.1) } else { (0.8, 0.0) };
     legs.len() > 2
-        && limb.length > 0.8 * leg
-        && limb.end().y > limb.root().y
+        && limb.length > shortest * leg
+        && limb.end().y > limb.root().y - droop * limb.length
         && from_front.z < 0.1
         && from_front.y < 0.5
         && spread(limb) > 0.4

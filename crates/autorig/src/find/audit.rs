@@ -69,6 +69,7 @@ pub(super) fn check(body: &Body, skeleton: &Skeleton, draft: &RigDraft, close_ca
     audit.flaws.is_miscast = !miscast.is_empty();
     audit.strays(&miscast, close_calls);
     audit.wings();
+    audit.elbows();
     audit.pairs();
     audit.legs();
     audit.flaws
@@ -213,6 +214,23 @@ impl<'a> Audit<'a> {
             let flat: Vec<usize> = self.of_kind(LimbKind::Wing).map(start).filter(is_called_arm).collect();
             self.report(&flat, 0.0, "named as an arm, but shaped like a wing and taken for one; if it is an arm, change its `kind` in a rig file");
         }
+    }
+
+    /// An arm with a joint that is called its elbow bends at one.
+    fn elbows(&mut self) {
+        let body = self.body;
+        let is_elbow =
+            |joint: &usize| body.names[*joint].place == Some(Place::Elbow) && !body.names[*joint].is_control;
+        let missed =
+            self.of_kind(LimbKind::Arm).filter(|arm| !arm.extension.joints[1..].iter().any(is_elbow));
+        let missed = missed.filter_map(|arm| {
+            body.below(*arm.auxiliary.joints.first().unwrap_or(&start(arm))).into_iter().find(is_elbow)
+        });
+        self.report(
+            &missed.collect::<Vec<_>>(),
+            0.0,
+            "named as an elbow, but its arm bends elsewhere; check that arm's `joints` in a rig file",
+        );
     }
 
     /// The two sides have the same limbs.

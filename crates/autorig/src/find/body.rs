@@ -214,6 +214,15 @@ impl Body {
         }
         for joint in (0..bones.len()).filter(|&joint| bones[joint]) {
             let Some(parent) = self.parent[joint] else { continue };
+            // A limb goes on to its named hand or foot, though a cloak may leave those with no skin.
+            let goes_on = matches!(
+                (self.names[parent].role, self.names[joint].role),
+                (Some(Role::Arm), Some(Role::Arm | Role::Hand))
+                    | (Some(Role::Leg), Some(Role::Leg | Role::Foot))
+            );
+            if goes_on && live[parent] && !continues[parent] && !self.names[joint].is_control {
+                (live[joint], continues[parent]) = (true, true);
+            }
             // A limb that was given no skin does not mark the tip of the trunk.
             let is_limb = self.names[joint].left != 0.0
                 && self.names[parent].left == 0.0

@@ -32,7 +32,10 @@ const STRAY_SKIN: f32 = 0.05;
 pub(super) fn merge_copies(body: &mut Body, skeleton: &Skeleton, is_bone: &[bool]) {
     let mut trees: Vec<Vec<usize>> = body.roots(is_bone).map(|root| body.below(root)).collect();
     trees.retain(|tree| tree.len() > 2);
-    trees.sort_by_key(|tree| std::cmp::Reverse(tree.len()));
+    // A tree with no skin at all is a rigger's guide, and may be only half a body.
+    trees.sort_by_key(|tree| {
+        std::cmp::Reverse((tree.iter().any(|&joint| body.moves_skin[joint]), tree.len()))
+    });
     let mut kept: Vec<usize> = Vec::new();
     for tree in trees {
         let mut same = vec![None; is_bone.len()];

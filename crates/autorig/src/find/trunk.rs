@@ -13,6 +13,8 @@ use super::weights::when;
 const FLESH_JOINTS: usize = 3;
 /// On a legless body, a row of more joints than this is a back, whose last two are the neck and the head.
 const SNAKE_JOINTS: usize = 5;
+/// A nameless tail that rises ends at least this share of the body's span behind the pelvis.
+const BEHIND: f32 = 0.02;
 /// A tail may hang from the spine, if it starts within this share of the body's span from the pelvis.
 const RUMP: f32 = 0.15;
 
@@ -167,7 +169,8 @@ fn name_ends(body: &Body, layout: &mut Layout) {
         // A ghost ends in a tail where its legs would be.
         let hangs = legs == 0 && heading(limb.start).y < -0.7 && body.count[limb.start] > 2;
         // A walker may hold its tail up, but what rises from a swimmer is a fin.
-        let goes_back = heading(limb.start).z < when(legs == 0, -0.5) && body.far[limb.start].z < pelvis.z;
+        let goes_back = heading(limb.start).z < when(legs == 0, -0.5)
+            && body.far[limb.start].z < pelvis.z - when(heading(limb.start).y > 0.0, BEHIND * body.span());
         let trails = from_rear && (hangs || goes_back);
         let is_otherwise =
             matches!(body.names[limb.start].role, Some(Role::Face | Role::Leg | Role::Foot | Role::Wing))
