@@ -1,4 +1,4 @@
-//! What is laid over a mover's posture: a crouch, arms kept out of a wall, and then the limbs' goals.
+//! What is laid over a mover's posture: a crouch, skin kept out of the level, and then the limbs' goals.
 
 use glam::{Quat, Vec3};
 use legwork_posture::{Posture, Solver};
@@ -7,7 +7,7 @@ use legwork_skeleton::{Frame, LimbKind, NodeKind, Pose, Rig};
 use legwork_surface::Level;
 
 use crate::LimbGoal;
-use crate::brushing::keep_arms_out;
+use crate::brushing::Brushing;
 use crate::foot::feet;
 use crate::goal::turn_chain;
 use crate::transition::Movement;
@@ -28,27 +28,47 @@ pub(crate) struct Edits {
     /// From 0 to 1.
     pub crouch: f32,
     pub goals: Vec<LimbGoal>,
-    /// The mover's, with these edits.
-    pub posture: Posture,
+    pub brushing: Brushing,
+    /// The mover's with these edits, unless there are none just now.
+    posture: Posture,
+    is_idle: bool,
 }
 
 impl Edits {
     pub fn none(movement: &Movement) -> Box<Self> {
-        Box::new(Self { crouch: 0.0, goals: Vec::new(), posture: movement.posture().clone() })
+        let (brushing, posture) = (Brushing::new(movement.mover.solver().rig()), movement.posture().clone());
+        Box::new(Self { crouch: 0.0, goals: Vec::new(), brushing, posture, is_idle: true })
     }
 
-    /// `near` is the level, while a wall is within reach of its arms.
-    pub fn apply(&mut self, movement: &Movement, near: Option<&Level>, time: f64, pose: &mut Pose) {
-        let solver = movement.mover.solver();
+    /// `None` while it is the mover's own.
+    pub fn posture(&self) -> Option<&Posture> {
+        (!self.is_idle).then_some(&self.posture)
+    }
+
+    /// `near` is the level, while some of it is within the body's [feeler](crate::brushing::Feeler).
+    pub fn apply(
+        &mut self,
+        movement: &Movement,
+        near: Option<&Level>,
+        (time, dt): (f64, f32),
+        pose: &mut Pose,
+    ) {
+        let is_brushing = near.is_some() || !self.brushing.is_at_rest();
+        self.is_idle = self.crouch == 0.0 && self.goals.is_empty() && !is_brushing;
+        if self.is_idle {
+            return;
+        }
+        let (solver, root) = (movement.mover.solver(), movement.root());
         self.posture.clone_from(movement.posture());
         if self.crouch > 0.0 && movement.mover.flier().is_none() {
             crouch(solver, self.crouch, movement.posture(), &mut self.posture);
         }
-        if let Some(level) = near {
-            keep_arms_out(solver, (level, movement.root()), pose, &mut self.posture);
+        if is_brushing {
+            let minds_shins = movement.mover.walker().is_none();
+            self.brushing.apply(solver, (near, root), (minds_shins, dt), pose, &mut self.posture);
         }
         for goal in &self.goals {
-            goal.apply(solver, movement.root(), time, pose, &mut self.posture);
+            goal.apply(solver, root, time, pose, &mut self.posture);
         }
     }
 }

@@ -10,8 +10,6 @@ use crate::{Facing, Target};
 
 /// The goals of an errand whose searches are shared. Each holds memory for the whole nav volume.
 const MOST_SHARED: usize = 8;
-/// The share of its highest step that a body takes in its stride.
-const EASY_STEP: f32 = 0.7;
 
 /// Where an actor goes, and how fast.
 #[derive(Clone, Debug)]
@@ -52,7 +50,7 @@ impl Errand {
     }
 
     /// Reaches each goal at its time, in seconds from the first step, at whatever speed that takes. The same
-    /// goal twice is a wait. It makes way for nobody.
+    /// goal twice is a wait. It goes round those who stand, and makes way for nobody else.
     pub fn timed(stops: impl IntoIterator<Item = (Vec3, f32)>) -> Self {
         let (goals, times) = stops.into_iter().unzip();
         Self { times, avoids: false, ..Self::visit(goals, 0.0) }
@@ -68,14 +66,6 @@ impl Errand {
     pub fn share_searches(&mut self, agent: Agent) {
         let beacon = |&goal| Arc::new(Beacon::new(agent, goal));
         self.beacons = self.goals.iter().take(MOST_SHARED).map(beacon).collect();
-    }
-
-    /// What a body takes on for this errand. One that only wanders has no call to clamber up its highest step.
-    pub(crate) fn suit(&self, mut agent: Agent) -> Agent {
-        if self.wander.is_some() {
-            agent.step = agent.step.map(|step| EASY_STEP * step);
-        }
-        agent
     }
 
     pub(crate) fn set_speed(&mut self, speed: f32) {

@@ -13,8 +13,6 @@ const TAIL_GIRTH: f32 = 0.1;
 const LONGEST_TAIL: f32 = 1.2;
 /// In leg lengths: how far a hanging arm swings out beyond its shoulder.
 const ARM: f32 = 0.15;
-/// In the height of its shoulders: how far from between them a swinging hand goes.
-const ARMS_REACH: f32 = 0.65;
 /// The share of its width that a body plans for. It can brush through the rest.
 const PLANNED: f32 = 0.9;
 /// In the height of the hips: the widest ball, which must stay off the floor when the body ducks.
@@ -32,8 +30,6 @@ pub(crate) struct Hull {
     pub height: f32,
     pub radius: f32,
     length: f32,
-    /// The centre and radius of a ball that holds its swinging arms, and not the floor.
-    pub arms: Option<(Vec3, f32)>,
 }
 
 impl Hull {
@@ -74,10 +70,6 @@ impl Hull {
             balls,
             count,
             height: high.y,
-            arms: extensions(rig, LimbKind::Arm)
-                .next()
-                .map(|arm| arm.points[0].with_x(0.0))
-                .map(|chest| (chest, ARMS_REACH * chest.y)),
             radius,
             length: head.z + radius - tail.map_or(rump.z - radius, |tip| tip.z),
         })

@@ -30,6 +30,9 @@ const HALF_WIDTH: f32 = 0.2;
 const SUPPORTS: [(f32, f32); 5] = [(0.0, 0.01), (0.25, 0.05), (0.45, 0.4), (0.72, 0.4), (1.0, 0.01)];
 /// Likewise for having no room at one end.
 const CRAMPED: f32 = 0.3;
+/// In leg lengths: the height and radius of the room wanted round a shin, which is above an ordinary stair, and the cost
+/// of each leg length that is lacking.
+const SHIN_ROOM: (f32, f32, f32) = (0.38, 0.2, 5.0);
 /// In leg lengths: the difference in height that two feet take with ease, and the cost of each leg length
 /// more. Two stairs at once are then worse than any detour.
 const STRADDLE: (f32, f32) = (0.26, 3.0);
@@ -38,7 +41,7 @@ const SPACING: f32 = 0.02;
 /// How many are tried on either side: more than half a stair.
 const TRIES: i16 = 15;
 /// In leg lengths: the lines that they are tried on, for a foot that goes along a riser, and what each costs.
-const ASIDE: [f32; 3] = [0.0, -0.08, 0.08];
+const ASIDE: [f32; 5] = [0.0, -0.08, 0.08, -0.16, 0.16];
 const ASIDE_COST: f32 = 3.0;
 
 /// A foot's place on the ground, whatever its roll from heel to toe.
@@ -56,6 +59,35 @@ pub(crate) struct Foothold {
 /// The part of a turn that is about +Y.
 pub(crate) fn heading_of(turn: Quat) -> Quat {
     glam::vec4(0.0, turn.y, 0.0, turn.w).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
+}
+
+/// Where a foot's places are seen from: over the middle of its body, which is never in a wall. Probes from above
+/// cannot tell of walls, for there is floor inside them too. `None` where no wall is near.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Eye(pub Option<Vec3>);
+
+impl Eye {
+    /// The wall on the way to over `point`, for a foot that comes from the height `level`.
+    fn wall(self, surface: &dyn Surface, foot: &Foot, point: Vec3, level: f32) -> Option<Hit> {
+        let height = level.max(self.0?.y) + PROBE * foot.length;
+        surface
+            .cast(self.0?.with_y(height), point.with_y(height))
+            .filter(|wall| wall.normal.y.abs() < UPRIGHT)
+    }
+
+    /// `wanted`, moved out of any wall that hides its sole.
+    pub fn clear_of_walls(self, surface: &dyn Surface, foot: &Foot, mut wanted: Frame, level: f32) -> Frame {
+        let (Some(from), room) = (self.0, WALL_ROOM * foot.length) else { return wanted };
+        for end in foot.sole.map_or([Vec3::ZERO; 2], |sole| [sole.heel, sole.front]) {
+            let end = wanted.transform_point(end);
+            let beyond = end + (end - from).with_y(0.0).normalize_or_zero() * room;
+            if let Some(wall) = self.wall(surface, foot, beyond, level) {
+                let depth = (wall.point - end).with_y(0.0).dot(wall.normal) + room;
+                wanted.position += wall.normal.with_y(0.0) * depth.clamp(0.0, PROBE * foot.length);
+            }
+        }
+        wanted
+    }
 }
 
 /// The ground under or over `point`, near the height `level`.
@@ -125,25 +157,10 @@ impl Foothold {
         last
     }
 
-    /// `wanted`, moved out of any wall that lies between here and its sole. Probes from above cannot tell: there
-    /// is floor inside a wall too.
-    pub fn clear_of_walls(&self, surface: &dyn Surface, foot: &Foot, mut wanted: Frame) -> Frame {
-        let (from, room) = (self.point + Vec3::Y * (PROBE * foot.length), WALL_ROOM * foot.length);
-        for end in foot.sole.map_or([Vec3::ZERO; 2], |sole| [sole.heel, sole.front]) {
-            let end = wanted.transform_point(end).with_y(from.y);
-            let beyond = end + (end - from).normalize_or_zero() * room;
-            if let Some(wall) = surface.cast(from, beyond).filter(|wall| wall.normal.y.abs() < UPRIGHT) {
-                let depth = (wall.point - end).dot(wall.normal) + room;
-                wanted.position += wall.normal.with_y(0.0) * depth.clamp(0.0, PROBE * foot.length);
-            }
-        }
-        wanted
-    }
-
     /// The best place on or beside the line `along` through `wanted`, for a foot that comes from the height
     /// `level`, and may have a fellow at another. With no ground near, it is `wanted` at `level`.
     pub fn choose(
-        surface: &dyn Surface,
+        (surface, eye): (&dyn Surface, Eye),
         foot: &Foot,
         wanted: Frame,
         along: Vec3,
@@ -165,7 +182,11 @@ impl Foothold {
             let Some((hold, cost)) = Self::fit(surface, foot, place, level) else { continue };
             let apart = fellow.map_or(0.0, |fellow| (hold.point.y - fellow).abs() / foot.length);
             let cost = cost + STRADDLE.1 * (apart - STRADDLE.0).max(0.0);
-            if cost + detour < best.1 {
+            let is_hidden = || {
+                let ends = foot.sole.map_or([Vec3::ZERO; 2], |sole| [sole.heel, sole.front]);
+                ends.iter().any(|&end| eye.wall(surface, foot, place.transform_point(end), level).is_some())
+            };
+            if cost + detour < best.1 && (detour == 0.0 || !is_hidden()) {
                 best = (Self { roughness: f32::from(cost + detour > 0.0), ..hold }, cost + detour);
             }
         }
@@ -198,6 +219,9 @@ impl Foothold {
             cost += CRAMPED * f32::from(is_cramped);
         }
         hold.point.y += top;
+        let shin =
+            surface.nearest(hold.point + Vec3::Y * (SHIN_ROOM.0 * foot.length), SHIN_ROOM.1 * foot.length);
+        cost += shin.map_or(0.0, |step| SHIN_ROOM.2 * (SHIN_ROOM.1 - step.distance / foot.length));
         let is_sound =
             (hold.point.y - level).abs() <= HIGHEST_STEP * foot.length && surface.grips(middle.part);
         is_sound.then_some((hold, cost))

@@ -9,7 +9,7 @@ use legwork_skeleton::easing::ramp;
 use legwork_surface::Surface;
 
 use crate::foot::Foot;
-use crate::foothold::{Foothold, buried, footprint};
+use crate::foothold::{Eye, Foothold, buried, footprint};
 use crate::footing::DEEPEST_DROP;
 use crate::passing::{opposite, sidestep};
 use crate::pin::{Placed, levelled};
@@ -127,6 +127,7 @@ struct Step {
     swerve: Vec3,
     /// How far [`Footing::replan`] has moved its aim.
     amendment: Vec3,
+    eye: Eye,
     placed: Placed,
 }
 
@@ -194,6 +195,7 @@ impl Footing {
             // A foot of a pair keeps within a stair of its fellow.
             let fellow = (self.feet.len() == 2).then(|| steps.legs[1 - leg].to.point.y);
             let step = &mut steps.legs[leg];
+            step.eye = Eye((!course.is_in_the_open).then_some(root.position));
             step.advance(course, foot, dt);
             if !step.is_swinging() && contact >= PLANTED && step.hover == 0.0 {
                 step.phase = Phase::Planted;
@@ -259,17 +261,13 @@ impl Footing {
 impl Step {
     /// Planted as near as it fits to a footprint, which is in the space of `root`.
     fn near(surface: &dyn Surface, foot: &Foot, root: Frame, print: Frame) -> Self {
-        Self::on(Foothold::choose(
-            surface,
-            foot,
-            root * print,
-            root.rotation * Vec3::Z,
-            (root.position.y, None),
-        ))
+        let (eye, level) = (Eye(Some(root.position)), root.position.y);
+        let wanted = eye.clear_of_walls(surface, foot, root * print, level);
+        Self::on(Foothold::choose((surface, eye), foot, wanted, root.rotation * Vec3::Z, (level, None)))
     }
 
     fn on(hold: Foothold) -> Self {
-        let (swing, swerve, amendment, placed) = Default::default();
+        let (swing, swerve, amendment, eye, placed) = Default::default();
         Self {
             from: hold,
             to: hold,
@@ -279,6 +277,7 @@ impl Step {
             dip: 0.0,
             swerve,
             amendment,
+            eye,
             placed,
         }
     }
@@ -300,7 +299,7 @@ impl Step {
     }
 
     fn clear_of_walls(&self, course: &Course, foot: &Foot, place: Frame) -> Frame {
-        if course.is_in_the_open { place } else { self.from.clear_of_walls(course.surface, foot, place) }
+        self.eye.clear_of_walls(course.surface, foot, place, self.from.point.y)
     }
 
     /// Begins the swing that has just been read, if it is worth taking.
@@ -314,7 +313,8 @@ impl Step {
         let along = onwards.normalize_or(wanted.rotation * Vec3::Z);
         let reached =
             Frame::new(self.from.furthest_towards(course.surface, foot, wanted.position), wanted.rotation);
-        let mut to = Foothold::choose(course.surface, foot, reached, along, (reached.position.y, fellow));
+        let mut to =
+            Foothold::choose((course.surface, self.eye), foot, reached, along, (reached.position.y, fellow));
         if (reached.position - wanted.position).with_y(0.0).length() > NEAR_ENOUGH.0 * foot.length {
             to.roughness = 1.0;
         }

@@ -28,6 +28,17 @@ impl Fence {
         Self { point, towards, speed }
     }
 
+    /// As much of `velocity` as crosses no fence, for a body that may not leave its line.
+    pub fn slow(fences: &[Self], velocity: Vec3) -> Vec3 {
+        velocity
+            * fences.iter().map(|fence| fence.share(velocity.dot(fence.towards), 0.0)).fold(1.0, f32::min)
+    }
+
+    /// The share that it allows of a movement which nears it at `closing`.
+    fn share(&self, closing: f32, slack: f32) -> f32 {
+        if closing > 0.0 { (self.speed.max(0.0) + slack) / closing } else { 1.0 }
+    }
+
     /// The velocity, and the rate of turn about `up` in radians a second, that are nearest to those `wanted` and
     /// cross no fence. The body turns about `centre`, and a turn counts as the speed that it gives at `arm` metres.
     /// With an `up` of zero it does not turn, and moves in any direction.
@@ -55,10 +66,8 @@ impl Fence {
         }
         // In a wedge the impulses take long to agree. Going slower crosses no fence.
         let slack = SLACK * (wanted.0.length() + arm * wanted.1.abs());
-        let share = |fence: &Self| {
-            (fence.speed.max(0.0) + slack) / closing(fence, velocity, turn).max(f32::MIN_POSITIVE)
-        };
-        let share = fences.map(share).fold(1.0, f32::min);
+        let share =
+            fences.map(|fence| fence.share(closing(fence, velocity, turn), slack)).fold(1.0, f32::min);
         (velocity * share, turn * share)
     }
 }

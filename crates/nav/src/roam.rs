@@ -10,7 +10,7 @@ use crate::{
     graph::{Closed, Offers},
     locate::Berth,
     stance::Stance,
-    ways::Ways,
+    ways::{Ways, fits},
 };
 
 /// A cell that costs up to this many times its part is roomy and flat enough to stop on.
@@ -55,7 +55,7 @@ impl NavVolume {
             cells.retain(|&cell| self.is_comfortable(&ways, cell));
         }
         let mut random = Rng::with_seed(seed);
-        let spot = |index: usize| {
+        let mut spot = |index: usize| {
             // A shuffle as it goes: no cell is used twice until all have been used.
             let slot = index % cells.len();
             let other = random.u32(slot as u32..cells.len() as u32);
@@ -67,7 +67,13 @@ impl NavVolume {
                 self.berth_at(cells[slot], true).spot
             }
         };
-        spaced((0..count.saturating_mul(DARTS)).map(spot), agent.width.max(agent.least), count)
+        let mut thrown = 0..;
+        let dart = |_| {
+            let mut tries = thrown.by_ref().take(DARTS).map(&mut spot);
+            let first = tries.next().unwrap_or(home.spot);
+            std::iter::once(first).chain(tries).find(|&spot| fits(level, agent, spot)).unwrap_or(first)
+        };
+        spaced((0..count.saturating_mul(DARTS)).map(dart), agent.width.max(agent.least), count)
     }
 
     /// One spot within `radius` of `around`, on foot as well as through the air: the end of a stroll
@@ -109,7 +115,7 @@ impl NavVolume {
                     ) * heading,
                 );
                 let is_no_worse = self.is_comfortable(&ways, to)
-                    || best.is_none_or(|best| !self.is_comfortable(&ways, best));
+                    || best.is_none_or(|best| ways.stop(to).cost <= ways.stop(best).cost);
                 best = if is_no_worse && to != home.cell { Some(to) } else { best };
             }
             if left <= 0.0 {

@@ -50,7 +50,7 @@ impl Actor {
     /// What the nav volume needs to know of a body on a gait, to find it a [`Spot`] to start from.
     /// [`Mover::agent`] does the same for any mover.
     pub fn agent(body: &Body, errand: &Errand) -> Agent {
-        errand.suit(gait_agent(body, errand.max_slope))
+        gait_agent(body, errand.max_slope)
     }
 
     /// An actor on a gait; see [`Actor::with_mover`].
@@ -156,11 +156,11 @@ impl Actor {
         if dt > 0.0 {
             (self.time, self.dt) = (self.time + f64::from(dt), dt);
         }
-        let is_by_wall = self.navigator.as_ref().is_some_and(|navigator| navigator.is_by_wall);
-        if is_by_wall {
+        let is_near = self.navigator.as_ref().is_some_and(|navigator| navigator.is_near_level);
+        if is_near {
             self.edits.get_or_insert_with(|| Edits::none(&self.movement));
         }
-        self.edit(is_by_wall.then_some(world.level), scratch);
+        self.edit(is_near.then_some(world.level), dt, scratch);
         self.note_contacts();
     }
 
@@ -171,16 +171,16 @@ impl Actor {
         self.contacts = contacts;
     }
 
-    fn edit(&mut self, near: Option<&Level>, scratch: &mut Scratch) {
-        self.edits
-            .iter_mut()
-            .for_each(|edits| edits.apply(&self.movement, near, self.time, &mut scratch.pose));
+    fn edit(&mut self, near: Option<&Level>, dt: f32, scratch: &mut Scratch) {
+        if let Some(edits) = &mut self.edits {
+            edits.apply(&self.movement, near, (self.time, dt), &mut scratch.pose);
+        }
     }
 
     /// Sinks it over its feet at once, from 0 for not at all to 1 for a squat. It has no effect in flight.
     pub fn set_crouch(&mut self, share: f32, scratch: &mut Scratch) {
         self.edits.get_or_insert_with(|| Edits::none(&self.movement)).crouch = share.clamp(0.0, 1.0);
-        self.edit(None, scratch);
+        self.edit(None, 0.0, scratch);
     }
 
     /// What [`set_crouch`](Self::set_crouch) last gave it.
@@ -237,7 +237,7 @@ impl Actor {
 
     /// The posture, in the space of [`Actor::root`].
     pub fn posture(&self) -> &Posture {
-        self.edits.as_ref().map_or_else(|| self.movement.posture(), |edits| &edits.posture)
+        self.edits.as_ref().and_then(|edits| edits.posture()).unwrap_or_else(|| self.movement.posture())
     }
 
     /// The point of its body that keeps over its path and stops over its goal, without bob or sway. In flight it is

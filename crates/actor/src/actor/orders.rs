@@ -212,7 +212,8 @@ impl Actor {
         self.touch_down(world, scratch);
         self.movement.cut();
         self.replan(world, scratch);
-        self.edit(None, scratch);
+        self.edits.iter_mut().for_each(|edits| edits.brushing.release());
+        self.edit(None, 0.0, scratch);
         // A foot that is put in place has not stepped there.
         self.contacts.fill([true; 2]);
         Ok(())

@@ -276,10 +276,12 @@ impl Active {
                 presence.axis[1] = 2.0 * walker.position() - presence.axis[0];
             }
             Engine::Flight(flier) => {
-                // It is met from any side, and tilts as it flies.
-                presence.axis[0] += presence.up * presence.stature;
+                // It is met from any side, and tilts as it flies, so it is a ball round all its trunk.
+                let diagonal = [presence.axis[0] + presence.up * presence.stature, presence.axis[1]];
+                presence.axis = [diagonal[0].midpoint(diagonal[1]); 2];
+                presence.core += 0.5 * diagonal[0].distance(diagonal[1]);
                 (presence.up, presence.stature) = (Vec3::Y, 0.0);
-                presence.radius = presence.radius.max(WING_ROOM * flier.clearance());
+                presence.radius = presence.radius.max(presence.core).max(WING_ROOM * flier.clearance());
             }
             _ => {}
         }

@@ -126,10 +126,8 @@ impl Mover {
     /// What the nav volume needs to know of it on an errand, to find it a place to start from.
     pub fn agent(&self, errand: &Errand) -> Agent {
         match self {
-            Self::Gait { body, .. } => errand.suit(gait::agent(body, errand.max_slope)),
-            Self::Clips { .. } | Self::Moves { .. } => {
-                errand.suit(clips::agent(self.solver(), errand.max_slope))
-            }
+            Self::Gait { body, .. } => gait::agent(body, errand.max_slope),
+            Self::Clips { .. } | Self::Moves { .. } => clips::agent(self.solver(), errand.max_slope),
             Self::Flight { airframe, settings } => {
                 flight::agent(settings.clearance.unwrap_or(airframe.radius()))
             }

@@ -143,6 +143,7 @@ impl Navigator {
         // Whoever has fewer goals left is ahead, however near the next one is.
         let goals_left = guide.len() + errand.goals.len().saturating_sub(self.goal.saturating_add(1));
         let rank = self.remaining + 1e3 * presence.radius * goals_left as f32;
+        let rank = if self.is_overdue { -self.headway.seconds } else { rank };
         presence.rank = self.gives_way().then_some(rank);
         if presence.rank.is_some() {
             self.avoidance.avoider.declare(presence);

@@ -17,6 +17,8 @@ const ROW: f32 = 12.0;
 const MOST_BALLS: usize = 48;
 /// One who moves slower than this, in the sizes a beat of whoever looks, stands.
 const STANDING: f32 = 0.02;
+/// One on a timetable does not trouble to go round a trunk under this share of its own.
+const UNDERFOOT: f32 = 0.5;
 /// The beats after which one that has given up tries again, if its way may open.
 const RETRY: f32 = 8.0;
 
@@ -97,7 +99,9 @@ impl Navigator {
         (range, is_jammed): (f32, bool),
         mut visit: impl FnMut(Exclusion),
     ) {
-        let Some((crowd, index)) = among.filter(|_| self.errand.avoids) else { return };
+        // Those who move make way for one that keeps to a timetable, but those who stand do not.
+        let is_timed = !self.errand.times.is_empty();
+        let Some((crowd, index)) = among.filter(|_| self.errand.avoids || is_timed) else { return };
         let Some(own) = crowd.neighbours.get(index).filter(|_| is_jammed || crowd.has_bystanders) else {
             return;
         };
@@ -110,7 +114,7 @@ impl Navigator {
                 });
                 (them.rank.is_none() || is_jammed)
                     && them.velocity.length() < STANDING * me.size / me.beat
-                    && !(is_own || is_on_goal)
+                    && !(is_own || is_on_goal || (is_timed && them.core < UNDERFOOT * own.core))
                     && them.up.dot(own.up) > 0.0
             };
             let Some(them) = crowd.neighbours.get(other).filter(|_| other != index).filter(stands) else {

@@ -6,12 +6,15 @@ use legwork_surface::{Hit, Level, Surface};
 
 use super::{Among, Navigator};
 use crate::World;
+use crate::brushing::NOD;
 use crate::hull::Hull;
 use crate::mover::{Abilities, Handling};
 
 /// The time in which a gap may close, in beats. Less would stop a body with a jolt, and more would hold it back
 /// from things that it only passes.
 const CLOSING: f32 = 0.45;
+/// The same for the ends of a sprawled trunk, which come close to every wall that it climbs.
+const LAST_MOMENT: f32 = 0.15;
 /// In sizes: the gap that is left between two trunks, for their sway.
 const SWAY: f32 = 0.015;
 /// The share of another's retreat that it counts on.
@@ -69,14 +72,38 @@ impl Navigator {
                 fences.push(me, contact.point, contact.towards, speed);
             }
         }
-        let Some(hull) = self.rigid_hull(me) else { return fences };
+        if me.air().is_some() || me.is_long() {
+            self.is_near_level = false;
+            return fences;
+        }
         if me.velocity == Vec3::ZERO && self.next.is_none() {
             return fences;
         }
-        self.is_by_wall = hull.arms.is_some_and(|(centre, reach)| {
-            world.level.nearest(me.root.transform_point(centre), reach).is_some()
-        });
-        fences.is_in_the_open = hull.arms.is_some() && !self.is_by_wall && !hull.is_long();
+        let nearest = self.feeler.and_then(|feeler| feeler.feel(world.level, me.root));
+        let arms = self.feeler.and_then(|feeler| feeler.arms);
+        let is_by_wall = nearest.is_some_and(|hit| arms.is_none_or(|arms| hit.distance < arms));
+        // Beyond its arms, only what is low enough for a knee counts.
+        self.is_near_level =
+            is_by_wall || nearest.is_some_and(|hit| hit.point.y < me.lead.position.y + me.height);
+        let Some(hull) = self.hull else {
+            // Sprawled legs keep a trunk off the level, unless they are already up a step that the nose is under.
+            for (feeler, end) in
+                self.feeler.filter(|_| is_by_wall).iter().flat_map(|it| it.axis.map(|end| (it, end)))
+            {
+                let end = me.root.transform_point(end);
+                if let Some(hit) = level_with(world.level, me, end, feeler.radius) {
+                    let gap = hit.distance - feeler.radius + NOD * me.size;
+                    fences.push(
+                        me,
+                        end,
+                        (hit.point - end).normalize_or(-hit.normal),
+                        gap / (LAST_MOMENT * me.beat).max(dt),
+                    );
+                }
+            }
+            return fences;
+        };
+        fences.is_in_the_open = arms.is_some() && !is_by_wall && !hull.is_long();
         if let Some((towards, gap)) = self.ledge(world.level, me) {
             fences.push(me, me.lead.position, towards, gap / time);
         }
@@ -156,6 +183,14 @@ impl Navigator {
             steering.velocity *= super::avoidance::SIDESTEP;
         }
     }
+}
+
+/// The nearest of the level to a ball, if that is beside it, or else what lies straight out from the body's middle.
+fn level_with(level: &Level, me: &Abilities, centre: Vec3, radius: f32) -> Option<Hit> {
+    let beside = level.nearest(centre, radius).filter(|hit| hit.normal.dot(me.up()).abs() < GROUND);
+    beside.or_else(|| {
+        level.cast(centre, centre + me.along(centre - me.lead.position).normalize_or_zero() * radius)
+    })
 }
 
 /// Where the ground first changes by more than `step` along a level `way`: how far ahead, the height before that,

@@ -10,12 +10,14 @@ use crate::{Blockage, Status};
 /// One that its mover has refused, and that stays within this many sizes of one place for so many beats, and the
 /// time to cross that, is getting nowhere.
 const HALT: (f32, f32) = (1.0, 20.0);
+/// One that has been on one spot for this many beats is penned.
+const PENNED: f32 = 12.0;
 
 /// Where it last was after getting somewhere, and what has happened since.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Headway {
     place: Vec3,
-    seconds: f32,
+    pub seconds: f32,
     pub refusal: Option<Refusal>,
 }
 
@@ -30,6 +32,10 @@ impl Navigator {
     /// Whether it has been on one spot for so many beats, beyond the time that it would take to leave.
     pub(super) fn has_lingered(&self, me: &Abilities, beats: f32) -> bool {
         self.headway.seconds > beats * me.beat + HALT.0 * me.size / self.errand.speed
+    }
+
+    pub(super) fn is_penned(&self, me: &Abilities) -> bool {
+        self.has_lingered(me, PENNED)
     }
 
     /// One that is held up goes on trying, but it is not moving. A chaser's place is in the throng.

@@ -20,6 +20,7 @@ use chase::Chase;
 use detour::Detour;
 use headway::Headway;
 
+use crate::brushing::Feeler;
 use crate::hull::Hull;
 use crate::mover::{Abilities, Active, Corridor};
 use crate::transition::Movement;
@@ -53,6 +54,7 @@ pub(crate) struct Navigator {
     pub errand: Errand,
     agent: Agent,
     hull: Option<Hull>,
+    feeler: Option<Feeler>,
     /// The highest step that its path may hold, and a little more, since the planner rounds that.
     step: Option<f32>,
     random: fastrand::Rng,
@@ -83,12 +85,14 @@ pub(crate) struct Navigator {
     avoidance: Avoidance,
     detour: Detour,
     headway: Headway,
+    /// Whether it is a wanderer that is penned. No distance ranks those, so the longest there goes first.
+    is_overdue: bool,
     /// Whether no way leads on from its goal, so that it stops there.
     is_dead_end: bool,
     /// Whether it has been moved by something else, and must plan again before it steers.
     is_lost: bool,
-    /// Whether the level is within reach of its arms.
-    pub is_by_wall: bool,
+    /// Whether any of the level is within its feeler.
+    pub is_near_level: bool,
     pub status: Status,
 }
 
@@ -101,6 +105,7 @@ impl Navigator {
             errand,
             agent: Agent::default(),
             hull: Hull::of(mover.solver().rig()),
+            feeler: Feeler::of(mover.solver().rig()),
             step: None,
             random: fastrand::Rng::with_seed(seed),
             goal: 0,
@@ -121,9 +126,10 @@ impl Navigator {
             avoidance: Avoidance::new(me, seed),
             detour: Detour::default(),
             headway: Headway::default(),
+            is_overdue: false,
             is_dead_end: false,
             is_lost: false,
-            is_by_wall: false,
+            is_near_level: false,
             status: Status::Moving,
         }
     }
@@ -160,6 +166,7 @@ impl Navigator {
         let mut steering = Steering::default();
         if me.is_steerable {
             self.note_headway(&me, dt);
+            self.is_overdue = self.errand.wander.is_some() && self.is_penned(&me);
             self.look_for_detour(world, &me, among, dt, scratch);
             steering = self.steer(world, &me, dt, scratch);
             self.errand.facing.apply(&me, &mut steering);
@@ -294,7 +301,10 @@ impl Navigator {
     fn is_passing(&self, me: &Abilities, remaining: f32) -> bool {
         let reach = if self.is_guided() || self.avoidance.is_jostled() { LOOSE_PASSING } else { PASSING };
         let is_due = self.errand.times.get(self.goal).is_none_or(|&time| self.clock >= f64::from(time));
-        let has_given_up = self.errand.wander.is_some() && self.avoidance.is_held(me);
+        // One that is penned has tried other goals, and each turn to a new one loses it what room it had won.
+        let is_held =
+            if self.is_penned(me) { self.avoidance.is_jammed(me) } else { self.avoidance.is_held(me) };
+        let has_given_up = self.errand.wander.is_some() && is_held;
         let has_next = self.is_guided() || (!self.is_last_goal() && self.errand.target.is_none());
         has_next && is_due && (has_given_up || remaining < reach * me.size)
     }

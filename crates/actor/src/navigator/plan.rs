@@ -3,7 +3,7 @@
 use glam::Vec3;
 use legwork_crowd::Follower;
 use legwork_nav::{Agent, Airspace, Beacon, Location, Outcome, Spot, Waypoint};
-use legwork_surface::Surface;
+use legwork_surface::{Level, Surface};
 
 use super::{Chase, Navigator};
 use crate::mover::Abilities;
@@ -17,8 +17,12 @@ const FAR_SIDE: f32 = -0.7;
 const ROUNDING: f32 = 0.035;
 /// In sizes: how far from itself one with nowhere to go looks for a start. It is not astray there.
 const BESIDE: f32 = 0.8;
-/// The goals that a wanderer tries before it gives up.
-const MOST_PICKS: usize = 6;
+/// The share of its highest step that a wanderer takes, having no call to clamber.
+const EASY_STEP: f32 = 0.7;
+/// In sizes: it would rather go where the ground this far around is even to within so much.
+const ROOMY: (f32, f32) = (0.8, 0.15);
+/// The goals that a wanderer tries before it asks for less, and when it is penned, as in a nook with one way out.
+const MOST_PICKS: (usize, usize) = (6, 48);
 /// A goal within this share of its radius, and so many sizes, is a last resort.
 const SHORT_STROLL: (f32, f32) = (0.25, 3.0);
 /// The places that a wanderer in the air chooses each of those from.
@@ -133,6 +137,7 @@ impl Navigator {
         let Some(nav) = world.nav else {
             return if has_nowhere_to_go { Status::Arrived } else { Status::Blocked(Blockage::Unbaked) };
         };
+        let picks = if self.is_penned(me) { MOST_PICKS.1 } else { MOST_PICKS.0 };
         let Self { errand, agent, exclusions, path, random, step, .. } = self;
         let level = world.level;
         // Gives the length of the path.
@@ -177,17 +182,26 @@ impl Navigator {
             return Status::Moving;
         }
         if let Some(radius) = errand.wander {
-            let (easy, far) = (errand.suit(*agent), (SHORT_STROLL.0 * radius).min(SHORT_STROLL.1 * me.size));
-            // Out of a pocket that it has stepped down into, the way is by its highest step.
-            let has_goal = [(&easy, far), (&*agent, far), (&easy, 0.0)].into_iter().any(|(agent, least)| {
+            let (mut easy, far) = (*agent, (SHORT_STROLL.0 * radius).min(SHORT_STROLL.1 * me.size));
+            easy.step = agent.step.map(|step| EASY_STEP * step);
+            // It clambers only to get off a ledge, where it would meet others with no room to pass, or out of a pocket.
+            let tries =
+                [(&easy, far, true), (&*agent, far, true), (&*agent, far, false), (&easy, 0.0, false)];
+            let has_goal = tries.into_iter().any(|(agent, least, wants_room)| {
                 let pick = |_| match me.air() {
                     Some(air) => {
                         pick_in_air(air, world, me, (self.home, radius), random).map(Destination::from)
                     }
-                    None => nav.pick(level, agent, from, radius, random.u64(..)).map(Destination::from),
+                    None => {
+                        let suits = |&spot: &Spot| {
+                            !wants_room || agent.max_slope.is_none() || is_roomy(level, spot, me.size)
+                        };
+                        nav.pick(level, agent, from, radius, random.u64(..))
+                            .filter(suits)
+                            .map(Destination::from)
+                    }
                 };
-                let goals =
-                    (0..MOST_PICKS).filter_map(pick).filter(|to| to.point.distance(from.point) >= least);
+                let goals = (0..picks).filter_map(pick).filter(|to| to.point.distance(from.point) >= least);
                 goals.into_iter().any(|goal| leads_by(agent, goal).is_some())
             });
             return if has_goal { Status::Moving } else { Status::Blocked(Blockage::NowhereToGo) };
@@ -199,6 +213,13 @@ impl Navigator {
             None => Status::Blocked(no_way(me, self.goal)),
         }
     }
+}
+
+/// Whether there is even ground all round a spot.
+fn is_roomy(level: &Level, spot: Spot, size: f32) -> bool {
+    let ((across, along), reach) = (spot.normal.any_orthonormal_pair(), spot.normal * (ROOMY.1 * size));
+    let around = [across, -across, along, -along].map(|way| spot.point + way * (ROOMY.0 * size));
+    around.into_iter().all(|point| level.cast(point + reach, point - reach).is_some())
 }
 
 /// Open air has no end, so a flier keeps near its home. It likes goals that are far off and ahead, which make

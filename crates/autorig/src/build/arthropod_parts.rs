@@ -27,13 +27,13 @@ pub(super) fn spider_face(shop: &mut Workshop, head: usize, at: Vec3) {
             shop.eye(head, eye, radius * size, Vec3::Z, false);
         }
         let jaw = [place(0.028, -0.03, 0.08), place(0.032, -0.055, 0.11), place(0.03, -0.09, 0.118)];
-        shop.horn(head, &jaw, [0.031 * size, 0.02 * size], [dark, main]);
+        shop.mouthpart(head, &jaw, [0.031 * size, 0.02 * size], [dark, main]);
         let fang =
             [(jaw[2], 0.013), (place(0.027, -0.125, 0.112), 0.009), (place(0.012, -0.148, 0.09), 0.002)];
         let fang = fang.map(|(at, radius)| round(at, radius * size, black));
         shop.gloss.tube(&smooth(&fang, 2), Vec3::X, 5).on(head);
         let palp = [place(0.06, -0.04, 0.05), place(0.095, -0.015, 0.13), place(0.1, -0.1, 0.18)];
-        shop.horn(head, &palp, [0.018, 0.013], [dark, pale]);
+        shop.mouthpart(head, &palp, [0.018, 0.013], [dark, pale]);
     }
 }
 
@@ -67,7 +67,7 @@ pub(super) fn insect_head(shop: &mut Workshop, head: usize, at: Vec3) {
         let place = |x: f32, y: f32, z: f32| centre + nod * vec3(x, y, z) * side * size;
         shop.eye(head, place(width * 0.68, 0.03, 0.05), 0.036 * size, Vec3::Z, false);
         let jaw = [place(0.05, -0.03, 0.085), place(0.068, -0.035, 0.145), place(0.012, -0.035, 0.195)];
-        shop.horn(head, &jaw, [0.026, 0.005], [main, dark]);
+        shop.mouthpart(head, &jaw, [0.026, 0.005], [main, dark]);
         let feeler = [
             place(0.03, 0.055, 0.08),
             place(0.07, 0.14, 0.1),
@@ -102,7 +102,7 @@ pub(super) fn crab_face(shop: &mut Workshop, head: usize, at: Vec3) {
         shop.horn(head, &[place(0.04, 0.04, -0.02), place(0.055, 0.11, 0.02)], [0.02, 0.014], [main, main]);
         shop.eye(head, place(0.057, 0.125, 0.025), 0.036, Vec3::Z, true);
         let jaw = [place(0.035, 0.0, 0.0), place(0.04, -0.02, 0.05), place(0.012, -0.05, 0.065)];
-        shop.horn(head, &jaw, [0.022, 0.006], [main, pale]);
+        shop.mouthpart(head, &jaw, [0.022, 0.006], [main, pale]);
     }
 }
 

@@ -119,12 +119,12 @@ impl<'a> Workshop<'a> {
 
     /// A curved, tapering feeler, fang or toe from `colours[0]` at its root to `colours[1]`.
     pub fn horn(&mut self, joint: usize, points: &[Vec3], radii: [f32; 2], colours: [Vec3; 2]) {
-        let knot = |(index, &at): (usize, &Vec3)| {
-            let share = index as f32 / (points.len() - 1) as f32;
-            round(at, radii[0] + (radii[1] - radii[0]) * share, colours[0].lerp(colours[1], share * share))
-        };
-        let knots: Vec<Knot> = points.iter().enumerate().map(knot).collect();
-        self.skin.tube(&smooth(&knots, 2), Vec3::X, 6).on(joint);
+        self.skin.tube(&tapering(points, radii, colours), Vec3::X, 6).on(joint);
+    }
+
+    /// A [horn](Self::horn) that goes ahead of the body, and so is kept clear of the level with it.
+    pub fn mouthpart(&mut self, joint: usize, points: &[Vec3], radii: [f32; 2], colours: [Vec3; 2]) {
+        self.skin.tube(&tapering(points, radii, colours), Vec3::X, 6).trunk().on(joint);
     }
 
     pub fn finish(mut self) -> Result<Character, BuildError> {
@@ -159,3 +159,11 @@ impl<'a> Workshop<'a> {
 
 /// The signs of x on the left and right, as factors that mirror a point.
 pub(super) const SIDES: [Vec3; 2] = [Vec3::ONE, Vec3::new(-1.0, 1.0, 1.0)];
+
+fn tapering(points: &[Vec3], radii: [f32; 2], colours: [Vec3; 2]) -> Vec<Knot> {
+    let knot = |(index, &at): (usize, &Vec3)| {
+        let share = index as f32 / (points.len() - 1) as f32;
+        round(at, radii[0] + (radii[1] - radii[0]) * share, colours[0].lerp(colours[1], share * share))
+    };
+    smooth(&points.iter().enumerate().map(knot).collect::<Vec<_>>(), 2)
+}

@@ -7,7 +7,7 @@ use legwork_surface::{Level, Surface};
 use super::{Kind, Ways};
 use crate::bake::REACH;
 use crate::stance::LIFT;
-use crate::{Cell, NavVolume};
+use crate::{Agent, Cell, NavVolume, Spot};
 
 /// The cosine from the vertical within which a body stands plumb, and not square to its ground.
 const PLUMB: f32 = 0.6;
@@ -18,6 +18,15 @@ const BALLS: u8 = 3;
 /// Multiplies the cost of a cell that has a link closed to the body. Smoothing cuts corners, so paths keep away.
 const BRUSHING: f32 = 2.5;
 const MOST_RINGS: f32 = 3.0;
+
+/// Whether an upright body that is stood on a spot is clear of the level. A cell only vouches for the line through
+/// its own centre, which at the foot of a wall is not over its surface.
+pub(crate) fn fits(level: &Level, agent: &Agent, spot: Spot) -> bool {
+    let up = if spot.normal.y > PLUMB { Vec3::Y } else { spot.normal };
+    let [bottom, top] =
+        [LOWEST * agent.girth, agent.height - agent.girth].map(|height| spot.point + up * height);
+    agent.girth == 0.0 || level.nearest_to_segment(bottom, top, agent.girth).is_none()
+}
 
 impl Kind {
     /// The line within a body that stands on a cell, above the ball that the bake found empty.

@@ -10,6 +10,7 @@ use glam::Vec3;
 use legwork_surface::Level;
 
 use clusters::{Cluster, Region};
+pub(crate) use fit::fits;
 use hubs::Hubs;
 
 use crate::{

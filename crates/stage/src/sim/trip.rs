@@ -23,7 +23,7 @@ const STANDING_OFF: f32 = 2.0;
 pub enum Way {
     /// Goals in order, each at the nearest point of the level or in the nearest air. It stops on the last.
     Visit(Vec<Vec3>),
-    /// Goals, each with the seconds from now in which it is due. It makes way for nobody.
+    /// Goals, each with the seconds from now in which it is due. It goes round only those who stand.
     Route(Vec<(Vec3, f32)>),
     /// One goal after another within this many metres.
     Wander(f32),
@@ -81,8 +81,7 @@ impl Trip {
 
     /// What a nav volume needs to know of a mover on a trip, or on none.
     pub(super) fn agent(trip: Option<&Self>, mover: &Mover) -> Agent {
-        let wanders = trip.is_some_and(|trip| matches!(trip.way, Way::Wander { .. }));
-        let mut errand = if wanders { Errand::wander(0.0, 0.0) } else { Errand::visit(Vec::new(), 0.0) };
+        let mut errand = Errand::visit(Vec::new(), 0.0);
         errand.max_slope = trip.and_then(|trip| trip.max_slope);
         mover.agent(&errand)
     }

@@ -148,3 +148,52 @@ fn every_mover_keeps_a_slow_speed_far_from_the_origin() {
         assert!(((end - start) / 6.0 - 0.2).abs() < 0.015, "{keys}: {}", (end - start) / 6.0);
     }
 }
+
+#[test]
+fn a_captured_walk_keeps_its_shins_out_of_a_high_step_at_any_angle() {
+    for aside in [0.0, 3.0, 7.0] {
+        let step = "{ box = [24, 0.34, 6], at = [0, 0.17, 3] }";
+        let keys = format!(
+            "at = [{}, 0, -1.5]\nwalk = {{ to = [[{aside}, 0.34, 1.5], [{0}, 0, -1.5]] }}\n{ON_CLIPS}",
+            -aside
+        );
+        let mut stage = stage(&[FLOOR, step], &one("person", &keys));
+        let depths = play(&mut stage, 35);
+        assert!(depths.skin < DEEPEST && statuses(&stage) == ["arrived"], "{aside}: {depths:?}");
+    }
+}
+
+#[test]
+fn a_spider_keeps_its_jaws_out_of_the_steps_that_it_walks_up_to() {
+    for rise in [0.2, 0.3, 0.4] {
+        let steps = [1.0, 2.0].map(|step| {
+            format!("{{ box = [24, {rise}, 6], at = [0, {}, {}] }}", rise * (step - 0.5), 2.2 + 0.8 * step)
+        });
+        let keys = format!("at = [-1, 0, -2]\nwalk = {{ to = [[1, {}, 2.5], [2, 0, -2]] }}", 2.0 * rise);
+        let mut stage = stage(&[FLOOR, &steps[0], &steps[1]], &one("spider", &keys));
+        let depths = play(&mut stage, 25);
+        assert!(depths.skin < DEEPEST && statuses(&stage) == ["arrived"], "{rise}: {depths:?}");
+    }
+}
+
+#[test]
+fn wanderers_leave_a_narrow_terrace_for_open_ground_and_stay_there() {
+    let terraces = ["{ box = [24, 0.36, 6], at = [0, 0.18, 3] }", "{ box = [24, 3, 5], at = [0, 1.5, 3.4] }"];
+    let keys = "at = [0, 0.36, 0.45]\nwalk = { wander = 8, max_slope = 40 }";
+    let mut stage = stage(&[&[FLOOR], &terraces[..]].concat(), &one("person", keys));
+    play(&mut stage, 6);
+    for second in 6..60 {
+        (0..FPS).for_each(|_| stage.step());
+        assert!(place(&stage, 0).z < 0.0, "at {} after {second} s", place(&stage, 0));
+    }
+}
+
+#[test]
+fn people_start_clear_of_the_walls_of_a_small_room() {
+    let walls = [[2.1, 0.0, 0.2, 4.4], [-2.1, 0.0, 0.2, 4.4], [0.0, 2.1, 4.4, 0.2], [0.0, -2.1, 4.4, 0.2]]
+        .map(|[x, z, width, depth]| format!("{{ box = [{width}, 3, {depth}], at = [{x}, 1.5, {z}] }}"));
+    let level: Vec<&str> = [FLOOR].into_iter().chain(walls.iter().map(String::as_str)).collect();
+    let keys = format!("count = 24\nspread = 4\nwalk = {{ wander = 2 }}\n{ON_CLIPS}");
+    let depths = play(&mut stage(&level, &one("person", &keys)), 1);
+    assert!(depths.skin < DEEPEST, "{depths:?}");
+}

@@ -135,3 +135,21 @@ fn a_flier_that_lands_where_another_stands_comes_down_beside_it() {
     let depths = play(&mut stage, 10);
     assert!(depths.trunks < 0.02 && place(&stage, 0).y < 0.1, "{depths:?} at {}", place(&stage, 0));
 }
+
+#[test]
+fn one_on_a_route_goes_round_one_who_stands_and_is_on_time() {
+    let walker = actor("a", "person", [0.0, 0.0, -4.0], "walk = { route = [{ to = [0, 0, 4], by = 8 }] }");
+    let mut stage = stage(&[FLOOR], &(walker + &actor("b", "person", [0.0; 3], "")));
+    let depths = play(&mut stage, 8);
+    assert!(depths.trunks == 0.0 && place(&stage, 0).z > 3.6, "{depths:?} at {}", place(&stage, 0));
+}
+
+#[test]
+fn a_flock_in_a_small_room_keeps_its_tilted_trunks_apart() {
+    let room = ["{ box = [6, 0.2, 6], at = [0, -0.1, 0] }", "{ box = [6, 0.2, 6], at = [0, 2.6, 0] }"];
+    let flock = actor("a", "bird", [0.0, 1.2, 0.0], "count = 24\nspread = 3\nfly = { wander = 2.5 }");
+    let mut stage =
+        stage(&room, &format!("character.bird.build = {{ legs = 2, leg_length = 0.3 }}\n{flock}"));
+    let depths = play(&mut stage, 20);
+    assert!(depths.trunks < 0.02, "{depths:?}");
+}

@@ -1,13 +1,13 @@
 //! Scenes from text, and measures of how far bodies are in each other and in the level.
 
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use glam::Vec3;
 use legwork_actor::Outline;
-use legwork_formats::Files;
+use legwork_formats::{Disk, Files};
 use legwork_stage::{Member, Stage};
-use legwork_surface::{Level, Surface};
+use legwork_surface::{Level, Patch, Surface};
 
 pub const FPS: usize = 30;
 pub const FLOOR: &str = "{ box = [24, 0.2, 24], at = [0, -0.1, 0] }";
@@ -19,7 +19,11 @@ struct Scene(String);
 
 impl Files for Scene {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        if path == Path::new("scene.toml") { Ok(self.0.clone().into_bytes()) } else { fs::read(path) }
+        if path == Path::new("scene.toml") { Ok(self.0.clone().into_bytes()) } else { Disk.read(path) }
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<String>> {
+        Disk.list(folder)
     }
 }
 
@@ -27,15 +31,18 @@ pub fn in_project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
 }
 
-/// A scene with these parts of a level, the characters `person`, `dog` and `spider`, and the motion `walk`.
+/// A scene with these parts of a level, the characters `person`, `dog`, `spider` and `matched`, which is a person
+/// with moves, and the motion `walk`.
 pub fn stage(level: &[&str], rest: &str) -> Stage {
     let text = format!(
         "duration = 600\nfps = {FPS}\nlevel = [{}]\nmotion.walk = {{ clip = {:?}, loop = true }}\n\
          character.person.build = {{ legs = 2, arms = 2, leg_length = 0.9 }}\n\
+         character.matched = {{ build = {{ legs = 2, arms = 2, leg_length = 0.9 }}, moves = [{:?}] }}\n\
          character.dog.build = {{ legs = 4, leg_length = 0.6 }}\n\
          character.spider.build = {{ legs = 8, leg_length = 0.6 }}\n{rest}",
         level.join(", "),
         in_project("scenes/motions/walk.bvh"),
+        in_project("scenes/motions/*.bvh"),
     );
     Stage::load("scene.toml", &Scene(text)).unwrap_or_else(|error| panic!("{}", error.render(false)))
 }
@@ -86,7 +93,7 @@ pub fn overlap(stage: &Stage) -> f32 {
 }
 
 /// How deep in the level the skin of the legs is, and that of the rest, in leg lengths. A level need not be closed,
-/// so skin is inside if an odd number of faces lie on the way to it from the hips, both straight and by its bone.
+/// so skin is inside if an odd number of faces lie on the way to it from the hips, both straight and along the bones.
 pub fn skin_depths(member: &Member, level: &Level) -> [f32; 2] {
     let (character, root, pose) = (member.character(), member.root(), member.pose());
     let (model, rig, mut deepest) = (&character.model, &character.rig, [0.0_f32; 2]);
@@ -99,16 +106,25 @@ pub fn skin_depths(member: &Member, level: &Level) -> [f32; 2] {
     };
     let (size, at) =
         (rig.leg_length().unwrap(), |joint: usize| root.transform_point(pose.frames[joint].position));
+    let mut patch = Patch::default();
+    patch.refresh(level, at(rig.pelvis()), 1.3 * size);
+    let level = patch.over(level);
     let crossings = |from: Vec3, to: Vec3| {
         let next = |from: &Vec3| level.cast(*from, to).map(|hit| hit.point.move_towards(to, 1e-3 * size));
         std::iter::successors(Some(from), next).take(9).count() - 1
+    };
+    let along_bones = |joint: usize| {
+        let line = std::iter::once(joint).chain(model.skeleton.ancestors(joint));
+        let points: Vec<_> =
+            line.take_while(|&joint| joint != rig.pelvis()).chain([rig.pelvis()]).map(at).collect();
+        points.windows(2).map(|bone| crossings(bone[1], bone[0])).sum::<usize>()
     };
     for part in model.posed(&matrices) {
         for (vertex, &point) in part.positions.iter().enumerate().step_by(3) {
             let (point, hips) = (root.transform_point(point), at(rig.pelvis()));
             if crossings(hips, point) % 2 == 1
                 && let Some((joint, _)) = part.movers(model, vertex).max_by(|a, b| a.1.total_cmp(&b.1))
-                && (crossings(hips, at(joint)) + crossings(at(joint), point)) % 2 == 1
+                && (along_bones(joint) + crossings(at(joint), point)) % 2 == 1
                 && let Some(nearest) = level.nearest(point, size)
             {
                 let slot = &mut deepest[usize::from(!is_leg(joint))];

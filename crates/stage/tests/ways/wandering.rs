@@ -11,9 +11,6 @@ use crate::support::{DEEPEST, FPS, in_project, overlap, place, skin_depths, stag
 
 /// One that stays within this many leg lengths of a spot for so many seconds is stuck.
 const STUCK: (f32, usize) = (1.3, 30);
-/// In leg lengths: a known shortfall. On that level's stairs, which rise by 0.44 of a leg, the knees of a walk that
-/// was captured on the flat go into the edges.
-const CLAMBERING: f32 = 0.15;
 
 /// Each file, and a place on its floor.
 const LEVELS: [(&str, [f32; 3]); 4] = [
@@ -22,9 +19,10 @@ const LEVELS: [(&str, [f32; 3]); 4] = [
     ("nav_test.obj", [12.0, -2.3, -5.0]),
     ("zdm2.glb", [-20.2, -8.42, -7.1]),
 ];
-const MOVERS: [(&str, &str); 4] = [
+const MOVERS: [(&str, &str); 5] = [
     ("gait", "character = 'person'\nwalk = { wander = 15, max_slope = 45 }"),
     ("clips", "character = 'person'\nwalk = { wander = 15 }\nplay = [{ motion = 'walk' }]"),
+    ("moves", "character = 'matched'\nwalk = { wander = 15 }"),
     ("climbing", "character = 'spider'\nwalk = { wander = 15 }"),
     ("flight", "character = 'bird'\nfly = { wander = 15 }"),
 ];
@@ -94,8 +92,7 @@ fn wanderers_on_real_levels_keep_going_and_keep_out_of_each_other_and_of_the_wal
             rest.1
         );
         stuck.iter().take(8).for_each(|line| println!("    {line}"));
-        let deepest_legs = if (file, mover) == ("zdm2.glb", "clips") { CLAMBERING } else { DEEPEST };
-        let is_faulty = !stuck.is_empty() || overlap.max(rest.0) > DEEPEST || legs.0 > deepest_legs;
+        let is_faulty = !stuck.is_empty() || overlap.max(rest.0).max(legs.0) > DEEPEST;
         faults.extend(is_faulty.then_some(name));
     }
     assert!(faults.is_empty(), "{faults:?}");

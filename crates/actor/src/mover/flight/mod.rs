@@ -261,7 +261,8 @@ impl Flier {
         let clear = [slid, 0.5 * slid, 0.1 * slid].map(towards);
         let velocity =
             clear.into_iter().find(|&velocity| self.obstacle(level, self.position, velocity, dt).is_none());
-        self.velocity = velocity.unwrap_or(self.velocity.move_towards(Vec3::ZERO, self.acceleration * dt));
+        let braked = self.velocity.move_towards(Vec3::ZERO, self.acceleration * dt);
+        self.velocity = velocity.unwrap_or(Fence::slow(fences, braked));
         let place = self.position + wanted.normalize_or_zero() * self.clearance();
         (self.velocity.dot(wanted) < HELD * wanted.length_squared()
             && self.velocity.length() < SHYNESS * wanted.length())

@@ -1,10 +1,11 @@
-//! Keeps swinging arms out of a wall that a body passes close by. A hull leaves room for arms that hang.
+//! Keeps swinging arms out of a wall. A hull leaves room for arms that hang.
 
 use glam::{Quat, Vec3};
-use legwork_posture::{Posture, Solver};
-use legwork_skeleton::{Frame, LimbKind, Pose};
+use legwork_posture::Posture;
+use legwork_skeleton::{Frame, LimbKind, Pose, Rig};
 use legwork_surface::{Level, Surface};
 
+use super::eased_in;
 use crate::goal::{extensions, turn_chain};
 
 /// In arm lengths: how far from the level a wrist or a finger is kept, and the depth over which that eases in.
@@ -17,15 +18,8 @@ const PASSES: usize = 2;
 /// In arm lengths: a joint nearer than this to the line of its push is turned as if it were this far.
 const LEAST_LEVER: f32 = 0.4;
 
-/// Swings each arm about its shoulder until its joints are clear. `pose` is working memory.
-pub(crate) fn keep_arms_out(
-    solver: &Solver,
-    (level, root): (&Level, Frame),
-    pose: &mut Pose,
-    posture: &mut Posture,
-) {
-    let rig = solver.rig();
-    solver.solve(posture, pose);
+/// Swings each arm about its shoulder until its joints are clear. `posture` solves to `pose`.
+pub(super) fn keep_out(rig: &Rig, (level, root): (&Level, Frame), pose: &Pose, posture: &mut Posture) {
     for arm in extensions(rig, LimbKind::Arm).filter(|arm| arm.length > 0.0) {
         let is_carried = |&(_, chain): &(usize, &legwork_skeleton::RigChain)| {
             std::ptr::eq(chain, arm) || rig.nodes()[chain.node].parent == Some(arm.node)
@@ -68,7 +62,9 @@ fn way_out(level: &Level, shoulder: Vec3, lever: Vec3, length: f32) -> Option<Ve
             .nearest(tip, margin)
             .map(|hit| ((tip - hit.point).normalize_or(hit.normal), margin - hit.distance))?,
     };
-    let eased = if depth < ease { depth * depth / (2.0 * ease) } else { depth - ease / 2.0 };
     let axis = lever.cross(away);
-    Some(axis * (eased / axis.length_squared().max(LEAST_LEVER * length * LEAST_LEVER * length)))
+    Some(
+        axis * (eased_in(depth, ease)
+            / axis.length_squared().max(LEAST_LEVER * length * LEAST_LEVER * length)),
+    )
 }

@@ -1,0 +1,177 @@
+//! The last guard of skin against a level that a body passes close by. A path and a hull leave room for a body at
+//! rest, and not for every arm that swings, knee that bends or head that nods.
+
+mod arms;
+mod shins;
+mod trunk;
+
+use glam::{Quat, Vec3};
+use legwork_posture::{Posture, Solver};
+use legwork_skeleton::{Frame, LimbKind, Pose, Rig};
+use legwork_surface::{Hit, Level, Surface};
+
+use crate::foot::feet;
+use crate::goal::extensions;
+use shins::Shin;
+
+/// In the height of its shoulders: how far from between them a swinging hand goes, and a bent knee.
+const ARMS_REACH: f32 = 0.65;
+const KNEES_REACH: f32 = 0.85;
+/// In leg lengths: how far the end of a trunk sways from where it rests.
+pub(crate) const NOD: f32 = 0.1;
+/// In leg lengths: the furthest that a body is moved over its feet, and the least that shows.
+const SHIFTS: (f32, f32) = (0.35, 1e-4);
+/// In seconds: the time constant with which it comes back, about a third of a step.
+const RECOVERY: f32 = 0.2;
+/// One for each face of a corner.
+const PASSES: usize = 3;
+/// The share of its greatest reach that a leg is taken to. A knee snaps in the last half percent.
+const LONGEST_REACH: f32 = 0.995;
+
+/// The capsule that holds all that is guarded, and not the floor, in the space of a body's root. While the level is
+/// outside it there is nothing to do.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Feeler {
+    pub axis: [Vec3; 2],
+    pub radius: f32,
+    /// The smaller radius that holds its arms and its trunk, if it has arms.
+    pub arms: Option<f32>,
+}
+
+impl Feeler {
+    pub fn of(rig: &Rig) -> Option<Self> {
+        let (size, shoulder) =
+            (rig.leg_length()?, extensions(rig, LimbKind::Arm).next().map(|arm| arm.points[0]));
+        if let Some(chest) =
+            shoulder.filter(|shoulder| shoulder.y > size).map(|shoulder| shoulder.with_x(0.0))
+        {
+            return Some(Self {
+                axis: [chest; 2],
+                radius: KNEES_REACH * chest.y,
+                arms: Some(ARMS_REACH * chest.y),
+            });
+        }
+        let (ends, radius) = trunk::ends(rig)?;
+        Some(Self { axis: ends.map(|end| end.1), radius: radius + NOD * size, arms: None })
+    }
+
+    /// The nearest of the level that is within it.
+    pub fn feel(&self, level: &Level, root: Frame) -> Option<Hit> {
+        let [from, to] = self.axis.map(|end| root.transform_point(end));
+        if self.arms.is_some() {
+            level.nearest(from, self.radius)
+        } else {
+            level.nearest_to_segment(from, to, self.radius)
+        }
+    }
+}
+
+/// How far one body has given way to the level.
+#[derive(Clone, Debug)]
+pub(crate) struct Brushing {
+    /// Of its pelvis, in the level.
+    shift: Vec3,
+    /// For each leg, how far its knee is turned out, in radians.
+    swivels: Box<[f32]>,
+}
+
+impl Brushing {
+    pub fn new(rig: &Rig) -> Self {
+        Self { shift: Vec3::ZERO, swivels: vec![0.0; rig.legs().len()].into() }
+    }
+
+    pub fn is_at_rest(&self) -> bool {
+        self.shift == Vec3::ZERO && self.swivels.iter().all(|&swivel| swivel == 0.0)
+    }
+
+    /// Forgets it all, as after a teleport.
+    pub fn release(&mut self) {
+        self.shift = Vec3::ZERO;
+        self.swivels.fill(0.0);
+    }
+
+    /// Edits `posture`, `dt` seconds after the last call. With no level `near`, what it gave way by dies away.
+    /// Legs are guarded only if it `minds_shins`. `pose` is working memory.
+    pub fn apply(
+        &mut self,
+        solver: &Solver,
+        (near, root): (Option<&Level>, Frame),
+        (minds_shins, dt): (bool, f32),
+        pose: &mut Pose,
+        posture: &mut Posture,
+    ) {
+        let (rig, size) = (solver.rig(), solver.rig().leg_length().unwrap_or(0.0));
+        let kept = self.shift * libm::expf(-dt / RECOVERY);
+        self.shift = if kept.length() > SHIFTS.1 * size {
+            shift_body(solver, root, kept, posture)
+        } else {
+            Vec3::ZERO
+        };
+        if near.is_some() {
+            solver.solve(posture, pose);
+        }
+        let (steps, mut is_stale) = (near.filter(|_| minds_shins), false);
+        for (foot, swivel) in feet(solver).zip(&mut self.swivels) {
+            let shin = steps.and_then(|level| Shin::of(foot, (level, root), pose, posture));
+            *swivel = shins::follow(*swivel, shin.map_or(0.0, |shin| shin.best_swivel(*swivel)), dt);
+            if *swivel != 0.0 {
+                let turn = Quat::from_scaled_axis(shins::outwards(foot, posture) * *swivel);
+                let normal = &mut posture.goals[foot.leg.chain].bend_normal;
+                (*normal, is_stale) = (turn * *normal, true);
+            }
+        }
+        let Some(level) = near else { return };
+        if is_stale {
+            solver.solve(posture, pose);
+        }
+        for _ in 0..PASSES {
+            let shins = feet(solver).filter_map(|foot| Shin::of(foot, (steps?, root), pose, posture));
+            let pushes = shins.map(|shin| shin.push(dt / PASSES as f32)).chain([trunk::push(
+                rig,
+                (level, root),
+                pose,
+            )]);
+            let wanted = (self.shift + pushes.sum::<Vec3>()).clamp_length_max(SHIFTS.0 * size) - self.shift;
+            if wanted.length() <= SHIFTS.1 * size {
+                break;
+            }
+            self.shift += shift_body(solver, root, wanted, posture);
+            solver.solve(posture, pose);
+        }
+        arms::keep_out(rig, (level, root), pose, posture);
+    }
+}
+
+/// Moves the pelvis over feet that stay where they are, as far towards `wanted` as the planted ones let it.
+fn shift_body(solver: &Solver, root: Frame, wanted: Vec3, posture: &mut Posture) -> Vec3 {
+    let leg = |foot: crate::foot::Foot, posture: &Posture| {
+        let line = foot.hip(root, posture) - foot.ankle(root, posture).position;
+        (line, (LONGEST_REACH * foot.longest(posture)).max(line.length()))
+    };
+    // Each leg's hip stays in a ball about its ankle. Along the ball's edge it still has some way to go.
+    let mut shift = wanted;
+    for _ in 0..PASSES {
+        for foot in feet(solver).filter(|foot| foot.is_planted(posture)) {
+            let (line, longest) = leg(foot, posture);
+            shift = (line + shift).clamp_length_max(longest) - line;
+        }
+    }
+    let mut share = 1.0_f32;
+    for foot in feet(solver).filter(|foot| foot.is_planted(posture)) {
+        let ((line, longest), square) = (leg(foot, posture), shift.length_squared());
+        let (along, room) = (line.dot(shift), longest * longest - line.length_squared());
+        share = share.min(((along * along + square * room).max(0.0).sqrt() - along) / square);
+    }
+    shift *= share.max(0.0);
+    posture.pelvis.position += root.rotation.conjugate() * shift;
+    for foot in feet(solver) {
+        let (line, longest) = leg(foot, posture);
+        foot.reach_for(foot.hip(root, posture) - (line + shift).clamp_length_max(longest), root, posture);
+    }
+    shift
+}
+
+/// A `depth`, with the first `ease` of it rounded off, so that what it moves does not start with a jolt.
+fn eased_in(depth: f32, ease: f32) -> f32 {
+    if depth < ease { depth * depth / (2.0 * ease) } else { depth - ease / 2.0 }
+}

@@ -1,0 +1,96 @@
+//! Keeps a leg out of a high step as a climber does: the knee turns out, and then the hips hang back. Clips are
+//! captured on the flat, and a gait sees to its own legs.
+
+use glam::{Quat, Vec3};
+use legwork_posture::Posture;
+use legwork_skeleton::{Frame, Pose};
+use legwork_surface::{Level, Surface};
+
+use crate::foot::Foot;
+
+/// In leg lengths: how near to the level a knee turns out, and the hips give way. The second is its skin.
+const MARGINS: (f32, f32) = (0.09, 0.055);
+/// The points that are looked at, as shares from the knee to the ankle.
+const POINTS: [f32; 4] = [0.0, 0.2, 0.4, 0.6];
+/// In radians, outwards: the swivels that are tried. A knee goes much further out than in.
+const SWIVELS: [f32; 9] = [0.0, 0.2, -0.2, 0.4, -0.45, 0.65, -0.7, 0.95, 1.3];
+/// The depth in leg lengths that is as bad as a radian of swivel. A change of swivel counts half.
+const AWKWARD: f32 = 0.012;
+/// In radians a second: the fastest that a knee turns out, and back.
+const RATES: (f32, f32) = (7.0, 3.0);
+/// The hips move about this many times as far as the shin that they draw out, and at most so many leg lengths a second.
+const LEVER: f32 = 2.0;
+const FASTEST_PUSH: f32 = 2.5;
+
+/// One leg, in the level.
+pub(super) struct Shin<'a> {
+    level: &'a Level,
+    hip: Vec3,
+    knee: Vec3,
+    ankle: Vec3,
+    /// As [`outwards`].
+    axis: Vec3,
+    length: f32,
+}
+
+/// In body space: about this, a positive turn takes a knee that points forwards away from the other.
+pub(super) fn outwards(foot: Foot, posture: &Posture) -> Vec3 {
+    let side = foot.solver.rig().chains()[foot.leg.chain].points[0].x.signum();
+    posture.goals[foot.leg.chain].reach.normalize_or_zero() * -side
+}
+
+/// A swivel after `dt` seconds of turning towards the one that is `wanted`.
+pub(super) fn follow(swivel: f32, wanted: f32, dt: f32) -> f32 {
+    let most = dt * if wanted.abs() > swivel.abs() { RATES.0 } else { RATES.1 };
+    wanted.clamp(swivel - most, swivel + most)
+}
+
+impl<'a> Shin<'a> {
+    /// `posture` solves to `pose`. `None` for a leg with no knee.
+    pub fn of(foot: Foot, (level, root): (&'a Level, Frame), pose: &Pose, posture: &Posture) -> Option<Self> {
+        let joints = *foot.solver.rig().chains()[foot.leg.chain].joints.first_chunk()?;
+        let [hip, knee] = joints.map(|joint: usize| root.transform_point(pose.frames[joint].position));
+        let (ankle, axis) = (
+            foot.ankle(root, posture).position,
+            root.rotation * posture.pelvis.rotation * outwards(foot, posture),
+        );
+        Some(Self { level, hip, knee, ankle, axis, length: foot.length() })
+    }
+
+    /// The one that takes it clearest of the level, for a knee that is not swivelled here and was by `last`.
+    pub fn best_swivel(&self, last: f32) -> f32 {
+        let mut best = (0.0, f32::MAX);
+        for angle in SWIVELS {
+            let cost = AWKWARD * (angle.abs() + 0.5 * (angle - last).abs());
+            if cost < best.1 {
+                let knee = self.hip + Quat::from_scaled_axis(self.axis * angle) * (self.knee - self.hip);
+                let cost = cost + self.way_out(knee, MARGINS.0).length() / self.length;
+                best = if cost < best.1 { (angle, cost) } else { best };
+            }
+        }
+        best.0
+    }
+
+    /// How far the hips move for it in `dt` seconds.
+    pub fn push(&self, dt: f32) -> Vec3 {
+        (LEVER * self.way_out(self.knee, MARGINS.1)).clamp_length_max(FASTEST_PUSH * self.length * dt)
+    }
+
+    /// What takes the deepest point of it to `margin` leg lengths from the level, with its knee there.
+    fn way_out(&self, knee: Vec3, margin: f32) -> Vec3 {
+        let (level, margin, end) =
+            (self.level, margin * self.length, knee.lerp(self.ankle, POINTS[POINTS.len() - 1]));
+        if level.nearest_to_segment(knee, end, margin).is_none() && level.cast(self.hip, knee).is_none() {
+            return Vec3::ZERO;
+        }
+        let way_out = |point: Vec3| {
+            // Steps are climbed from above.
+            let is_inside = level.cast(point.with_y(self.hip.y.max(point.y)), point).is_some();
+            let hit = level.nearest(point, if is_inside { self.length } else { margin })?;
+            let side = if is_inside { -1.0 } else { 1.0 };
+            Some((point - hit.point).normalize_or(hit.normal) * (side * margin - hit.distance))
+        };
+        let ways = POINTS.into_iter().filter_map(|share| way_out(knee.lerp(self.ankle, share)));
+        ways.max_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or_default()
+    }
+}

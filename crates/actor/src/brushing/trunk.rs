@@ -1,0 +1,52 @@
+//! Keeps the two ends of a trunk out of a low edge, a step or the end of a slot.
+
+use glam::Vec3;
+use legwork_skeleton::{Frame, LimbKind, Pose, Rig};
+use legwork_surface::{Level, Surface};
+
+use super::eased_in;
+use crate::goal::extensions;
+
+/// In leg lengths: the radius of the largest ball.
+const LARGEST: f32 = 0.2;
+/// In its radii: how far a ball stands out of the box of the skin, since jaws fill that box's corners.
+const BLUNT: f32 = 0.3;
+/// In its radii: the depth over which the push eases in.
+const EASE: f32 = 0.15;
+
+/// A ball in the skin of a head and one in that of a rump: the joint that carries each with its centre at rest, and
+/// their radius.
+pub(super) fn ends(rig: &Rig) -> Option<([(usize, Vec3); 2], f32)> {
+    let (skin, hips) = (rig.draft().trunk?, rig.skeleton().rest_position(rig.pelvis()));
+    let radius = (0.5 * (skin.max - skin.min).min_element()).min(LARGEST * rig.leg_length()?);
+    let head =
+        extensions(rig, LimbKind::Head).next().and_then(|head| Some((*head.joints.last()?, head.end())));
+    let (carrier, way) =
+        head.map_or((rig.pelvis(), Vec3::Z), |(joint, end)| (joint, (end - hips).normalize_or(Vec3::Z)));
+    // A head's last joint is often at its neck, and its skin goes on from there to the end of the box.
+    let far =
+        |way: Vec3| (hips + way * skin.max.distance(skin.min)).max(skin.min + radius).min(skin.max - radius);
+    Some((
+        [(carrier, far(way) + Vec3::Z * (BLUNT * radius * way.z)), (rig.pelvis(), far(Vec3::NEG_Z))],
+        radius,
+    ))
+}
+
+/// How far the body must move for both to be clear.
+pub(super) fn push(rig: &Rig, (level, root): (&Level, Frame), pose: &Pose) -> Vec3 {
+    let Some((ends, radius)) = ends(rig) else { return Vec3::ZERO };
+    let ends = ends.map(|(joint, rest)| {
+        root.transform_point(pose.frames[joint].transform_point(rest - rig.skeleton().rest_position(joint)))
+    });
+    let push = |end: Vec3| {
+        // A centre that is through a face would be pushed further in.
+        let (away, depth) = match level.cast(ends[0].midpoint(ends[1]), end) {
+            Some(wall) => (wall.normal, radius + (wall.point - end).dot(wall.normal)),
+            None => level
+                .nearest(end, radius)
+                .map(|hit| ((end - hit.point).normalize_or(hit.normal), radius - hit.distance))?,
+        };
+        Some(away * eased_in(depth, EASE * radius))
+    };
+    ends.into_iter().filter_map(push).sum()
+}
