@@ -250,3 +250,71 @@ fn an_insects_short_level_wings_are_no_arms() {
     let wing = [("e_*", [0.04, 0.48, 0.0]), ("f_*", [0.3, 0.48, 0.0]), ("f_end_*", [0.6, 0.47, 0.0])];
     assert_eq!(count(&found(fly.row("a", &wing).skinned()), "wing"), 2);
 }
+
+#[test]
+fn a_named_thigh_that_runs_sideways_is_no_link() {
+    let leg = |names: [&'static str; 4], z: f32| -> Vec<_> {
+        names
+            .into_iter()
+            .zip([[0.05, 0.3, z], [0.15, 0.29, z], [0.15, 0.04, z], [0.15, 0.0, z + 0.08]])
+            .collect()
+    };
+    let beaver = Sketch::default()
+        .row("", &[("hips", [0.0, 0.3, -0.3]), ("chest", [0.0, 0.3, 0.3]), ("head", [0.0, 0.35, 0.5])])
+        .row("hips", &leg(["thigh_*", "shin_*", "foot_*", "foot_end_*"], -0.3))
+        .row("chest", &leg(["a_*", "b_*", "c_*", "c_end_*"], 0.3));
+    assert_eq!(row(&found(beaver.skinned()), "left_leg_2"), "|thigh_l>shin_l>foot_l");
+}
+
+#[test]
+fn floppy_ears_are_no_arms_and_a_lump_is_no_second_tail() {
+    let names = ["a_*", "b_*", "c_*", "d_*", "e_*", "f_*", "g_*", "g_end_*"];
+    let at = [
+        [0.01, 0.66],
+        [0.08, 0.8],
+        [0.12, 0.78],
+        [0.14, 0.72],
+        [0.14, 0.68],
+        [0.14, 0.62],
+        [0.14, 0.58],
+        [0.14, 0.5],
+    ];
+    let ear: Vec<_> = names.into_iter().zip(at.map(|[x, y]| [x, y, 0.38])).collect();
+    let dog = Sketch::dog()
+        .row("chest", &ear)
+        .row("rump", &[("brush_2", [0.0, 0.57, -0.39])])
+        .row("hips", &[("h", [0.0, 0.62, -0.32]), ("h_end", [0.0, 0.7, -0.45])]);
+    let character = found(numbered(dog.skinned()));
+    assert_eq!([count(&character, "arm"), count(&character, "tail")], [0, 1]);
+}
+
+#[test]
+fn arms_that_are_held_out_show_the_front() {
+    let robot = Sketch::default()
+        .row("", &[("body", [0.0, 0.5, 0.0]), ("head", [0.0, 1.5, 0.0])])
+        .row("body", &[("leg_1", [0.2, 0.5, 0.0]), ("a", [0.2, 0.25, 0.0]), ("a_end", [0.2, 0.0, 0.0])])
+        .row("body", &[("leg_2", [-0.2, 0.5, 0.0]), ("b", [-0.2, 0.25, 0.0]), ("b_end", [-0.2, 0.0, 0.0])])
+        .row("body", &[("arm_1", [0.3, 0.9, 0.0]), ("c", [0.3, 0.9, -0.2]), ("c_end", [0.3, 0.9, -0.4])])
+        .row("body", &[("arm_2", [-0.3, 0.9, 0.0]), ("d", [-0.3, 0.9, -0.2]), ("d_end", [-0.3, 0.9, -0.4])]);
+    assert_eq!(found(robot.skinned()).setup.forward, Some(Vec3::NEG_Z));
+}
+
+#[test]
+fn a_mesh_that_stays_behind_over_the_body_is_a_doubt() {
+    let mut model = Sketch::human().row("", &[("halo_end", [0.0; 3])]).skinned();
+    let mut halo = legwork_model::Primitive::default();
+    halo.positions = vec![Vec3::new(0.1, 3.0, 0.0), Vec3::new(-0.1, 3.0, 0.0)];
+    model.meshes.push(legwork_model::Mesh::new("halo", vec![halo]).into());
+    model.instances.push(legwork_model::Instance::new(model.skeleton.len() - 1, 1, None));
+    assert!(is_doubted(&found(model), "`halo_end` is on no bone"));
+}
+
+#[test]
+fn hips_that_were_placed_by_eye_do_not_turn_a_body_whose_skin_is_square() {
+    let mut model = edited(Sketch::human().skinned(), |_, joint| {
+        let shift = [("thigh_l", 0.03), ("shin_l", -0.03)].into_iter().find(|it| it.0 == joint.name);
+        joint.rest.translation.z += shift.map_or(0.0, |it| it.1);
+    });
+    model.skins[0].inverse_binds = model.skeleton.rest_matrices().iter().map(|it| it.inverse()).collect();
+    assert_eq!(found(model).setup.forward, Some(Vec3::Z));
+}

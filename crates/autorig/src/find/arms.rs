@@ -157,11 +157,10 @@ fn evidence(body: &Body, pair: &Pair, legs: &[LegSeed], kind: LimbKind) -> f32 {
     };
     let long = if legs.len() > 2 { CENTAUR_ARM } else { LONG_ARM };
     let has_fingers = limb.path.iter().skip(1).any(|&joint| body.children[joint].len() > 2);
-    let strand = (limb.strand() * ramp(limb.points.len() as f32, 3.0, 5.0)).max(ramp(
-        limb.points.len() as f32,
-        8.0,
-        11.0,
-    ));
+    // On four legs, a hanging limb with more joints than an arm needs is far likelier a floppy ear.
+    let (joints, most) =
+        (limb.points.len() as f32, if legs.len() == 4 && limb.end().y < limb.root().y { 5.0 } else { 8.0 });
+    let strand = (limb.strand() * ramp(joints, 3.0, 5.0)).max(ramp(joints, most, most + 3.0));
     let girdle = body.upwards(limb.start).skip(1).find(|&joint| !is_lateral(body, joint)).unwrap_or(body.top);
     let leads_on = |&child: &usize| !is_lateral(body, child) && !is_accessory(body, child, true);
     // A biped with no joint in its head has long arms where its trunk ends.

@@ -102,7 +102,11 @@ fn words(body: &Body, legs: &[Branch], hips: Vec3, size: f32) -> f32 {
         average(sided.map(|it| body.names[it].left * lean(body.at[it].x - hips.x, 0.05 * size)))
             .unwrap_or(0.0)
     };
-    END_WORDS * ends
+    let is_arm = |joint: usize| body.names[joint].role == Some(Role::Arm);
+    let arms = joints().filter(|&it| legs.len() == 2 && is_arm(it) && !body.parent[it].is_some_and(is_arm));
+    let held_out = average(arms.map(|it| (body.far[it] - body.at[it]).normalize_or_zero().z)).unwrap_or(0.0);
+    ARMS * held_out.signum() * ramp(held_out.abs(), 0.6, 0.9)
+        + END_WORDS * ends
         + LEG_WORDS * lean(average(fronts).unwrap_or(0.0), 0.6)
         + SIDE_WORDS * sides(false)
         + STATED * sides(true)

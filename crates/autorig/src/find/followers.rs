@@ -10,8 +10,11 @@ use super::join::seat_for;
 
 /// A mesh on no bone is a part of the body if it lies within this share of the body's size from a bone.
 const PART_GAP: f32 = 0.15;
+/// A mesh is over the body within this share of the body's size from its middle.
+const OVERHEAD: f32 = 0.3;
 
-pub(super) fn add(draft: &mut RigDraft, body: &Body, model: &Model) {
+/// Returns a doubt if a mesh over the body is left with none.
+pub(super) fn add(draft: &mut RigDraft, body: &Body, model: &Model) -> Option<String> {
     let (skeleton, len) = (&model.skeleton, body.at.len());
     let (mut is_placed, mut bends, mut in_body) = (vec![false; len], vec![false; len], vec![false; len]);
     for chain in draft.nodes.iter().flat_map(|node| [&node.auxiliary, &node.extension]) {
@@ -67,4 +70,15 @@ pub(super) fn add(draft: &mut RigDraft, body: &Body, model: &Model) {
         is_carried[joint] = leader.is_some() || rides;
         draft.followers.extend(leader.map(|leader| Follower::new(joint, leader)));
     }
+    let is_over = |middle: Vec3| middle.y > 0.0 && middle.with_y(0.0).length() < OVERHEAD * body.size;
+    let is_left = |&joint: &usize| {
+        !is_carried[joint]
+            && mean(body.loose_meshes[joint].iter().copied())
+                .is_some_and(|it| is_over(it - body.at[body.top]))
+    };
+    let left = (0..len).find(is_left).filter(|_| body.has_skin)?;
+    let name = &skeleton.joints()[left].name;
+    Some(format!(
+        "the mesh `{name}` is on no bone, and stays behind; if it is part of the body, add it to `followers` in a rig file"
+    ))
 }

@@ -82,6 +82,9 @@ impl Evidence<'_> {
             let is_level = upright
                 && -link.y < 0.5 * link.length()
                 && (index == 0 || link.x.abs() > 0.5 * link.length());
+            // A sprawling animal's thigh runs sideways, as a link does.
+            let is_thigh = body.names[path[index]].stem.ends_with("thigh")
+                && !body.names[path[index + 1]].stem.starts_with("up");
             // An animal's shoulder blade lies in its chest, and comes before the bone that is named as the first.
             let stem = |index: usize| path.get(index).map_or("", |&joint| body.names[joint].stem.as_str());
             let is_blade = upright
@@ -92,7 +95,7 @@ impl Evidence<'_> {
                 || is_blade
                 || body.names[path[index]].place == Some(Place::Girdle)
                 || is_stub
-                || (share < LONG_LINK && (leaves_midline || leaves_centre || is_level))
+                || (share < LONG_LINK && !is_thigh && (leaves_midline || leaves_centre || is_level))
         };
         let hip = place(seed.hip).unwrap_or_else(|| {
             (0..bones.saturating_sub(2)).find(|&index| !places_hip(index)).unwrap_or(bones.saturating_sub(2))

@@ -152,10 +152,11 @@ impl Found {
             legs.iter().copied().filter(|leg| body.order[1..].contains(&leg.start)).collect();
         let poses = sample_poses(model);
         let (mut draft, flaws) = draft::complete(&mut body, skeleton, &legs, &poses);
-        followers::add(&mut draft, &body, model);
+        let left_behind = followers::add(&mut draft, &body, model);
         let rig = Rig::new(skeleton.clone(), draft)?;
 
         let mut doubts = flaws.doubts;
+        doubts.extend(left_behind);
         if body.was_flat {
             doubts.push(
                 "its bones lie side by side in the file, so each is hung from the nearest; check the limbs"

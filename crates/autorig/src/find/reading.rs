@@ -105,7 +105,7 @@ pub(super) fn best(
     setup: &RigSetup,
 ) -> Result<(Reading, Option<Reading>), AutorigError> {
     let frames = frames(model, body, mirror, setup);
-    let (steps, body) = (Steps::watch(model, body), body.thinned(SKIN_POINTS));
+    let (steps, whole, body) = (Steps::watch(model, body), body, body.thinned(SKIN_POINTS));
     let (mut readings, mut fault) = (Vec::new(), AutorigError::Axes);
     for (up, forward, prior) in frames {
         let Some(turn) = upright(up, forward) else { continue };
@@ -161,6 +161,14 @@ pub(super) fn best(
     let unaudited = readings.split_off(audited);
     readings.sort_by(|a, b| b.score.total_cmp(&a.score));
     let mut best = readings.first().cloned().ok_or(fault)?;
+    // Bones are placed by eye, so skin that is square to the axes says more than hips that are a little off.
+    let skin_gap = |forward: Vec3| mirror::skin_mismatch(whole, best.up.cross(forward).normalize_or_zero());
+    if let Some(square) = best.square
+        && best.forward.abs().max_element() == 1.0
+        && skin_gap(best.forward).zip(skin_gap(square)).is_some_and(|(own, other)| own < other)
+    {
+        best.square = None;
+    }
     best.is_surely_up = (readings.iter().chain(&unaudited))
         .all(|it| it.up.dot(best.up) > SAME_WAY || best.score - it.score > SURE_LEAD);
     best.may_be_legless = !best.legs.is_empty()

@@ -181,6 +181,13 @@ fn name_ends(body: &Body, layout: &mut Layout) {
             limb.kind = LimbKind::Tail;
         }
     }
+    // Beside a tail of several bones, a nameless one is flesh.
+    let is_tail = |limb: &Limb| limb.kind == LimbKind::Tail;
+    if layout.limbs.iter().any(|limb| is_tail(limb) && body.count[limb.start] > 2) {
+        layout
+            .limbs
+            .retain(|limb| !is_tail(limb) || body.count[limb.start] > 1 || is_called(limb, Role::Tail));
+    }
 }
 
 /// Where no limb hangs from the back, the head would start at the pelvis. Names tell the back from the neck.

@@ -122,6 +122,8 @@ pub(super) mod facing {
     pub const FORKS: f32 = 1.2;
     /// Words put the head and face in front, and the tail behind.
     pub const END_WORDS: f32 = 3.0;
+    /// A biped holds its named arms straight out before it, and never behind. A bird's folded wings may be called arms.
+    pub const ARMS: f32 = 1.5;
     /// Words call legs front and back.
     pub const LEG_WORDS: f32 = 2.5;
     /// Words call joints left and right. One rigger in ten names them as a viewer sees them.
