@@ -4,17 +4,18 @@
 
 use std::io;
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use glam::{DVec3, Quat, Vec3};
-use legwork_autorig::{BodyPlan, Character, build_body};
+use legwork_autorig::{BodyPlan, Character, Hints, build_body, find_rig};
 use legwork_cache::Reader;
 use legwork_formats::{Files, GlbEditor, GlbWriter, OwnClips, Space, load_geometry, load_model};
+use legwork_matching::{Database, Matcher, Moves};
 use legwork_motion::{Mapping, MappingFile, Motion, Replay, Wrap};
 use legwork_nav::{Agent, BakeSettings, NavVolume};
 use legwork_posture::{Posture, Solver};
 use legwork_scene::{Scene, Source};
-use legwork_skeleton::{Pose, Rig, RigFile, Skeleton};
+use legwork_skeleton::{Frame, Pose, Rig, RigFile, Skeleton};
 use legwork_surface::{Level, LevelBuilder, PartSettings};
 
 pub struct Parser {
@@ -49,6 +50,7 @@ pub const MAPPING: Parser =
     Parser { name: "mapping", sample: || include_bytes!("../samples/mapping.toml").into(), feed: mapping };
 pub const KEYS: Parser = Parser { name: "keys", sample: || KEYED.into(), feed: keys };
 pub const MOTION: Parser = Parser { name: "motion", sample: || BOW.to_bytes(), feed: motion };
+pub const MOVES: Parser = Parser { name: "moves", sample: moves_sample, feed: moves };
 pub const NAV: Parser = Parser { name: "nav", sample: nav_sample, feed: nav };
 pub const CACHE: Parser = Parser {
     name: "cache",
@@ -57,7 +59,7 @@ pub const CACHE: Parser = Parser {
 };
 
 const KEYED: &str = include_str!("../samples/keys.toml");
-/// The signature and version of a motion file, which its checksum follows.
+/// The signature and version of a motion file or a database of moves, which its checksum follows.
 const MOTION_HEADER: usize = 12;
 /// The signature, version and header length of a pose cache, which its header follows.
 const CACHE_OPENING: usize = 16;
@@ -165,12 +167,16 @@ fn keys(bytes: &[u8]) -> bool {
 }
 
 /// The checksum is put right, or nothing would get past it.
-fn motion(bytes: &[u8]) -> bool {
+fn resealed(bytes: &[u8]) -> Vec<u8> {
     let mut bytes = bytes.to_vec();
     if let Some((head, body)) = bytes.split_at_mut_checked(MOTION_HEADER + CHECKSUM) {
         head[MOTION_HEADER..].copy_from_slice(blake3::hash(body).as_bytes());
     }
-    let motion = Motion::from_bytes(&bytes);
+    bytes
+}
+
+fn motion(bytes: &[u8]) -> bool {
+    let motion = Motion::from_bytes(&resealed(bytes));
     motion.map(|motion| play(&motion, &SOLVER, &Mapping::automatic(&motion, &PERSON.rig))).is_ok()
 }
 
@@ -181,6 +187,27 @@ fn play(motion: &Motion, solver: &Solver, mapping: &Mapping) {
         replay.sample(replay.duration() * 0.6, Wrap::Loop, &mut posture);
         solver.solve(&posture, &mut pose);
     }
+}
+
+fn moves_sample() -> Vec<u8> {
+    let model = load_model("run.bvh", &Everywhere(include_bytes!("../../scenes/motions/run.bvh")));
+    let source = find_rig(model.unwrap().value, &Hints::default()).unwrap();
+    let run = Motion::convert(&source.rig, &source.model.clips[0], &Default::default()).unwrap();
+    Database::build(&[run]).unwrap().to_bytes()
+}
+
+fn moves(bytes: &[u8]) -> bool {
+    let Ok(database) = Database::from_bytes(&resealed(bytes)).map(Arc::new) else { return false };
+    database.coverage();
+    let path = |time: f32| Frame::new(Vec3::Z * time, Quat::from_rotation_y(time));
+    let (mut matcher, mut posture) = (Matcher::from_stand(&database, path), Posture::rest(&PERSON.rig));
+    (0..8).for_each(|_| _ = matcher.advance(&database, 0.2, path));
+    if let Ok(moves) = Moves::bind(database.clone(), Arc::new(Solver::new(&PERSON.rig))) {
+        moves.sample_stand(1.0, &mut posture);
+        moves.sample(matcher.place(&database), &mut posture);
+        SOLVER.solve(&posture, &mut Pose::default());
+    }
+    true
 }
 
 fn nav_sample() -> Vec<u8> {

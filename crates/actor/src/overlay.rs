@@ -108,8 +108,9 @@ impl Rhythm {
             let lasted = std::mem::take(&mut self.since_change);
             self.is_lifted = !is_planted;
             if is_planted {
-                self.swing = lasted;
-                self.stance = if self.stance > 0.0 { self.stance } else { USUAL_STANCE * lasted };
+                // A swing of one frame is what is left of one at a hand-over, and would set the arms flailing.
+                self.swing = if lasted > 1.5 * dt { lasted } else { self.swing };
+                self.stance = if self.stance > 0.0 { self.stance } else { USUAL_STANCE * self.swing };
             } else {
                 // A long rest says nothing of the stride.
                 self.stance = if lasted < LONGEST_STANCE * self.swing { lasted } else { self.stance };

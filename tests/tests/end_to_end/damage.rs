@@ -73,6 +73,6 @@ fn mapping_files_and_keyed_motions() {
 }
 
 #[test]
-fn motion_nav_and_cache_files() {
-    [MOTION, NAV, CACHE].into_iter().for_each(survives);
+fn motion_moves_nav_and_cache_files() {
+    [MOTION, MOVES, NAV, CACHE].into_iter().for_each(survives);
 }

@@ -11,6 +11,7 @@ mod damage;
 mod directing;
 mod docs;
 mod embedding;
+mod moves;
 mod outputs;
 mod overwriting;
 mod playing;

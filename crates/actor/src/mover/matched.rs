@@ -39,7 +39,7 @@ const LONGEST_STRIDE: f32 = 1.03;
 /// share. The foot then lifts sooner, and does not drag the body down.
 const TRAILING: (f32, f32) = (0.02, 0.16);
 const HURRY: f32 = 0.4;
-/// The least pace with this many radians left to turn. People turn about by short, quick steps.
+/// The least pace with this many radians left to turn. People turn about, and sidle, by short, quick steps.
 const PIVOT: (f32, f32) = (1.1, 1.2);
 /// Multiplies the rate at which a person turns, which brings it to that of captured corners; and that of a body with
 /// more legs, which would leave a foot out of reach.
@@ -159,6 +159,14 @@ impl Matched {
         self.stand(root);
         let Repertoire { moves, footing } = &*self.repertoire;
         let (database, own) = (moves.database(), root.rotation.conjugate() * velocity.with_y(0.0));
+        let planted = |chain: usize| planted_ankle(moves.solver(), given, chain);
+        if own.length() < HALTING * self.usual_speed() && given.iter().all(|foot| foot.planted) {
+            // From the middle of a stride, its first step would be a snatch.
+            moves.sample_stand(self.clock, &mut self.posture);
+            self.drive = Drive::moving(own, &self.pacing(own.length()));
+            self.steps = footing.resume(surface, root, &self.posture, planted);
+            return;
+        }
         let path = |time: f32| Frame::new(own / moves.scale() * time, Quat::IDENTITY);
         let mut tried = Matcher::under_way(database, path);
         let (interval, mut best) = (tried.stride_time(database) / f32::from(PHASES_TRIED), (tried, f32::MAX));
@@ -173,7 +181,6 @@ impl Matched {
         let (pace, vigour) = self.keeping_up(&best.0, own.length());
         (self.drive.pace, self.vigour) = (pace, Spring::at(vigour));
         moves.sample(best.0.place(database), &mut self.posture);
-        let planted = |chain: usize| planted_ankle(moves.solver(), given, chain);
         self.steps = footing.resume(surface, root, &self.posture, planted);
     }
 

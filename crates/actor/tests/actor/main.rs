@@ -3,6 +3,7 @@
 mod clips;
 mod crowds;
 mod flying;
+mod moves;
 mod orders;
 mod random_levels;
 mod reachability;

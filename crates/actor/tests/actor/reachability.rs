@@ -103,7 +103,7 @@ fn is_joined(blocks: &[Block], goal: Vec2, (radius, height): (f32, f32)) -> bool
 }
 
 /// A mover, and the radius and height of a cylinder that surely has room for it.
-fn body_of(kind: usize) -> (Mover, (f32, f32)) {
+fn body_of(kind: usize, seed: u64) -> (Mover, (f32, f32)) {
     let on_gait = |legs| {
         let mut plan = BodyPlan::default();
         plan.legs = legs;
@@ -112,6 +112,7 @@ fn body_of(kind: usize) -> (Mover, (f32, f32)) {
     };
     match kind {
         0 => (mover(MoverKind::Gait, &walk_on(2)), (0.55, 2.1)),
+        1 if seed.is_multiple_of(2) => (mover(MoverKind::Moves, &walk_on(2)), (0.55, 2.1)),
         1 => (mover(MoverKind::Clips, &walk_on(2)), (0.55, 2.1)),
         2 => (mover(MoverKind::Flight, &walk_on(2)), (1.5, 3.4)),
         3 => (on_gait(4), (0.9, 2.0)),
@@ -135,7 +136,7 @@ proptest! {
         x in -6.0..6.0f32,
         seed: u64,
     ) {
-        let (level, (mover, roomy), mut settings) = (level_of(&blocks), body_of(kind), BakeSettings::default());
+        let (level, (mover, roomy), mut settings) = (level_of(&blocks), body_of(kind, seed), BakeSettings::default());
         settings.bounds = Some((Vec3::new(-HALF, -0.05, -HALF), Vec3::new(HALF, ROOF, HALF)));
         let (nav, flies) = (NavVolume::bake(&level, &settings).unwrap(), mover.kind() == MoverKind::Flight);
         let goal = Vec3::new(x, if flies { 2.0 } else { 0.0 }, 7.0);

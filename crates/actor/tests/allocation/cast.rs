@@ -43,13 +43,17 @@ pub fn spiders(
     (solver, spots.into_iter().zip(1..).map(spider).map(Result::unwrap).collect())
 }
 
-/// The shipped walk, blended with itself so many times, on a stout person, with pins and clearance.
-pub fn walk(layers: usize) -> Arc<Routine> {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../scenes/motions/walk.bvh");
+/// One of the shipped takes.
+pub fn take(name: &str) -> Motion {
+    let path = format!("{}/../../scenes/motions/{name}.bvh", env!("CARGO_MANIFEST_DIR"));
     let model = legwork_formats::load_model(path, &legwork_formats::Disk).unwrap().value;
     let source = find_rig(model, &Hints::default()).unwrap();
-    let motion = Motion::convert(&source.rig, &source.model.clips[0], &ConvertSettings::default()).unwrap();
+    Motion::convert(&source.rig, &source.model.clips[0], &ConvertSettings::default()).unwrap()
+}
 
+/// The shipped walk, blended with itself so many times, on a stout person, with pins and clearance.
+pub fn walk(layers: usize) -> Arc<Routine> {
+    let motion = take("walk");
     let mut plan = BodyPlan::default();
     (plan.legs, plan.arms, plan.girth) = (2, 2, 1.5);
     let person = build_body(&plan).unwrap();

@@ -4,11 +4,18 @@ mod cast;
 
 use allocation_counter::measure;
 use glam::Vec3;
-use legwork_actor::{Actor, Crowd, Player, Scratch, Steering, World};
+use legwork_actor::{Actor, Crowd, Errand, Mover, Player, Repertoire, Scratch, Steering, World};
 use legwork_footing::Ground;
+use legwork_matching::{Database, Moves};
 use legwork_skeleton::{Frame, Pose};
 
 use cast::DT;
+
+fn moves() -> Mover {
+    let database = Database::build(&["walk", "corner", "start_stop"].map(cast::take)).unwrap();
+    let moves = Moves::bind(database.into(), cast::walk(1).mix.solver().clone()).unwrap();
+    Mover::Moves { repertoire: Repertoire::new(moves, None).into() }
+}
 
 /// Frames in which buffers may still grow to their size.
 const SETTLING: usize = 120;
@@ -53,6 +60,21 @@ fn an_eight_legged_walker_holds_no_more_as_time_goes_on() {
         (0..300).for_each(|_| actor.step(&world, DT, &mut scratch));
         let held = measure(|| drop(std::hint::black_box(Box::new(actor.clone())))).bytes_max;
         assert!((4096..=8192).contains(&held), "{held} bytes");
+    }
+}
+
+#[test]
+fn a_body_that_matches_its_moves_allocates_only_when_it_searches_for_a_way() {
+    let ((level, nav), mover, mut scratch) = (cast::yard(), moves(), Scratch::default());
+    let (world, errand) = (World::new(&level, &nav), Errand::wander(5.0, 1.4));
+    let start = nav.snap(&level, &mover.agent(&errand), Vec3::Y * 0.1).unwrap();
+    let mut actor = Actor::with_mover(&mover, errand, start, 1, &world, &mut scratch).unwrap();
+    // Its buffers grow until it has made its first cut and its longest swing.
+    (0..1200).for_each(|_| actor.step(&world, DT, &mut scratch));
+    for frame in 0..600 {
+        let way = actor.path().to_vec();
+        let count = measure(|| actor.step(&world, DT, &mut scratch)).count_total;
+        assert!(count == 0 || actor.path() != way, "{count} allocations in frame {frame}");
     }
 }
 

@@ -79,7 +79,7 @@ impl Assets {
         let mut sets = moves::Sets::default();
         let load = |name: &String| {
             let (entry, walks) = (&scene.characters[name], walking.contains(name));
-            let moves = if walks { sets.load(name, &entry.moves, host)? } else { None };
+            let moves = sets.load(name, &entry.moves, host)?;
             let make = |host: &dyn Host| Role::load(entry, walks, moves.clone(), host);
             let key = (entry.clone(), walks, moves.clone());
             Ok((name.clone(), host.reuse(&format!("character `{name}`"), key, make)?))

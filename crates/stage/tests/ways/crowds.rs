@@ -5,7 +5,7 @@ use legwork_stage::{Order, Stage};
 
 use crate::support::{DEEPEST, FLOOR, FPS, place, play, stage, statuses};
 
-const MOVERS: [&str; 2] = ["", "play = [{ motion = 'walk' }]"];
+const MOVERS: [&str; 3] = ["", "play = [{ motion = 'walk' }]", "mover = 'moves'"];
 /// A passage 0.9 m wide and 4 m long, through a wall right across the floor.
 const PASSAGE: [&str; 3] = [
     FLOOR,
@@ -14,6 +14,7 @@ const PASSAGE: [&str; 3] = [
 ];
 
 fn actor(name: &str, character: &str, at: [f32; 3], keys: &str) -> String {
+    let character = if keys.contains(MOVERS[2]) { "matched" } else { character };
     format!("[[actor]]\nname = '{name}'\ncharacter = '{character}'\nat = {at:?}\n{keys}\n")
 }
 
@@ -78,7 +79,9 @@ fn a_walker_goes_round_one_who_lies_across_its_way() {
 
 #[test]
 fn two_files_of_dogs_or_people_take_turns_in_a_passage() {
-    for (character, mover) in [("person", MOVERS[0]), ("person", MOVERS[1]), ("dog", "")] {
+    for (character, mover) in
+        [("person", MOVERS[0]), ("person", MOVERS[1]), ("person", MOVERS[2]), ("dog", "")]
+    {
         let one = |index: u8| {
             let (end, back) = (if index.is_multiple_of(2) { 1.0 } else { -1.0 }, f32::from(index / 2));
             let goal = [2.0 * back - 2.0, 0.0, -7.0 * end];
