@@ -318,3 +318,13 @@ fn hips_that_were_placed_by_eye_do_not_turn_a_body_whose_skin_is_square() {
     model.skins[0].inverse_binds = model.skeleton.rest_matrices().iter().map(|it| it.inverse()).collect();
     assert_eq!(found(model).setup.forward, Some(Vec3::Z));
 }
+
+#[test]
+fn a_spine_beside_legs_of_one_bone_is_no_fifth_leg() {
+    let ram = Sketch::default()
+        .row("", &[("root", [0.0, 0.5, 0.0])])
+        .row("root", &[("a_*", [0.2, 0.4, 0.2]), ("a_end_*", [0.2, 0.0, 0.2])])
+        .row("root", &[("b_*", [0.2, 0.4, -0.2]), ("b_end_*", [0.2, 0.0, -0.2])])
+        .row("root", &[("spine", [0.0, 0.42, 0.0]), ("spine_end", [0.0, 0.02, 0.1])]);
+    assert_eq!(count(&found(ram.skinned()), "leg"), 4);
+}

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::body::{Body, degrees, mean};
 use super::limbs::{Branch, Pair};
-use super::names::Role;
+use super::names::{Place, Role};
 use super::steps::Steps;
 use super::weights::{STATED, leg::*, ramp, when};
 
@@ -167,8 +167,13 @@ impl<'a> Scales<'a> {
                 && degrees(shin, foot) > 35.0
                 && foot.z.abs() > 0.6 * foot.length()
         });
-        words
-            + descends * (DESCENDS + when(has_foot, FOOT) - STRAND * limb.strand())
+        words + descends * (DESCENDS + when(has_foot, FOOT) - STRAND * limb.strand())
+            - when(
+                !limb.is_lateral
+                    && limb.role.is_none()
+                    && self.body.names[limb.start].place == Some(Place::Back),
+                OTHER_WORD,
+            )
             + STEPS * self.steps.forwards(limb).abs()
             - when(limb.path.len() == 1, ONE_BONE)
             - BAR
