@@ -63,8 +63,6 @@ const FLAT: (f32, f32) = (0.06, 2.0);
 const RUNS: usize = 4;
 /// In strides: the time constant with which pace and vigour change.
 const EASING: f32 = 0.12;
-/// A fence that leaves it less than this share of its speed holds it back, and does not only turn it.
-const HELD: f32 = 0.95;
 /// The steps in which the course ahead is worked out; each is a fraction of a turn or a stop.
 const FORESIGHT: u8 = 8;
 
@@ -123,8 +121,6 @@ pub(crate) struct Drive {
     veer: f32,
     /// How far it has gone since its orders were given.
     gone: f32,
-    /// The speed that fences have just held it to, if they have.
-    fenced: Option<f32>,
     /// The far end of the last readings, if they found flat ground.
     flat_to: Option<Vec3>,
     orders: Orders,
@@ -151,8 +147,8 @@ struct Orders {
 
 impl Drive {
     pub fn standing() -> Self {
-        let (speed, vigour, turn, bearing, veer, gone, fenced, flat_to, orders) = Default::default();
-        Self { speed, pace: LEAST_PACE, vigour, turn, bearing, veer, gone, fenced, flat_to, orders }
+        let (speed, vigour, turn, bearing, veer, gone, flat_to, orders) = Default::default();
+        Self { speed, pace: LEAST_PACE, vigour, turn, bearing, veer, gone, flat_to, orders }
     }
 
     /// As it would be after a while at `velocity`, which is in its own space.
@@ -233,7 +229,7 @@ impl Drive {
             WALL_ROOM * size + self.speed * dt + self.speed * self.speed / (2.0 * BRAKING * acceleration);
         let wall = wall_ahead(surface, root.position, travel, (sight + spacing, size));
         let room = wall.map_or(f32::INFINITY, |wall| (wall.distance - WALL_ROOM * size).max(0.0));
-        (self.gone, self.fenced) = (0.0, None);
+        self.gone = 0.0;
         self.orders = Orders {
             onwards,
             asked,
@@ -263,7 +259,6 @@ impl Drive {
                 (velocity - steps.surge()) * dt,
                 Quat::from_rotation_y((rate - wanted.1) * dt) * moved.rotation,
             );
-            self.fenced = Some(velocity.length()).filter(|&held| held < HELD * wanted.0.length());
             // Its steps shorten to what it is allowed, and it gathers speed again from there.
             self.speed = self.speed.min(velocity.length() + acceleration * dt);
         }
@@ -292,11 +287,10 @@ impl Drive {
         root
     }
 
-    /// The same at each `interval` of seconds from now, as seen from where it is. What holds it back now is
-    /// taken to go on doing so.
+    /// The same at each `interval` of seconds from now, as seen from where it is. It takes no heed of fences: a
+    /// body that a high step holds back gets up it only by aiming a foot beyond.
     pub fn course<const COUNT: usize>(&self, interval: f32) -> [Frame; COUNT] {
         let (mut future, mut root) = (*self, Frame::IDENTITY);
-        future.orders.speed = self.orders.speed.min(self.fenced.unwrap_or(f32::INFINITY));
         std::array::from_fn(|index| {
             if index > 0 {
                 future.run(&mut root, interval);
