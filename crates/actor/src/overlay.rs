@@ -65,6 +65,11 @@ impl Overlay {
         Self { playhead, routine, mounts, rhythm: Rhythm::default(), posture: under.clone() }
     }
 
+    /// Forgets the legs' rhythm, as they are put at rest. A stride that was cut short would set the arms flailing.
+    pub fn rest(&mut self) {
+        self.rhythm = Rhythm::default();
+    }
+
     /// `is_planted` is said of the mover's first leg, which loops that travel by steps keep time with.
     pub fn step(&mut self, under: &Posture, is_planted: bool, dt: f32, scratch: &mut Scratch) {
         let (mix, posture) = (&self.routine.mix, &mut self.posture);
@@ -108,9 +113,8 @@ impl Rhythm {
             let lasted = std::mem::take(&mut self.since_change);
             self.is_lifted = !is_planted;
             if is_planted {
-                // A swing of one frame is what is left of one at a hand-over, and would set the arms flailing.
-                self.swing = if lasted > 1.5 * dt { lasted } else { self.swing };
-                self.stance = if self.stance > 0.0 { self.stance } else { USUAL_STANCE * self.swing };
+                self.swing = lasted;
+                self.stance = if self.stance > 0.0 { self.stance } else { USUAL_STANCE * lasted };
             } else {
                 // A long rest says nothing of the stride.
                 self.stance = if lasted < LONGEST_STANCE * self.swing { lasted } else { self.stance };

@@ -109,6 +109,7 @@ impl Active {
             Engine::Flight(flier) => flier.hover_at(world.level, spot.point, heading)?,
         }
         self.velocity = Vec3::ZERO;
+        self.overlay.iter_mut().for_each(|overlay| overlay.rest());
         self.step(world, is_steered.then(Corridor::default).as_ref(), 0.0, scratch);
         Ok(())
     }
