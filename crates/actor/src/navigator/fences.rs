@@ -17,6 +17,8 @@ const CLOSING: f32 = 0.45;
 const LAST_MOMENT: f32 = 0.15;
 /// In sizes: the gap that is left between two trunks, for their sway.
 const SWAY: f32 = 0.015;
+/// The share of a long trunk's length that is added to that. Its ends swing, which its velocity does not tell.
+const SWING: f32 = 0.1;
 /// The share of another's retreat that it counts on.
 const TRUST: f32 = 0.8;
 /// In sizes a beat: the fastest that it is moved out of what it is in.
@@ -66,9 +68,11 @@ impl Navigator {
         // One that has arrived takes a moment to stop.
         let heeds = self.gives_way() || (self.errand.avoids && me.velocity != Vec3::ZERO);
         if let Some((crowd, index)) = among.filter(|_| heeds) {
+            let length = crowd.neighbours.get(index).map_or(0.0, |own| (own.axis[0] - own.axis[1]).dot(me.forward()));
+            let margin = SWAY * me.size + SWING * length.abs();
             for contact in self.avoidance.avoider.contacts(&crowd.neighbours, index) {
                 // The other half of the gap is the other's.
-                let speed = 0.5 * (contact.gap - SWAY * me.size) / time + TRUST * contact.retreat.max(0.0);
+                let speed = 0.5 * (contact.gap - margin) / time + TRUST * contact.retreat.max(0.0);
                 fences.push(me, contact.point, contact.towards, speed);
             }
         }
