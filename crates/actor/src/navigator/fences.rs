@@ -6,7 +6,7 @@ use legwork_surface::{Hit, Level, Surface};
 
 use super::{Among, Navigator};
 use crate::World;
-use crate::brushing::NOD;
+use crate::brushing::{Feeler, NOD};
 use crate::hull::Hull;
 use crate::mover::{Abilities, Handling};
 
@@ -55,6 +55,22 @@ impl Fences {
             self.count += 1;
         }
     }
+
+    /// Sprawled legs keep a trunk off the level, unless they are already up a step that its nose is under.
+    fn guard_ends(&mut self, level: &Level, me: &Abilities, feeler: &Feeler, dt: f32) {
+        for end in feeler.axis.map(|end| me.root.transform_point(end)) {
+            let beside =
+                level.nearest(end, feeler.radius).filter(|hit| hit.normal.dot(me.up()).abs() < GROUND);
+            let beyond = || end + me.along(end - me.lead.position).normalize_or_zero() * feeler.radius;
+            if let Some(hit) = beside.or_else(|| level.cast(end, beyond())) {
+                let (towards, gap) = (
+                    (hit.point - end).normalize_or(-hit.normal),
+                    hit.distance - feeler.radius + NOD * me.size,
+                );
+                self.push(me, end, towards, gap / (LAST_MOMENT * me.beat).max(dt));
+            }
+        }
+    }
 }
 
 impl Navigator {
@@ -68,7 +84,8 @@ impl Navigator {
         // One that has arrived takes a moment to stop.
         let heeds = self.gives_way() || (self.errand.avoids && me.velocity != Vec3::ZERO);
         if let Some((crowd, index)) = among.filter(|_| heeds) {
-            let length = crowd.neighbours.get(index).map_or(0.0, |own| (own.axis[0] - own.axis[1]).dot(me.forward()));
+            let length =
+                crowd.neighbours.get(index).map_or(0.0, |own| (own.axis[0] - own.axis[1]).dot(me.forward()));
             let margin = SWAY * me.size + SWING * length.abs();
             for contact in self.avoidance.avoider.contacts(&crowd.neighbours, index) {
                 // The other half of the gap is the other's.
@@ -90,20 +107,9 @@ impl Navigator {
         self.is_near_level =
             is_by_wall || nearest.is_some_and(|hit| hit.point.y < me.lead.position.y + me.height);
         let Some(hull) = self.hull else {
-            // Sprawled legs keep a trunk off the level, unless they are already up a step that the nose is under.
-            for (feeler, end) in
-                self.feeler.filter(|_| is_by_wall).iter().flat_map(|it| it.axis.map(|end| (it, end)))
-            {
-                let end = me.root.transform_point(end);
-                if let Some(hit) = level_with(world.level, me, end, feeler.radius) {
-                    let gap = hit.distance - feeler.radius + NOD * me.size;
-                    fences.push(
-                        me,
-                        end,
-                        (hit.point - end).normalize_or(-hit.normal),
-                        gap / (LAST_MOMENT * me.beat).max(dt),
-                    );
-                }
+            // One that is wedged has to scrape its way out.
+            if let Some(feeler) = self.feeler.filter(|_| is_by_wall && !self.is_penned(me)) {
+                fences.guard_ends(world.level, me, &feeler, dt);
             }
             return fences;
         };
@@ -187,14 +193,6 @@ impl Navigator {
             steering.velocity *= super::avoidance::SIDESTEP;
         }
     }
-}
-
-/// The nearest of the level to a ball, if that is beside it, or else what lies straight out from the body's middle.
-fn level_with(level: &Level, me: &Abilities, centre: Vec3, radius: f32) -> Option<Hit> {
-    let beside = level.nearest(centre, radius).filter(|hit| hit.normal.dot(me.up()).abs() < GROUND);
-    beside.or_else(|| {
-        level.cast(centre, centre + me.along(centre - me.lead.position).normalize_or_zero() * radius)
-    })
 }
 
 /// Where the ground first changes by more than `step` along a level `way`: how far ahead, the height before that,

@@ -16,7 +16,7 @@ const PENNED: f32 = 12.0;
 /// Where it last was after getting somewhere, and what has happened since.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Headway {
-    place: Vec3,
+    pub place: Vec3,
     pub seconds: f32,
     pub refusal: Option<Refusal>,
 }

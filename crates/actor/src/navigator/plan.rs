@@ -17,7 +17,7 @@ const FAR_SIDE: f32 = -0.7;
 const ROUNDING: f32 = 0.035;
 /// In sizes: how far from itself one with nowhere to go looks for a start. It is not astray there.
 const BESIDE: f32 = 0.8;
-/// The share of its highest step that a wanderer takes, having no call to clamber.
+/// The share of its highest step and of its longest that a wanderer takes, having no call to clamber.
 const EASY_STEP: f32 = 0.7;
 /// In sizes: it would rather go where the ground this far around is even to within so much.
 const ROOMY: (f32, f32) = (0.8, 0.15);
@@ -100,12 +100,13 @@ impl Navigator {
             (Follower::default(), None, 0.0, (f32::MAX, 0.0));
         let own = self.exclusions.len();
         self.exclusions.extend(&self.detour.balls);
-        self.status = self.choose_path(world, (me, me.spot()), scratch);
+        let from = self.start(world.level, me);
+        self.status = self.choose_path(world, (me, from), scratch);
         self.exclusions.truncate(own);
         self.detour.is_hemmed_in = self.status != Status::Moving && !self.detour.balls.is_empty();
         if self.detour.is_hemmed_in {
             // With no way round the others it goes up to them, and may yet squeeze by.
-            self.status = self.choose_path(world, (me, me.spot()), scratch);
+            self.status = self.choose_path(world, (me, from), scratch);
         }
         if self.status == Status::Blocked(Blockage::NowhereToGo) && me.air().is_none() {
             self.status = self.choose_path_from_beside(world, me, scratch);
@@ -114,6 +115,19 @@ impl Navigator {
             self.clear_path();
         }
         self.remaining = self.path.length();
+    }
+
+    /// Where its path begins. A body that has stalled over a gap has its feet on the side that it came from, though
+    /// the other be nearer.
+    fn start(&self, level: &Level, me: &Abilities) -> Spot {
+        let Some(step) = self.upright_step(me).filter(|_| self.headway.refusal.is_some()) else {
+            return me.spot();
+        };
+        let has_ground = |place: &Vec3| level.cast(*place, *place - Vec3::Y * (me.height + step)).is_some();
+        let way = (self.headway.place - me.lead.position).with_y(0.0).normalize_or(-me.forward());
+        let mut behind =
+            [0.0, 0.3, 0.6, 1.0].map(|share| me.lead.position + way * (share * BESIDE * me.size)).into_iter();
+        behind.find(has_ground).map_or(me.spot(), |place| Spot::new(place, me.up()))
     }
 
     /// The cell nearest to a body may be cut off from the ground that it walked in by, as on the edge of a stair.
@@ -183,6 +197,7 @@ impl Navigator {
         }
         if let Some(radius) = errand.wander {
             let (mut easy, far) = (*agent, (SHORT_STROLL.0 * radius).min(SHORT_STROLL.1 * me.size));
+            easy.stride *= if agent.max_slope.is_some() { EASY_STEP } else { 1.0 };
             easy.step = agent.step.map(|step| EASY_STEP * step);
             // It clambers only to get off a ledge, where it would meet others with no room to pass, or out of a pocket.
             let tries =

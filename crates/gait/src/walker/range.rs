@@ -22,6 +22,8 @@ const RISING_LAG: f32 = 1.0;
 const STRAIGHT_ENOUGH: f32 = 0.001;
 /// How far ahead of the body a foot that steps down lands, in leg lengths.
 const STEP_AHEAD: f32 = 0.3;
+/// The share of its standing height that it keeps over its feet meanwhile.
+const SQUAT: f32 = 0.4;
 /// The time beyond which the bob of the moment says nothing of the body's height, in beats.
 const SETTLED: f32 = 0.5;
 /// The share of what is left of a stance from which its end is judged.
@@ -183,7 +185,14 @@ impl State {
         // The floor that it is to step down to counts too.
         let floors = [0.0, context.length(STEP_AHEAD)].map(|ahead| floor(centre + self.direction * ahead));
         let lowest = floors.into_iter().flatten().map(|floor| floor.distance).fold(height, f32::max);
-        down * ((lowest - height) / context.time(RISING_LAG))
+        // Over a pit it goes no lower than a squat on the feet that still stand.
+        let over_feet = self
+            .legs
+            .iter()
+            .filter(|leg| leg.is_planted())
+            .map(|leg| (leg.foothold.foot.position - centre).dot(down));
+        let room = over_feet.fold(f32::MAX, f32::min) - SQUAT * context.tuning.height;
+        down * ((lowest - height).min(room) / context.time(RISING_LAG))
     }
 
     /// The movement that eases crowded hips, overstretched legs and a nose or rump against the level.

@@ -197,3 +197,31 @@ fn people_start_clear_of_the_walls_of_a_small_room() {
     let depths = play(&mut stage(&level, &one("person", &keys)), 1);
     assert!(depths.skin < DEEPEST, "{depths:?}");
 }
+
+#[test]
+fn a_person_sent_aslant_over_a_gap_can_always_be_called_back() {
+    for (gap, aside) in [(0.5, 1.0), (0.6, 2.0), (0.62, 4.0), (0.55, 6.0)] {
+        let banks = [-1.0, 1.0]
+            .map(|side| format!("{{ box = [16, 1.2, 4], at = [0, -0.6, {}] }}", side * (2.0 + 0.5 * gap)));
+        let keys = format!(
+            "at = [{}, 0, -1.2]\nwalk = {{ to = [[{aside}, 0, 1.2]], max_slope = 40 }}\n\
+             change = [{{ at = 25, walk = {{ to = [[0, 0, -3]], max_slope = 40 }} }}]",
+            -aside
+        );
+        let mut stage = stage(
+            &[&banks[0], &banks[1], "{ box = [16, 0.2, 9], at = [0, -1.3, 0] }"],
+            &one("person", &keys),
+        );
+        for _ in 0..50 * FPS {
+            stage.step();
+            assert!(place(&stage, 0).y > -0.6, "{gap}, {aside}: it has sunk to {}", place(&stage, 0));
+        }
+        assert_eq!(
+            statuses(&stage),
+            ["arrived"],
+            "{gap}, {aside}: {} at {}",
+            stage.actors()[0].status(),
+            place(&stage, 0)
+        );
+    }
+}
