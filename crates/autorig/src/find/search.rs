@@ -34,7 +34,7 @@ pub(super) fn best(model: &Model, setup: &RigSetup) -> Result<Attempt, AutorigEr
             break;
         }
         // Only names can show that a guessed tree is better than the author's.
-        if !trusts_tree && !(best.best.is_miscast && best.is_scattered) {
+        if !(trusts_tree || best.best.is_miscast && best.is_scattered) {
             break;
         }
         if let Ok(other) = attempt(model, &Clues { trusts_tree, ..clues.clone() }, Some(rest), setup)
