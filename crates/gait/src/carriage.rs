@@ -107,7 +107,7 @@ pub(crate) struct Drive {
 impl Drive {
     /// The speed after `dt` of working towards the one that is asked.
     pub fn speed_after(context: Context, speed: f32, asked: f32, dt: f32) -> f32 {
-        let (cycle, change) = (context.cycle(), context.tuning.gravity * dt);
+        let (cycle, change) = (context.cycle(), context.acceleration(1.0) * dt);
         asked.clamp(speed - cycle.braking * change, speed + cycle.acceleration * change).max(0.0)
     }
 }
@@ -147,14 +147,15 @@ pub(crate) fn intent(context: Context, frame: Frame, ground: &Ground, drive: &mu
     if body.is_upright() && !body.trunk.bends() {
         // It runs on while it brakes for a sharp turn, and the faster it goes the wider it turns.
         let wanted = (frame.rotation.conjugate() * direction).with_y(0.0).normalize_or_zero() * speed;
-        let change = context.cycle().braking.max(context.cycle().acceleration) * context.tuning.gravity * dt;
+        let change =
+            context.cycle().braking.max(context.cycle().acceleration) * context.acceleration(1.0) * dt;
         drive.momentum = drive.momentum.move_towards(wanted, change).clamp_length_max(drive.speed);
         let going = frame.rotation * drive.momentum;
         // Laid on the ground from above, so that a slope does not bend its way.
         direction =
             (going - up * (going.dot(ground.normal) / up.dot(ground.normal).max(0.3))).normalize_or_zero();
         speed = drive.momentum.length();
-        let widest = CORNERING * context.tuning.gravity / speed.max(f32::MIN_POSITIVE);
+        let widest = context.acceleration(CORNERING) / speed.max(f32::MIN_POSITIVE);
         turn = turn.clamp(-widest, widest);
     }
 
@@ -216,7 +217,7 @@ impl Forecast {
         let mut forecast = Self { step: horizon / FORECAST_STEPS as f32, ..Self::still(frame) };
         let mut ground = *ground;
         let needed = 0.5 * drive.asked * drive.asked / drive.remaining.max(context.length(0.01));
-        let braking = needed.max(GENTLE_BRAKING * context.tuning.gravity);
+        let braking = needed.max(context.acceleration(GENTLE_BRAKING));
         for index in 1..=FORECAST_STEPS {
             let last = forecast.frames[index - 1];
             if index > 1 {

@@ -24,8 +24,10 @@ const SHORTEST_STANCE: f32 = 0.5 / 2.3;
 const LEAST_DUTY: f32 = 0.22;
 /// The heights of the ground's normal between which it becomes a slope: 6 and 28 degrees.
 const SLOPE: (f32, f32) = (0.995, 0.88);
-/// The longest stance on a slope, before care shortens it, in leg lengths.
-const CLIMBING_STANCE: f32 = 0.8;
+/// A biped's longest stance on a slope, before care shortens it, in leg lengths: about a tread to a step.
+const CLIMBING_STANCE: f32 = 0.55;
+/// The most of a longest stance that counts for the shortest, in leg lengths.
+const USUAL_STANCE: f32 = 0.8;
 /// The time over which a change of gait is taken up, in beats.
 const CHANGE_LAG: f32 = 1.5;
 
@@ -42,7 +44,8 @@ const LATE: f32 = 0.1;
 #[derive(Clone, Copy, Debug)]
 struct Hand {
     offset: f32,
-    quirk: f32,
+    /// Its share of the personality, of `i16::MAX` either way. A walker has many hands, and little memory to spare.
+    quirk: i16,
     /// Set when its turn comes, and cleared when it steps or the turn has passed.
     due: bool,
     /// Set when it has taken its coming turn early.
@@ -51,7 +54,7 @@ struct Hand {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Clock {
-    hands: Vec<Hand>,
+    hands: Box<[Hand]>,
     phase: f32,
     /// Whether it is fast enough to run.
     is_fast: bool,
@@ -79,7 +82,12 @@ impl Clock {
         };
         let duty = settings.duty.unwrap_or_else(|| gait.duty(body, style, 0.0));
         let hands = (0..body.legs.len())
-            .map(|_| Hand { offset: 0.0, quirk: random.f32() * 2.0 - 1.0, due: false, early: false })
+            .map(|_| Hand {
+                offset: 0.0,
+                quirk: ((random.f32() * 2.0 - 1.0) * f32::from(i16::MAX)) as i16,
+                due: false,
+                early: false,
+            })
             .collect();
         let mut clock = Self {
             hands,
@@ -104,7 +112,7 @@ impl Clock {
             || self.gait.offset(body, settings.style_for(body), leg, self.duty),
             |offsets| offsets[leg],
         );
-        offset + self.hands[leg].quirk * settings.personality
+        offset + f32::from(self.hands[leg].quirk) / f32::from(i16::MAX) * settings.personality
     }
 
     /// The fastest that the legs can carry the body in the gait in use.
@@ -171,10 +179,13 @@ impl Clock {
             * ramp(0.68, 0.58, self.duty)
             * (1.0 - self.running())
             * f32::from(u8::from(body.legs.len() > 2));
-        let climbing = (reach - context.length(CLIMBING_STANCE)).max(0.0) * slope;
+        let climbing = if body.legs.len() == 2 {
+            (reach - context.length(CLIMBING_STANCE)).max(0.0) * slope
+        } else {
+            0.0
+        };
         let longest = (reach - climbing) * (1.0 - SHORTER * slope.max(in_pairs));
-        let shortest =
-            SHORTEST_STANCE * context.cycle().stride * longest.min(context.length(CLIMBING_STANCE));
+        let shortest = SHORTEST_STANCE * context.cycle().stride * longest.min(context.length(USUAL_STANCE));
         self.stance =
             if settings.stride.is_some() { longest } else { natural.clamp(shortest.min(longest), longest) };
         let rate = (effort * self.duty / self.stance).min(1.1 * FASTEST_CYCLE / context.time(1.0));

@@ -15,7 +15,6 @@ const STYLE_LAG: f32 = 0.4;
 pub(crate) struct Tuning {
     /// The body's natural unit of time, √(leg length / gravity). All durations are given in beats.
     pub beat: f32,
-    pub gravity: f32,
     pub height: f32,
     /// The least height of a unit normal that counts as ground; `None` for a climber.
     pub least_level: Option<f32>,
@@ -30,7 +29,6 @@ impl Tuning {
         let style = settings.style_for(body);
         Self {
             beat: (body.size / settings.gravity).sqrt(),
-            gravity: settings.gravity,
             height: settings.ride_height.map_or(body.height, |height| height * body.size),
             least_level: settings.max_slope.map(libm::cosf),
             cycle: style.walk,
@@ -61,6 +59,11 @@ pub(crate) struct Context<'a> {
 impl Context<'_> {
     pub fn cycle(&self) -> &CycleStyle {
         &self.tuning.cycle
+    }
+
+    /// An acceleration in g, in metres a second squared.
+    pub fn acceleration(&self, g: f32) -> f32 {
+        g * self.body.size / (self.tuning.beat * self.tuning.beat)
     }
 
     /// A distance in leg lengths, in metres.

@@ -23,6 +23,13 @@ const ROOF_AHEAD: f32 = 1.3;
 /// Under a roof the hips ride at this share of the headroom, which leaves the rest for the knees.
 const CRAWL_SHARE: f32 = 0.42;
 
+/// The grade is read at these distances ahead, in leg lengths: about one step, and two.
+const GRADE_AHEAD: [f32; 2] = [0.45, 0.9];
+/// Anything steeper is a wall or a drop.
+const STEEPEST_GRADE: f32 = 0.9;
+/// The floor is looked for this much lower still, in leg lengths: a biped may be over the edge of its highest step.
+const DEEPEST_STEP: f32 = 0.45;
+
 /// What a body feels around it.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Ground {
@@ -113,6 +120,21 @@ fn blend(context: Context, touches: &[Touch; 5], lead: Vec3) -> Option<Vec3> {
         sum += touch.normal * (touch.gate * near / alike);
     }
     sum.try_normalize()
+}
+
+/// The rise over the run of the ground ahead of an upright body that goes along `travel`, and how far below it
+/// the floor is. `None` over a drop.
+pub(crate) fn grade(context: Context, frame: Frame, travel: Vec3) -> Option<(f32, f32)> {
+    let down = frame.rotation * Vec3::NEG_Y;
+    let depth = |ahead: f32| {
+        let from = frame.position + travel * context.length(ahead);
+        let range = context.tuning.height + context.length(STEEPEST_GRADE * ahead + DEEPEST_STEP);
+        context.surface.cast(from, from + down * range).map(|floor| floor.distance)
+    };
+    let here = depth(0.0)?;
+    let grades =
+        GRADE_AHEAD.map(|ahead| depth(ahead).map_or(0.0, |there| (here - there) / context.length(ahead)));
+    Some((grades[0].midpoint(grades[1]).clamp(-STEEPEST_GRADE, STEEPEST_GRADE), here))
 }
 
 /// The height to ride at under whatever roof is over the body or about to be; `None` in the open.

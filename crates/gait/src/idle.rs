@@ -9,7 +9,9 @@ use crate::{GaitSettings, GaitStyle};
 
 /// The periods of a breath, of two shifts of weight and of a glance, in beats: 4 s, 7 s, 11 s and 13 s for a leg
 /// of 1 m. None is a multiple of another, so that the whole does not seem to repeat.
-const PERIODS: [f32; 4] = [12.3, 21.7, 34.9, 41.3];
+const PERIODS: [f64; 4] = [12.3, 21.7, 34.9, 41.3];
+/// In beats: so many periods that no two bodies are alike in all of them.
+const LATEST_START: f64 = 1e5;
 /// The time in which it comes on, and in which it dies away, in beats.
 const FADES: (f32, f32) = (2.5, 0.5);
 /// For each leg length that the hips shift: their roll, their turn and the head's, in radians.
@@ -21,7 +23,8 @@ const GLANCE: f32 = 6.0;
 /// A [`Walker`](crate::Walker) has its own. This is for a body that something else moves.
 #[derive(Clone, Copy, Debug)]
 pub struct Idle {
-    phases: [f32; 4],
+    /// The beats for which it has stood, from a start of its own.
+    time: f64,
     /// From 0 on the move to 1 at rest, and the same before it is smoothed.
     weight: f32,
     rising: f32,
@@ -41,8 +44,7 @@ pub(crate) struct Stir {
 impl Idle {
     /// Bodies with different seeds are out of step.
     pub fn new(seed: u64) -> Self {
-        let mut random = fastrand::Rng::with_seed(!seed);
-        Self { phases: std::array::from_fn(|_| random.f32()), weight: 0.0, rising: 0.0 }
+        Self { time: LATEST_START * fastrand::Rng::with_seed(!seed).f64(), weight: 0.0, rising: 0.0 }
     }
 
     /// Runs on by `dt` seconds, and adds its movements to a posture of `rig`. They come on while the body
@@ -78,16 +80,15 @@ impl Idle {
         let share = closing(beats, 0.5 * if rest > 0.0 { FADES.0 } else { FADES.1 });
         self.rising += (rest - self.rising) * share;
         self.weight += (self.rising - self.weight) * share;
-        for (phase, period) in self.phases.iter_mut().zip(PERIODS) {
-            *phase = (*phase + beats / period).fract();
-        }
+        self.time += f64::from(beats);
     }
 
     pub(crate) fn stir(&self, style: &GaitStyle) -> Stir {
         if self.weight == 0.0 {
             return Stir::default();
         }
-        let [breath, quick, slow, glance] = self.phases.map(|phase| self.weight * wave(phase));
+        let [breath, quick, slow, glance] =
+            PERIODS.map(|period| self.weight * wave((self.time / period).fract() as f32));
         let (aside, ahead) = (0.55 * quick + 0.45 * slow, 0.35 * (glance - quick));
         // It only ever sinks, since a straight leg has no more to give.
         let sink = 0.15 * aside * aside + 0.05 * (self.weight - breath);

@@ -226,7 +226,7 @@ impl Leg {
         let smooth = trial.context.length(HARDEST) / (trial.context.time(1.0) * trial.context.time(1.0));
         // Far from the origin, rounding alone would look like a jolt.
         let rounding = 8.0 * f32::EPSILON * trial.segment.position.abs().max_element();
-        (smooth.max(needed.min(3.0 * smooth * self.swing.running)) * trial.dt * trial.dt).max(rounding)
+        (smooth.max(needed.min(3.0 * smooth * self.swing.running())) * trial.dt * trial.dt).max(rounding)
     }
 
     /// The first of `choices` that is clear and smooth, or else the smoothest that is clear.

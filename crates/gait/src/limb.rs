@@ -35,6 +35,9 @@ pub(crate) const MOST_SWIVEL: f32 = 1.35;
 /// A heel lifts while its foot goes from this far behind its place to this far, in chain lengths.
 pub(crate) const HEEL_OFF: (f32, f32) = (0.1, 0.74);
 
+/// A foot this far below its place, in chain lengths, is on tiptoe, with this share of that lift.
+const TIPTOE: (f32, f32) = (0.16, 0.7);
+
 /// How near to things a leg may come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Leeway {
@@ -333,10 +336,13 @@ impl LegShape {
     }
 
     /// The turn of a flat foot, whose heel lifts about the contact point as the body leaves it behind.
+    /// It lifts too where the ground is lower, so that on a stair a leg pushes off its toes and lands on them.
     pub fn rolled(&self, cycle: &CycleStyle, segment: Frame, foot: Frame) -> Quat {
         let Some([heel, toe]) = self.sole else { return foot.rotation };
-        let behind = self.neutral.z - segment.inverse_transform_point(foot.position).z;
-        let lift = cycle.heel_lift * ramp(HEEL_OFF.0, HEEL_OFF.1, behind / self.chain_length);
+        let off = (self.neutral - segment.inverse_transform_point(foot.position)) / self.chain_length;
+        let left_behind = ramp(HEEL_OFF.0, HEEL_OFF.1, off.z);
+        let lift =
+            cycle.heel_lift * (left_behind + (1.0 - left_behind) * TIPTOE.1 * ramp(0.0, TIPTOE.0, off.y));
         // A rigid foot comes up against its limit softly.
         let near = lift / self.most_heel_lift.max(f32::EPSILON);
         let lift = lift / (1.0 + near * near * near * near).sqrt().sqrt();

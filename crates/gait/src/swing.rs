@@ -23,10 +23,8 @@ const TRACED: [f32; 3] = [0.25, 0.5, 0.75];
 /// The share of a swing spent speeding up, at a walk and at a run. A running foot must get going at
 /// once, or the body leaves it behind.
 const EASING: (f32, f32) = (0.42, 0.27);
-/// Any less would be a flick, whatever the style.
-const BRIEFEST_EASING: f32 = 0.1;
-/// A foot that kicks up also trails: it takes this much longer to speed up for each unit of kick, and less to slow down.
-const TRAILING: f32 = 0.3;
+/// A foot that kicks up also trails: for each unit of kick it takes this much longer to speed up, and less to slow down.
+const TRAILING: (f32, f32) = (0.3, 0.075);
 /// A biped's foot swings round the other at this distance, in leg lengths, and bows out by no more than this to do so.
 const PASSING: (f32, f32) = (0.115, 0.2);
 /// The length of arc that the briskest walking swing covers in one beat, in leg lengths.
@@ -42,10 +40,8 @@ pub(crate) struct Swing {
     /// From each end to its control point.
     rise: [Vec3; 2],
     swivel: [f32; 2],
-    /// The share of the swing by which it takes longer to speed up.
-    trailing: f32,
-    /// From 0 for a walking step to 1 for a running one.
-    pub running: f32,
+    /// The shares of the swing spent speeding up, and slowing down.
+    easing: [f32; 2],
     /// How far its toe is up as it lands on its heel, in radians.
     pub strike: f32,
 }
@@ -70,7 +66,9 @@ impl Swing {
         let ups = [outlook.now, outlook.land].map(|frame| frame.rotation * Vec3::Y);
         let ways = [(from.1 + ups[0] * 0.6).normalize_or(ups[0]), (to.1 + ups[1] * 0.6).normalize_or(ups[1])];
         let bow = outlook.now.rotation * shape.outward * (BOW * shape.sprawl);
-        let trailing = if is_level { TRAILING * kick } else { 0.0 };
+        let (easing, trailing) =
+            (EASING.0 + (EASING.1 - EASING.0) * outlook.running, if is_level { kick.max(0.0) } else { 0.0 });
+        let easing = [easing + TRAILING.0 * trailing, easing - TRAILING.1 * trailing];
         let round = fellow
             .map_or(Vec3::ZERO, |fellow| way_round(context, [from.0.foot.position, to.0.position], fellow));
         let mut best = (Self::default(), f32::MAX);
@@ -83,15 +81,8 @@ impl Swing {
             // A cubic rises to three quarters of its control points.
             let rise =
                 [0, 1].map(|end| (ways[end] * lifts[end] + bow * usual) * (scale / 0.75) + round / 0.75);
-            let swing = Self {
-                from: from.0.foot,
-                to: to.0,
-                rise,
-                swivel: [from.0.swivel, swivel],
-                trailing,
-                strike,
-                running: outlook.running,
-            };
+            let swing =
+                Self { from: from.0.foot, to: to.0, rise, swivel: [from.0.swivel, swivel], easing, strike };
             let blocked = swing.obstruction(context, shape, outlook);
             let cost = blocked + 0.03 * attempt as f32;
             if cost < best.1 {
@@ -123,13 +114,13 @@ impl Swing {
 
     /// Where the foot is at `progress`, from 0 to 1.
     pub fn at(&self, shape: &LegShape, progress: f32) -> Frame {
-        let [early, late] = rise_shares(progress, self.running);
+        let [early, late] = rise_shares(progress, self.running());
         let mut foot = self.from.lerp(self.to, self.travelled(progress));
         foot.position += self.rise[0] * early + self.rise[1] * late;
         if let Some([heel, toe]) = shape.sole {
             // The toe must stay above the ground that the contact point has left.
             let limit = 0.6 * self.rise[0].length() / toe.length().max(f32::MIN_POSITIVE);
-            let hang = (2.25 * (TOE_HANG.0 + (TOE_HANG.1 - TOE_HANG.0) * self.running)).min(limit) * early;
+            let hang = (2.25 * (TOE_HANG.0 + (TOE_HANG.1 - TOE_HANG.0) * self.running())).min(limit) * early;
             foot.rotation *= small_turn(Vec3::Y.cross(toe - heel).normalize_or_zero() * hang);
             foot = shape.on_heel(foot, self.strike * ramp(TOE_UP.0, TOE_UP.1, progress));
         }
@@ -138,7 +129,7 @@ impl Swing {
 
     /// The share of the way covered: it speeds up evenly, holds its speed, and slows down evenly.
     fn travelled(&self, progress: f32) -> f32 {
-        let ([starting, stopping], left) = (self.easing(), 1.0 - progress);
+        let ([starting, stopping], left) = (self.easing, 1.0 - progress);
         if progress < starting {
             0.5 * progress * progress / starting * self.cruising()
         } else if left < stopping {
@@ -148,16 +139,16 @@ impl Swing {
         }
     }
 
-    /// The shares of the swing spent speeding up, and slowing down.
-    fn easing(&self) -> [f32; 2] {
-        let easing = EASING.0 + (EASING.1 - EASING.0) * self.running;
-        [easing + self.trailing, easing - 0.5 * self.trailing * (1.0 - self.running)]
-            .map(|share| share.max(BRIEFEST_EASING))
+    /// From 0 for a walking step to 1 for a running one.
+    pub fn running(&self) -> f32 {
+        let untrailed =
+            (TRAILING.1 * self.easing[0] + TRAILING.0 * self.easing[1]) / (TRAILING.0 + TRAILING.1);
+        ((untrailed - EASING.0) / (EASING.1 - EASING.0)).max(0.0)
     }
 
     /// Its greatest speed along the way, as a multiple of the mean.
     fn cruising(&self) -> f32 {
-        let [starting, stopping] = self.easing();
+        let [starting, stopping] = self.easing;
         1.0 / (1.0 - 0.5 * (starting + stopping))
     }
 
@@ -165,13 +156,13 @@ impl Swing {
     pub fn least_time(&self, context: Context) -> f32 {
         let way = self.from.position.distance(self.to.position)
             + 0.75 * (self.rise[0].length() + self.rise[1].length());
-        context.time((way / context.length(BRISKEST)).sqrt()) * (1.0 - 0.5 * self.running)
+        context.time((way / context.length(BRISKEST)).sqrt()) * (1.0 - 0.5 * self.running())
     }
 
     /// The greatest acceleration along the way, if it takes `time`.
     pub fn acceleration(&self, time: f32) -> f32 {
         self.from.position.distance(self.to.position) * self.cruising()
-            / (self.easing()[0].min(self.easing()[1]) * time * time)
+            / (self.easing[0].min(self.easing[1]) * time * time)
     }
 
     pub fn swivel_at(&self, progress: f32) -> f32 {

@@ -31,6 +31,8 @@ const ELBOW_IN: f32 = 0.15;
 const ELBOW_OUT: f32 = 0.1;
 /// The curl of each joint of a finger that is modelled straight, in radians, and its gain for each radian of elbow.
 const CURL: (f32, f32) = (0.2, 0.35);
+/// The stoop for each unit of grade that it climbs, in radians, which brings its weight over the higher foot.
+const CLIMBING_STOOP: f32 = 0.45;
 /// The share of the look into a turn that the shoulders make.
 const SHOULDERS_SHARE: f32 = 0.35;
 /// The share of the trunk's pitch, turn and roll that a head undoes, to keep its gaze.
@@ -79,6 +81,8 @@ pub(crate) struct Cues<'a> {
     pub tilt: Vec3,
     /// How far it looks into a turn, in radians.
     pub gaze: f32,
+    /// The rise over the run of the ground ahead.
+    pub grade: f32,
     pub stir: Stir,
     /// Whether its trunk bends along its way, which a head must follow.
     pub is_long: bool,
@@ -138,7 +142,7 @@ impl Appendage {
                     SHOULDERS_SHARE * cues.gaze - cues.stride * cycle.shoulder_turn,
                     0.0,
                 ) - cues.tilt * Vec3::new(0.0, 1.0, 1.2);
-                let stoop = Vec3::X * (cycle.stoop * cues.effort);
+                let stoop = Vec3::X * (cycle.stoop * cues.effort + CLIMBING_STOOP * cues.grade.max(0.0));
                 spread(turns, end, |along| base * small_turn(twist * along + stoop * (0.6 + 0.4 * along)));
             }
             Role::Arm { hanging: [upper, lower], hangs, least_bend } => {

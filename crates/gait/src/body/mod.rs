@@ -56,7 +56,7 @@ pub(crate) struct LegShape {
     /// Whether no leg of its side is ahead of it.
     pub is_front: bool,
     pub hip: Vec3,
-    /// Where the foot stands in the middle of a stance; its height is not used.
+    /// Where the foot stands in the middle of a stance. A sprawled foot's height is not used.
     pub neutral: Vec3,
     /// Level, from the hip towards `neutral`.
     pub outward: Vec3,

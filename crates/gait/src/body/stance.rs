@@ -152,6 +152,7 @@ fn settle_neutral(leg: &mut LegShape, way: Vec3, height: f32, half_stance: f32) 
         // A model posed in mid-stride or with its legs splayed should still walk with its feet under it.
         let limit = Vec3::new(0.1, 0.0, 0.12) * leg.chain_length;
         leg.neutral = leg.hip + leg.drop + (leg.neutral - leg.drop - leg.hip).clamp(-limit, limit);
+        leg.neutral.y = -height;
         return;
     }
     let fall = leg.hip.y + height + leg.drop.y;

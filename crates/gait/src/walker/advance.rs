@@ -25,6 +25,20 @@ const DUCKING_TRAVEL: f32 = 0.75;
 /// The speed, in leg lengths a beat, by which a body carries itself as its style says, and the time that takes, in beats.
 const UNDER_WAY: f32 = 0.2;
 const EFFORT_LAG: f32 = 0.7;
+/// The grades between which a slope becomes a stair to a biped.
+const STAIRS: (f32, f32) = (0.15, 0.5);
+/// The time over which a grade is averaged, in beats, and that in which a descent is forgotten: the floor at the
+/// bottom shows before the last step has been taken.
+const GRADE_LAG: (f32, f32) = (0.6, 3.0);
+/// There it slows to this share of its speed, but not below this many leg lengths a beat.
+const CLIMBING_SHARE: f32 = 0.45;
+const CLIMBING_SPEED: f32 = 0.27;
+/// How far it sinks for each unit of grade that it goes up, and down, in leg lengths.
+const SLOPE_CROUCH: (f32, f32) = (0.19, 0.28);
+/// It sags by this many times what it is too high over its floor, which leaves a quarter of that.
+const OFF_LEDGE: f32 = 3.0;
+/// The most that any body sags, as a share of its height.
+const MOST_SAG: f32 = 0.35;
 
 impl State {
     /// `next` is room for what each leg tries.
@@ -118,7 +132,7 @@ impl State {
         let shown = self.carriage * self.sway.offset() * idle.stir(style).offset(context.body.size);
         if style.weight_shift == 0.0 {
             self.idle = idle;
-        } else if self.try_frame(context, shown, dt, Leeway::Braking, false, next) {
+        } else if self.try_frame(context, shown, dt, Leeway::Usual, false, next) {
             self.idle = idle;
             self.commit(next, dt);
         } else {
@@ -135,7 +149,11 @@ impl State {
 
     /// The height of the normal of the ground. Most bodies lie along it, but a biped stays upright on a slope.
     fn levelness(&self, context: Context) -> f32 {
-        if context.body.legs.len() == 2 { self.ground.normal.y } else { (self.carriage.rotation * Vec3::Y).y }
+        if context.body.legs.len() == 2 {
+            self.ground.normal.y.min((1.0 + self.grade * self.grade).sqrt().recip())
+        } else {
+            (self.carriage.rotation * Vec3::Y).y
+        }
     }
 
     /// The game has put the body at `carriage`; the legs follow as they can.
@@ -185,6 +203,10 @@ impl State {
         let body = context.body;
         let asked =
             steering.velocity.length().min(self.clock.top_speed(context, settings, self.levelness(context)));
+        // People take stairs at about half their pace.
+        let climbing =
+            (context.length(CLIMBING_SPEED) / context.time(1.0)).max(CLIMBING_SHARE * asked).min(asked);
+        let asked = asked + (climbing - asked) * ramp(STAIRS.0, STAIRS.1, self.grade.abs());
         if self.speed == 0.0 && asked > 0.0 {
             self.clock.set_off();
         }
@@ -198,15 +220,28 @@ impl State {
         let gate = Gate { expected: steering.ground.or(is_crawling.then_some(up)) };
         let travel = if self.speed > 0.0 { self.direction } else { Vec3::ZERO };
         self.ground = ground::feel(context, self.carriage, travel, gate);
+        let mut held_up = 0.0;
+        if body.legs.len() == 2 && body.is_upright() {
+            let read = (self.speed > 0.0).then(|| ground::grade(context, self.carriage, travel)).flatten();
+            let (grade, depth) = read.unwrap_or_default();
+            // A ledge beside it is felt as ground, and would keep its feet from the floor that it is over.
+            held_up = (OFF_LEDGE * (depth - context.tuning.height)).clamp(0.0, MOST_SAG * self.height);
+            let lag = if self.grade < grade.min(0.0) { GRADE_LAG.1 } else { GRADE_LAG.0 };
+            self.grade += (grade - self.grade) * closing(dt, context.time(lag));
+        }
         let roofed = ground::height_under_roof(context, self.carriage, &self.ground, travel)
             .unwrap_or(context.tuning.height);
         let roofed = self.keep_ducking(context, roofed, dt);
         let lag = if roofed < self.height { 0.5 } else { 2.0 };
         self.height += (roofed - self.height) * closing(dt, context.time(lag));
 
-        let height = (self.height.min(context.tuning.height - self.stride_crouch(context)) - self.sag)
-            .max(body.least_height().min(self.height));
-        self.sag += (self.wanted_sag(context) - self.sag) * closing(dt, context.time(1.2));
+        // It feels a stair by its edges, and its lower foot is a tread or so below those.
+        let sinking = if self.grade > 0.0 { SLOPE_CROUCH.0 } else { SLOPE_CROUCH.1 };
+        let for_slope = context.length(sinking) * self.grade.abs().min(STAIRS.1);
+        let height =
+            (self.height.min(context.tuning.height - self.stride_crouch(context)) - self.sag - for_slope)
+                .max(body.least_height().min(self.height));
+        self.sag += (self.wanted_sag(context).max(held_up) - self.sag) * closing(dt, context.time(1.2));
         let remaining = steering.remaining.filter(|_| asked > 0.0).unwrap_or(f32::MAX);
         Drive {
             direction: self.direction,
@@ -267,7 +302,7 @@ impl State {
             count += 1.0;
         }
         let fallen = below / f32::max(count, 1.0) - self.ground.distance.unwrap_or(self.height);
-        (0.7 * fallen).clamp(0.0, 0.35 * self.height)
+        (0.7 * fallen).clamp(0.0, MOST_SAG * self.height)
             + 0.2 * self.height * ramp(0.5, 3.0, self.stalled / context.time(1.0))
     }
 

@@ -62,14 +62,16 @@ struct State {
     sway: Sway,
     idle: Idle,
     /// Each segment as shown, and as last tried.
-    segments: Vec<Frame>,
-    tried: Vec<Frame>,
+    segments: Box<[Frame]>,
+    tried: Box<[Frame]>,
     trail: Trail,
-    legs: Vec<Leg>,
+    legs: Box<[Leg]>,
     /// Each foothold relative to its part, if that moves. Empty until one does.
-    on_parts: Vec<Option<Frame>>,
+    on_parts: Box<[Option<Frame>]>,
     clock: Clock,
     ground: Ground,
+    /// The rise over the run of the ground that a biped is coming to, eased. Below zero it goes down.
+    grade: f32,
     /// The wanted speed, eased, and the way it was last asked to go.
     speed: f32,
     direction: Vec3,
@@ -104,7 +106,7 @@ pub struct Walker {
     patch: Patch,
     posture: Posture,
     /// Room for what its legs try, if they are more than [`LEGS_ON_STACK`].
-    next: Vec<Moment>,
+    next: Box<[Moment]>,
 }
 
 impl Walker {
@@ -123,6 +125,7 @@ impl Walker {
         tuning.blend(&body, settings, clock.running(), f32::MAX);
         let state = State::new(&body, &tuning, clock, Idle::new(seed));
         let posture = Posture::rest(body.solver.rig());
+        let spilled = if body.legs.len() > LEGS_ON_STACK { body.legs.len() } else { 0 };
         let mut walker = Self {
             body,
             settings: settings.clone(),
@@ -130,7 +133,7 @@ impl Walker {
             state,
             patch: Patch::default(),
             posture,
-            next: Vec::new(),
+            next: vec![Moment::default(); spilled].into(),
         };
         walker.teleport(surface, place)?;
         Ok(walker)
@@ -275,10 +278,7 @@ impl Walker {
         let steps = (dt / longest).ceil().min(MOST_STEPS);
         let radius = |beyond: f32| self.body.foot_radius + beyond * self.body.size;
         let (mut on_stack, legs) = ([Moment::default(); LEGS_ON_STACK], self.state.legs.len());
-        let next = on_stack.get_mut(..legs).unwrap_or_else(|| {
-            self.next.resize(legs, Moment::default());
-            &mut self.next
-        });
+        let next = on_stack.get_mut(..legs).unwrap_or(&mut self.next);
         for done in 0..steps as u32 {
             let centre = self.state.carriage.position;
             if !self.patch.covers(centre, radius(PATCH_NEEDED)) {

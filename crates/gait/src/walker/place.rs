@@ -21,7 +21,7 @@ const SETTLING_PASSES: usize = 12;
 
 impl State {
     pub(super) fn new(body: &Body, tuning: &Tuning, clock: Clock, idle: Idle) -> Self {
-        let segments = vec![Frame::IDENTITY; body.trunk.segments.len()];
+        let segments: Box<[Frame]> = vec![Frame::IDENTITY; body.trunk.segments.len()].into();
         Self {
             carriage: Frame::IDENTITY,
             remainder: Remainder::default(),
@@ -31,10 +31,11 @@ impl State {
             tried: segments.clone(),
             segments,
             trail: Trail::default(),
-            legs: vec![Leg::default(); body.legs.len()],
-            on_parts: Vec::new(),
+            legs: vec![Leg::default(); body.legs.len()].into(),
+            on_parts: Box::default(),
             clock,
             ground: Ground::default(),
+            grade: 0.0,
             speed: 0.0,
             direction: Vec3::ZERO,
             momentum: Vec3::ZERO,
@@ -124,10 +125,10 @@ impl State {
     /// Notes where a leg's new foothold is on its part.
     pub(super) fn note_part(&mut self, context: Context, leg: usize) {
         let on_part = self.legs[leg].foothold.on_part(context);
-        if on_part.is_some() || !self.on_parts.is_empty() {
-            self.on_parts.resize(self.legs.len(), None);
-            self.on_parts[leg] = on_part;
+        if on_part.is_some() && self.on_parts.is_empty() {
+            self.on_parts = vec![None; self.legs.len()].into();
         }
+        self.on_parts.get_mut(leg).into_iter().for_each(|slot| *slot = on_part);
     }
 
     /// Moves the feet with the parts that they stand on, and the body with its feet. Returns its turn.

@@ -44,6 +44,7 @@ impl Walker {
             trailing: sway.tail.value,
             tilt: sway.tilt() + stir.tilt,
             gaze: sway.gaze,
+            grade: self.state.grade,
             stir,
             is_long: trunk.bends(),
         };

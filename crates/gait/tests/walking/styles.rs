@@ -294,3 +294,31 @@ fn the_footfalls_of_four_legs_are_measured_and_a_stand_is_refused() {
     film.shoot(1.0, Vec3::ZERO);
     assert_eq!(film.measured(), Err(GaitError::NoSteps));
 }
+
+#[test]
+fn a_person_slows_for_stairs_and_keeps_going_up_and_down_them() {
+    let flight = |tread: usize| {
+        ([0.0, 0.085 * tread as f64, 6.0], [4.0, 0.17 * tread as f64, 6.5 - 0.58 * tread as f64])
+    };
+    let level = boxes(&Vec::from_iter((1..=8).map(flight).chain([([0.0, -0.5, 0.0], [4.0, 1.0, 40.0])])));
+    for (speed, start) in
+        [0.7, 1.0, 1.4, 3.0].into_iter().flat_map(|speed| [0.0, 0.2, 0.4].map(|start| (speed, start)))
+    {
+        let mut walk = Walk::new(person(), &settings(|gait| gait.max_slope = Some(0.8)), &level);
+        walk.walker.teleport(&level, Place::new(Vec3::Z * start, Vec3::Y, Vec3::Z)).unwrap();
+        let mut speeds = Vec::new();
+        while walk.walker.position().z < 10.0 && speeds.len() < 1800 {
+            let before = walk.walker.carriage().position;
+            walk.go(&level, DT, |_| Steering::along(Vec3::Z * speed));
+            speeds.push(walk.walker.carriage().position.distance(before) / DT);
+        }
+        let slow = speeds[60..].iter().filter(|&&speed| speed < 0.35).count() as f32 * DT;
+        let on_stairs =
+            walk.centres().into_iter().skip(1).zip(&speeds).filter(|(at, _)| (8.0..9.0).contains(&at.z));
+        let fastest = on_stairs.map(|(_, &speed)| speed).fold(0.0, f32::max);
+        assert!(
+            slow < 0.25 && fastest < (0.7 * speed).max(1.1),
+            "{speed} from {start}: {slow} s halted, {fastest} m/s"
+        );
+    }
+}
