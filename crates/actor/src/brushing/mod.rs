@@ -18,7 +18,7 @@ use shins::Shin;
 const ARMS_REACH: f32 = 0.65;
 const KNEES_REACH: f32 = 0.85;
 /// In leg lengths: how far the end of a trunk sways from where it rests.
-pub(crate) const NOD: f32 = 0.1;
+const NOD: f32 = 0.1;
 /// In leg lengths: the furthest that a body is moved over its feet, and the least that shows.
 const SHIFTS: (f32, f32) = (0.35, 1e-4);
 /// In seconds: the time constant with which it comes back, about a third of a step.
@@ -32,8 +32,8 @@ const LONGEST_REACH: f32 = 0.995;
 /// outside it there is nothing to do.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Feeler {
-    pub axis: [Vec3; 2],
-    pub radius: f32,
+    axis: [Vec3; 2],
+    radius: f32,
     /// The smaller radius that holds its arms and its trunk, if it has arms.
     pub arms: Option<f32>,
 }

@@ -6,15 +6,12 @@ use legwork_surface::{Hit, Level, Surface};
 
 use super::{Among, Navigator};
 use crate::World;
-use crate::brushing::{Feeler, NOD};
 use crate::hull::Hull;
 use crate::mover::{Abilities, Handling};
 
 /// The time in which a gap may close, in beats. Less would stop a body with a jolt, and more would hold it back
 /// from things that it only passes.
 const CLOSING: f32 = 0.45;
-/// The same for the ends of a sprawled trunk, which come close to every wall that it climbs.
-const LAST_MOMENT: f32 = 0.15;
 /// In sizes: the gap that is left between two trunks, for their sway.
 const SWAY: f32 = 0.015;
 /// The share of a long trunk's length that is added to that. Its ends swing, which its velocity does not tell.
@@ -55,22 +52,6 @@ impl Fences {
             self.count += 1;
         }
     }
-
-    /// Sprawled legs keep a trunk off the level, unless they are already up a step that its nose is under.
-    fn guard_ends(&mut self, level: &Level, me: &Abilities, feeler: &Feeler, dt: f32) {
-        for end in feeler.axis.map(|end| me.root.transform_point(end)) {
-            let beside =
-                level.nearest(end, feeler.radius).filter(|hit| hit.normal.dot(me.up()).abs() < GROUND);
-            let beyond = || end + me.along(end - me.lead.position).normalize_or_zero() * feeler.radius;
-            if let Some(hit) = beside.or_else(|| level.cast(end, beyond())) {
-                let (towards, gap) = (
-                    (hit.point - end).normalize_or(-hit.normal),
-                    hit.distance - feeler.radius + NOD * me.size,
-                );
-                self.push(me, end, towards, gap / (LAST_MOMENT * me.beat).max(dt));
-            }
-        }
-    }
 }
 
 impl Navigator {
@@ -106,13 +87,7 @@ impl Navigator {
         // Beyond its arms, only what is low enough for a knee counts.
         self.is_near_level =
             is_by_wall || nearest.is_some_and(|hit| hit.point.y < me.lead.position.y + me.height);
-        let Some(hull) = self.hull else {
-            // One that is wedged has to scrape its way out.
-            if let Some(feeler) = self.feeler.filter(|_| is_by_wall && !self.is_penned(me)) {
-                fences.guard_ends(world.level, me, &feeler, dt);
-            }
-            return fences;
-        };
+        let Some(hull) = self.hull else { return fences };
         fences.is_in_the_open = arms.is_some() && !is_by_wall && !hull.is_long();
         if let Some((towards, gap)) = self.ledge(world.level, me) {
             fences.push(me, me.lead.position, towards, gap / time);
