@@ -7,7 +7,7 @@ mod hubs;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use glam::Vec3;
-use legwork_surface::Level;
+use legwork_surface::{Level, Surface};
 
 use clusters::{Cluster, Region};
 pub(crate) use fit::fits;
@@ -32,6 +32,10 @@ const NARROW_COST: f32 = 16.0;
 const NARROW_SHARE: f32 = 0.4;
 /// Spacings spanned by a cell and its neighbours, against which breadth is measured.
 const BREADTH_SPAN: f32 = 2.0;
+/// A cell that leans out, with no ground within so many clearances under it, is beyond the edge of a ledge. It has this
+/// extra cost to a body that keeps off walls, which may cross it but cannot walk along it.
+const OVER_EDGE: (f32, f32) = (1.5, 12.0);
+const LEANING: f32 = 0.95;
 /// The highest step that counts as ground, in strides.
 const STEP: f32 = 0.6;
 /// No cell of a stair has a blended normal that points less far up than this.
@@ -88,7 +92,11 @@ impl Kind {
         let lack = (1.0 - cell.breadth / wanted_breadth).max(0.0);
         let narrowness = lack * lack;
         let bend = cell.bend.min(SHARPEST_BEND);
-        cell.cost * (1.0 + BEND_COST * bend + CROUCH_COST * crouch + NARROW_COST * narrowness)
+        let is_over_edge = least_level > 0.0
+            && cell.outward().y < LEANING
+            && level.cast(cell.position, cell.position - Vec3::Y * (OVER_EDGE.0 * cell.clearance)).is_none();
+        let edge = OVER_EDGE.1 * f32::from(is_over_edge);
+        cell.cost * (1.0 + BEND_COST * bend + CROUCH_COST * crouch + NARROW_COST * narrowness + edge)
     }
 }
 

@@ -178,11 +178,12 @@ fn a_spider_keeps_its_jaws_out_of_the_steps_that_it_walks_up_to() {
 
 #[test]
 fn wanderers_leave_a_narrow_terrace_for_open_ground_and_stay_there() {
-    let terraces = ["{ box = [24, 0.36, 6], at = [0, 0.18, 3] }", "{ box = [24, 3, 5], at = [0, 1.5, 3.4] }"];
-    let keys = "at = [0, 0.36, 0.45]\nwalk = { wander = 8, max_slope = 40 }";
+    let terraces = ["{ box = [24, 0.32, 6], at = [0, 0.16, 3] }", "{ box = [24, 3, 5], at = [0, 1.5, 3.4] }"];
+    let keys = "at = [0, 0.32, 0.45]\nwalk = { wander = 8, max_slope = 40 }";
     let mut stage = stage(&[&[FLOOR], &terraces[..]].concat(), &one("person", keys));
-    play(&mut stage, 6);
-    for second in 6..60 {
+    // Its first goal may lie far along the foot of the terrace.
+    play(&mut stage, 12);
+    for second in 12..60 {
         (0..FPS).for_each(|_| stage.step());
         assert!(place(&stage, 0).z < 0.0, "at {} after {second} s", place(&stage, 0));
     }
@@ -223,5 +224,22 @@ fn a_person_sent_aslant_over_a_gap_can_always_be_called_back() {
             stage.actors()[0].status(),
             place(&stage, 0)
         );
+    }
+}
+
+#[test]
+fn a_person_walks_along_the_middle_of_a_ledge_and_not_beyond_its_edge() {
+    for (height, slope) in [(0.36, 40), (2.0, 45)] {
+        let ledge = format!("{{ box = [24, {height}, 6], at = [0, {}, 3] }}", 0.5 * height);
+        let keys = format!(
+            "at = [-5, {height}, 0.45]\nwalk = {{ to = [[5, {height}, 0.45]], max_slope = {slope} }}"
+        );
+        let mut stage =
+            stage(&[FLOOR, &ledge, "{ box = [24, 5, 5], at = [0, 2.5, 3.4] }"], &one("person", &keys));
+        for _ in 0..16 * FPS {
+            stage.step();
+            assert!(place(&stage, 0).z > 0.1, "{height}: at {}", place(&stage, 0));
+        }
+        assert_eq!(statuses(&stage), ["arrived"], "{height}");
     }
 }
