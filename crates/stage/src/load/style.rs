@@ -1,6 +1,7 @@
 //! The styles that a scene's gaits take from its motions.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
 use legwork_gait::GaitStyle;
@@ -24,10 +25,10 @@ pub(super) fn measure_styles(
     let mut styles = Styles::new();
     for (actor, name) in scene.actors.iter().flat_map(|actor| actor.styles().map(move |name| (actor, name))) {
         let key = (actor.character.value.clone(), name.value.clone());
-        if !styles.contains_key(&key) {
-            let (entry, role) = (&scene.motions[&key.1], &roles[&key.0]);
-            let style = measure(&motions[&key.1], entry.looped || entry.cycle, role);
-            styles.insert(key, style.map_err(|error| error.at(&name.span))?);
+        if let Entry::Vacant(slot) = styles.entry(key) {
+            let (entry, role) = (&scene.motions[&name.value], &roles[&*actor.character]);
+            let style = measure(&motions[&name.value], entry.looped || entry.cycle, role);
+            slot.insert(style.map_err(|error| error.at(&name.span))?);
         }
     }
     Ok(styles)
