@@ -25,9 +25,9 @@ const HARDEST: f32 = 16.0;
 const SMOOTH_ENOUGH: f32 = 1.15;
 /// The speed at which a foot dodges what its leg would touch, in leg lengths a beat.
 const DODGE: f32 = 0.45;
-/// The time in which a sole comes down after its heel, in beats for each radian. It is flat before the other foot
-/// of a pair lifts.
-const HEEL_ROLL: f32 = 0.6;
+/// The time in which a sole comes down after its heel, in beats, at a walk and at a run. It is flat before the other
+/// foot of a pair lifts, and a slight strike takes as long, or it would jerk the hip of a straight leg.
+const HEEL_ROLL: (f32, f32) = (0.25, 0.15);
 /// The time constant with which a swing that is late speeds up, in beats.
 const HASTE_LAG: f32 = 1.2;
 
@@ -183,10 +183,14 @@ impl Leg {
         (self.foothold, self.swing, self.swing_time) = (step.foothold, step.swing, swing_time);
     }
 
+    fn roll_time(&self, context: Context) -> f32 {
+        context.time(HEEL_ROLL.0 + (HEEL_ROLL.1 - HEEL_ROLL.0) * self.swing.running())
+    }
+
     /// Quickens a swing that would not have its foot flat in `time`.
     pub fn land_within(&mut self, context: Context, time: f32, dt: f32) {
-        let needed =
-            (1.0 - self.now.progress) * self.swing_time + context.time(HEEL_ROLL * self.swing.strike);
+        let needed = (1.0 - self.now.progress) * self.swing_time
+            + if self.swing.strike > 0.0 { self.roll_time(context) } else { 0.0 };
         if self.phase == Phase::Swinging && needed > time {
             let quicker = self.swing_time * (1.0 - closing(dt, context.time(HASTE_LAG)));
             self.swing_time = quicker.max(self.swing.least_time(context).min(self.swing_time));
@@ -306,7 +310,7 @@ impl Leg {
         let easing = turning + 0.5 * trial.eased_swivel(&self.now, self.swing.swivel_at(1.0));
         let (mut foot, mut progress) = (self.foothold.foot, self.now.progress);
         if !self.is_flat() {
-            progress = (progress + trial.dt / trial.context.time(HEEL_ROLL * self.swing.strike)).min(1.0);
+            progress = (progress + trial.dt / self.roll_time(trial.context)).min(1.0);
             foot = trial.shape.on_heel(foot, self.swing.strike * (1.0 - eased(progress)));
         }
         let choice = |change| Choice { foot, swivel: swivel + change, progress };
