@@ -10,7 +10,7 @@ use legwork_posture::{Posture, Solver};
 use legwork_skeleton::{Frame, LimbKind, Pose, Rig};
 use legwork_surface::{Hit, Level, Surface};
 
-use crate::foot::feet;
+use crate::foot::{Foot, feet};
 use crate::goal::extensions;
 use shins::Shin;
 
@@ -25,6 +25,10 @@ const SHIFTS: (f32, f32) = (0.35, 1e-4);
 const RECOVERY: f32 = 0.2;
 /// One for each face of a corner.
 const PASSES: usize = 3;
+/// The shares of its shift that it gives up, one after another, while that has a leg in the level.
+const BACKING_OFF: [f32; 3] = [0.3, 0.5, 1.0];
+/// The share of a leg's last bone that is looked at, since its tip may stand on the level.
+const ABOVE_TIP: f32 = 0.95;
 /// The share of its greatest reach that a leg is taken to. A knee snaps in the last half percent.
 const LONGEST_REACH: f32 = 0.995;
 
@@ -138,13 +142,34 @@ impl Brushing {
             self.shift += shift_body(solver, root, wanted, posture);
             solver.solve(posture, pose);
         }
+        // A gait has threaded its legs for the body where it had it, and a bone in the level is the worse fault.
+        for share in BACKING_OFF {
+            if minds_shins || self.shift == Vec3::ZERO || !is_impaled(rig, (level, root), pose) {
+                break;
+            }
+            shift_body(solver, root, -share * self.shift, posture);
+            self.shift *= 1.0 - share;
+            solver.solve(posture, pose);
+        }
         arms::keep_out(rig, (level, root), pose, posture);
     }
 }
 
+/// Whether a bone of a leg crosses the level.
+fn is_impaled(rig: &Rig, (level, root): (&Level, Frame), pose: &Pose) -> bool {
+    rig.legs().iter().map(|leg| &rig.chains()[leg.chain]).any(|chain| {
+        let mut bones = chain.joints.iter().zip(chain.points.windows(2)).enumerate();
+        bones.any(|(bone, (&joint, ends))| {
+            let share = if bone + 1 == chain.bones.len() { ABOVE_TIP } else { 1.0 };
+            let frame = root * pose.frames[joint];
+            level.cast(frame.position, frame.transform_point((ends[1] - ends[0]) * share)).is_some()
+        })
+    })
+}
+
 /// Moves the pelvis over feet that stay where they are, as far towards `wanted` as the planted ones let it.
 fn shift_body(solver: &Solver, root: Frame, wanted: Vec3, posture: &mut Posture) -> Vec3 {
-    let leg = |foot: crate::foot::Foot, posture: &Posture| {
+    let leg = |foot: Foot, posture: &Posture| {
         let line = foot.hip(root, posture) - foot.ankle(root, posture).position;
         (line, (LONGEST_REACH * foot.longest(posture)).max(line.length()))
     };
