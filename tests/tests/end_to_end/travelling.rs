@@ -139,12 +139,13 @@ fn a_traveller_waits_when_told_and_stands_still_once_it_is_there() {
     let actor = &export.actors()[0];
     assert_eq!(actor["status"], "arrived");
     assert!(export.position(actor, 90).distance(export.position(actor, 119)) < 0.03);
+    // Its arms have stopped swinging, and only its breath moves them.
     for joint in ["left_hand", "right_hand"] {
-        assert!(
-            (290..330)
-                .all(|frame| export.place(actor, joint, frame).distance(export.place(actor, joint, 330))
-                    < 0.002)
-        );
+        let moved = |from, to| export.place(actor, joint, from).distance(export.place(actor, joint, to));
+        let (quickest, furthest) = (290..330).fold((0.0_f32, 0.0_f32), |most, frame| {
+            (most.0.max(moved(frame, frame + 1)), most.1.max(moved(frame, 330)))
+        });
+        assert!(quickest < 0.001 && furthest < 0.04, "{quickest} {furthest}");
     }
     assert!(
         (0..2).all(|leg| stances(actor, leg).last().is_some_and(|&[first, last]| first < 290 && last == 330))

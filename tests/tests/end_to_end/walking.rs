@@ -26,6 +26,9 @@ at = [0, 0, -4]
 walk = { to = [[0, 0, 4]], speed = 1.2 }
 "#;
 
+/// For an actor that must be seen not to move at all, and so may not breathe.
+const NO_IDLE: &str = "gait = { style = { breath = 0, weight_shift = 0 } }\nwalk =";
+
 /// The one actor of a scene that has been run.
 struct Run(Export);
 
@@ -91,7 +94,7 @@ fn a_dear_part_is_walked_round_unless_the_way_round_is_dearer() {
 #[test]
 fn a_walker_with_no_way_stands_and_says_which_goal() {
     let scene = edited(&with_rug("[12, 0.02, 3]", "grip = false"), "[[0, 0, 4]]", "[[1, 0, -3], [0, 0, 4]]");
-    let desk = Desk::with(&scene);
+    let desk = Desk::with(&edited(&scene, "walk =", NO_IDLE));
     assert!(desk.succeeds(&["run", "scene.toml"]).out.contains("ant: blocked (no way leads to goal 2)"));
     let run = Run(Export::of(&desk));
     assert_eq!([&run.actor()["status"], &run.actor()["reason"]], ["blocked", "no way leads to goal 2"]);
@@ -112,7 +115,7 @@ fn a_low_roof_is_walked_round_if_that_is_not_far_and_crawled_under_if_it_is() {
 #[test]
 fn speed_and_gait_change_on_time_in_whatever_order_they_are_written() {
     let changes = "[{ at = 7, speed = 0.3, gait = { pattern = 'wave' } }, { at = 3, speed = 0 }]";
-    let run = Run::of(&format!("{YARD}change = {changes}"));
+    let run = Run::of(&format!("{}change = {changes}", edited(YARD, "walk =", NO_IDLE)));
     let speed = |second: usize| run.at(30 * second + 30).distance(run.at(30 * second));
     assert!((speed(2) - 1.2).abs() < 0.02 && speed(6) < 1e-3 && (speed(12) - 0.3).abs() < 0.01);
     let stances: Vec<_> = (0..6).flat_map(|leg| run.stances(leg)).collect();
@@ -214,7 +217,7 @@ fn a_walker_stops_on_an_edge_and_at_a_corner_of_three_faces_without_tremor_or_sp
         (&room, [2.5, 0.0, 2.5], 0.9),
     ] {
         let scene = edited(&edited(level, "[0, 0, 4]", &format!("{goal:?}")), "[0, 0, -4]", "[0, 0, -1]");
-        let run = Run::of(&edited(&scene, "duration = 16", "duration = 12"));
+        let run = Run::of(&edited(&edited(&scene, "walk =", NO_IDLE), "duration = 16", "duration = 12"));
         let (last, settled) = (run.0.last_frame(), run.0.matrices(run.0.last_frame()));
         assert_eq!(run.actor()["status"], "arrived", "{goal:?}");
         assert!(run.at(last).distance(goal.into()) < within, "{} is not at {goal:?}", run.at(last));

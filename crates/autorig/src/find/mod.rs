@@ -194,11 +194,9 @@ fn orient(
     }
     // A rival with another up axis says so itself.
     let is_contested = second.as_ref().is_some_and(|second| second.up != best.up);
-    if setup.up.is_none()
-        && !is_contested
-        && !best.is_surely_up
-        && best.up.dot(model.up.unwrap_or(Vec3::Y)) < 0.5
-    {
+    // Where the format has no axes of its own, as in BVH, what was found is always told.
+    let is_settled = best.is_surely_up && model.up.is_some();
+    if setup.up.is_none() && !is_contested && !is_settled && best.up.dot(model.up.unwrap_or(Vec3::Y)) < 0.5 {
         doubts.push(format!("up is taken to be {}; set `up` if it is not", RigSetup::axis_name(best.up)));
     }
     if best.may_be_legless {

@@ -18,6 +18,11 @@ const BALLS: u8 = 3;
 /// Multiplies the cost of a cell that has a link closed to the body. Smoothing cuts corners, so paths keep away.
 const BRUSHING: f32 = 2.5;
 const MOST_RINGS: f32 = 3.0;
+/// A cell whose normal points up by less than this may be on an edge. The ground is looked for so many of its
+/// clearances out from there, and this share of the highest step down.
+const LEANING: f32 = 0.95;
+const BEYOND: f32 = 0.2;
+const EASY_STAIR: f32 = 0.7;
 
 /// Whether an upright body that is stood on a spot is clear of the level. A cell only vouches for the line through
 /// its own centre, which at the foot of a wall is not over its surface.
@@ -35,6 +40,13 @@ impl Kind {
         let top = self.height - self.girth;
         let bottom = (2.0 * nav.height).max(LOWEST * self.girth).min(top);
         (top > nav.height).then(|| [bottom, top].map(|height| cell.position + up * (height - cell.clearance)))
+    }
+
+    /// Whether a cell leans out from an edge that is higher than an easy stair.
+    pub(super) fn is_over_edge(&self, level: &Level, cell: &Cell) -> bool {
+        let beyond = cell.surface() + cell.outward() * (BEYOND * cell.clearance);
+        let foot = beyond.with_y(cell.surface().y - EASY_STAIR * self.step);
+        cell.outward().y < LEANING && level.cast(beyond, foot).is_none()
     }
 
     /// Whether a cell that is too steep lies on the edge or the riser of a step that the agent can climb.

@@ -7,7 +7,7 @@ mod hubs;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use glam::Vec3;
-use legwork_surface::{Level, Surface};
+use legwork_surface::Level;
 
 use clusters::{Cluster, Region};
 pub(crate) use fit::fits;
@@ -32,10 +32,8 @@ const NARROW_COST: f32 = 16.0;
 const NARROW_SHARE: f32 = 0.4;
 /// Spacings spanned by a cell and its neighbours, against which breadth is measured.
 const BREADTH_SPAN: f32 = 2.0;
-/// A cell that leans out, with no ground within so many clearances under it, is beyond the edge of a ledge. It has this
-/// extra cost to a body that keeps off walls, which may cross it but cannot walk along it.
-const OVER_EDGE: (f32, f32) = (1.5, 12.0);
-const LEANING: f32 = 0.95;
+/// Extra cost of the air beyond a ledge to a body that keeps off walls, which may cross it but cannot walk along it.
+const OVER_EDGE: f32 = 12.0;
 /// The highest step that counts as ground, in strides.
 const STEP: f32 = 0.6;
 /// No cell of a stair has a blended normal that points less far up than this.
@@ -92,10 +90,7 @@ impl Kind {
         let lack = (1.0 - cell.breadth / wanted_breadth).max(0.0);
         let narrowness = lack * lack;
         let bend = cell.bend.min(SHARPEST_BEND);
-        let is_over_edge = least_level > 0.0
-            && cell.outward().y < LEANING
-            && level.cast(cell.position, cell.position - Vec3::Y * (OVER_EDGE.0 * cell.clearance)).is_none();
-        let edge = OVER_EDGE.1 * f32::from(is_over_edge);
+        let edge = OVER_EDGE * f32::from(least_level > 0.0 && self.is_over_edge(level, cell));
         cell.cost * (1.0 + BEND_COST * bend + CROUCH_COST * crouch + NARROW_COST * narrowness + edge)
     }
 }
