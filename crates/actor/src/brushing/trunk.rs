@@ -11,8 +11,8 @@ use crate::goal::extensions;
 const LARGEST: f32 = 0.2;
 /// In its radii: how far a ball stands out of the box of the skin, since jaws fill that box's corners.
 const BLUNT: f32 = 0.3;
-/// In its radii: the depth over which the push eases in.
-const EASE: f32 = 0.15;
+/// In its radii: the depth over which the push eases in. Less would jolt a body that walks up to a ledge.
+const EASE: f32 = 0.6;
 
 /// A ball in the skin of a head and one in that of a rump: the joint that carries each with its centre at rest, and
 /// their radius.
