@@ -40,6 +40,10 @@ const STRIKING_CLIMB: f32 = 0.12;
 /// Feet that fall nearer to the midline still keep this far from it, in leg lengths, and this share of their hips' width.
 const NARROWEST: (f32, f32) = (0.055, 0.7);
 
+/// A quadruped brakes on hind legs that it brings under itself: by this many times the travel that it loses within a
+/// stance, and at most so many leg lengths.
+const GATHERING: (f32, f32) = (2.0, 0.14);
+
 /// A place on the level that a foot stands on.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Foothold {
@@ -101,7 +105,12 @@ impl Outlook {
         let spread = spread - Vec3::X * (inwards * shape.neutral.x.signum());
         let level = self.middle.transform_point((shape.neutral + spread).with_y(0.0))
             - (self.leave.position - self.land.position) * shape.trail(context.cycle());
-        level - context.plumb(self.middle.rotation * Vec3::Y) * self.height
+        let [first, second] =
+            [self.middle.position - self.land.position, self.leave.position - self.middle.position];
+        let is_haunch = context.body.is_upright() && context.body.legs.len() == 4 && !shape.is_front;
+        let slowing = (first.length() - second.length()).max(0.0) * f32::from(is_haunch);
+        let gathered = first.normalize_or_zero() * (GATHERING.0 * slowing).min(context.length(GATHERING.1));
+        level + gathered - context.plumb(self.middle.rotation * Vec3::Y) * self.height
     }
 }
 

@@ -148,7 +148,8 @@ impl Appendage {
             Role::Arm { hanging: [upper, lower], hangs, least_bend } => {
                 let elbow = elbow.max(least_bend);
                 let ahead = cues.stride * self.side * cycle.arm_swing;
-                let swing = ahead - ELBOW_BACK * elbow * hangs + stir.breath;
+                // An arm hangs plumb from shoulders that stoop.
+                let swing = ahead + (cycle.stoop * cues.effort - ELBOW_BACK * elbow) * hangs + stir.breath;
                 let bend = (elbow + ELBOW_FOLLOW * ahead * (1.0 - 0.35 * elbow)).max(least_bend);
                 let bend = bend * (0.25 + 0.75 * hangs);
                 let upper_arm = base

@@ -8,7 +8,7 @@ use legwork_motion::Motion;
 
 use crate::features::{self, Features, HORIZONS, MOST_FEATURES};
 use crate::index::Index;
-use crate::names::names_an_action;
+use crate::names::{names_a_gait, names_an_action};
 use crate::stand::stand_in;
 use crate::step::{Step, steps_of};
 use crate::take::Take;
@@ -17,6 +17,8 @@ use crate::take::Take;
 pub const MOST_FRAMES: usize = 100_000;
 /// In leg lengths a second and radians a second: a loop that goes and turns less than this steps on the spot.
 const LEAST_TRAVEL: (f32, f32) = (0.1, 0.3);
+/// Likewise for a stride of any other take.
+const LEAST_STRIDE: (f32, f32) = (0.25, 0.3);
 /// The share by which the speed of a steady step changes within its stride, and the radians a second that it turns.
 const STEADY: (f32, f32) = (0.2, 0.45);
 /// The directions in which speeds are told apart, the first being forwards.
@@ -118,7 +120,17 @@ fn travelling_steps(take: &Take, may_hop: bool) -> Vec<Step> {
     let (whole, duration) = (take.motion.travel()[take.last_frame()], take.motion.duration());
     let goes = whole.position.length() > LEAST_TRAVEL.0 * duration
         || whole.rotation.angle_between(Quat::IDENTITY) > LEAST_TRAVEL.1 * duration;
-    let steps = if goes || !take.is_loop { steps_of(take) } else { Vec::new() };
+    let mut steps = if goes || !take.is_loop { steps_of(take) } else { Vec::new() };
+    // A change of pose, or a shift of the feet in an idle, has steps too, but no two in a row that get anywhere.
+    let strides = |step: &Step| {
+        let turn = take.travel(step.start, step.stride_time).rotation.angle_between(Quat::IDENTITY);
+        step.velocity.length() > LEAST_STRIDE.0 || turn > LEAST_STRIDE.1 * step.stride_time
+    };
+    if !take.is_loop
+        && !steps.iter().any(|step| strides(step) && step.next.is_some_and(|next| strides(&steps[next])))
+    {
+        steps.clear();
+    }
     let kept = Vec::from_iter((0..steps.len()).filter(|&at| may_hop || !steps[at].is_hop));
     let renumbered = |&at: &usize| Step {
         next: steps[at].next.and_then(|next| kept.binary_search(&next).ok()),
@@ -253,6 +265,11 @@ impl Database {
     /// The name of each take that it was built from, in order, with what became of that.
     pub fn uses(&self) -> impl ExactSizeIterator<Item = (&str, Use)> {
         self.uses.iter().map(|(name, used)| (name.as_str(), *used))
+    }
+
+    /// The takes that are named as a walk or a run, and in which it found no whole step.
+    pub fn unread_gaits(&self) -> impl Iterator<Item = &str> {
+        self.uses().filter(|&(name, used)| used == Use::Stepless && names_a_gait(name)).map(|(name, _)| name)
     }
 
     /// The number of legs that its takes have.

@@ -6,6 +6,7 @@ const ACTIONS: &str = "aim attack bite block cartwheel cheer climb crawl crouch 
     fall flap flip fly glide hit hitreact hop hurt impact jump kick kneel land leap lie pick pickup pirouette pull punch push reload roll shoot sit \
     sleep spellcast swim throw wave";
 const STANDS: &str = "idle stand breath breathe survey wait";
+const GAITS: &str = "walk run jog sprint trot canter gallop";
 const ENDINGS: [&str; 3] = ["s", "ing", "ed"];
 
 /// Whether it is named for something other than walking, running or standing.
@@ -15,6 +16,10 @@ pub(crate) fn names_an_action(name: &str) -> bool {
 
 pub(crate) fn names_a_stand(name: &str) -> bool {
     has_any(name, STANDS)
+}
+
+pub(crate) fn names_a_gait(name: &str) -> bool {
+    has_any(name, GAITS)
 }
 
 fn has_any(name: &str, stems: &str) -> bool {

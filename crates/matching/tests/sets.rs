@@ -70,6 +70,18 @@ fn takes_are_sorted_by_what_they_do_and_by_their_names() {
 }
 
 #[test]
+fn one_step_is_no_walk_and_a_named_walk_that_is_left_out_is_told() {
+    let lunge = spoilt("start_stop", "Walking", |frames, _| {
+        let moves = |pair: &[Vec<f32>]| (pair[1][2] - pair[0][2]).abs() > 0.5;
+        let first = frames.windows(2).position(moves).unwrap();
+        frames.truncate(first + 22);
+    });
+    assert_eq!(Database::build(std::slice::from_ref(&lunge)), Err(DatabaseError::NoSteps));
+    let database = Database::build(&[take("run"), lunge, spoilt("stand", "walkway", |_, _| {})]).unwrap();
+    assert_eq!(database.unread_gaits().collect::<Vec<_>>(), ["Walking"]);
+}
+
+#[test]
 fn the_step_that_is_found_suits_the_speed_and_the_side_of_the_turn() {
     let database = whole_set();
     let after_a_while = |path| {

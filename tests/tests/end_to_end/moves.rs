@@ -66,7 +66,7 @@ fn two_bodies_share_one_database_which_is_reused_only_while_it_is_whole_and_fres
 #[test]
 fn a_set_that_cannot_walk_is_refused_at_its_line() {
     let run = ["run", "scene.toml"];
-    desk(SCENE, &["stand"]).refuses(&run, &["no take walks or runs", "scene.toml:7"]);
+    desk(SCENE, &["stand"]).refuses(&run, &["no take walks or runs", "`stand`", "scene.toml:7"]);
     desk(&SCENE.replace("*.bvh", "*.fbx"), &["walk"]).refuses(&run, &["no file matches", "scene.toml:7"]);
     let broken = desk(SCENE, &["walk"]);
     broken.write("takes/bad.bvh", "HIERARCHY");

@@ -96,7 +96,7 @@ const QUADRUPED_RUN: CycleStyle = CycleStyle {
     head_nod: 0.16,
     neck_reach: 0.2,
     tail_swing: 0.35,
-    tail_lift: 0.7,
+    tail_lift: 1.0,
     acceleration: 0.4,
     braking: 0.55,
     ..QUADRUPED_WALK

@@ -159,6 +159,18 @@ fn arms_and_shoulders_swing_against_the_legs_and_the_head_keeps_its_gaze() {
 }
 
 #[test]
+fn arms_hang_plumb_from_a_stoop() {
+    let hands = [0.0, 0.5].map(|stoop| {
+        let mut style = GaitStyle::of(&person());
+        style.walk.stoop = stoop;
+        let film = Film::steady(person(), Some(style), 1.2);
+        let [hand, shoulder] = ["left_hand", "left_upper_arm"].map(|name| film.along(name, Vec3::Z));
+        hand.iter().zip(&shoulder).map(|(hand, shoulder)| hand - shoulder).sum::<f32>() / hand.len() as f32
+    });
+    assert!((hands[0] - hands[1]).abs() < 0.03, "{hands:?}");
+}
+
+#[test]
 fn starts_and_stops_take_time_and_end_with_the_feet_together() {
     for (body, speed, hardest) in [(person(), 1.4, 0.35), (person(), 4.0, 0.6), (body(4, 3), 7.0, 0.7)] {
         let mut film =

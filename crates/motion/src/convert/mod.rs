@@ -66,8 +66,9 @@ impl Motion {
             (poses.iter().map(hips_in).collect(), feet.collect())
         };
         let (mut hips, mut feet) = paths(&poses);
-        let drift = (settings.in_place_velocity.map(|velocity| velocity.with_y(0.0) / size))
-            .or_else(|| Some(travel::implied_velocity(&hips, &feet, rate)).filter(|&it| it != Vec3::ZERO));
+        let drift = (settings.in_place_velocity.map(|velocity| velocity.with_y(0.0) / size)).or_else(|| {
+            Some(travel::implied_velocity(&clip.name, &hips, &feet, rate)).filter(|&it| it != Vec3::ZERO)
+        });
         if settings.floor.is_none()
             && let Some(shifts) = grounding::shifts((rig, &poses, size), &hips, &feet, drift, rate)
         {

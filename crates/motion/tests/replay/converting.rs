@@ -131,3 +131,14 @@ fn an_inserted_pose_is_dropped_though_a_filter_smeared_it_over_the_next_frames()
     });
     assert!(convert(&rig, &clip).findings().contains(&Finding::InsertedPose));
 }
+
+#[test]
+fn a_cycle_on_the_spot_whose_low_feet_go_forwards_backs_up_unless_it_is_named_a_run() {
+    let rig = PLAIN.rig();
+    let mut clip = keyed(&rig, 1.0, |time, locals| stride(&rig, 1.0 - time, locals));
+    for (name, way) in [("Rig|Run", 1.0), ("run_back", -1.0), ("Take 1", -1.0)] {
+        clip.name = name.into();
+        let gone = bind(&convert(&rig, &clip), &rig).travel(0.0, 1.0, Wrap::Hold).position.z;
+        assert!(gone * way > 0.5, "{name}: {gone}");
+    }
+}

@@ -3,9 +3,10 @@
 use glam::DVec3;
 use legwork_actor::MoverKind;
 use legwork_scene::Actor;
+use legwork_skeleton::{LimbKind, NodeKind};
 use legwork_surface::Surface;
 
-use super::{Assets, first_mover};
+use super::{Assets, Role, first_mover};
 use crate::host::Host;
 
 /// In leg lengths: a point further than this from the level is more likely a slip than a rough guess.
@@ -16,6 +17,10 @@ const REMOTE: f64 = 20_000.0;
 const FULL_STEP: f32 = 0.9;
 
 pub(super) fn warn_of(assets: &Assets, host: &dyn Host) {
+    for (name, role) in &assets.roles {
+        let span = &assets.scene.characters[name].span;
+        unfit_moves(role).for_each(|doubt| host.warn(format!("{span}: `{name}` {doubt}")));
+    }
     for (actor, variants) in assets.scene.actors.iter().zip(&assets.variants) {
         let mix = variants[0].routine.as_ref().map(|routine| &routine.mix);
         let mix = mix.filter(|_| {
@@ -30,6 +35,20 @@ pub(super) fn warn_of(assets: &Assets, host: &dyn Host) {
             host.warn(format!("{}: `{}` {doubt}", actor.name.span, *actor.name));
         }
     }
+}
+
+fn unfit_moves(role: &Role) -> impl Iterator<Item = String> + '_ {
+    let rig = &role.character.rig;
+    let has_arms = rig.nodes().iter().any(|node| node.kind == NodeKind::Limb(LimbKind::Arm));
+    role.moves.iter().flat_map(move |moves| {
+        let armless = (has_arms && moves.legs() > rig.legs().len()).then(|| {
+            format!("has moves on {} legs, so its arms keep their rest; `play` a clip for them", moves.legs())
+        });
+        let unread = moves
+            .unread_gaits()
+            .map(|take| format!("does not use the take `{take}`, in which no whole step is found"));
+        armless.into_iter().chain(unread)
+    })
 }
 
 fn far_points<'a>(actor: &'a Actor, assets: &'a Assets) -> impl Iterator<Item = String> + 'a {

@@ -18,6 +18,8 @@ use crate::pattern::Pattern;
 
 /// The most files in one set, and the most paths that a pattern may fit on the way to them.
 const MOST_FILES: usize = 10_000;
+/// The most takes that a message lists.
+const MOST_NAMED: usize = 12;
 /// In leg lengths: a held key moves less than this, and no captured foot comes back so near.
 const HELD: f32 = 1e-3;
 
@@ -158,7 +160,12 @@ fn build(paths: &[PathBuf], host: &dyn Host) -> Result<Database> {
         }
     }
     Database::build(&motions).map_err(|fault| {
-        Error::new(fault).with_help("add a loop of a walk, or a capture in which each foot lifts and lands")
+        let names = Vec::from_iter(motions.iter().take(MOST_NAMED).map(|motion| format!("`{}`", motion.name())));
+        let others = if motions.len() > MOST_NAMED { " or the rest" } else { "" };
+        Error::new(fault).with_help(format!(
+            "no whole stride is in {}{others}; add a loop of a walk, or a capture in which each foot lifts and lands",
+            names.join(", ")
+        ))
     })
 }
 
