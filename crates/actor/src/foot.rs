@@ -12,6 +12,8 @@ use crate::goal::{arc, turn_chain};
 const PLANTED: f32 = 0.99;
 /// In leg lengths: how far from a planted foot its ground is looked for.
 const GROUND_RANGE: f32 = 0.15;
+/// The share of its greatest reach that a leg is taken to. A knee snaps in the last half percent.
+pub(crate) const LONGEST_REACH: f32 = 0.995;
 /// The places in a stride that are tried, when a body is taken over in mid-stride.
 pub(crate) const PHASES_TRIED: u8 = 32;
 /// What a foot that is planted in only one of the two counts for there, in leg lengths squared.

@@ -61,6 +61,11 @@ impl Foot {
         Self { chain: leg.chain, length: chain.length, rest, stand, sole, toes, play }
     }
 
+    /// Its heel and its front, which for a pointed foot are both the end of the leg.
+    pub fn ends(&self) -> [Vec3; 2] {
+        self.sole.map_or([Vec3::ZERO; 2], |sole| [sole.heel, sole.front])
+    }
+
     /// The point that a foot turned by `turn` stands on, and the height of the ground under the ankle
     /// when it does.
     pub fn support(&self, turn: Quat, up: Vec3) -> (Vec3, f32) {

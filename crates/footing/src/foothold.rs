@@ -78,7 +78,7 @@ impl Eye {
     /// `wanted`, moved out of any wall that hides its sole.
     pub fn clear_of_walls(self, surface: &dyn Surface, foot: &Foot, mut wanted: Frame, level: f32) -> Frame {
         let (Some(from), room) = (self.0, WALL_ROOM * foot.length) else { return wanted };
-        for end in foot.sole.map_or([Vec3::ZERO; 2], |sole| [sole.heel, sole.front]) {
+        for end in foot.ends() {
             let end = wanted.transform_point(end);
             let beyond = end + (end - from).with_y(0.0).normalize_or_zero() * room;
             if let Some(wall) = self.wall(surface, foot, beyond, level) {
@@ -183,7 +183,7 @@ impl Foothold {
             let apart = fellow.map_or(0.0, |fellow| (hold.point.y - fellow).abs() / foot.length);
             let cost = cost + STRADDLE.1 * (apart - STRADDLE.0).max(0.0);
             let is_hidden = || {
-                let ends = foot.sole.map_or([Vec3::ZERO; 2], |sole| [sole.heel, sole.front]);
+                let ends = foot.ends();
                 ends.iter().any(|&end| eye.wall(surface, foot, place.transform_point(end), level).is_some())
             };
             if cost + detour < best.1 && (detour == 0.0 || !is_hidden()) {

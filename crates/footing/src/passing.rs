@@ -31,7 +31,7 @@ pub(crate) fn sidestep(feet: [&Foot; 2], prints: [Frame; 2], own: [Frame; 2], ro
 /// How far all of the first foot lies beyond all of the second, along `outwards`.
 fn gap(feet: [&Foot; 2], prints: [Frame; 2], outwards: Vec3) -> f32 {
     let [[a, b], [c, d]] = [0, 1].map(|side| {
-        let ends = feet[side].sole.map_or([Vec3::ZERO; 2], |sole| [sole.heel, sole.front]);
+        let ends = feet[side].ends();
         ends.map(|end| prints[side].transform_point(end).dot(outwards))
     });
     a.min(b) - c.max(d)

@@ -123,7 +123,7 @@ fn travelling_steps(take: &Take, may_hop: bool) -> Vec<Step> {
     let mut steps = if goes || !take.is_loop { steps_of(take) } else { Vec::new() };
     // A change of pose, or a shift of the feet in an idle, has steps too, but no two in a row that get anywhere.
     let strides = |step: &Step| {
-        let turn = take.travel(step.start, step.stride_time).rotation.angle_between(Quat::IDENTITY);
+        let turn = step.turn(take);
         step.velocity.length() > LEAST_STRIDE.0 || turn > LEAST_STRIDE.1 * step.stride_time
     };
     if !take.is_loop
@@ -257,7 +257,7 @@ impl Database {
     /// Whether a step goes straight on at one speed.
     pub(crate) fn is_steady(&self, step: &Step) -> bool {
         let (take, speed) = (&self.takes[step.reel / 2], step.velocity.length());
-        let turn = take.travel(step.start, step.stride_time).rotation.angle_between(Quat::IDENTITY);
+        let turn = step.turn(take);
         let keeps = |time: f32| (take.velocity(step.start + time).length() - speed).abs() < STEADY.0 * speed;
         speed > LEAST_TRAVEL.0 && turn < STEADY.1 * step.stride_time && keeps(0.0) && keeps(step.stride_time)
     }

@@ -1,7 +1,7 @@
 //! Finds the steps of a take. A step begins as a foot lifts, and that is where the matcher cuts: no foot then changes
 //! its mind in the air. Distances are in leg lengths.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use crate::take::Take;
 
@@ -49,6 +49,13 @@ pub(crate) struct Step {
     /// The coming ones, at its start and its end.
     pub velocities: [Vec3; 2],
     pub is_hop: bool,
+}
+
+impl Step {
+    /// How far its take turns within its stride, in radians.
+    pub fn turn(&self, take: &Take) -> f32 {
+        take.travel(self.start, self.stride_time).rotation.angle_between(Quat::IDENTITY)
+    }
 }
 
 /// In frames, which count on past the end of a loop.

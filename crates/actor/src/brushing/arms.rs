@@ -3,9 +3,9 @@
 use glam::{Quat, Vec3};
 use legwork_posture::Posture;
 use legwork_skeleton::{Frame, LimbKind, Pose, Rig};
-use legwork_surface::{Level, Surface};
+use legwork_surface::Level;
 
-use super::eased_in;
+use super::intrusion;
 use crate::goal::{extensions, turn_chain};
 
 /// In arm lengths: how far from the level a wrist or a finger is kept, and the depth over which that eases in.
@@ -55,16 +55,7 @@ pub(super) fn keep_out(rig: &Rig, (level, root): (&Level, Frame), pose: &Pose, p
 
 /// The turn, as a scaled axis, that takes the end of a `lever` out of the level; `None` if it is clear.
 fn way_out(level: &Level, shoulder: Vec3, lever: Vec3, length: f32) -> Option<Vec3> {
-    let (tip, margin, ease) = (shoulder + lever, MARGIN * length, EASE * length);
-    let (away, depth) = match level.cast(shoulder, tip) {
-        Some(wall) => (wall.normal, margin + (wall.point - tip).dot(wall.normal)),
-        None => level
-            .nearest(tip, margin)
-            .map(|hit| ((tip - hit.point).normalize_or(hit.normal), margin - hit.distance))?,
-    };
+    let (away, depth) = intrusion(level, shoulder, (shoulder + lever, MARGIN * length), EASE * length)?;
     let axis = lever.cross(away);
-    Some(
-        axis * (eased_in(depth, ease)
-            / axis.length_squared().max(LEAST_LEVER * length * LEAST_LEVER * length)),
-    )
+    Some(axis * (depth / axis.length_squared().max(LEAST_LEVER * length * LEAST_LEVER * length)))
 }

@@ -10,7 +10,7 @@ use legwork_posture::{Posture, Solver};
 use legwork_skeleton::{Frame, LimbKind, Pose, Rig};
 use legwork_surface::{Hit, Level, Surface};
 
-use crate::foot::{Foot, feet};
+use crate::foot::{Foot, LONGEST_REACH, feet};
 use crate::goal::extensions;
 use shins::Shin;
 
@@ -29,8 +29,6 @@ const PASSES: usize = 3;
 const BACKING_OFF: [f32; 3] = [0.3, 0.5, 1.0];
 /// The share of a leg's last bone that is looked at, since its tip may stand on the level.
 const ABOVE_TIP: f32 = 0.95;
-/// The share of its greatest reach that a leg is taken to. A knee snaps in the last half percent.
-const LONGEST_REACH: f32 = 0.995;
 
 /// The capsule that holds all that is guarded, and not the floor, in the space of a body's root. While the level is
 /// outside it there is nothing to do.
@@ -196,7 +194,15 @@ fn shift_body(solver: &Solver, root: Frame, wanted: Vec3, posture: &mut Posture)
     shift
 }
 
-/// A `depth`, with the first `ease` of it rounded off, so that what it moves does not start with a jolt.
-fn eased_in(depth: f32, ease: f32) -> f32 {
-    if depth < ease { depth * depth / (2.0 * ease) } else { depth - ease / 2.0 }
+/// The way out of the level for a ball that is reached in a line `from` the body, and how far that is. The first
+/// `ease` metres are rounded off, so that what it moves does not start with a jolt. `None` if it is clear.
+fn intrusion(level: &Level, from: Vec3, (centre, radius): (Vec3, f32), ease: f32) -> Option<(Vec3, f32)> {
+    // A centre that is through a face would be pushed further in.
+    let (away, depth) = match level.cast(from, centre) {
+        Some(wall) => (wall.normal, radius + (wall.point - centre).dot(wall.normal)),
+        None => level
+            .nearest(centre, radius)
+            .map(|hit| ((centre - hit.point).normalize_or(hit.normal), radius - hit.distance))?,
+    };
+    Some((away, if depth < ease { depth * depth / (2.0 * ease) } else { depth - ease / 2.0 }))
 }

@@ -2,9 +2,9 @@
 
 use glam::Vec3;
 use legwork_skeleton::{Frame, LimbKind, Pose, Rig};
-use legwork_surface::{Level, Surface};
+use legwork_surface::Level;
 
-use super::eased_in;
+use super::intrusion;
 use crate::goal::extensions;
 
 /// In leg lengths: the radius of the largest ball.
@@ -38,15 +38,6 @@ pub(super) fn push(rig: &Rig, (level, root): (&Level, Frame), pose: &Pose) -> Ve
     let ends = ends.map(|(joint, rest)| {
         root.transform_point(pose.frames[joint].transform_point(rest - rig.skeleton().rest_position(joint)))
     });
-    let push = |end: Vec3| {
-        // A centre that is through a face would be pushed further in.
-        let (away, depth) = match level.cast(ends[0].midpoint(ends[1]), end) {
-            Some(wall) => (wall.normal, radius + (wall.point - end).dot(wall.normal)),
-            None => level
-                .nearest(end, radius)
-                .map(|hit| ((end - hit.point).normalize_or(hit.normal), radius - hit.distance))?,
-        };
-        Some(away * eased_in(depth, EASE * radius))
-    };
-    ends.into_iter().filter_map(push).sum()
+    let push = |end: Vec3| intrusion(level, ends[0].midpoint(ends[1]), (end, radius), EASE * radius);
+    ends.into_iter().filter_map(push).map(|(away, depth)| away * depth).sum()
 }

@@ -8,7 +8,7 @@ use legwork_skeleton::easing::{eased, ramp};
 use legwork_surface::Surface;
 
 use super::Movement;
-use crate::foot::{Foot, feet, soft_limit};
+use crate::foot::{Foot, LONGEST_REACH, feet, soft_limit};
 use crate::goal::arc;
 use crate::mover::{Active, MoverKind};
 use crate::spring::Spring;
@@ -26,10 +26,8 @@ const STEP: (f32, f32) = (1.8, 0.25);
 const HASTE: f32 = 1.5;
 /// The body's sinking follows its feet this many times as fast.
 const DROP_HASTE: f32 = 2.5;
-/// The shares of its greatest reach from which a leg holds back, and that it is taken to. A knee snaps in the last
-/// half percent.
+/// The share of its greatest reach from which a leg holds back.
 const EASY_REACH: f32 = 0.975;
-const LONGEST_REACH: f32 = 0.995;
 /// The body sinks for a foot within this height of the ground, and by no more than this.
 const BEARING: f32 = 0.15;
 const DEEPEST_DROP: f32 = 0.3;
