@@ -68,6 +68,7 @@ pub(crate) fn check_across_tables(scene: &Scene, faults: &mut Faults) {
         let fault = Diagnostic::new(&actor.name.span, format!("`{}` has no level to stand on", *actor.name));
         faults.add(fault.with_help("add a floor: [[level]] with box = [20, 0.2, 20]"));
     }
+    faults.extend(crate::keys::faults_of_parts(&scene.level));
     faults.extend(faults_of_timing(scene));
     faults.extend(faults_of_checks(scene));
     let mut taken = BTreeMap::new();

@@ -15,6 +15,7 @@ mod threads;
 pub use error::{Error, Result};
 pub use host::{Host, Notice};
 pub use legwork_actor::{Facing, MoverKind};
+pub use legwork_surface::{Part, PartSettings, Shape};
 pub use load::{Assets, BakeJob, MovesJob};
 pub use memo::Memo;
 pub use sim::{ActorId, Entrance, Event, Member, Observer, Order, Spell, Stage, Status, Trip, Way};

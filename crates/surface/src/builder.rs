@@ -2,13 +2,27 @@
 
 use glam::{DAffine3, DVec3};
 
-use crate::{Level, Part, face::Face};
+use crate::{Level, Part, face::Face, loose::MOST_LOOSE};
 
 /// A level whose middle is within this many metres of zero keeps zero as its origin: f32 still
 /// resolves a hundredth of a millimetre there.
 const NEAR_ZERO: f64 = 128.0;
 /// Metres from the origin beyond which products of coordinates could overflow f32.
-const FURTHEST: f64 = 1e8;
+pub(crate) const FURTHEST: f64 = 1e8;
+/// The two triangles of each side of a cube, wound outwards.
+pub(crate) const CUBE_SIDES: [[[u32; 3]; 2]; 6] = [
+    [[0, 4, 6], [0, 6, 2]],
+    [[1, 3, 7], [1, 7, 5]],
+    [[0, 1, 5], [0, 5, 4]],
+    [[2, 6, 7], [2, 7, 3]],
+    [[0, 2, 3], [0, 3, 1]],
+    [[4, 5, 7], [4, 7, 6]],
+];
+
+/// One of the eight corners of the centred cube of side 1.
+pub(crate) fn cube_corner(corner: usize) -> DVec3 {
+    [0, 1, 2].map(|axis| ((corner >> axis) & 1) as f64 - 0.5).into()
+}
 
 /// How a part of a level treats walkers.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,7 +40,14 @@ impl Default for PartSettings {
     }
 }
 
-/// Why a level could not be built. Parts, triangles and vertices count from zero.
+impl PartSettings {
+    pub(crate) fn check(self, Part(part): Part) -> Result<(), LevelError> {
+        let cost = self.cost;
+        (cost.is_finite() && cost > 0.0).then_some(()).ok_or(LevelError::BadCost { part, cost })
+    }
+}
+
+/// Why a level could not be built or changed. Parts, triangles and vertices count from zero.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the messages explain the fields")]
@@ -43,9 +64,18 @@ pub enum LevelError {
     /// A cost is not a positive number.
     #[error("the cost of part {part} is {cost}, but must be finite and above zero")]
     BadCost { part: u32, cost: f32 },
+    /// Only a part that was added to a built level, and is still there, can be moved or removed.
+    #[error("part {part} is fixed, or has been removed")]
+    NotLoose { part: u32 },
+    /// A placement scales, shears or mirrors, or is not finite.
+    #[error("the placement of part {part} must be a finite turn and shift; put any scale in its shape")]
+    NotRigid { part: u32 },
+    /// The level has no room for another loose part.
+    #[error("the level is at its limit of {MOST_LOOSE} loose parts")]
+    TooManyParts,
 }
 
-/// The meshes of a level, in world coordinates, until [`build`](Self::build) checks them.
+/// The fixed meshes of a level, in world coordinates, until [`build`](Self::build) checks them.
 #[derive(Clone, Debug, Default)]
 pub struct LevelBuilder {
     triangles: Vec<([DVec3; 3], Part)>,
@@ -63,7 +93,7 @@ impl LevelBuilder {
     pub fn add_mesh(&mut self, vertices: &[DVec3], triangles: &[[u32; 3]], settings: PartSettings) -> Part {
         let part = Part(self.parts.len() as u32);
         self.parts.push(settings);
-        if let Err(error) = self.gather(vertices, triangles, part, settings.cost) {
+        if let Err(error) = self.gather(vertices, triangles, part, settings) {
             self.first_error.get_or_insert(error);
         }
         part
@@ -76,12 +106,8 @@ impl LevelBuilder {
 
     /// Adds any box as one part: the centred cube of side 1, carried by `place`.
     pub fn add_cube(&mut self, place: DAffine3, settings: PartSettings) -> Part {
-        const SIDES: [[u32; 4]; 6] =
-            [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
-        let corners: [DVec3; 8] = std::array::from_fn(|corner| {
-            place.transform_point3([0, 1, 2].map(|axis| ((corner >> axis) & 1) as f64 - 0.5).into())
-        });
-        self.add_mesh(&corners, SIDES.map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).as_flattened(), settings)
+        let corners: [DVec3; 8] = std::array::from_fn(|corner| place.transform_point3(cube_corner(corner)));
+        self.add_mesh(&corners, CUBE_SIDES.as_flattened(), settings)
     }
 
     /// Builds the level.
@@ -109,11 +135,9 @@ impl LevelBuilder {
         vertices: &[DVec3],
         triangles: &[[u32; 3]],
         part: Part,
-        cost: f32,
+        settings: PartSettings,
     ) -> Result<(), LevelError> {
-        if !(cost.is_finite() && cost > 0.0) {
-            return Err(LevelError::BadCost { part: part.0, cost });
-        }
+        settings.check(part)?;
         for (triangle, &[a, b, c]) in triangles.iter().enumerate() {
             let corner = |vertex: u32| match vertices.get(vertex as usize) {
                 Some(corner) if corner.is_finite() => Ok(*corner),

@@ -1,37 +1,53 @@
-//! A soup of triangles in a bounding-volume tree.
+//! A level's parts, and the queries over them.
 
 use std::{fmt, sync::Arc};
 
 use fearless_simd::{i32x4, prelude::*};
-use glam::{DVec3, Vec3};
+use glam::{Affine3A, DVec3, Vec3};
 
 use crate::{
-    Hit, Part, PartSettings, Surface,
+    Hit, LoosePart, Part, PartSettings, Surface,
     face::Face,
+    loose::Loose,
     query::{Best, rounding},
     simd::Baseline,
+    soup::{Soup, around},
     store::Store,
-    tree::{Bounds, Node, Quest, Ranks, Tree},
+    tree::{Node, Quest, Ranks},
 };
 
-/// Fixed geometry to walk on, made by a [`LevelBuilder`](crate::LevelBuilder). Every point that goes
-/// in or comes out is relative to [`origin`](Self::origin).
+/// Geometry to walk on: the fixed parts that a [`LevelBuilder`](crate::LevelBuilder) gave it, and the loose parts
+/// that were [added](Self::add) since. Every point that goes in or comes out is relative to [`origin`](Self::origin).
+///
+/// Clones share their triangles, and change apart.
 #[derive(Clone)]
 pub struct Level {
     origin: DVec3,
-    faces: Arc<Vec<Face>>,
-    parts: Vec<PartSettings>,
-    tree: Tree,
+    fixed: Arc<Soup>,
+    parts: Arc<[PartSettings]>,
+    fingerprint: u64,
+    pub(crate) loose: Loose,
 }
 
 impl Level {
     pub(crate) fn new(origin: DVec3, faces: Vec<Face>, parts: Vec<PartSettings>) -> Self {
-        let padded = |face: &Face| {
-            let (min, max) = face.bounds();
-            let padding = rounding(min.abs().max(max.abs()));
-            Bounds(min - padding, max + padding)
+        /// Odd, so that multiplying by it loses nothing.
+        const SPREAD: u64 = 0x9E37_79B9_7F4A_7C15;
+        let numbers = faces.iter().flat_map(|face| {
+            let PartSettings { grip, cost } = parts[face.part.0 as usize];
+            face.corners.into_iter().flat_map(|corner| corner.to_array()).chain([cost, f32::from(grip)])
+        });
+        let mix = |hash: u64, number: f32| {
+            (hash ^ u64::from(number.to_bits())).wrapping_mul(SPREAD).rotate_left(29)
         };
-        Self { origin, tree: Tree::new(faces.iter().map(padded)), faces: Arc::new(faces), parts }
+        let fingerprint = numbers.fold(SPREAD, mix);
+        Self {
+            origin,
+            fixed: Arc::new(Soup::new(faces)),
+            parts: parts.into(),
+            fingerprint,
+            loose: Loose::default(),
+        }
     }
 
     /// Where the level's zero is in the world: zero itself, unless the level lies far from it.
@@ -41,57 +57,132 @@ impl Level {
 
     /// Every triangle that has an area, in the order added.
     pub fn triangles(&self) -> impl ExactSizeIterator<Item = ([Vec3; 3], Part)> + Clone {
-        self.faces.iter().map(|face| (face.corners, face.part))
+        let loose: Vec<&Face> = self.loose.iter().flat_map(|loose| loose.soup.faces.iter()).collect();
+        let fixed = &self.fixed.faces[..];
+        (0..fixed.len() + loose.len()).map(move |index| {
+            let face = fixed.get(index).unwrap_or_else(|| loose[index - fixed.len()]);
+            (face.corners, face.part)
+        })
+    }
+
+    /// The triangles of the fixed parts alone, which come first.
+    pub fn fixed_triangles(&self) -> impl ExactSizeIterator<Item = ([Vec3; 3], Part)> + Clone {
+        self.fixed.faces.iter().map(|face| (face.corners, face.part))
+    }
+
+    /// The settings of the fixed parts, by their ids.
+    pub fn fixed_parts(&self) -> &[PartSettings] {
+        &self.parts
+    }
+
+    /// A hash of the fixed triangles and their settings, which tells one level from another.
+    pub fn fingerprint(&self) -> u64 {
+        self.fingerprint
+    }
+
+    /// The triangles whose boxes meet the one from `min` to `max`, in the order added.
+    pub fn triangles_in(&self, min: Vec3, max: Vec3) -> Vec<([Vec3; 3], Part)> {
+        let mut found = Vec::new();
+        let gaps = |node: &Node, _| node.squared_gaps(min, max);
+        self.search(
+            Best::within(0.0),
+            gaps,
+            |_| 0.0,
+            |_, face, index| found.push((face.part, index, face.corners)),
+        );
+        found.sort_unstable_by_key(|&(part, index, _)| (part, index));
+        found.into_iter().map(|(part, _, corners)| (corners, part)).collect()
     }
 
     /// The least and greatest corners of the box around the triangles; `None` for an empty level.
     pub fn bounds(&self) -> Option<(Vec3, Vec3)> {
-        self.faces.iter().map(Face::bounds).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+        around(self.fixed.bounds.into_iter().chain(self.loose.iter().filter_map(LoosePart::bounds)))
     }
 
-    /// The settings a part was added with; the defaults for a part of some other level.
+    /// The same of the fixed parts alone.
+    pub fn fixed_bounds(&self) -> Option<(Vec3, Vec3)> {
+        self.fixed.bounds
+    }
+
+    /// The settings a part was added with; the defaults for a part that the level does not have.
     pub fn settings(&self, part: Part) -> PartSettings {
-        self.parts.get(part.0 as usize).copied().unwrap_or_default()
+        let fixed = self.parts.get(part.0 as usize).copied();
+        fixed.or_else(|| Some(self.loose.get(part)?.settings)).unwrap_or_default()
     }
 
-    /// Offers faces to `best`, nearest box first. `rank` bounds from below the ranks of the faces in a node's
-    /// boxes, and `limit` gives the highest that can still win. Both are given the distance to beat.
+    /// Offers faces to `best`, nearest box first, each with its index in its soup. `rank` bounds from below the ranks
+    /// of the faces in a node's boxes, and `limit` gives the highest that can still win. Both are given the distance
+    /// to beat.
     #[inline]
     fn search(
         &self,
         best: Best,
         rank: impl Fn(&Node, f32) -> Ranks,
         limit: impl Fn(f32) -> f32,
-        offer: impl FnMut(&mut Best, usize),
+        offer: impl FnMut(&mut Best, &Face, usize),
     ) -> Option<Hit> {
-        let mut search = Search { best, rank, limit, offer };
-        self.tree.search(&mut search);
+        let mut search = Search { faces: &self.fixed.faces, best, rank, limit, offer };
+        self.fixed.tree.search(&mut search);
+        if !self.loose.parts.is_empty() {
+            search.go_on_to(&self.loose);
+        }
         search.best.hit
     }
 
-    /// Calls `visit` with the index of each face whose box is within `radius` of `centre`.
-    /// Points a store at the faces within `radius` of `centre`.
-    pub(crate) fn lend_faces(&self, centre: Vec3, radius: f32, store: &mut Store) {
-        store.borrow(&self.faces);
-        self.faces_near(centre, radius, |face| store.offer(face, centre, radius));
+    /// Points a store at the faces within `radius` of `centre`. False if some are loose, and must be copied.
+    pub(crate) fn lend_faces(&self, centre: Vec3, radius: f32, store: &mut Store) -> bool {
+        let mut are_fixed = true;
+        store.borrow(&self.fixed.faces);
+        self.faces_near(centre, radius, |face, index| match (face.part.0 as usize) < self.parts.len() {
+            true => store.offer(index, centre, radius),
+            false => are_fixed = false,
+        });
+        are_fixed
     }
 
-    fn faces_near(&self, centre: Vec3, radius: f32, mut visit: impl FnMut(usize)) {
+    /// Calls `visit` with each face whose box is within `radius` of `centre`.
+    fn faces_near(&self, centre: Vec3, radius: f32, mut visit: impl FnMut(&Face, usize)) {
         let gaps = |node: &Node, _| node.squared_gaps(centre, centre);
         if centre.is_finite() {
-            self.search(Best::within(radius), gaps, |_| radius * radius, |_, face| visit(face));
+            self.search(Best::within(radius), gaps, |_| radius * radius, |_, face, index| visit(face, index));
         }
     }
 }
 
-struct Search<R, L, O> {
+struct Search<'a, R, L, O> {
+    faces: &'a [Face],
     best: Best,
     rank: R,
     limit: L,
     offer: O,
 }
 
-impl<R: Fn(&Node, f32) -> Ranks, L: Fn(f32) -> f32, O: FnMut(&mut Best, usize)> Quest for Search<R, L, O> {
+impl<'a, R, L, O> Search<'a, R, L, O>
+where
+    Self: Quest,
+{
+    #[inline(never)]
+    fn go_on_to(&mut self, loose: &'a Loose) {
+        loose.unlisted().iter().for_each(|(_, part)| self.enter(part.as_ref()));
+        if let Some((tree, _)) = &loose.listed {
+            tree.search(&mut AmongParts { search: self, loose });
+        }
+    }
+
+    fn enter(&mut self, part: Option<&'a LoosePart>) {
+        if let Some(LoosePart { soup, .. }) = part {
+            self.faces = &soup.faces;
+            soup.tree.search(self);
+        }
+    }
+}
+
+impl<R, L, O> Quest for Search<'_, R, L, O>
+where
+    R: Fn(&Node, f32) -> Ranks,
+    L: Fn(f32) -> f32,
+    O: FnMut(&mut Best, &Face, usize),
+{
     #[inline(always)]
     fn rank(&self, node: &Node) -> Ranks {
         (self.rank)(node, self.best.limit)
@@ -104,7 +195,30 @@ impl<R: Fn(&Node, f32) -> Ranks, L: Fn(f32) -> f32, O: FnMut(&mut Best, usize)> 
 
     #[inline(always)]
     fn visit(&mut self, face: usize) {
-        (self.offer)(&mut self.best, face);
+        (self.offer)(&mut self.best, &self.faces[face], face);
+    }
+}
+
+/// The same search, in the tree whose items are loose parts.
+struct AmongParts<'s, 'a, R, L, O> {
+    search: &'s mut Search<'a, R, L, O>,
+    loose: &'a Loose,
+}
+
+impl<'a, R, L, O> Quest for AmongParts<'_, 'a, R, L, O>
+where
+    Search<'a, R, L, O>: Quest,
+{
+    fn rank(&self, node: &Node) -> Ranks {
+        self.search.rank(node)
+    }
+
+    fn limit(&self) -> f32 {
+        self.search.limit()
+    }
+
+    fn visit(&mut self, part: usize) {
+        self.search.enter(self.loose.parts[part].1.as_ref());
     }
 }
 
@@ -130,7 +244,7 @@ impl Surface for Level {
                 unless_missed(enter * length, (enter, leave))
             },
             |limit| limit,
-            |best, face| best.cast(&self.faces[face], from, to, length),
+            |best, face, _| best.cast(face, from, to, length),
         )
     }
 
@@ -143,7 +257,7 @@ impl Surface for Level {
             Best::within(within),
             |node, _| node.squared_gaps(point, point),
             |limit| (limit + margin) * (limit + margin),
-            |best, face| best.nearest(&self.faces[face], point),
+            |best, face, _| best.nearest(face, point),
         )
     }
 
@@ -160,7 +274,7 @@ impl Surface for Level {
             Best::within(within),
             rank,
             |limit| reach(limit) * reach(limit),
-            |best, face| best.nearest_to_segment(&self.faces[face], a, b),
+            |best, face, _| best.nearest_to_segment(face, a, b),
         )
     }
 
@@ -169,8 +283,20 @@ impl Surface for Level {
     }
 
     fn triangles_near(&self, centre: Vec3, radius: f32, visit: &mut dyn FnMut([Vec3; 3], Part)) -> bool {
-        self.faces_near(centre, radius, |face| visit(self.faces[face].corners, self.faces[face].part));
+        self.faces_near(centre, radius, |face, _| visit(face.corners, face.part));
         true
+    }
+
+    fn placement(&self, part: Part) -> Option<Affine3A> {
+        self.loose.get(part).map(LoosePart::placement)
+    }
+
+    fn revision(&self) -> u64 {
+        self.loose.revision
+    }
+
+    fn has_changed(&self, since: u64, centre: Vec3, radius: f32) -> bool {
+        self.loose.has_changed(since, centre, radius)
     }
 
     fn as_level(&self) -> Option<&Level> {
@@ -183,8 +309,9 @@ impl fmt::Debug for Level {
         formatter
             .debug_struct("Level")
             .field("origin", &self.origin)
-            .field("triangles", &self.faces.len())
+            .field("triangles", &self.fixed.faces.len())
             .field("parts", &self.parts.len())
+            .field("loose_parts", &self.loose.iter().count())
             .finish()
     }
 }

@@ -7,9 +7,15 @@ mod builder;
 mod face;
 #[cfg(feature = "level")]
 mod level;
+#[cfg(feature = "level")]
+mod loose;
 mod patch;
 mod query;
+#[cfg(feature = "level")]
+mod shape;
 mod simd;
+#[cfg(feature = "level")]
+mod soup;
 mod store;
 mod surface;
 #[cfg(feature = "level")]
@@ -19,5 +25,9 @@ mod tree;
 pub use builder::{LevelBuilder, LevelError, PartSettings};
 #[cfg(feature = "level")]
 pub use level::Level;
+#[cfg(feature = "level")]
+pub use loose::LoosePart;
 pub use patch::{Patch, Plane};
+#[cfg(feature = "level")]
+pub use shape::Shape;
 pub use surface::{Hit, Part, Surface};

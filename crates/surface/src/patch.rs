@@ -26,6 +26,7 @@ const TIES: f32 = 0.03;
 /// use legwork_surface::{Hit, Patch, Surface};
 ///
 /// fn ground_under(hip: Vec3, surface: &dyn Surface, patch: &mut Patch) -> Option<Hit> {
+///     patch.keep_up(surface);
 ///     // Twice the room that is needed, so that most frames need no refresh.
 ///     if !patch.covers(hip, 1.0) {
 ///         patch.refresh(surface, hip, 2.0);
@@ -38,6 +39,8 @@ pub struct Patch {
     centre: Vec3,
     /// Negative until the first refresh.
     radius: f32,
+    /// That of the surface, when the faces were last known to be its own.
+    revision: u64,
     /// Whether `faces` holds everything in the ball.
     complete: bool,
     faces: Store,
@@ -69,6 +72,7 @@ impl Default for Patch {
         Self {
             centre: Vec3::ZERO,
             radius: -1.0,
+            revision: 0,
             complete: false,
             faces: Store::default(),
             boxes: Boxes::default(),
@@ -81,11 +85,27 @@ impl Default for Patch {
 impl Patch {
     /// Gathers the triangles within `radius` of `centre`. After the first, calls for one surface allocate nothing.
     pub fn refresh(&mut self, surface: &dyn Surface, centre: Vec3, radius: f32) {
-        (self.centre, self.radius) = (centre, radius);
+        (self.centre, self.radius, self.revision) = (centre, radius, surface.revision());
         self.complete = self.faces.gather(surface, centre, radius + rounding(centre.abs() + radius));
         if self.complete {
             self.boxes = Boxes::new(centre, radius, self.faces.iter().map(Face::bounds));
             self.find_ground();
+        }
+    }
+
+    /// Empties the patch if the surface has changed within its ball, so that it [covers](Self::covers) nothing.
+    #[inline]
+    pub fn keep_up(&mut self, surface: &dyn Surface) {
+        let revision = surface.revision();
+        if revision != self.revision {
+            if surface.has_changed(
+                self.revision,
+                self.centre,
+                self.radius + rounding(self.centre.abs() + self.radius),
+            ) {
+                (self.radius, self.complete) = (-1.0, false);
+            }
+            self.revision = revision;
         }
     }
 
@@ -226,6 +246,14 @@ impl Surface for Patched<'_> {
 
     fn placement(&self, part: Part) -> Option<Affine3A> {
         self.surface.placement(part)
+    }
+
+    fn revision(&self) -> u64 {
+        self.surface.revision()
+    }
+
+    fn has_changed(&self, since: u64, centre: Vec3, radius: f32) -> bool {
+        self.surface.has_changed(since, centre, radius)
     }
 
     fn triangles_near(&self, centre: Vec3, radius: f32, visit: &mut dyn FnMut([Vec3; 3], Part)) -> bool {

@@ -32,8 +32,7 @@ impl Store {
     pub(crate) fn gather(&mut self, surface: &dyn Surface, centre: Vec3, radius: f32) -> bool {
         self.count = 0;
         #[cfg(feature = "level")]
-        if let Some(level) = surface.as_level() {
-            level.lend_faces(centre, radius, self);
+        if surface.as_level().is_some_and(|level| level.lend_faces(centre, radius, self)) {
             return self.count <= CAPACITY;
         }
         self.copy(surface, centre, radius) && self.count <= CAPACITY

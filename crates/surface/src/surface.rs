@@ -63,10 +63,20 @@ pub trait Surface {
     }
 
     /// Calls `visit` with at least every triangle within `radius` of `centre`, and returns true. A
-    /// surface that cannot list its triangles, or whose triangles move, returns false, and is then
-    /// asked every query itself.
+    /// surface that cannot list its triangles, or that changes and keeps no [`revision`](Self::revision),
+    /// returns false, and is then asked every query itself.
     fn triangles_near(&self, _centre: Vec3, _radius: f32, _visit: &mut dyn FnMut([Vec3; 3], Part)) -> bool {
         false
+    }
+
+    /// A number that rises whenever a triangle comes, goes or moves.
+    fn revision(&self) -> u64 {
+        0
+    }
+
+    /// Whether anything within `radius` of `centre` may have changed since that revision.
+    fn has_changed(&self, since: u64, _centre: Vec3, _radius: f32) -> bool {
+        since != self.revision()
     }
 
     /// The [`Level`](crate::Level) whose faces are exactly this surface's, if there is one. A

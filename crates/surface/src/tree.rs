@@ -25,7 +25,7 @@ pub(crate) struct Bounds(pub Vec3, pub Vec3);
 impl Bounds {
     const EMPTY: Self = Self(Vec3::INFINITY, Vec3::NEG_INFINITY);
 
-    fn with(self, other: Self) -> Self {
+    pub fn with(self, other: Self) -> Self {
         Self(self.0.min(other.0), self.1.max(other.1))
     }
 
@@ -51,6 +51,24 @@ pub(crate) struct Node {
 }
 
 impl Node {
+    fn set(&mut self, place: usize, bounds: Bounds) {
+        for axis in 0..3 {
+            self.min[axis].as_mut_array()[place] = bounds.0[axis];
+            self.max[axis].as_mut_array()[place] = bounds.1[axis];
+        }
+    }
+
+    fn places(&self) -> std::ops::Range<usize> {
+        0..self.used.count_ones() as usize
+    }
+
+    /// Around all its branches.
+    fn bounds(&self) -> Bounds {
+        let corner = |lanes: &[Ranks; 3], place: usize| Vec3::from(lanes.map(|axis| axis.as_array()[place]));
+        let branches = self.places().map(|place| Bounds(corner(&self.min, place), corner(&self.max, place)));
+        branches.fold(Bounds::EMPTY, Bounds::with)
+    }
+
     /// The squared distance of each branch from a box.
     #[inline(always)]
     pub fn squared_gaps(&self, min: Vec3, max: Vec3) -> Ranks {
@@ -92,6 +110,19 @@ pub(crate) struct Tree {
     nodes: Vec<Node>,
 }
 
+/// The node, and the place in it, that holds each item and each node of a tree.
+#[derive(Clone)]
+pub(crate) struct Slots {
+    items: Vec<(usize, usize)>,
+    nodes: Vec<(usize, usize)>,
+}
+
+impl Slots {
+    pub fn len(&self) -> usize {
+        self.items.len()
+    }
+}
+
 type Item = (Bounds, u32);
 
 impl Tree {
@@ -99,6 +130,48 @@ impl Tree {
         let (mut items, mut tree): (Vec<Item>, _) = (boxes.zip(0..).collect(), Self { nodes: Vec::new() });
         tree.grow(&mut items, 0);
         tree
+    }
+
+    /// Gives every item a new box, and keeps the branches.
+    pub fn refit(&mut self, bounds_of: impl Fn(usize) -> Bounds) {
+        // A node comes before those under it.
+        for index in (0..self.nodes.len()).rev() {
+            for place in self.nodes[index].places() {
+                let bounds = match self.nodes[index].branches[place] {
+                    item @ ITEM.. => bounds_of((item - ITEM) as usize),
+                    node => self.nodes[node as usize].bounds(),
+                };
+                self.nodes[index].set(place, bounds);
+            }
+        }
+    }
+
+    pub fn slots(&self) -> Slots {
+        let mut slots = Slots { items: Vec::new(), nodes: vec![(0, 0); self.nodes.len()] };
+        for (index, node) in self.nodes.iter().enumerate() {
+            for place in node.places() {
+                match node.branches[place] {
+                    item @ ITEM.. => {
+                        let item = (item - ITEM) as usize;
+                        slots.items.resize(slots.items.len().max(item + 1), (0, 0));
+                        slots.items[item] = (index, place);
+                    }
+                    node => slots.nodes[node as usize] = (index, place),
+                }
+            }
+        }
+        slots
+    }
+
+    /// Gives one item a new box.
+    pub fn move_item(&mut self, slots: &Slots, item: usize, bounds: Bounds) {
+        let (mut index, place) = slots.items[item];
+        self.nodes[index].set(place, bounds);
+        while index != 0 {
+            let (bounds, (parent, place)) = (self.nodes[index].bounds(), slots.nodes[index]);
+            self.nodes[parent].set(place, bounds);
+            index = parent;
+        }
     }
 
     /// Visits the items within the quest's limit, lowest ranking branches first.
@@ -155,10 +228,7 @@ impl Tree {
             );
         }
         for (place, (bounds, range)) in groups.into_iter().enumerate() {
-            for axis in 0..3 {
-                node.min[axis].as_mut_array()[place] = bounds.0[axis];
-                node.max[axis].as_mut_array()[place] = bounds.1[axis];
-            }
+            node.set(place, bounds);
             node.used |= 1 << place;
             node.branches[place] = match &mut items[range] {
                 [(_, item)] => ITEM | *item,

@@ -1,8 +1,8 @@
 //! Levels and patches against brute force, and on awkward input.
 #![cfg(feature = "level")]
 
-use glam::{DVec3, Vec3};
-use legwork_surface::{Hit, Level, LevelBuilder, LevelError, Part, PartSettings, Patch, Surface};
+use glam::{Affine3A, DVec3, Quat, Vec3};
+use legwork_surface::{Hit, Level, LevelBuilder, LevelError, Part, PartSettings, Patch, Shape, Surface};
 use parry3d::{query::PointQuery, shape::Triangle};
 use proptest::prelude::*;
 
@@ -179,4 +179,65 @@ fn triangles_that_are_all_alike_or_ever_further_apart_make_a_sound_tree() {
             assert!(level.nearest(corner, f32::INFINITY).unwrap().distance <= 1e-5 * corner.length());
         }
     }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 40, failure_persistence: None, ..ProptestConfig::default() })]
+
+    /// Long rows have enough parts for a tree of them, and enough changes that a patch is left behind.
+    #[test]
+    fn a_changed_level_and_its_patch_answer_as_one_that_was_built_so(
+        fixed in soup(20),
+        edits in prop::collection::vec((0..5, soup(4), point(2.0), point(3.0), any::<prop::sample::Index>()), 1..200),
+    ) {
+        let (mut level, mut patch, mut parts) = (level_of(&fixed), Patch::default(), Vec::new());
+        for (kind, triangles, at, turn, which) in edits {
+            let placement = Affine3A::from_rotation_translation(Quat::from_scaled_axis(turn), at);
+            match kind {
+                0 if !parts.is_empty() => level.remove(parts.swap_remove(which.index(parts.len()))).unwrap(),
+                1 | 2 if !parts.is_empty() => {
+                    level.place(*which.get(&parts), placement).unwrap();
+                    prop_assert_eq!(level.placement(*which.get(&parts)), Some(placement));
+                }
+                _ => {
+                    let indices = Vec::from_iter((0..triangles.len() as u32).map(|at| [0, 1, 2].map(|of| 3 * at + of)));
+                    let shape = Shape::mesh(triangles.as_flattened(), &indices).unwrap();
+                    parts.push(level.add(&shape, placement, PartSettings::default()).unwrap());
+                }
+            }
+            patch.keep_up(&level);
+            if !patch.covers(Vec3::ZERO, 0.5) {
+                patch.refresh(&level, Vec3::ZERO, 1.0);
+            }
+            let built = level_of(&Vec::from_iter(level.triangles().map(|(corners, _)| corners)));
+            let answers = |surface: &dyn Surface| {
+                let near = 0.1 * at;
+                let hits = [surface.cast(near, turn), surface.nearest(near, 0.6), surface.nearest(turn, 9.0)];
+                hits.map(|hit| hit.map(|hit| hit.distance))
+            };
+            prop_assert_eq!(answers(&level), answers(&built));
+            prop_assert_eq!(answers(&patch.over(&level)), answers(&built));
+        }
+    }
+}
+
+#[test]
+fn a_refused_change_leaves_the_level_as_it_was() {
+    let (mut level, shape) = (cube(DVec3::ZERO), Shape::cuboid(Vec3::ONE).unwrap());
+    let part = level.add(&shape, Affine3A::IDENTITY, PartSettings::default()).unwrap();
+    let far = Affine3A::from_translation(Vec3::splat(1e20));
+    assert_eq!(
+        level.place(part, Affine3A::from_scale(Vec3::splat(2.0))),
+        Err(LevelError::NotRigid { part: 1 })
+    );
+    assert_eq!(level.place(part, Affine3A::NAN), Err(LevelError::NotRigid { part: 1 }));
+    assert_eq!(level.place(part, far), Err(LevelError::TooFar { part: 1 }));
+    assert_eq!(level.remove(Part(0)), Err(LevelError::NotLoose { part: 0 }));
+    assert_eq!(
+        (level.revision(), level.placement(part), level.placement(Part(0))),
+        (1, Some(Affine3A::IDENTITY), None)
+    );
+    level.remove(part).unwrap();
+    assert_eq!(level.remove(part), Err(LevelError::NotLoose { part: 1 }));
+    assert_eq!(level.add(&shape, Affine3A::IDENTITY, PartSettings::default()), Ok(Part(2)));
 }

@@ -279,6 +279,7 @@ impl Walker {
         let radius = |beyond: f32| self.body.foot_radius + beyond * self.body.size;
         let (mut on_stack, legs) = ([Moment::default(); LEGS_ON_STACK], self.state.legs.len());
         let next = on_stack.get_mut(..legs).unwrap_or(&mut self.next);
+        self.patch.keep_up(surface);
         for done in 0..steps as u32 {
             let centre = self.state.carriage.position;
             if !self.patch.covers(centre, radius(PATCH_NEEDED)) {

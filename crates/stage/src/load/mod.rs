@@ -30,6 +30,7 @@ use legwork_surface::Level;
 
 pub use character::load_character;
 pub(crate) use character::load_character_with_meshes;
+pub(crate) use level::Prop;
 pub(crate) use motion::without_armature;
 pub use motion::{ClipFile, MOTION_EXTENSION, MotionOptions, load_motion};
 pub use moves::{MovesJob, load_moves};
@@ -62,6 +63,8 @@ const NOT_SCENES: [(&[&str], &str, &str); 3] = [
 pub struct Assets {
     pub(crate) scene: Scene,
     pub(crate) level: Arc<Level>,
+    /// The scene's loose parts, in its order.
+    pub(crate) props: Vec<Prop>,
     /// The characters that some actor uses, by name.
     pub(crate) roles: BTreeMap<String, Arc<Role>>,
     /// For each of the scene's `actors`, the sizes that its members come in, with what they play.
@@ -86,7 +89,7 @@ impl Assets {
         };
         let level = host.reuse("level", scene.level.clone(), |host| level::load_level(&scene.level, host));
         let stage = error::both(level, error::all(used.into_iter().map(load)));
-        let ((level, roles), motions) = error::both(stage, routine::load_motions(&scene, host))?;
+        let ((set, roles), motions) = error::both(stage, routine::load_motions(&scene, host))?;
         let roles: BTreeMap<_, _> = roles.into_iter().collect();
         let usual = routine::load_routines(&scene, &roles, &motions, host)?;
         let variants = error::all(
@@ -97,7 +100,8 @@ impl Assets {
                 .map(|(entry, usual)| variant::load_variants(&scene, entry, usual, &motions, host)),
         )?;
         let styles = style::measure_styles(&scene, &roles, &motions)?;
-        let assets = Self { scene, level, roles, variants, styles };
+        let (level, props) = (set.level.clone(), set.props.clone());
+        let assets = Self { scene, level, props, roles, variants, styles };
         doubts::warn_of(&assets, host);
         Ok(assets)
     }
@@ -105,7 +109,14 @@ impl Assets {
     /// A level, in a scene that has nothing but defaults.
     pub(crate) fn of_level(level: Arc<Level>) -> Result<Self> {
         let scene = Scene::parse(&Source::new(Path::new("stage"), "duration = 0"))?;
-        Ok(Self { scene, level, roles: BTreeMap::new(), variants: Vec::new(), styles: BTreeMap::new() })
+        Ok(Self {
+            scene,
+            level,
+            props: Vec::new(),
+            roles: BTreeMap::new(),
+            variants: Vec::new(),
+            styles: BTreeMap::new(),
+        })
     }
 
     /// Fails if the name of `path` shows that it is no scene, as [`Self::load`] would.
@@ -126,7 +137,7 @@ impl Assets {
         &self.scene
     }
 
-    /// All the parts of its level, as one.
+    /// All the parts of its level, as one. Those of a stage are as its last step left them.
     pub fn level(&self) -> &Arc<Level> {
         &self.level
     }

@@ -8,6 +8,7 @@ mod direction;
 mod event;
 mod member;
 mod order;
+mod parts;
 mod ragdoll;
 mod roster;
 mod script;
@@ -221,6 +222,7 @@ impl Stage {
         let (steps, half) = (frame > -self.preroll, 0.5 * f64::from(length));
         self.clock += if steps { 2.0 * half } else { 0.0 };
         // Times are taken between frames, so that rounding never moves anything by one.
+        self.change_level(if steps { length } else { 0.0 });
         self.give_cues(self.clock - half);
         self.direction.prepare(&mut self.members, self.clock + half, self.assets.scene.search_budget);
         let (crowd, workers, level) = (self.direction.crowd(), &self.workers, &*self.assets.level);
@@ -247,12 +249,17 @@ impl Stage {
         });
         if let (Some(ragdolls), Ok(frame)) = (&mut self.ragdolls, usize::try_from(frame)) {
             let mut refusals = Vec::new();
-            ragdolls.advance(&mut self.members, (frame, length), |index, member, fault| {
-                observers[index].observe(frame, member);
-                let cause =
-                    |fault| (member.id, format!("it keeps its animation, and is no ragdoll: {fault}"));
-                refusals.extend(fault.map(cause));
-            });
+            ragdolls.advance(
+                &self.assets.level,
+                &mut self.members,
+                (frame, length),
+                |index, member, fault| {
+                    observers[index].observe(frame, member);
+                    let cause =
+                        |fault| (member.id, format!("it keeps its animation, and is no ragdoll: {fault}"));
+                    refusals.extend(fault.map(cause));
+                },
+            );
             self.note_refusals(self.clock, refusals);
         }
     }

@@ -4,14 +4,13 @@
 //! the order of their ids, and only then is their frame finished.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use glam::{DVec3, Quat, Vec3};
 use legwork_actor::{Scratch, World};
 use legwork_ragdoll::{Physicalize, Physics, Placed, RagdollError, RagdollId};
 use legwork_skeleton::easing::ramp;
 use legwork_skeleton::{Frame, Pose};
-use legwork_surface::{Level, LevelBuilder, PartSettings};
+use legwork_surface::{Level, LevelBuilder, PartSettings, Surface};
 use serde::Serialize;
 
 use super::{ActorId, Member, Status, find};
@@ -133,8 +132,8 @@ impl Ragdoll {
 /// The physics of a stage.
 pub(super) struct Ragdolls {
     physics: Physics,
-    /// The stage's, or an open floor in place of one that has nothing in it.
-    level: Arc<Level>,
+    /// In place of a level that has nothing in it, and never had.
+    open_floor: Option<Level>,
     /// The members that have a ragdoll.
     cast: BTreeSet<ActorId>,
 }
@@ -146,10 +145,9 @@ impl Ragdolls {
             floor.add_box(DVec3::NEG_Y * OPEN_FLOOR.y / 2.0, OPEN_FLOOR, PartSettings::default());
             floor.build()
         });
-        let level =
-            open_floor.transpose().map_err(Error::new)?.map_or_else(|| assets.level.clone(), Arc::new);
+        let open_floor = open_floor.transpose().map_err(Error::new)?;
         let physics = Physics::new(Vec3::NEG_Y * assets.scene.gravity as f32);
-        Ok(Self { physics, level, cast: BTreeSet::new() })
+        Ok(Self { physics, open_floor, cast: BTreeSet::new() })
     }
 
     /// Has a member go limp at the end of the next frame.
@@ -207,6 +205,7 @@ impl Ragdolls {
     /// why it could not go limp, if so.
     pub fn advance(
         &mut self,
+        level: &Level,
         members: &mut [Member],
         (frame, dt): (usize, f32),
         mut finished: impl FnMut(usize, &Member, Option<RagdollError>),
@@ -217,7 +216,7 @@ impl Ragdolls {
                 self.physics.animate(doll.id, Placed::new(actor.root(), &shown.pose));
             }
         }
-        self.physics.step(&*self.level, dt);
+        self.physics.step(self.open_floor.as_ref().filter(|_| level.revision() == 0).unwrap_or(level), dt);
         for index in cast {
             let member = &mut members[index];
             let follows_on = !member.shown.is_cut;
