@@ -169,6 +169,13 @@ impl Doll {
         }
     }
 
+    /// Wakes it, and has the level round it fetched again, since that has changed.
+    pub fn disturb(&mut self, world: &mut PhysicsWorld) {
+        self.fetched.1 = 0.0;
+        self.settling.stir();
+        self.bodies.iter().for_each(|&body| world.wake_up(body, true));
+    }
+
     pub fn size(&self) -> f32 {
         self.body.size
     }

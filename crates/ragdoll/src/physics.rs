@@ -51,6 +51,8 @@ pub struct Physics {
     dolls: BTreeMap<usize, Doll>,
     next_id: usize,
     scenery: Scenery,
+    /// Of the level, at the last step.
+    revision: u64,
     /// The size that the level's triangles are split by: that of the first ragdoll.
     grain: Option<f32>,
     /// What the first of the present ragdolls needs. All that `world` and `dolls` hold is enlarged by it.
@@ -72,6 +74,7 @@ impl Physics {
             dolls: BTreeMap::new(),
             next_id: 0,
             scenery: Scenery::default(),
+            revision: 0,
             grain: None,
             zoom: Zoom::NONE,
         }
@@ -91,8 +94,8 @@ impl Physics {
     ) -> Result<RagdollId, RagdollError> {
         order.check(&body.rig, shown)?;
         let (index, fitting) = (self.next_id, Zoom::fitting(body.size));
-        if fitting != self.zoom && self.dolls.is_empty() {
-            *self = Self { next_id: index, zoom: fitting, ..Self::new(self.world.gravity) };
+        if self.dolls.is_empty() {
+            self.zoom = fitting;
         }
         let zoom = self.zoom;
         let body = if zoom == Zoom::NONE && fitting == zoom { body } else { Arc::new(body.enlarged(zoom)) };
@@ -104,10 +107,13 @@ impl Physics {
         Ok(RagdollId(index))
     }
 
-    /// Takes a ragdoll out of the world.
+    /// Takes a ragdoll out of the world. Its slots are used again, and with the last one all memory is given back.
     pub fn remove(&mut self, id: RagdollId) {
         if let Some(doll) = self.dolls.remove(&id.0) {
             doll.remove(&mut self.world);
+            if self.dolls.is_empty() {
+                *self = Self { next_id: self.next_id, ..Self::new(self.world.gravity) };
+            }
         }
     }
 
@@ -143,14 +149,21 @@ impl Physics {
         self.doll(id).is_some_and(|doll| doll.is_asleep(&self.world))
     }
 
-    /// Advances every ragdoll by `dt` seconds, at most 1. `level` is the same on every call, does not move, and
-    /// lists its triangles through [`Surface::triangles_near`]; ragdolls fall through one that does not.
+    /// Advances every ragdoll by `dt` seconds, at most 1. `level` is the same on every call, and lists its
+    /// triangles through [`Surface::triangles_near`]; ragdolls fall through one that does not. Only parts that have a
+    /// [`placement`](Surface::placement) may come, go or move, and the level's [`revision`](Surface::revision) says when.
     pub fn step(&mut self, level: &(dyn Surface + Sync), dt: f32) {
         let smallest = self.dolls.values().map(Doll::size).reduce(f32::min);
         let Some(size) = smallest.filter(|_| dt > 0.0 && dt.is_finite()) else { return };
         let (dt, level) = (dt.min(LONGEST_FRAME) * self.zoom.root(), &Enlarged(level, self.zoom));
+        let seen = std::mem::replace(&mut self.revision, level.revision());
+        self.scenery.keep_up(&mut self.world, level);
+        self.scenery.sweep(&mut self.world, self.dolls.values().map(|doll| doll.fetched));
         for doll in self.dolls.values_mut() {
             doll.guide.advance(&doll.body, dt);
+            if seen != self.revision && level.has_changed(seen, doll.fetched.0, doll.fetched.1) {
+                doll.disturb(&mut self.world);
+            }
         }
         let tempo = ((self.world.gravity.length() / EARTH).max(1.0) / size.min(1.0)).sqrt();
         let rate = (STEP_RATE * tempo).min(FASTEST_STEP_RATE);
@@ -171,6 +184,7 @@ impl Physics {
                 doll.steer(&mut self.world, step as f32 / steps, dt);
             }
             self.look_ahead(level, size);
+            self.scenery.steer(&mut self.world, step as f32 / steps);
             self.world.step_with_events(&Contacts { dolls: &self.dolls, level, easing }, &());
             self.dolls.values_mut().for_each(|doll| doll.finish_step(&mut self.world, level));
         }

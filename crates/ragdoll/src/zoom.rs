@@ -2,9 +2,9 @@
 //!
 //! This is Froude scaling: under the same gravity, a body `n` times as large makes the same movements in `√n` times the time.
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 use legwork_skeleton::Frame;
-use legwork_surface::{Hit, Surface};
+use legwork_surface::{Hit, Part, Surface};
 
 /// In metres: the smallest body that the solver's tolerances suit.
 pub(crate) const LEAST_USUAL_SIZE: f32 = 0.4;
@@ -60,12 +60,19 @@ impl Surface for Enlarged<'_> {
         self.0.nearest(point / self.1.0, within / self.1.0).map(|hit| self.hit(hit))
     }
 
-    fn triangles_near(
-        &self,
-        centre: Vec3,
-        radius: f32,
-        visit: &mut dyn FnMut([Vec3; 3], legwork_surface::Part),
-    ) -> bool {
+    fn placement(&self, part: Part) -> Option<Affine3A> {
+        self.0.placement(part).map(|it| Affine3A { translation: it.translation * self.1.0, ..it })
+    }
+
+    fn revision(&self) -> u64 {
+        self.0.revision()
+    }
+
+    fn has_changed(&self, since: u64, centre: Vec3, radius: f32) -> bool {
+        self.0.has_changed(since, centre / self.1.0, radius / self.1.0)
+    }
+
+    fn triangles_near(&self, centre: Vec3, radius: f32, visit: &mut dyn FnMut([Vec3; 3], Part)) -> bool {
         let zoom = self.1.0;
         self.0.triangles_near(centre / zoom, radius / zoom, &mut |corners, part| {
             visit(corners.map(|it| it * zoom), part)

@@ -2,5 +2,6 @@
 
 mod driving;
 mod drops;
+mod lasting;
 mod poses;
 mod stage;
