@@ -2,7 +2,7 @@
 
 use glam::{FloatExt, Quat, Vec3};
 use legwork_skeleton::Frame;
-use legwork_surface::{Hit, Surface};
+use legwork_surface::{Hit, Part, Surface};
 
 use crate::foot::{Foot, arc};
 
@@ -54,6 +54,8 @@ pub(crate) struct Foothold {
     pub normal: Vec3,
     /// 1 beside an edge, and 0 on even ground.
     pub roughness: f32,
+    /// What it is on, unless that is nothing.
+    pub part: Option<Part>,
 }
 
 /// The part of a turn that is about +Y.
@@ -135,6 +137,7 @@ impl Foothold {
             heading: self.heading.lerp(other.heading, share),
             normal: self.normal.lerp(other.normal, share).normalize_or(Vec3::Y),
             roughness: self.roughness.lerp(other.roughness, share),
+            part: other.part,
         }
     }
 
@@ -167,7 +170,8 @@ impl Foothold {
         (level, fellow): (f32, Option<f32>),
     ) -> Self {
         let point = wanted.position.with_y(level);
-        let mut best = (Self { point, heading: wanted.rotation, normal: Vec3::Y, roughness: 0.0 }, f32::MAX);
+        let mut best =
+            (Self { point, heading: wanted.rotation, normal: Vec3::Y, roughness: 0.0, part: None }, f32::MAX);
         let steps = || std::iter::once(0).chain((1..=TRIES).flat_map(|step| [-step, step]));
         for (aside, step) in ASIDE.into_iter().flat_map(|aside| steps().map(move |step| (aside, step))) {
             let offset = f32::from(step) * SPACING;
@@ -200,7 +204,8 @@ impl Foothold {
         let middle = ground_at(surface, foot, place.transform_point(heel.midpoint(front)), level)?;
         let normal = if middle.normal.y >= STEEPEST { middle.normal } else { Vec3::Y };
         let point = place.position - Vec3::Y * (place.position - middle.point).dot(normal) / normal.y;
-        let mut hold = Self { point, heading: place.rotation, normal, roughness: 0.0 };
+        let mut hold =
+            Self { point, heading: place.rotation, normal, roughness: 0.0, part: Some(middle.part) };
         let flat = hold.flat();
         let height = |offset: Vec3| {
             let point = point + flat * offset;

@@ -50,6 +50,11 @@ pub(crate) fn floor(feet: &[Foot], heights: impl Iterator<Item = f32> + Clone) -
 }
 
 impl Ride {
+    /// Goes up with a lift, whose floor it must not lag behind.
+    pub fn raise(&mut self, metres: f32) {
+        self.floor.iter_mut().flatten().for_each(|floor| floor.x += metres);
+    }
+
     /// Eases towards `floor`, tilts the pelvis to it, and gives its height. `climb` is the mean rise of
     /// the feet's last swings, in metres.
     pub fn follow(&mut self, feet: &[Foot], floor: Vec2, climb: f32, dt: f32, posture: &mut Posture) -> f32 {

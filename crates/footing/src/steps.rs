@@ -1,12 +1,13 @@
 //! Feet under a body that is steered: each step is aimed at a foothold, and the body rides on them.
 
+mod platforms;
 mod replan;
 
 use glam::{FloatExt, Quat, Vec3};
 use legwork_posture::Posture;
 use legwork_skeleton::Frame;
 use legwork_skeleton::easing::ramp;
-use legwork_surface::Surface;
+use legwork_surface::{Part, Surface};
 
 use crate::foot::Foot;
 use crate::foothold::{Eye, Foothold, buried, footprint};
@@ -94,6 +95,8 @@ pub struct Steps {
     surge: Vec3,
     /// In leg lengths: how much further behind than the clip's a planted foot is, at the most.
     trailing: f32,
+    /// The moving parts that its footholds are on, and where they were last seen.
+    platforms: Vec<(Part, Frame)>,
 }
 
 impl Steps {
@@ -157,7 +160,7 @@ impl Footing {
                 let (place, _) = footprint(foot, ankle);
                 let point = place.position;
                 let unsupported =
-                    Foothold { point, heading: place.rotation, normal: Vec3::Y, roughness: 0.0 };
+                    Foothold { point, heading: place.rotation, normal: Vec3::Y, roughness: 0.0, part: None };
                 Step::on(Foothold::fit(surface, foot, place, point.y).map_or(unsupported, |(hold, _)| hold))
             }
             None => Step::near(surface, foot, root, posed(&self.solver, foot, posture).0),
@@ -169,8 +172,8 @@ impl Footing {
     /// keeps the clip's timing and roll, and is as long as the course needs. It lands where the sole
     /// fits, and clears what lies between.
     ///
-    /// It sets the height of `root`, which must be upright, and moves it a little along stairs. A leg's
-    /// contact is 1 afterwards exactly while its foot is planted.
+    /// It sets the height of `root`, which must be upright, and moves it a little along stairs, and with any
+    /// moving part that the feet are on. A leg's contact is 1 afterwards exactly while its foot is planted.
     pub fn stride(
         &self,
         steps: &mut Steps,
@@ -187,6 +190,10 @@ impl Footing {
             let standing = |foot: &Foot| Step::near(course.surface, foot, *root, foot.stand);
             steps.legs.extend(self.feet.iter().map(standing));
         }
+        // Its course was worked out before its ground moved.
+        let (carried, own) = (steps.ride_platforms(course.surface, root), course.ahead);
+        let ahead = |time: f32| carried.unwrap_or_default() * own(time);
+        let course = &Course { ahead: if carried.is_some() { &ahead } else { own }, ..*course };
         let onwards = ((course.ahead)(CATCH_UP).position - root.position).with_y(0.0).normalize_or_zero();
         let mut owed = 0.0;
         steps.trailing = 0.0;
@@ -236,6 +243,7 @@ impl Footing {
         let climb = legs.iter().map(|step| step.to.point.y - step.from.point.y).sum::<f32>() / count;
         root.position.y = steps.ride.follow(&self.feet, floor, climb * course.vigour, dt, posture);
         self.fit(&mut steps.pins, *root, dt, posture, |leg, _, _| legs[leg].placed);
+        steps.note_platforms(course.surface);
     }
 
     /// How far the body must have sunk for a leg that has just lifted to reach its foothold. Left until
