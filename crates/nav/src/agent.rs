@@ -24,6 +24,8 @@ pub struct Agent {
     pub height: f32,
     /// Half the width of such a body's trunk.
     pub girth: f32,
+    /// The furthest apart that the ends of a [leap](crate::NavVolume::next_leap) may be; by default it makes none.
+    pub leap: f32,
 }
 
 impl Agent {
@@ -39,13 +41,14 @@ impl Agent {
             step: None,
             height: 0.0,
             girth: 0.0,
+            leap: 0.0,
         }
     }
 
     /// Whether every field is finite and in its range.
     pub(crate) fn is_valid(&self) -> bool {
         let [slope, step] = [self.max_slope, self.step].map(|limit| limit.unwrap_or(0.0));
-        let sizes = [self.greatest, self.stride, self.width, self.height, self.girth, slope, step];
+        let sizes = [self.greatest, self.stride, self.width, self.height, self.girth, self.leap, slope, step];
         self.least > 0.0
             && (self.least..=self.greatest).contains(&self.preferred)
             && sizes.iter().all(|size| size.is_finite() && *size >= 0.0)

@@ -62,6 +62,8 @@ pub struct Search {
     guide: Vec<straighten::Knot>,
     samples: refine::Scratch,
     pub(crate) air: crate::air::Scratch,
+    /// For leaps.
+    pub(crate) clusters: crate::graph::Closed,
 }
 
 impl Search {
@@ -69,6 +71,10 @@ impl Search {
     /// those. Unlike time, it is the same on every machine.
     pub fn work(&self) -> u64 {
         self.cells.work
+    }
+
+    pub(crate) fn add_work(&mut self, work: u64) {
+        self.cells.work += work;
     }
 }
 

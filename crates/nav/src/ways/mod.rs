@@ -133,6 +133,7 @@ pub(crate) struct Ways {
     crossings: Vec<(u32, f32)>,
     pub hubs: Hubs,
     pub regions: Vec<Region>,
+    pub leaps: crate::leap::LeapCache,
     /// The lowest cost of any cell, which scales estimates.
     pub cheapest: f32,
     least_clearance: u8,
@@ -186,6 +187,7 @@ impl Ways {
             crossings: Vec::new(),
             hubs: Hubs::default(),
             regions: Vec::new(),
+            leaps: Default::default(),
             least_clearance: (255.0 * beside / nav.height) as u8,
             widest_gap: (255.0 * kind.stride / (MEASURED_HEIGHTS * nav.height)).ceil() as u8,
             highest_step: (least_level > 0.0).then_some(kind.step),
