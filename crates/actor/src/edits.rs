@@ -97,7 +97,7 @@ fn crouch(solver: &Solver, share: f32, standing: &Posture, posture: &mut Posture
 }
 
 /// 1 for a biped whose back stands over its hips, and 0 for a bird or a quadruped.
-fn uprightness(rig: &Rig) -> f32 {
+pub(crate) fn uprightness(rig: &Rig) -> f32 {
     let spines = rig.chains().iter().filter(|chain| rig.nodes()[chain.node].kind == NodeKind::Spine);
     let back: Vec3 = spines.map(|chain| chain.end() - chain.points[0]).sum();
     ramp(UPRIGHT.0, UPRIGHT.1, back.normalize_or_zero().y) * f32::from(rig.legs().len() == 2)

@@ -33,6 +33,9 @@ pub struct Errand {
     pub pace: Option<f32>,
     /// The steepest ground it walks on, in radians from level; stairs count as ground. `None` climbs anything.
     pub max_slope: Option<f32>,
+    /// The longest leap that it makes, in metres from take-off to landing. It leaps where there is no way on foot,
+    /// or that is much longer. By default, and at 0, it makes none.
+    pub leap: f32,
     /// Which way it faces on the way.
     pub facing: Facing,
 }
@@ -40,8 +43,21 @@ pub struct Errand {
 impl Errand {
     /// Visits the points of the level nearest to `goals`, or in flight the nearest air, in order, and stops on the last.
     pub fn visit(goals: Vec<Vec3>, speed: f32) -> Self {
-        let (wander, target, times, beacons, guide, pace, max_slope, facing) = Default::default();
-        Self { goals, wander, target, times, beacons, guide, avoids: true, speed, pace, max_slope, facing }
+        let (wander, target, times, beacons, guide, pace, max_slope, leap, facing) = Default::default();
+        Self {
+            goals,
+            wander,
+            target,
+            times,
+            beacons,
+            guide,
+            avoids: true,
+            speed,
+            pace,
+            max_slope,
+            leap,
+            facing,
+        }
     }
 
     /// Picks one goal after another within `radius` metres of wherever it is, or in flight of where it began.
@@ -122,6 +138,9 @@ pub enum Blockage {
     /// Its [`World`](crate::World) has no bake to plan in.
     #[error("the level has no nav volume")]
     Unbaked,
+    /// It has fallen with nothing below it. It stops far under the level, until it is teleported.
+    #[error("it has fallen out of the level")]
+    Fallen,
     /// A wanderer found no goal that it can reach. It keeps trying.
     #[error("there is nowhere to wander to")]
     NowhereToGo,

@@ -85,28 +85,6 @@ impl Landing {
         Ok(())
     }
 
-    /// Where to land instead, if another is within `margin` of a body on `spot`, and there is room nearby.
-    fn free_spot(&self, (spot, margin): (Spot, f32), world: &World, among: Among) -> Option<Spot> {
-        let ((crowd, index), nav, outline) = (among?, world.nav?, Outline::of(self.mover.solver().rig()));
-        let is_free = |spot: &Spot| {
-            let mut body = outline.at(Frame::new(spot.point, arc(Vec3::Y, spot.normal)), Vec3::ZERO);
-            body.radius += margin;
-            let mut is_free = true;
-            crowd.neighbours.each_near(body.centre(), body.extent(), |other, _| {
-                is_free &=
-                    other == index || crowd.neighbours.get(other).is_none_or(|other| !body.crowds(other));
-            });
-            is_free
-        };
-        if is_free(&spot) {
-            return None;
-        }
-        let (agent, range) = (self.mover.agent(None), ELSEWHERE * self.mover.abilities().size);
-        let spots =
-            nav.scatter(world.level, &agent, spot, range, index as u64, CHOICES).into_iter().filter(is_free);
-        spots.min_by(|a, b| a.point.distance(spot.point).total_cmp(&b.point.distance(spot.point)))
-    }
-
     /// Flies on by `dt` seconds. True once it has touched down, with the body where its mover stands.
     pub fn step(
         &mut self,
@@ -117,7 +95,7 @@ impl Landing {
         scratch: &mut Scratch,
     ) -> bool {
         let me = movement.mover.abilities();
-        let is_taken = |_: &Navigator| self.free_spot((self.spot, FLARE * me.size), world, among);
+        let is_taken = |_: &Navigator| free_spot(&self.mover, (self.spot, FLARE * me.size), world, among);
         if let Some(free) = self.approach.as_ref().and_then(is_taken) {
             let errand = Errand::visit(vec![free.point + free.normal * me.height], me.usual_speed);
             let mut approach = Navigator::new(errand, &movement.mover, 0);
@@ -150,4 +128,30 @@ impl Landing {
         }
         false
     }
+}
+
+/// Where `mover` should land instead, if another is within `margin` of a body on `spot`, and there is room nearby.
+pub(crate) fn free_spot(
+    mover: &Active,
+    (spot, margin): (Spot, f32),
+    world: &World,
+    among: Among,
+) -> Option<Spot> {
+    let ((crowd, index), nav, outline) = (among?, world.nav?, Outline::of(mover.solver().rig()));
+    let is_free = |spot: &Spot| {
+        let mut body = outline.at(Frame::new(spot.point, arc(Vec3::Y, spot.normal)), Vec3::ZERO);
+        body.radius += margin;
+        let mut is_free = true;
+        crowd.neighbours.each_near(body.centre(), body.extent(), |other, _| {
+            is_free &= other == index || crowd.neighbours.get(other).is_none_or(|other| !body.crowds(other));
+        });
+        is_free
+    };
+    if is_free(&spot) {
+        return None;
+    }
+    let (agent, range) = (mover.agent(None), ELSEWHERE * mover.abilities().size);
+    let spots =
+        nav.scatter(world.level, &agent, spot, range, index as u64, CHOICES).into_iter().filter(is_free);
+    spots.min_by(|a, b| a.point.distance(spot.point).total_cmp(&b.point.distance(spot.point)))
 }

@@ -17,6 +17,7 @@ mod navigator;
 mod outlook;
 mod overlay;
 mod player;
+mod riding;
 mod search_queue;
 mod spring;
 mod target;

@@ -164,6 +164,11 @@ impl Player {
         &self.playhead
     }
 
+    /// Whether steering moves it by footholds, which keep up with their ground by themselves.
+    pub(crate) fn takes_steps(&self) -> bool {
+        self.routine.footing.is_some() && self.cadence().is_some()
+    }
+
     pub(crate) fn cadence(&self) -> Option<Cadence> {
         self.routine.mix.cadence(&self.playhead)
     }

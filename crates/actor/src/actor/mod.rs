@@ -1,5 +1,6 @@
 //! One character in a world: a navigator, a mover, and the edits to what that yields.
 
+mod leaping;
 mod orders;
 
 use std::sync::Arc;
@@ -10,7 +11,7 @@ use legwork_gait::{Body, FootState, GaitSettings, Walker};
 use legwork_nav::{Agent, Spot, Waypoint};
 use legwork_posture::{Posture, Solver};
 use legwork_skeleton::Frame;
-use legwork_surface::Level;
+use legwork_surface::{Level, Surface};
 
 use crate::crowd::Outline;
 use crate::edits::Edits;
@@ -20,7 +21,8 @@ use crate::mover::{Active, Handling, gait_agent};
 use crate::navigator::{Among, Navigator};
 use crate::transition::Movement;
 use crate::{
-    Crowd, Errand, LimbGoal, Mover, MoverError, MoverKind, Player, Report, Routine, Scratch, Status, World,
+    Blockage, Crowd, Errand, LimbGoal, Mover, MoverError, MoverKind, Player, Report, Routine, Scratch,
+    Status, World,
 };
 
 /// A character that takes any order, whatever moves it.
@@ -44,6 +46,10 @@ pub struct Actor {
     /// In seconds: since it was made, and its last step.
     time: f64,
     dt: f32,
+    /// What it falls by when it is not on a gait, in metres a second squared.
+    gravity: f32,
+    /// Of the level, when it last saw that its ground was there.
+    revision: u64,
 }
 
 impl Actor {
@@ -122,6 +128,8 @@ impl Actor {
             work: 0,
             time: 0.0,
             dt: 0.0,
+            gravity: GaitSettings::default().gravity,
+            revision: 0,
         }
     }
 
@@ -139,7 +147,9 @@ impl Actor {
     fn advance(&mut self, world: &World, among: Among, dt: f32, scratch: &mut Scratch) {
         let (dt, work) = (if dt.is_finite() { dt.max(0.0) } else { 0.0 }, scratch.search.work());
         self.begin_routine(world, scratch);
+        let (was_carried, leaps) = (self.movement.mover.is_carried(), self.movement.mover.leap().is_some());
         match (&mut self.landing, &mut self.navigator) {
+            _ if leaps => self.leap_on(world, among, dt, scratch),
             (Some(landing), navigator) => {
                 if let Some(navigator) = navigator {
                     navigator.wait(dt);
@@ -149,14 +159,23 @@ impl Actor {
                     self.touch_down(world, scratch);
                 }
             }
-            (None, Some(navigator)) => navigator.drive(&mut self.movement, world, among, dt, scratch),
+            (None, Some(navigator)) => {
+                navigator.drive(&mut self.movement, world, among, dt, scratch);
+                // An arc from ground that moves would end somewhere else.
+                if let Some(to) = navigator.take_leap().filter(|_| self.movement.mover.drift == Vec3::ZERO) {
+                    self.jump(to, world, scratch);
+                }
+            }
             (None, None) => _ = self.movement.step(world, None, dt, scratch),
+        }
+        if dt > 0.0 && self.revision != world.level.revision() {
+            self.keep_ground(was_carried, world, scratch);
         }
         self.work = scratch.search.work() - work;
         if dt > 0.0 {
             (self.time, self.dt) = (self.time + f64::from(dt), dt);
         }
-        let is_near = self.navigator.as_ref().is_some_and(|navigator| navigator.is_near_level);
+        let is_near = !leaps && self.navigator.as_ref().is_some_and(|navigator| navigator.is_near_level);
         if is_near {
             self.edits.get_or_insert_with(|| Edits::none(&self.movement));
         }
@@ -198,6 +217,9 @@ impl Actor {
         let mut presence = self.movement.mover.presence(&self.outline);
         let navigator = self.steering_navigator();
         navigator.inspect(|navigator| navigator.introduce(&mut presence));
+        if self.movement.mover.leap().is_some() {
+            (presence.rank, presence.is_settled) = (None, false);
+        }
         Report {
             presence: Some(presence),
             wants_search: navigator.is_some_and(Navigator::wants_turn),
@@ -215,12 +237,12 @@ impl Actor {
         self.movement.mover.kind()
     }
 
-    /// Its legs, if a gait moves it.
+    /// Its legs, if a gait moves it and it is not in a leap.
     pub fn walker(&self) -> Option<&Walker> {
         self.movement.mover.walker()
     }
 
-    /// Its legs, to change their gait or take one away. During a landing they are those that it will land on.
+    /// Its legs, to change their gait or take one away. During a landing or a leap they are those that it will land on.
     pub fn walker_mut(&mut self) -> Option<&mut Walker> {
         self.landing.as_mut().map_or(&mut self.movement.mover, |landing| &mut landing.mover).walker_mut()
     }
@@ -246,6 +268,7 @@ impl Actor {
         let me = self.movement.mover.abilities();
         match (self.movement.mover.flier(), me.handling) {
             (Some(flier), _) => flier.position,
+            _ if self.movement.mover.leap().is_some() => me.lead.position,
             (_, Handling::Long(centre)) => centre,
             _ => self.walker().map_or(me.lead, Walker::carriage).position,
         }
@@ -259,6 +282,9 @@ impl Actor {
     /// How its errand is going.
     pub fn status(&self) -> Status {
         let me = self.movement.mover.abilities();
+        if let Some(leap) = self.movement.mover.leap() {
+            return leap.spot().map_or(Status::Blocked(Blockage::Fallen), |_| Status::Moving);
+        }
         match &self.navigator {
             // A landing or a take-off is on the way to anything.
             _ if self.landing.is_some() || (me.air().is_some() && !me.is_steerable) => Status::Moving,

@@ -10,7 +10,7 @@ use legwork_surface::Surface;
 
 use super::Actor;
 use crate::landing::Landing;
-use crate::mover::Active;
+use crate::mover::{Active, Leap};
 use crate::navigator::Navigator;
 use crate::{Errand, Facing, Mover, MoverError, MoverKind, Routine, Scratch, World};
 
@@ -35,6 +35,7 @@ impl Actor {
             errand.max_slope = errand.max_slope.or(self.max_slope());
         }
         self.next_mover().set_max_slope(errand.max_slope)?;
+        self.think_again(world, scratch);
         let navigator = Navigator::new(errand, &self.movement.mover, self.random.u64(..));
         if self.navigator.replace(Box::new(navigator)).is_none() && self.mover() == MoverKind::Clips {
             // Clips that went their own way fall into steps that can be steered.
@@ -57,9 +58,17 @@ impl Actor {
     /// Takes its errand away. Clips then go where they take it, and any other mover stops.
     pub fn release(&mut self, world: &World, scratch: &mut Scratch) {
         self.begin_routine(world, scratch);
+        self.think_again(world, scratch);
         if self.navigator.take().is_some() && self.mover() == MoverKind::Clips {
             // Clips have the body, so they can take it over.
             _ = self.take_over(self.movement.mover.clone(), true, world, scratch);
+        }
+    }
+
+    /// Gives up a leap that it has only crouched for.
+    fn think_again(&mut self, world: &World, scratch: &mut Scratch) {
+        if self.movement.mover.leap().is_some_and(Leap::is_crouching) {
+            self.end_leap(world, scratch);
         }
     }
 
@@ -84,7 +93,8 @@ impl Actor {
     /// Gives its body to another mover, which goes on with its errand, its speed and its planted feet. Whatever
     /// differs between the two dies away within a second or so, and what it plays goes on.
     ///
-    /// Flight begins with a take-off. A flier first flies down to where the new mover can stand.
+    /// Flight begins with a take-off. A flier first flies down to where the new mover can stand, and a body in a leap
+    /// lands on it.
     ///
     /// # Errors
     /// If the mover is of another rig or has bad settings, or the place does not suit it.
@@ -105,6 +115,11 @@ impl Actor {
         new.inherit(&self.movement.mover, &self.lost_legs);
         if self.mover() == MoverKind::Flight && mover.kind() != MoverKind::Flight {
             return self.land(new, seed, world, scratch);
+        }
+        let is_leaving = self.movement.mover.leap().is_some_and(Leap::is_committed);
+        if is_leaving && mover.kind() != MoverKind::Flight {
+            self.fall(new, Vec3::ZERO, world, scratch);
+            return Ok(());
         }
         self.take_over(new, self.navigator.is_some(), world, scratch)?;
         self.landing = None;
@@ -224,7 +239,7 @@ impl Actor {
         self.landing.as_mut().map_or(&mut self.movement.mover, |landing| &mut landing.mover)
     }
 
-    fn max_slope(&self) -> Option<f32> {
+    pub(super) fn max_slope(&self) -> Option<f32> {
         self.navigator.as_ref().and_then(|navigator| navigator.errand.max_slope)
     }
 
@@ -242,14 +257,21 @@ impl Actor {
         world: &World,
         scratch: &mut Scratch,
     ) -> Result<(), MoverError> {
+        if mover.leap().is_some() {
+            // It will take the body over once it has landed.
+            self.movement.mover = mover;
+            return Ok(());
+        }
         mover.take_over(&self.movement.handover(world, self.dt), self.navigator.is_some(), world, scratch)?;
         self.movement.replace(mover, was_steered, scratch);
         Ok(())
     }
 
     /// Plans afresh for its mover, unless that has yet to land.
-    fn replan(&mut self, world: &World, scratch: &mut Scratch) {
-        if let (Some(navigator), None) = (&mut self.navigator, &self.landing) {
+    pub(super) fn replan(&mut self, world: &World, scratch: &mut Scratch) {
+        if let (Some(navigator), None, None) =
+            (&mut self.navigator, &self.landing, self.movement.mover.leap())
+        {
             let (mover, max_slope) = (&self.movement.mover, navigator.errand.max_slope);
             navigator.restart(world, &mover.abilities(), mover.agent(max_slope), scratch);
         }

@@ -10,18 +10,23 @@ use legwork_motion::Playhead;
 use legwork_nav::{Agent, Spot};
 use legwork_posture::{Posture, Solver};
 use legwork_skeleton::Frame;
+use legwork_surface::Surface;
 
 use super::clips::Steered;
 use super::flight::Flier;
 use super::matched::Matched;
-use super::{Abilities, Corridor, Mover, MoverError, MoverKind, clips, flight, gait};
+use super::{Abilities, Circumstances, Corridor, Leap, Mover, MoverError, MoverKind, clips, flight, gait};
 use crate::crowd::Outline;
 use crate::foot::feet;
 use crate::overlay::Overlay;
+use crate::riding::Carrier;
 use crate::{Player, Routine, Scratch, World};
 
 /// The share of its clearance that a flier keeps from others: its wings may pass over theirs.
 const WING_ROOM: f32 = 0.8;
+
+/// In leg lengths: how far from its root the ground that carries a body is looked for.
+const CARRYING: f32 = 0.5;
 
 /// What a mover starts from, when it takes a body over from another.
 pub(crate) struct Handover<'a> {
@@ -49,11 +54,20 @@ pub(crate) struct Active {
     engine: Engine,
     /// Never with clips, which play on the whole body.
     overlay: Option<Box<Overlay>>,
-    /// In metres a second.
+    /// It has the body in place of the engine, which stands where it will end.
+    leap: Option<Box<Leap>>,
+    /// What it stands on, if that can move.
+    carrier: Option<Box<Carrier>>,
+    /// In metres a second: over its ground, and that of its ground.
     pub velocity: Vec3,
+    pub drift: Vec3,
 }
 
 impl Active {
+    fn of(engine: Engine) -> Self {
+        Self { engine, overlay: None, leap: None, carrier: None, velocity: Vec3::ZERO, drift: Vec3::ZERO }
+    }
+
     /// A mover at rest on `spot`, or in the air nearest to it. `max_slope` is the errand's.
     pub fn new(
         mover: &Mover,
@@ -85,11 +99,11 @@ impl Active {
                 Engine::Flight(Box::new(Flier::new(airframe.clone(), settings, spot.point, seed, world)?))
             }
         };
-        Ok(Self { engine, overlay: None, velocity: Vec3::ZERO })
+        Ok(Self::of(engine))
     }
 
     pub fn playing(player: Player) -> Self {
-        Self { engine: Engine::Clips(Box::new(player)), overlay: None, velocity: Vec3::ZERO }
+        Self::of(Engine::Clips(Box::new(player)))
     }
 
     /// Puts it at rest on `spot`, or in the air nearest to it. `is_steered` tells whether it is on an errand.
@@ -108,7 +122,7 @@ impl Active {
             Engine::Moves(matched) => matched.stand(clips::root_at(spot.point, heading)),
             Engine::Flight(flier) => flier.hover_at(world.level, spot.point, heading)?,
         }
-        self.velocity = Vec3::ZERO;
+        (self.velocity, self.drift, self.leap, self.carrier) = Default::default();
         self.overlay.iter_mut().for_each(|overlay| overlay.rest());
         self.step(world, is_steered.then(Corridor::default).as_ref(), 0.0, scratch);
         Ok(())
@@ -135,9 +149,65 @@ impl Active {
             }
             Engine::Flight(flier) => flier.take_over(level, from)?,
         }
-        self.velocity = from.velocity;
+        (self.velocity, self.leap, self.carrier) = (from.velocity, None, None);
         self.step(world, is_steered.then(Corridor::default).as_ref(), 0.0, scratch);
         Ok(())
+    }
+
+    /// Lets a leap have the body, which has been aimed for this mover.
+    pub fn begin_leap(&mut self, leap: Leap, world: &World, scratch: &mut Scratch) {
+        (self.velocity, self.drift, self.carrier) = (leap.velocity(), Vec3::ZERO, None);
+        self.leap = Some(Box::new(leap));
+        self.step(world, None, 0.0, scratch);
+    }
+
+    /// Moves the landing of its leap to a spot nearby.
+    pub fn aim_leap(&mut self, spot: Spot, own: Circumstances, world: &World, scratch: &mut Scratch) {
+        if let Some(mut leap) = self.leap.take() {
+            // With no such spot it lands where it would have.
+            _ = leap.aim(self, spot, own, world, scratch);
+            self.begin_leap(*leap, world, scratch);
+        }
+    }
+
+    /// The engine must then be stood, or take the body over.
+    pub fn end_leap(&mut self) -> Option<Box<Leap>> {
+        self.leap.take()
+    }
+
+    pub fn leap(&self) -> Option<&Leap> {
+        self.leap.as_deref()
+    }
+
+    pub fn is_carried(&self) -> bool {
+        self.carrier.is_some()
+    }
+
+    /// Takes note of how its ground has moved. Feet take a body along, but for clips that go their own way.
+    fn ride(&mut self, is_steered: bool, world: &World, dt: f32) {
+        let moved = self.carrier.as_mut().map(|carrier| carrier.follow(world.level));
+        // Ground that has just gone leaves it its speed.
+        let Some(by) = moved.unwrap_or(Some(Frame::IDENTITY)) else { return };
+        let root = self.root();
+        if dt > 0.0 {
+            self.drift = (by.transform_point(root.position) - root.position) / dt;
+        }
+        if let Engine::Clips(player) = &mut self.engine
+            && by != Frame::IDENTITY
+            && !(is_steered && player.takes_steps())
+        {
+            let root = by * root;
+            player.set_root(clips::root_at(root.position, root.rotation * Vec3::Z));
+        }
+    }
+
+    fn note_carrier(&mut self, world: &World) {
+        let (root, size) = (self.root(), self.solver().rig().leg_length().unwrap_or(1.0));
+        let spot = Spot::new(root.position, root.rotation * Vec3::Y);
+        match (Carrier::under(world.level, spot, CARRYING * size), &mut self.carrier) {
+            (Some(carrier), Some(known)) => **known = carrier,
+            (carrier, known) => *known = carrier.map(Box::new),
+        }
     }
 
     /// Keeps what outlasts a change of mover: the place in a routine, and on a gait the legs that are lost.
@@ -163,7 +233,17 @@ impl Active {
         dt: f32,
         scratch: &mut Scratch,
     ) -> Option<Refusal> {
-        let steered = || corridor.copied().unwrap_or_default();
+        if let Some(mut leap) = self.leap.take() {
+            leap.step(self.solver(), world.level, dt);
+            self.overlay.iter_mut().for_each(|overlay| overlay.step(&leap.posture, true, dt, scratch));
+            (self.velocity, self.leap) = (leap.velocity(), Some(leap));
+            return None;
+        }
+        let (start, can_ride) = (self.root().position, world.level.revision() > 0 && self.flier().is_none());
+        if can_ride {
+            self.ride(corridor.is_some(), world, dt);
+        }
+        let (steered, drift) = (|| corridor.copied().unwrap_or_default(), self.drift);
         let (velocity, refusal) = match &mut self.engine {
             Engine::Gait(walker, _) => {
                 let Corridor { steering, fences, .. } = steered();
@@ -171,18 +251,16 @@ impl Active {
                 (outcome.unwrap_or_default(), outcome.err())
             }
             Engine::Clips(player) => {
-                let before = player.root().position;
                 let refusal =
                     corridor.and_then(|it| clips::step(&mut **player, world.level, it, dt, scratch));
                 if corridor.is_none() {
                     player.step(Ground::Surface(world.level), dt, scratch);
                 }
-                ((player.root().position - before) / dt, refusal)
+                ((player.root().position - start) / dt - drift, refusal)
             }
             Engine::Moves(matched) => {
-                let before = matched.root().position;
                 let refusal = clips::step(&mut **matched, world.level, &steered(), dt, scratch);
-                ((matched.root().position - before) / dt, refusal)
+                ((matched.root().position - start) / dt - drift, refusal)
             }
             Engine::Flight(flier) => {
                 let refusal = flier.step(world.level, &steered(), dt);
@@ -191,6 +269,9 @@ impl Active {
         };
         if dt > 0.0 {
             self.velocity = velocity;
+        }
+        if can_ride {
+            self.note_carrier(world);
         }
         match (&mut self.overlay, &self.engine) {
             (Some(overlay), Engine::Gait(walker, _)) => {
@@ -255,7 +336,7 @@ impl Active {
     }
 
     pub fn abilities(&self) -> Abilities<'_> {
-        match &self.engine {
+        let own = match &self.engine {
             Engine::Gait(walker, _) => gait::abilities(walker, self.velocity),
             Engine::Clips(player) => {
                 let walk = player.cadence().map(|cadence| (cadence.velocity.length(), cadence.share > 0.0));
@@ -265,13 +346,27 @@ impl Active {
                 clips::abilities(&**matched, (matched.usual_speed(), true), self.velocity)
             }
             Engine::Flight(flier) => flier.abilities(),
-        }
+        };
+        self.leap().map_or(own, |leap| Abilities {
+            lead: leap.hips(),
+            root: leap.root(),
+            is_steerable: false,
+            ..own
+        })
     }
 
     /// How others see a body of this outline.
     pub fn presence(&self, outline: &Outline) -> Presence {
         let mut presence = outline.at(self.root(), self.velocity);
+        if let Some(leap) = self.leap().filter(|leap| !leap.has_landed()) {
+            // It cannot swerve, so it claims all the way to where it will land.
+            let end = leap.spot().map_or(presence.centre(), |spot| spot.point + spot.normal * presence.core);
+            presence.radius = presence.extent();
+            (presence.axis, presence.velocity) = ([presence.centre(), end], Vec3::ZERO);
+            presence.up = leap.spot().map_or(presence.up, |spot| spot.normal);
+        }
         match &self.engine {
+            _ if self.leap.is_some() => {}
             // A long body trails along its path, and not straight behind its head.
             Engine::Gait(walker, _) if walker.body().lead() > 0.0 => {
                 presence.axis[1] = 2.0 * walker.position() - presence.axis[0];
@@ -298,7 +393,13 @@ impl Active {
         }
     }
 
+    /// The gait that has the body now.
     pub fn walker(&self) -> Option<&Walker> {
+        self.next_walker().filter(|_| self.leap.is_none())
+    }
+
+    /// The same, or the one that a leap will give it back to.
+    pub fn next_walker(&self) -> Option<&Walker> {
         if let Engine::Gait(walker, _) = &self.engine { Some(walker) } else { None }
     }
 
@@ -324,6 +425,9 @@ impl Active {
     }
 
     pub fn root(&self) -> Frame {
+        if let Some(leap) = &self.leap {
+            return leap.root();
+        }
         match &self.engine {
             Engine::Gait(walker, _) => walker.root(),
             Engine::Clips(player) => player.root(),
@@ -333,6 +437,9 @@ impl Active {
     }
 
     pub fn posture(&self) -> &Posture {
+        if let (Some(leap), None) = (&self.leap, &self.overlay) {
+            return &leap.posture;
+        }
         match (&self.overlay, &self.engine) {
             (Some(overlay), _) => &overlay.posture,
             (_, Engine::Gait(walker, _)) => walker.posture(),

@@ -6,6 +6,8 @@ mod clips;
 mod corner;
 mod flight;
 mod gait;
+mod keys;
+mod leap;
 mod matched;
 
 use std::sync::Arc;
@@ -18,6 +20,7 @@ pub(crate) use abilities::{Abilities, Corridor, Handling};
 pub(crate) use active::{Active, Handover};
 pub use flight::{Airframe, FlightSettings};
 pub(crate) use gait::agent as gait_agent;
+pub(crate) use leap::{Circumstances, Leap, Prospect};
 pub use matched::Repertoire;
 
 use crate::{Errand, Routine};
@@ -100,6 +103,9 @@ pub enum MoverError {
     /// The [`World`](crate::World) has no bake, and flight needs one.
     #[error("the level has no nav volume")]
     Unbaked,
+    /// A flier was told to let go.
+    #[error("it flies, and has nothing to let go of")]
+    Flying,
 }
 
 impl Mover {

@@ -86,7 +86,12 @@ impl Navigator {
             self.plan(world, me, scratch);
         }
         let has_path = self.chase.planned_for.is_some();
-        if has_path && !is_stale && self.remaining < PASSING * size && self.status == Status::Moving {
+        if has_path
+            && !is_stale
+            && self.vault.is_none()
+            && self.remaining < PASSING * size
+            && self.status == Status::Moving
+        {
             self.status = Status::Blocked(Blockage::OutOfReach);
         }
         (!has_path).then(Steering::default)

@@ -8,6 +8,7 @@ mod detour;
 mod fences;
 mod follow;
 mod headway;
+mod leap;
 mod plan;
 
 use glam::Vec3;
@@ -19,6 +20,8 @@ use avoidance::Avoidance;
 use chase::Chase;
 use detour::Detour;
 use headway::Headway;
+use leap::Vault;
+pub(crate) use leap::has_room;
 
 use crate::brushing::Feeler;
 use crate::hull::Hull;
@@ -81,6 +84,8 @@ pub(crate) struct Navigator {
     best: (f32, f32),
     /// The seconds since it was given its errand.
     clock: f64,
+    /// The leap that its path leads to.
+    vault: Option<Box<Vault>>,
     chase: Chase,
     avoidance: Avoidance,
     detour: Detour,
@@ -122,6 +127,7 @@ impl Navigator {
             closing_in: None,
             best: (f32::MAX, 0.0),
             clock: 0.0,
+            vault: None,
             chase: Chase::default(),
             avoidance: Avoidance::new(me, seed),
             detour: Detour::default(),
@@ -171,6 +177,7 @@ impl Navigator {
             steering = self.steer(world, &me, dt, scratch);
             self.errand.facing.apply(&me, &mut steering);
             self.back_out(world, &me, &mut steering);
+            self.line_up((world, among), &me, &mut steering, dt, scratch);
             self.avoid(world, &me, among, &mut steering, dt);
         } else {
             // Clips may take it anywhere meanwhile, but a take-off ends where its path begins.
@@ -290,7 +297,8 @@ impl Navigator {
     fn keep_time(&mut self, me: &Abilities) -> bool {
         let Some(&time) = self.errand.times.get(self.goal) else { return true };
         let (left, pace) = (time - self.clock as f32, me.size / me.beat);
-        let needed = self.remaining.abs() / left.max(me.beat);
+        let beyond = self.vault.as_ref().map_or(0.0, |vault| vault.leap.onwards);
+        let needed = (self.remaining.abs() + beyond) / left.max(me.beat);
         // So near the time, what is needed is mostly noise.
         self.errand.speed =
             if left > me.beat { needed } else { self.errand.speed.max(needed.min(HURRYING * pace)) };
@@ -306,7 +314,7 @@ impl Navigator {
             if self.is_penned(me) { self.avoidance.is_jammed(me) } else { self.avoidance.is_held(me) };
         let has_given_up = self.errand.wander.is_some() && is_held;
         let has_next = self.is_guided() || (!self.is_last_goal() && self.errand.target.is_none());
-        has_next && is_due && (has_given_up || remaining < reach * me.size)
+        has_next && is_due && self.vault.is_none() && (has_given_up || remaining < reach * me.size)
     }
 
     fn is_guided(&self) -> bool {
@@ -314,7 +322,7 @@ impl Navigator {
     }
 
     fn is_last_goal(&self) -> bool {
-        let ends = self.errand.wander.is_none() && self.errand.target.is_none();
+        let ends = self.errand.wander.is_none() && self.errand.target.is_none() && self.vault.is_none();
         ends && !self.is_guided() && (self.is_dead_end || self.goal + 1 >= self.errand.goals.len())
     }
 

@@ -5,6 +5,7 @@ use legwork_crowd::Follower;
 use legwork_nav::{Agent, Airspace, Beacon, Location, Outcome, Spot, Waypoint};
 use legwork_surface::{Level, Surface};
 
+use super::leap::{Request, Vault};
 use super::{Chase, Navigator};
 use crate::mover::Abilities;
 use crate::{Blockage, Scratch, Status, World};
@@ -58,6 +59,7 @@ impl Navigator {
     /// Goes on with its errand from wherever a mover is, and forgets what only held for the last place or mover.
     pub fn restart(&mut self, world: &World, me: &Abilities, agent: Agent, scratch: &mut Scratch) {
         (self.agent, self.home, self.chase) = (agent, me.lead.position, Chase::default());
+        self.agent.leap = if self.errand.leap.is_finite() { self.errand.leap.max(0.0) } else { 0.0 };
         (self.setbacks, self.pause, self.closing_in) = (0, 0.0, None);
         (self.is_dead_end, self.is_lost) = (false, false);
         self.exclusions.clear();
@@ -76,7 +78,7 @@ impl Navigator {
 
     pub(super) fn clear_path(&mut self) {
         self.path.clear();
-        self.next = None;
+        (self.next, self.vault) = (None, None);
     }
 
     /// Goes on to its next goal. If no way leads there, it stops on this one.
@@ -147,27 +149,26 @@ impl Navigator {
         (me, from): (&Abilities, Spot),
         scratch: &mut Scratch,
     ) -> Status {
+        self.vault = None;
         let has_nowhere_to_go = self.errand.goals.is_empty() && self.is_last_goal();
         let Some(nav) = world.nav else {
             return if has_nowhere_to_go { Status::Arrived } else { Status::Blocked(Blockage::Unbaked) };
         };
         let picks = if self.is_penned(me) { MOST_PICKS.1 } else { MOST_PICKS.0 };
-        let Self { errand, agent, exclusions, path, random, step, .. } = self;
+        let Self { errand, agent, exclusions, path, random, step, vault, .. } = self;
         let level = world.level;
         // Gives the length of the path.
         let mut leads_by = |agent: &Agent, to: Destination| {
             let search = &mut scratch.search;
             *step = agent.step.map(|step| step + ROUNDING * me.size);
+            let spot = to.normal.map(|normal| Spot::new(to.point, normal));
+            let goal = spot.map_or(Location::from(to.point), Location::from);
             let outcome = match (me.air(), to.beacon) {
                 (Some(air), _) => air.plan(level, from.point, to.point, search, path),
                 (None, Some(beacon)) => {
                     nav.plan_to_beacon(level, agent, from, beacon, exclusions, search, path)
                 }
-                (None, None) => {
-                    let spot = to.normal.map(|normal| Spot::new(to.point, normal));
-                    let to = spot.map_or(Location::from(to.point), Location::from);
-                    nav.plan(level, agent, from, to, exclusions, search, path)
-                }
+                (None, None) => nav.plan(level, agent, from, goal, exclusions, search, path),
             };
             // One that hangs where it may not be is given the nearest cell, which can be through the floor.
             let is_behind = |start: &Waypoint| me.air().is_none() && start.up.dot(from.normal) < FAR_SIDE;
@@ -175,7 +176,11 @@ impl Navigator {
                 path.clear();
                 return None;
             }
-            (outcome == Outcome::Complete).then(|| path.length())
+            let request = Request { nav, level, agent, from, to: goal, avoid: exclusions };
+            let may_leap = agent.leap > 0.0 && me.air().is_none();
+            *vault = may_leap.then(|| Vault::plan(&request, outcome, search, path)).flatten();
+            let beyond = vault.as_ref().map(|vault| vault.leap.onwards);
+            beyond.or((outcome == Outcome::Complete).then_some(0.0)).map(|beyond| path.length() + beyond)
         };
 
         while let Some(&to) = errand.guide.get(self.guided) {

@@ -13,7 +13,7 @@ pub(super) enum Channel<'a> {
 }
 
 /// The short way from one turn to another, as a scaled axis.
-pub(super) fn between(from: Quat, to: Quat) -> Vec3 {
+pub(crate) fn between(from: Quat, to: Quat) -> Vec3 {
     let turn = to * from.conjugate();
     let sine = turn.xyz().length();
     // By the sine, since the cosine of a small turn rounds to 1.

@@ -195,7 +195,8 @@ pub(super) fn place(
     let up = mover.root().rotation * Vec3::Y;
     // A foot that stands must be reached now. For one that is coming down the body sinks in good time.
     let (mut needed, mut wanted) = (0.0_f32, 0.0_f32);
-    for (foot, offset) in feet(mover.solver()).zip(offsets).filter(|_| mover.kind() != MoverKind::Flight) {
+    let is_borne = mover.kind() != MoverKind::Flight && mover.leap().is_none();
+    for (foot, offset) in feet(mover.solver()).zip(offsets).filter(|_| is_borne) {
         let Aim { ankle, allowed, height } = offset.aim(foot, mover, surface, root, posture);
         let way = ankle - foot.hip(root, posture);
         let upright = (allowed * allowed - way.reject_from_normalized(up).length_squared()).max(0.0).sqrt();

@@ -14,11 +14,12 @@ use legwork_posture::Posture;
 use legwork_skeleton::Frame;
 
 use channels::Channel;
+pub(crate) use channels::between;
 pub(crate) use cut::Cut;
 use footfall::FootOffset;
 
 use crate::foot::feet;
-use crate::mover::{Active, Corridor, Handover, MoverKind};
+use crate::mover::{Active, Corridor, Handover, Leap, MoverKind};
 use crate::spring::Spring;
 use crate::{Scratch, World};
 
@@ -77,7 +78,8 @@ impl Movement {
     pub fn handover(&self, world: &World, dt: f32) -> Handover<'_> {
         let (root, posture) = (self.root(), self.posture());
         let feet = feet(self.mover.solver()).map(|foot| foot.footprint(world.level, root, posture)).collect();
-        let is_airborne = self.mover.kind() == MoverKind::Flight && self.mover.abilities().is_steerable;
+        let flies = self.mover.kind() == MoverKind::Flight && self.mover.abilities().is_steerable;
+        let is_airborne = flies || self.mover.leap().is_some_and(Leap::is_airborne);
         Handover { root, posture, velocity: self.mover.velocity, feet, is_airborne, dt }
     }
 

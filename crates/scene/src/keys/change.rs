@@ -41,6 +41,9 @@ pub struct Change {
     /// Puts it at once at the nearest place to this point.
     #[schemars(transform = POINT)]
     pub teleport: Option<[f64; 3]>,
+    /// Lets go of a wall or a ceiling: it falls, rights itself, lands and goes on.
+    #[serde(default)]
+    pub let_go: bool,
     /// The layers that it plays in place of any others. Their times count from this change.
     #[schemars(length(min = 1, max = 64))]
     pub play: Option<Vec<Layer>>,

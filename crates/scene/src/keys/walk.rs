@@ -62,6 +62,9 @@ pub struct Walk {
     /// The steepest ground it takes. By default it takes walls and ceilings too.
     #[schemars(transform = Degrees(0.0, 180.0))]
     pub max_slope: Option<f64>,
+    /// The longest leap that it makes, in metres from take-off to landing. By default it makes none.
+    #[schemars(transform = Number(0.0, 1000.0, "metres"))]
+    pub leap: Option<f64>,
 }
 
 /// A flier's errand: exactly one of `to`, `wander`, `chase` and `route`.
@@ -121,7 +124,7 @@ pub struct Gait {
 impl Fly {
     /// The keys that it shares with `walk`.
     pub fn errand(&self) -> Walk {
-        Walk { errand: self.errand.clone(), max_slope: None }
+        Walk { errand: self.errand.clone(), max_slope: None, leap: None }
     }
 }
 

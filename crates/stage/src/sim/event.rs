@@ -15,6 +15,10 @@ pub enum Event {
     Appeared,
     /// This mover now has its body: it has begun to take off, has touched down, or has changed legs.
     MoverChanged(MoverKind),
+    /// It is in the air: it has leapt, let go, or lost its ground. A flier's take-off is a change of mover.
+    TookOff,
+    /// Its feet have met the ground after that. One that a teleport, flight or physics takes from the air has not.
+    Landed,
     /// Physics has taken its body or a limb.
     WentLimp,
     /// Physics has given all of it back.
@@ -34,6 +38,9 @@ pub(super) struct Condition {
     /// Whether it has been given a trip since.
     pub is_sent: bool,
     is_limp: bool,
+    is_airborne: bool,
+    /// Whether it has come down in this frame.
+    lands: bool,
     mover: MoverKind,
     has_arrived: bool,
     is_blocked: bool,
@@ -45,6 +52,8 @@ impl Condition {
             is_present: false,
             is_sent: false,
             is_limp: false,
+            is_airborne: false,
+            lands: false,
             mover,
             has_arrived: true,
             is_blocked: false,
@@ -58,7 +67,12 @@ impl Condition {
         }
         // One with no errand has nowhere to arrive, and is spared the question.
         let status = if member.is_steered { member.status() } else { Status::Arrived };
+        let is_airborne = member.is_airborne();
+        let is_on_its_feet =
+            !member.shown.is_cut && member.mover() != MoverKind::Flight && status != Status::Limp;
         Self {
+            is_airborne,
+            lands: last.is_airborne && !member.actor.is_airborne() && is_on_its_feet,
             is_present: true,
             is_sent: false,
             is_limp: member.ragdoll.as_ref().is_some_and(|ragdoll| ragdoll.is_limp()),
@@ -76,6 +90,8 @@ fn events_of(member: &Member) -> impl Iterator<Item = Event> + '_ {
     let changes = [
         (now.is_present && !before.is_present).then_some(Event::Appeared),
         (now.mover != before.mover).then_some(Event::MoverChanged(now.mover)),
+        (now.is_airborne && !before.is_airborne).then_some(Event::TookOff),
+        now.lands.then_some(Event::Landed),
         (now.is_limp != before.is_limp).then_some(if now.is_limp { Event::WentLimp } else { Event::GotUp }),
     ];
     let footfalls = (0..planted.len()).filter(|&leg| planted[leg] && !was_planted[leg]).map(Event::Footfall);

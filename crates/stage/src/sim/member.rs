@@ -166,6 +166,11 @@ impl Member {
         self.actor.mover()
     }
 
+    /// Whether it is in the air in a leap or a fall. A flier is not, nor is a body that physics has.
+    pub fn is_airborne(&self) -> bool {
+        self.actor.is_airborne() && !self.ragdoll.as_ref().is_some_and(|ragdoll| ragdoll.pauses())
+    }
+
     /// How it steps when it is on a gait.
     pub fn gait(&self) -> &GaitSettings {
         &self.outfit.gait

@@ -38,6 +38,9 @@ pub enum Order {
         /// By default, the way that it faces now.
         heading: Option<Vec3>,
     },
+    /// Lets go of a wall or a ceiling: it falls, rights itself, lands, and goes on with its trip. Nothing happens
+    /// to one that rests on the ground.
+    LetGo,
     /// Gives its body to another mover, with no pop. Flight begins with a take-off, and ends with a landing.
     Mover(MoverKind),
     /// Plays other layers: on the whole body if clips move it, and otherwise on what its mover leaves free.
@@ -174,6 +177,7 @@ impl Stage {
                 member.shown.is_cut = true;
                 self.ragdolls.iter_mut().for_each(|ragdolls| ragdolls.free(member));
             }
+            Order::LetGo => actor.let_go(&world, scratch).map_err(Error::new)?,
             Order::Mover(mover) if *mover == member.outfit.mover => {}
             Order::Mover(mover) => member.refit(&world, scratch, |outfit| outfit.mover = *mover)?,
             Order::Play(routine) => {

@@ -107,6 +107,7 @@ impl Recruit<'_> {
                 Actor::with_mover(mover, errand, spot, seed, &world, scratch)?
             }
         };
+        actor.set_gravity(pacing_gravity(assets));
         let is_free = !is_sent && mover.kind() == MoverKind::Clips;
         if !is_sent && !is_free && turn != Quat::IDENTITY {
             actor.teleport(&world, spot.point, turn * Vec3::Z, scratch)?;

@@ -50,6 +50,8 @@ pub struct Trip {
     pub speed: Option<f32>,
     /// The steepest ground that it walks on, in radians. By default, all that its mover can.
     pub max_slope: Option<f32>,
+    /// The longest leap that it makes, in metres. By default, and at 0, it makes none.
+    pub leap: f32,
     /// Which way it faces on the way.
     pub facing: Facing,
     /// Whether it makes way for others. If not, they still make way for it.
@@ -59,8 +61,8 @@ pub struct Trip {
 impl Trip {
     /// At its own speed, facing ahead, and making way for others.
     pub fn new(way: Way) -> Self {
-        let (guide, guide_widths, speed, max_slope, facing) = Default::default();
-        Self { way, guide, guide_widths, speed, max_slope, facing, avoids: true }
+        let (guide, guide_widths, speed, max_slope, leap, facing) = Default::default();
+        Self { way, guide, guide_widths, speed, max_slope, leap, facing, avoids: true }
     }
 
     fn is_finite(&self) -> bool {
@@ -75,7 +77,8 @@ impl Trip {
             Facing::Sidle(angle) => angle.is_finite(),
             _ => true,
         };
-        let mut numbers = self.guide_widths.into_iter().chain(self.speed).chain(self.max_slope);
+        let mut numbers =
+            self.guide_widths.into_iter().chain(self.speed).chain(self.max_slope).chain([self.leap]);
         way && facing && numbers.all(f32::is_finite) && self.guide.iter().all(|point| point.is_finite())
     }
 
@@ -123,7 +126,7 @@ impl Briefing {
                 Errand::chase(target.insert((shared, *actor)).0.clone(), speed)
             }
         };
-        (errand.max_slope, errand.facing) = (trip.max_slope, trip.facing);
+        (errand.max_slope, errand.leap, errand.facing) = (trip.max_slope, trip.leap, trip.facing);
         errand.avoids &= trip.avoids;
         if starts.len() >= WORTH_SHARING {
             errand.share_searches(agent);

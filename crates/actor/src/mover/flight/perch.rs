@@ -9,6 +9,7 @@ use legwork_surface::{Level, Surface};
 
 use super::{Flier, ROOMY};
 use crate::foot::{Foot, feet, soft_limit};
+use crate::mover::keys::{Key, sample};
 use crate::mover::{Handover, MoverError};
 
 // Times are in beats: the root of the distance between ground and air over gravity.
@@ -31,13 +32,6 @@ const FURTHEST_AIR: f32 = 3.0;
 const LETTING_GO: f32 = 0.88;
 /// In its own lengths: a foothold this far out of reach no longer draws a leg.
 const FORGOTTEN: f32 = 0.9;
-
-#[derive(Clone, Copy, Debug)]
-struct Key {
-    time: f32,
-    position: Vec3,
-    velocity: Vec3,
-}
 
 #[derive(Clone, Copy, Debug)]
 struct Foothold {
@@ -140,18 +134,8 @@ impl Manoeuvre {
     /// Runs on by `dt` seconds, and gives the position and velocity of the hips. Past its end they coast.
     pub fn advance(&mut self, dt: f32) -> (Vec3, Vec3) {
         self.time += dt;
-        let Some([from, to]) = self.keys.array_windows().find(|[_, to]| self.time < to.time) else {
-            let last = self.last();
-            return (last.position + last.velocity * (self.time - last.time), last.velocity);
-        };
-        let (span, time) = (to.time - from.time, self.time - from.time);
-        let mean = (to.position - from.position) / span;
-        let square = (3.0 * mean - 2.0 * from.velocity - to.velocity) / span;
-        let cube = (from.velocity + to.velocity - 2.0 * mean) / (span * span);
-        (
-            from.position + (from.velocity + (square + cube * time) * time) * time,
-            from.velocity + (2.0 * square + 3.0 * cube * time) * time,
-        )
+        let now = sample(&self.keys, self.time);
+        (now.position, now.velocity)
     }
 
     /// The turn of hips that would have `flying` in open air. They turn only while they are clear of the ground.

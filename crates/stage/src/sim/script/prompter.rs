@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use glam::Vec3;
-use legwork_actor::MoverKind;
+use legwork_actor::{MoverError, MoverKind};
 use legwork_gait::{GaitSettings, Place, Walker};
 use legwork_nav::NavVolume;
 use legwork_scene::{self as scene, Located, Span};
@@ -136,6 +136,13 @@ impl Prompter<'_> {
         change.teleport.inspect(|&to| {
             self.order(frame, Order::Teleport { point: in_level(to, self.assets), heading: None })
         });
+        if change.let_go {
+            if self.mover == MoverKind::Flight {
+                let help = "give it a `walk` to land it, or a `ragdoll` to drop it";
+                return Err(Error::new(MoverError::Flying).with_help(help).at(&change.span));
+            }
+            self.order(frame, Order::LetGo);
+        }
         if change.get_up {
             self.order(frame, Order::GetUp(change.blend as f32));
         }

@@ -35,6 +35,7 @@ pub(super) fn trip_of(
     }
     (trip.speed, trip.avoids) = (keys.speed.map(|speed| speed as f32), keys.avoid);
     trip.max_slope = keys.max_slope.map(|slope| slope as f32);
+    trip.leap = keys.leap.unwrap_or_default() as f32;
     trip.facing = facing(&keys.facing, &keys.sidle, (role, mover))?.unwrap_or_default();
     Ok(trip)
 }
