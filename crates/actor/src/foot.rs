@@ -8,8 +8,6 @@ use legwork_surface::Surface;
 
 use crate::goal::{arc, turn_chain};
 
-/// The contact from which a foot counts as planted: by then a clip's pin holds it still.
-const PLANTED: f32 = 0.99;
 /// In leg lengths: how far from a planted foot its ground is looked for.
 const GROUND_RANGE: f32 = 0.15;
 /// The share of its greatest reach that a leg is taken to. A knee snaps in the last half percent.
@@ -49,7 +47,7 @@ pub(crate) fn planted_ankle(solver: &Solver, given: &[FootState], chain: usize) 
 
 impl Foot<'_> {
     pub fn is_planted(self, posture: &Posture) -> bool {
-        posture.goals[self.leg.chain].contact >= PLANTED
+        posture.goals[self.leg.chain].contact >= legwork_posture::Goal::PLANTED
     }
 
     /// From hip to ankle when straight, in metres.

@@ -128,7 +128,7 @@ impl Player {
         mix.advance(&mut self.playhead, dt.into());
         mix.sample(&self.playhead, &mut scratch.mixing, &mut self.posture);
         if let Some(footing) = footing {
-            self.idle.apply(mix.solver().rig(), drive.is_still(), dt, &mut self.posture);
+            self.idle.apply((mix.solver().rig(), self.leg_length), drive.is_still(), dt, &mut self.posture);
             let root = self.root;
             let ahead = |time| drive.ahead(root, time);
             let mut course = Course::new(surface, &ahead);

@@ -4,7 +4,7 @@ mod platforms;
 mod replan;
 
 use glam::{FloatExt, Quat, Vec3};
-use legwork_posture::Posture;
+use legwork_posture::{Goal, Posture};
 use legwork_skeleton::Frame;
 use legwork_skeleton::easing::ramp;
 use legwork_surface::{Part, Surface};
@@ -15,7 +15,7 @@ use crate::footing::DEEPEST_DROP;
 use crate::passing::{opposite, sidestep};
 use crate::pin::{Placed, levelled};
 use crate::ride::{Ride, floor, middle};
-use crate::swing::{PLANTED, Swing, posed};
+use crate::swing::{Swing, posed};
 use crate::{Footing, Pins};
 
 /// The shortest swing that is begun, in halves of the stance after it: a foot that has landed early stays,
@@ -204,7 +204,7 @@ impl Footing {
             let step = &mut steps.legs[leg];
             step.eye = Eye((!course.is_in_the_open).then_some(root.position));
             step.advance(course, foot, dt);
-            if !step.is_swinging() && contact >= PLANTED && step.hover == 0.0 {
+            if !step.is_swinging() && contact >= Goal::PLANTED && step.hover == 0.0 {
                 step.phase = Phase::Planted;
             } else if step.phase == Phase::Planted || (step.phase == Phase::Waiting && !course.is_still) {
                 step.swing.read(&self.solver, foot, step.hover, future);

@@ -1,7 +1,7 @@
 //! One step: the clip's own swing, laid between two footholds and raised over what lies between.
 
 use glam::{FloatExt, Quat, Vec3};
-use legwork_posture::{Posture, Solver};
+use legwork_posture::{Goal, Posture, Solver};
 use legwork_skeleton::Frame;
 use legwork_skeleton::easing::{eased, ramp};
 use legwork_surface::Surface;
@@ -10,9 +10,7 @@ use crate::Future;
 use crate::foot::Foot;
 use crate::foothold::{Foothold, buried, footprint};
 
-/// The contact from which a clip's foot is planted.
-pub(crate) const PLANTED: f32 = 0.99;
-/// The contact below which it has let go. A keyed stance that slips for a few frames stays above it.
+/// The contact below which a clip's foot has let go. A keyed stance that slips for a few frames stays above it.
 const LET_GO: f32 = 0.4;
 /// In seconds of the clip: the interval at which a swing is read ahead, and the stance after it.
 const SWING_READING: f32 = 1.0 / 60.0;
@@ -79,7 +77,7 @@ impl Swing {
             root = root * travel;
             let (print, tilt) = posed(solver, foot, posture);
             self.readings.push(Reading { offset: root.transform_point(print.position), tilt, raise: 0.0 });
-            (self.stance, lands) = (print, posture.goals[foot.chain].contact >= PLANTED);
+            (self.stance, lands) = (print, posture.goals[foot.chain].contact >= Goal::PLANTED);
             self.is_flicker &= posture.goals[foot.chain].contact > LET_GO;
             self.landing =
                 (solver.chain_root(posture, foot.chain), posture.goals[foot.chain].reach.length(), tilt);
@@ -98,7 +96,7 @@ impl Swing {
         for reading in 1..=if lands { MOST_READINGS / 4 } else { 0 } {
             let (_, posture) = future.next(STANCE_READING);
             match posture.goals[foot.chain].contact {
-                PLANTED.. => lasts = reading as f32 * STANCE_READING,
+                Goal::PLANTED.. => lasts = reading as f32 * STANCE_READING,
                 LET_GO.. => continue,
                 _ => break,
             }

@@ -19,9 +19,6 @@ const CORNERING: f32 = 0.7;
 const PIVOT: (f32, f32) = (1.7, 0.25);
 /// Beyond this many radians off its course it may turn either way.
 const ABOUT_TURN: f32 = 2.6;
-/// Two feet are too close together for reach to time their steps in a turn, so they step as if they were this far
-/// from the middle, in leg lengths. That is about three steps to an about-turn.
-const TURNING_RADIUS: f32 = 0.5;
 /// The travel over which the body takes up a change of slope or height, in leg lengths.
 const SETTLING_TRAVEL: f32 = 0.16;
 /// The fastest tilt and turn, in radians a beat: about 115 and 130 degrees a second for a 1 m leg.
@@ -80,7 +77,7 @@ impl Twist {
 
     /// The speed that the feet step for.
     pub fn stepping(self, context: Context) -> f32 {
-        let turning = if context.body.legs.len() == 2 { context.length(TURNING_RADIUS) } else { 0.0 };
+        let turning = context.length(context.body.limits.turning_radius);
         self.effort(context).max(self.angular.length() * turning)
     }
 }
@@ -177,7 +174,7 @@ pub(crate) fn intent(context: Context, frame: Frame, ground: &Ground, drive: &mu
 fn wanted_up(context: Context, normal: Vec3, forward: Vec3) -> Vec3 {
     let plumb = context.plumb(normal);
     let level = forward.reject_from_normalized(plumb).normalize_or_zero();
-    let pitch = if context.body.legs.len() > 2 { 0.85 } else { 0.0 };
+    let pitch = context.body.limits.pitch;
     (plumb * normal.dot(plumb) + level * (normal.dot(level) * pitch)).normalize_or(normal)
 }
 

@@ -11,9 +11,8 @@ use crate::{Body, Gait, GaitSettings};
 
 /// The most cycles in a beat: just under 4 a second for a 1 m leg. It caps the speed.
 const FASTEST_CYCLE: f32 = 1.25;
-/// The shortest and longest swing, in beats, and the longest of a biped, whose leg swings as a pendulum.
-const SWING_TIME: (f32, f32) = (0.5, 1.3);
-const PENDULUM_SWING: f32 = 1.65;
+/// The shortest swing, in beats.
+const SHORTEST_SWING: f32 = 0.5;
 /// A sprinter keeps this much time for each swing, in beats, and has its feet down for what is left.
 const SPRINT_SWING: f32 = 0.56;
 /// Stride goes as this power of the Froude number (Alexander 1976).
@@ -24,8 +23,6 @@ const SHORTEST_STANCE: f32 = 0.5 / 2.3;
 const LEAST_DUTY: f32 = 0.22;
 /// The heights of the ground's normal between which it becomes a slope: 6 and 28 degrees.
 const SLOPE: (f32, f32) = (0.995, 0.88);
-/// A biped's longest stance on a slope, before care shortens it, in leg lengths: about a tread to a step.
-const CLIMBING_STANCE: f32 = 0.55;
 /// The most of a longest stance that counts for the shortest, in leg lengths.
 const USUAL_STANCE: f32 = 0.8;
 /// The time over which a change of gait is taken up, in beats.
@@ -162,7 +159,7 @@ impl Clock {
         let (reach, mut duty) =
             (self.longest_stance(context, settings), self.gait.duty(body, style, froude(speed)));
         self.is_fast = froude(speed) > style.run_from;
-        if body.legs.len() == 2 && duty < 0.5 && settings.stride.is_none() {
+        if body.is_biped() && duty < 0.5 && settings.stride.is_none() {
             duty = duty.min((reach / stride).max(LEAST_DUTY));
         } else if let Some(least) =
             Self::sprinting_duty(context, settings, up_height).filter(|_| self.is_fast)
@@ -178,12 +175,8 @@ impl Clock {
         let in_pairs = (1.0 - body.sprawl)
             * ramp(0.68, 0.58, self.duty)
             * (1.0 - self.running())
-            * f32::from(u8::from(body.legs.len() > 2));
-        let climbing = if body.legs.len() == 2 {
-            (reach - context.length(CLIMBING_STANCE)).max(0.0) * slope
-        } else {
-            0.0
-        };
+            * f32::from(!body.is_biped());
+        let climbing = (reach - context.length(body.limits.climbing_stance)).max(0.0) * slope;
         let longest = (reach - climbing) * (1.0 - SHORTER * slope.max(in_pairs));
         let shortest = SHORTEST_STANCE * context.cycle().stride * longest.min(context.length(USUAL_STANCE));
         self.stance =
@@ -191,9 +184,8 @@ impl Clock {
         let rate = (effort * self.duty / self.stance).min(1.1 * FASTEST_CYCLE / context.time(1.0));
         let cycle = 1.0 / rate.max(1e-3 / context.time(1.0));
         self.rate = rate;
-        let slowest = if body.legs.len() == 2 { PENDULUM_SWING } else { SWING_TIME.1 };
         self.swing_time = ((1.0 - self.duty) * cycle / self.hurry.sqrt())
-            .clamp(context.time(SWING_TIME.0), context.time(slowest));
+            .clamp(context.time(SHORTEST_SWING), context.time(body.limits.slowest_swing));
         self.stance_time = (cycle - self.swing_time).clamp(0.0, context.time(12.0));
 
         let before = self.phase;

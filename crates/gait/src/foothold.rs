@@ -260,7 +260,7 @@ impl Search<'_> {
             }
         }
         let (landed, own) = best?;
-        let fellow = self.beside[0].as_ref().filter(|_| context.body.legs.len() == 2);
+        let fellow = self.beside[0].as_ref().filter(|_| context.body.is_biped());
         let (swing, in_the_way) = self.from.map_or((Swing::default(), 0.0), |from| {
             Swing::plan(context, shape, outlook, from, (foot, hit.normal), (landed.swivel, strike), fellow)
         });

@@ -47,14 +47,14 @@ impl Idle {
         Self { time: LATEST_START * fastrand::Rng::with_seed(!seed).f64(), weight: 0.0, rising: 0.0 }
     }
 
-    /// Runs on by `dt` seconds, and adds its movements to a posture of `rig`. They come on while the body
-    /// `is_at_rest`. They move the hips, so the feet must be pinned afterwards.
-    pub fn apply(&mut self, rig: &Rig, is_at_rest: bool, dt: f32, posture: &mut Posture) {
-        let Some(size) = (is_at_rest || self.weight > 0.0).then(|| rig.leg_length()).flatten() else {
+    /// Runs on by `dt` seconds, and adds its movements to a posture of `rig`, whose legs are `size` metres long. They
+    /// come on while the body `is_at_rest`. They move the hips, so the feet must be pinned afterwards.
+    pub fn apply(&mut self, (rig, size): (&Rig, f32), is_at_rest: bool, dt: f32, posture: &mut Posture) {
+        if size <= 0.0 || !(is_at_rest || self.weight > 0.0) {
             return;
-        };
+        }
         self.advance(f32::from(is_at_rest), dt * (GaitSettings::default().gravity / size).sqrt());
-        let stir = self.stir(&GaitStyle::usual(rig.legs().len(), true, true));
+        let stir = self.stir(GaitStyle::upright(rig.legs().len()));
         posture.pelvis.position += stir.shift * size;
         let chest = small_turn(Vec3::NEG_X * stir.breath - 0.5 * stir.tilt);
         let is_torso = |node: usize| rig.nodes()[node].kind == NodeKind::Spine && !rig.bears_weight(node);

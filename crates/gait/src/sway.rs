@@ -12,11 +12,9 @@ use crate::context::Context;
 use crate::leg::{Leg, Phase};
 use crate::math::{Spring, closing, small_turn, wave};
 
-/// The lean for each g of acceleration, and the most, in radians. A biped brakes with its feet out ahead of it,
-/// and leans back by only this share of that.
+/// The lean for each g of acceleration, and the most, in radians.
 const LEAN: f32 = 0.35;
 const MOST_LEAN: f32 = 0.14;
-const LEAN_BACK: f32 = 0.35;
 /// The time over which an acceleration is averaged for that, in beats.
 const LEAN_LAG: f32 = 0.4;
 /// The springs' natural frequency, in radians a beat: above the step rate, so that steps show.
@@ -110,8 +108,8 @@ impl Sway {
         self.acceleration =
             self.acceleration.lerp(movement.acceleration, closing(dt, context.time(LEAN_LAG)));
         let mut lean = Vec3::Y.cross(self.acceleration) * (LEAN * settings.lean * scale / settings.gravity);
-        if legs.len() == 2 && lean.x < 0.0 {
-            lean.x *= LEAN_BACK;
+        if lean.x < 0.0 {
+            lean.x *= body.limits.lean_back;
         }
         let tilt = lean.clamp_length_max(MOST_LEAN * settings.lean)
             + Vec3::new(beat.pitch * scale, stride * cycle.hip_turn, aside * cycle.hip_roll);

@@ -4,11 +4,10 @@ use std::f32::consts::TAU;
 use std::fmt;
 
 use glam::{Quat, Vec3};
-use legwork_motion::Motion;
+use legwork_motion::{Motion, Title};
 
 use crate::features::{self, Features, HORIZONS, MOST_FEATURES};
 use crate::index::Index;
-use crate::names::{names_a_gait, names_an_action};
 use crate::stand::stand_in;
 use crate::step::{Step, steps_of};
 use crate::take::Take;
@@ -153,7 +152,7 @@ impl Database {
             cycle.filter(|cycle| !travelling_steps(cycle, false).is_empty()).unwrap_or(take)
         };
         let all: Vec<Take> = motions.iter().map(prepare).collect();
-        let is_action = |take: &Take| names_an_action(take.motion.name());
+        let is_action = |take: &Take| Title::of(take.motion.name()).names_an_action();
         // A bird may only hop, and a set's only walk may be called `crawl`.
         let stepping = |(may_hop, may_act): (bool, bool)| {
             let steps = |take: &Take| {
@@ -269,7 +268,9 @@ impl Database {
 
     /// The takes that are named as a walk or a run, and in which it found no whole step.
     pub fn unread_gaits(&self) -> impl Iterator<Item = &str> {
-        self.uses().filter(|&(name, used)| used == Use::Stepless && names_a_gait(name)).map(|(name, _)| name)
+        self.uses()
+            .filter(|&(name, used)| used == Use::Stepless && Title::of(name).names_a_gait())
+            .map(|(name, _)| name)
     }
 
     /// The number of legs that its takes have.

@@ -8,7 +8,6 @@ mod file;
 mod index;
 mod matcher;
 mod moves;
-mod names;
 mod stand;
 mod step;
 mod take;

@@ -3,11 +3,10 @@
 use std::f32::consts::TAU;
 
 use glam::{Quat, Vec3};
-use legwork_motion::Motion;
+use legwork_motion::{Motion, Title};
 use legwork_posture::Posture;
 use legwork_skeleton::{LimbKind, NodeKind};
 
-use crate::names::names_a_stand;
 use crate::take::Take;
 
 /// In seconds: the shortest stand, and the most of a long one that is kept.
@@ -27,7 +26,7 @@ const SWAY: [(f64, f32); 4] = [(6.7, 0.01), (9.1, 0.007), (11.3, 0.025), (3.9, 0
 
 /// The stretch of a take in which it stands, and how unlike a plain stand that is.
 pub(crate) fn stand_in(take: &Take) -> Option<(Take, f32)> {
-    let (motion, is_named) = (&take.motion, names_a_stand(take.motion.name()));
+    let (motion, is_named) = (&take.motion, Title::of(take.motion.name()).names_a_stand());
     let longest = take.longest_stand();
     let frames = |seconds: f32| (seconds * motion.rate()) as usize;
     let stand = if take.is_loop && longest.len() == motion.frame_count() {

@@ -2,14 +2,14 @@
 //! its mind in the air. Distances are in leg lengths.
 
 use glam::{Quat, Vec3};
+use legwork_posture::Goal;
 
 use crate::take::Take;
 
 /// In seconds: [`Matcher::velocity`](crate::Matcher::velocity) is the mean over this much of what is to come, which
 /// is about a swing.
 pub const COMING: f32 = 0.4;
-/// The contact from which a foot is planted, and the one below which it has let go and not only slipped.
-pub(crate) const PLANTED: f32 = 0.99;
+/// The contact below which a foot has let go, and not only slipped.
 const LET_GO: f32 = 0.4;
 /// In seconds: feet that lift closer together than this share a step, which bounds how often it searches.
 const SHORTEST_STEP: f32 = 0.15;
@@ -73,8 +73,9 @@ fn swings(take: &Take) -> Vec<Swing> {
     for leg in 0..take.leg_count() {
         let contact = |count: usize| Some(take.leg(leg, false).contacts()[take.frame(count)?]);
         for lifts in 0..take.last_frame() * if take.is_loop { 2 } else { 1 } {
-            if contact(lifts) >= Some(PLANTED) && contact(lifts + 1) < Some(PLANTED) {
-                let aloft = || (lifts + 1..).map_while(contact).take_while(|&contact| contact < PLANTED);
+            if contact(lifts) >= Some(Goal::PLANTED) && contact(lifts + 1) < Some(Goal::PLANTED) {
+                let aloft =
+                    || (lifts + 1..).map_while(contact).take_while(|&contact| contact < Goal::PLANTED);
                 let lands = Some(lifts + 1 + aloft().count()).filter(|&lands| take.frame(lands).is_some());
                 if lands.is_none() || aloft().any(|contact| contact <= LET_GO) {
                     swings.push(Swing { leg, lifts, lands });
@@ -146,7 +147,8 @@ fn sound_landing(take: &Take, swing: &Swing) -> Option<usize> {
     }
     let mut flight = 0.0;
     for frame in (swing.lifts..=lands).filter_map(|count| take.frame(count)) {
-        let is_down = (0..take.leg_count()).any(|leg| take.leg(leg, false).contacts()[frame] >= PLANTED);
+        let is_down =
+            (0..take.leg_count()).any(|leg| take.leg(leg, false).contacts()[frame] >= Goal::PLANTED);
         flight = if is_down { 0.0 } else { flight + motion.rate().recip() };
         // A sprawling body rests with its hips near the floor, so its range is that of a body with half a leg's height.
         let (hips, rest) = (motion.hips()[frame], motion.rest_hips().y);
@@ -174,5 +176,5 @@ fn is_hop(take: &Take, swing: &Swing, lands: usize) -> bool {
     let other = take.leg(1 - swing.leg, false).contacts();
     let mut middle =
         (swing.lifts + margin..=lands.saturating_sub(margin)).filter_map(|count| take.frame(count));
-    middle.all(|frame| other[frame] < PLANTED)
+    middle.all(|frame| other[frame] < Goal::PLANTED)
 }

@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use glam::Vec3;
 use legwork_motion::{Channel, Motion, Wrap};
+use legwork_posture::Goal;
 use legwork_skeleton::{Frame, LimbKind, NodeKind, Side};
 
-use crate::step::{DWELL, PLANTED, steps_of};
+use crate::step::{DWELL, steps_of};
 
 /// The share of a take that its cycle must fill, for the take to have been meant as a loop.
 const WHOLE: f32 = 0.85;
@@ -62,8 +63,9 @@ impl Take {
 
     /// The longest run of frames in which every foot is down.
     pub fn longest_stand(&self) -> Range<usize> {
-        let is_down =
-            |frame: usize| (0..self.leg_count()).all(|leg| self.leg(leg, false).contacts()[frame] >= PLANTED);
+        let is_down = |frame: usize| {
+            (0..self.leg_count()).all(|leg| self.leg(leg, false).contacts()[frame] >= Goal::PLANTED)
+        };
         let (mut run, mut longest) = (0, 0..0);
         for frame in 0..=self.last_frame() {
             run = if is_down(frame) { run + 1 } else { 0 };
@@ -90,7 +92,7 @@ impl Take {
         let (contacts, first) =
             (self.leg(leg, is_mirrored).contacts(), (time * self.motion.rate()).round() as usize);
         let frames = (0..contacts.len()).map_while(|count| self.frame(first.saturating_add(count)));
-        frames.take_while(|&frame| contacts[frame] < PLANTED).count() as f32 / self.motion.rate()
+        frames.take_while(|&frame| contacts[frame] < Goal::PLANTED).count() as f32 / self.motion.rate()
     }
 
     /// The stretch that repeats best, as a loop.

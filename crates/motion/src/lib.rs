@@ -16,6 +16,7 @@ mod replay;
 mod shapes;
 #[cfg(feature = "serde")]
 mod text;
+mod title;
 mod variant;
 
 pub use channel::Channel;
@@ -26,5 +27,6 @@ pub use mix::{Cadence, Layer, Mix, MixError, MixScratch, Playhead};
 pub use motion::{Finding, Motion, MotionError};
 pub use replay::{Replay, Wrap};
 pub use shapes::ShapeChannel;
+pub use title::Title;
 #[cfg(feature = "serde")]
 pub use {file::MotionFileError, legwork_toml::Error as TextError, mapping::MappingFile};

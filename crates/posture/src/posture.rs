@@ -25,6 +25,9 @@ pub struct Goal {
 }
 
 impl Goal {
+    /// The contact from which a foot counts as planted: all of it, but for rounding between frames.
+    pub const PLANTED: f32 = 0.99;
+
     /// The goal that a chain meets at rest, with no weight.
     pub fn rest(chain: &RigChain) -> Self {
         let reach =

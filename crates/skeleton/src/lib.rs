@@ -2,6 +2,7 @@
 
 mod clip;
 pub mod easing;
+pub mod names;
 mod pose;
 mod remainder;
 mod rig;

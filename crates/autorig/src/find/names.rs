@@ -183,18 +183,9 @@ fn meaning(words: &[String]) -> Meaning {
 
 /// The words of a name in lower case, without its namespace and its numbers.
 fn words(name: &str) -> Vec<String> {
-    let letters: Vec<char> = name.rsplit([':', '|']).next().unwrap_or(name).chars().collect();
-    let mut spaced = String::new();
-    for (index, &letter) in letters.iter().enumerate() {
-        let is_lower = |at: usize| letters.get(at).is_some_and(|letter| letter.is_lowercase());
-        if !letter.is_alphabetic()
-            || letter.is_uppercase() && (is_lower(index.wrapping_sub(1)) || is_lower(index + 1))
-        {
-            spaced.push(' ');
-        }
-        spaced.extend(letter.to_lowercase().filter(|letter| letter.is_alphabetic()));
-    }
-    spaced.split_whitespace().flat_map(unglued).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+    let own = name.rsplit([':', '|']).next().unwrap_or(name);
+    let words = legwork_skeleton::names::words(own, |letter| !letter.is_alphabetic());
+    words.iter().flat_map(|word| unglued(word)).filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
 /// A word as the two that were run together in it, or else as itself and nothing.

@@ -1,5 +1,6 @@
 //! A rig, measured once for walking.
 
+mod limits;
 mod socket;
 mod stance;
 
@@ -11,6 +12,7 @@ use legwork_posture::Solver;
 use legwork_skeleton::easing::ramp;
 use legwork_skeleton::{Leg, Rig, Side};
 
+use self::limits::Limits;
 use self::socket::Socket;
 use self::stance::Stance;
 use crate::back::Back;
@@ -172,6 +174,7 @@ pub struct Body {
     pub(crate) appendages: Vec<Appendage>,
     /// The usual one for its kind.
     pub(crate) style: GaitStyle,
+    pub(crate) limits: Limits,
     /// The mean leg length, in which every other distance is given.
     pub(crate) size: f32,
     /// The mean sprawl of the legs.
@@ -226,6 +229,7 @@ impl Body {
             spine,
             appendages,
             style,
+            limits: Limits::of(legs.len()),
             legs,
             trunk,
             size,
@@ -295,6 +299,10 @@ impl Body {
         let of = |leg: &LegShape| leg.reach.1 * (1.0 - 0.25 * leg.sprawl) - leg.drop.y - leg.hip.y;
         let height = self.legs.iter().map(of).fold(f32::MAX, f32::min).max(self.height);
         (100.0 * height / self.size).ceil() / 100.0
+    }
+
+    pub(crate) fn is_biped(&self) -> bool {
+        self.legs.len() == 2
     }
 
     pub(crate) fn is_quadruped(&self) -> bool {

@@ -140,6 +140,11 @@ const QUADRUPED: GaitStyle =
 const SPRAWLED: GaitStyle = GaitStyle { walk: SPRAWLED_WALK, run: SPRAWLED_RUN, run_from: 0.2, ..QUADRUPED };
 
 impl GaitStyle {
+    /// That of a person, or of a beast.
+    pub(crate) fn upright(legs: usize) -> &'static Self {
+        if legs == 2 { &BIPED } else { &QUADRUPED }
+    }
+
     /// Its walk has the duty and lag of four legs, whatever their number.
     pub(crate) fn usual(legs: usize, is_upright: bool, has_heels: bool) -> Self {
         match legs {

@@ -71,7 +71,7 @@ impl State {
         let wanted = self.uncrossed(context, unhindered);
         let effort = self.twist.stepping(context).max(0.6 * unhindered.stepping(context));
         // A body that is gathering speed already takes the steps that it is about to need.
-        let speed = if context.body.legs.len() == 2 && context.body.is_upright() {
+        let speed = if context.body.is_biped() && context.body.is_upright() {
             self.momentum.length()
         } else {
             self.speed
@@ -149,7 +149,7 @@ impl State {
 
     /// The height of the normal of the ground. Most bodies lie along it, but a biped stays upright on a slope.
     fn levelness(&self, context: Context) -> f32 {
-        if context.body.legs.len() == 2 {
+        if context.body.is_biped() {
             self.ground.normal.y.min((1.0 + self.grade * self.grade).sqrt().recip())
         } else {
             (self.carriage.rotation * Vec3::Y).y
@@ -221,7 +221,7 @@ impl State {
         let travel = if self.speed > 0.0 { self.direction } else { Vec3::ZERO };
         self.ground = ground::feel(context, self.carriage, travel, gate);
         let mut held_up = 0.0;
-        if body.legs.len() == 2 && body.is_upright() {
+        if body.is_biped() && body.is_upright() {
             let read = (self.speed > 0.0).then(|| ground::grade(context, self.carriage, travel)).flatten();
             let (grade, depth) = read.unwrap_or_default();
             // A ledge beside it is felt as ground, and would keep its feet from the floor that it is over.
@@ -268,11 +268,8 @@ impl State {
     /// How far upright legs sink to span the stance that they are taking.
     pub(super) fn stride_crouch(&self, context: Context) -> f32 {
         // One that turns on the spot has a speed in mind, and takes no strides.
-        let speed = if context.body.legs.len() == 2 {
-            self.speed.min(self.twist.linear.length())
-        } else {
-            self.speed
-        };
+        let speed =
+            if context.body.is_biped() { self.speed.min(self.twist.linear.length()) } else { self.speed };
         let ([walking, running], share) = (context.tuning.crouch, self.stride_share(context));
         let reaching = (walking + (running - walking) * self.clock.running()) * share * share;
         (reaching + context.length(context.cycle().crouch) * self.effort)

@@ -60,7 +60,7 @@ impl State {
         for _ in 0..SETTLING_PASSES {
             frame = self.glide(context, frame, 0.0, Some(place.normal));
         }
-        if context.body.is_upright() && context.body.legs.len() == 2 {
+        if context.body.is_upright() && context.body.is_biped() {
             // It stands on its place, though the edge of a stair beside it be nearer.
             frame.position -=
                 place.normal * ((frame.position - place.point).dot(place.normal) - self.height).max(0.0);

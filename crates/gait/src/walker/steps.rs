@@ -12,11 +12,10 @@ use crate::leg::Phase;
 use crate::limb::Limb;
 use crate::swing::within_reach;
 
-/// A foot this near its best place stays where it is, in leg lengths: when walking, and when standing.
+/// A walking foot this near its best place stays where it is, in leg lengths.
 const NOT_WORTH_A_STEP: f32 = 0.05;
-const NOT_WORTH_SETTLING: f32 = 0.13;
-/// Two feet show that they are not side by side sooner than many: by this far, or by a turn with this cosine.
-const OUT_OF_LINE: (f32, f32) = (0.045, 0.93);
+/// The cosine of the turn by which one of two flat feet is seen to be out of line.
+const OUT_OF_LINE: f32 = 0.93;
 /// The travel in one stance, in leg lengths, over which a shuffle becomes a stride.
 const STRIDING: (f32, f32) = (0.15, 0.5);
 /// The least time between two searches of one leg, and the least that a foot stays down, in beats.
@@ -143,16 +142,14 @@ impl State {
         let may_dangle = self.may_dangle(index);
         let leg = &mut self.legs[index];
         (leg.since_search, leg.settled, leg.found_nothing) = (0.0, !is_moving, step.is_none());
-        let is_pair = context.body.legs.len() == 2;
-        let settling = if is_pair { OUT_OF_LINE.0 } else { NOT_WORTH_SETTLING };
-        let least = context.length(if is_moving { NOT_WORTH_A_STEP } else { settling });
-        let is_flat_pair = is_pair && context.body.legs[index].sole.is_some();
+        let least = context.length(if is_moving { NOT_WORTH_A_STEP } else { context.body.limits.settling });
+        let is_flat_pair = context.body.is_biped() && context.body.legs[index].sole.is_some();
         let is_worthwhile = |step: &Step| {
             phase != Phase::Planted
                 || step.foothold.foot.position.distance(leg.foothold.foot.position) > least
                 || (is_flat_pair
                     && (step.foothold.foot.rotation * Vec3::Z).dot(leg.foothold.foot.rotation * Vec3::Z)
-                        < OUT_OF_LINE.1)
+                        < OUT_OF_LINE)
         };
         match step.filter(is_worthwhile) {
             Some(step) => {

@@ -11,7 +11,7 @@ use legwork_skeleton::{ChainPart, Clip, Frame, Leg, NodeKind, Pose, Rig, RigChai
 
 use crate::channel::{FootTrack, Key, Member, Track};
 use crate::motion::LooseTrack;
-use crate::{Channel, Finding, Motion, MotionError};
+use crate::{Channel, Finding, Motion, MotionError, Title};
 use contacts::FootPath;
 
 /// The sine of the least bend whose plane can be told from noise: 15 degrees.
@@ -67,7 +67,8 @@ impl Motion {
         };
         let (mut hips, mut feet) = paths(&poses);
         let drift = (settings.in_place_velocity.map(|velocity| velocity.with_y(0.0) / size)).or_else(|| {
-            Some(travel::implied_velocity(&clip.name, &hips, &feet, rate)).filter(|&it| it != Vec3::ZERO)
+            Some(travel::implied_velocity(&Title::of(&clip.name), &hips, &feet, rate))
+                .filter(|&it| it != Vec3::ZERO)
         });
         if settings.floor.is_none()
             && let Some(shifts) = grounding::shifts((rig, &poses, size), &hips, &feet, drift, rate)

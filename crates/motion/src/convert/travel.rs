@@ -6,6 +6,7 @@ use glam::{Quat, Vec3};
 use legwork_skeleton::Frame;
 
 use super::contacts::FootPath;
+use crate::Title;
 use crate::math::{percentile, smoothed, velocities};
 
 /// In seconds, each way: half a stride, so that sway stays with the pelvis.
@@ -20,7 +21,6 @@ const HELD_ALOFT: f32 = 0.25;
 const LEAST_IMPLIED_SPEED: f32 = 0.12;
 /// The share of low feet that must slide the same way for that to be travel.
 const LEAST_AGREEMENT: f32 = 0.65;
-const GAITS: [&str; 8] = ["walk", "walking", "run", "running", "jog", "sprint", "trot", "gallop"];
 /// Near upside down a pelvis faces no way, and the last heading holds. About 20 degrees from it.
 const LEAST_UPRIGHT: f32 = 0.17;
 
@@ -36,25 +36,19 @@ fn stays_on_the_spot(hips: &[Frame]) -> bool {
 
 /// The velocity at which the ground would have to pass under a clip that runs on the spot; zero for
 /// a clip that travels or stands.
-pub(super) fn implied_velocity(name: &str, hips: &[Frame], feet: &[FootPath], rate: f32) -> Vec3 {
+pub(super) fn implied_velocity(title: &Title, hips: &[Frame], feet: &[FootPath], rate: f32) -> Vec3 {
     if !stays_on_the_spot(hips) {
         return Vec3::ZERO;
     }
     // A keyed foot may drag its toes through its swing, and then only the ankles tell.
     let by_balls = ground_velocity(feet, rate, |foot| foot.ball.as_ref().unwrap_or(&foot.ankle));
     let velocity = by_balls.or_else(|| ground_velocity(feet, rate, |foot| &foot.ankle)).unwrap_or_default();
-    if velocity.z >= -velocity.x.abs() || !is_plain_gait(name) {
+    if velocity.z >= -velocity.x.abs() || !title.names_only_a_gait() {
         return velocity;
     }
     // A cartoon's feet can be lowest as they swing. Its name says which half of the cycle bears the weight.
     let slides = feet.iter().flat_map(|foot| velocities(&foot.ankle, rate)).map(|slide| -slide.z);
     Vec3::Z * percentile(slides.filter(|&speed| speed > 0.0), 0.5).unwrap_or(0.0)
-}
-
-/// Whether a clip's name, after any armature's, is only that of a gait. Any other word might say `back`.
-fn is_plain_gait(name: &str) -> bool {
-    let own = name.rsplit('|').next().unwrap_or(name);
-    GAITS.iter().any(|gait| own.eq_ignore_ascii_case(gait))
 }
 
 /// Against that of one point of each foot while it is low, if those agree.

@@ -81,22 +81,14 @@ fn spellings(name: &str) -> [Vec<String>; 2] {
 
 /// In lower case, with sides spelt out: `eyeBlink_L` and `Eye Blink Left` give the same.
 fn words(name: &str) -> Vec<String> {
-    let (mut spaced, mut last) = (String::new(), ' ');
-    for letter in name.chars() {
-        if letter.is_uppercase() && last.is_lowercase() {
-            spaced.push(' ');
-        }
-        // A sign tells `Brow+` from `Brow-`, but between words a hyphen is only a gap.
-        let is_gap = matches!(letter, '_' | '.' | ':') || (letter == '-' && !name.ends_with('-'));
-        spaced.extend(if is_gap { ' ' } else { letter }.to_lowercase());
-        last = letter;
-    }
-    let spelt = spaced.split_whitespace().map(|word| match word {
-        "l" => "left",
-        "r" => "right",
-        word => word,
-    });
-    spelt.map(str::to_owned).collect()
+    // A sign tells `Brow+` from `Brow-`, but between words a hyphen is only a gap.
+    let is_gap = |letter| matches!(letter, '_' | '.' | ':') || (letter == '-' && !name.ends_with('-'));
+    let spelt = |word: String| match &*word {
+        "l" => "left".into(),
+        "r" => "right".into(),
+        _ => word,
+    };
+    legwork_skeleton::names::words(name, is_gap).into_iter().map(spelt).collect()
 }
 
 fn swap_side(word: &mut String) {

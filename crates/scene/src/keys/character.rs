@@ -38,7 +38,7 @@ pub struct Character {
     pub forward: Option<String>,
     /// Clips that it walks by, on any skeleton: every take of every file. In a path, `*` is any text but a slash.
     #[serde(default)]
-    #[schemars(length(max = 1000))]
+    #[schemars(length(min = 1, max = 1000))]
     pub moves: Vec<Located<PathBuf>>,
     /// Scales it to this mean length from hip to tip, in metres.
     #[schemars(transform = SIZE)]

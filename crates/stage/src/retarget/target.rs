@@ -27,8 +27,6 @@ const MOST_JOINT_FRAMES: usize = 32_000_000;
 const SETTLING: f32 = 2.0;
 /// In steps a second: pins are stepped at least this often, so that a low rate keeps the poses of a high one.
 const PINNING_RATE: f32 = 60.0;
-/// The contact from which a foot counts as planted: all of it, but for rounding between frames.
-const PLANTED: f32 = 0.99;
 
 /// A character that is ready for any number of clips, from any number of threads.
 pub struct Target {
@@ -215,7 +213,7 @@ impl Target {
             self.solver.solve(&posture, poses.push_mut(Pose::default()));
             for (leg, spans) in rig.legs().iter().zip(&mut stances) {
                 match spans.last_mut() {
-                    _ if posture.goals[leg.chain].contact < PLANTED => {}
+                    _ if posture.goals[leg.chain].contact < legwork_posture::Goal::PLANTED => {}
                     Some([_, end]) if *end + 1 == frame => *end = frame,
                     _ => spans.push([frame; 2]),
                 }
