@@ -59,6 +59,8 @@ const RUN: usize = 5;
 /// A slope below this slows nobody, and such ground is not read again until the readings would end this many
 /// spacings away. A stair shows in the furthest of them long before that.
 const FLAT: (f32, f32) = (0.06, 2.0);
+/// Other ground is read again once they would end this many spacings away, which its slope hardly changes within.
+const UNEVEN: f32 = 0.5;
 /// The runs that are averaged, one after another.
 const RUNS: usize = 4;
 /// In strides: the time constant with which pace and vigour change.
@@ -121,8 +123,8 @@ pub(crate) struct Drive {
     veer: f32,
     /// How far it has gone since its orders were given.
     gone: f32,
-    /// The far end of the last readings, if they found flat ground.
-    flat_to: Option<Vec3>,
+    /// The far end of the last readings, and the slopes that they found.
+    read: Option<(Vec3, [f32; READINGS - RUN - RUNS + 1])>,
     orders: Orders,
 }
 
@@ -147,8 +149,8 @@ struct Orders {
 
 impl Drive {
     pub fn standing() -> Self {
-        let (speed, vigour, turn, bearing, veer, gone, flat_to, orders) = Default::default();
-        Self { speed, pace: LEAST_PACE, vigour, turn, bearing, veer, gone, flat_to, orders }
+        let (speed, vigour, turn, bearing, veer, gone, read, orders) = Default::default();
+        Self { speed, pace: LEAST_PACE, vigour, turn, bearing, veer, gone, read, orders }
     }
 
     /// As it would be after a while at `velocity`, which is in its own space.
@@ -214,12 +216,18 @@ impl Drive {
         let skipped = ((front / spacing) as usize).min(MOST_AHEAD);
         let travel = Quat::from_rotation_y(self.bearing) * ahead;
         let far = root.position + travel * (READINGS as f32 * spacing);
-        let is_flat = self.flat_to.is_some_and(|seen| seen.distance(far) < FLAT.1 * spacing);
-        let mut slopes = [0.0; READINGS - RUN - RUNS + 1];
-        if !is_flat {
-            slopes = read_slopes(surface, root.position, travel * spacing, (skipped, size));
-            self.flat_to = slopes.iter().all(|&slope| slope < FLAT.0).then_some(far);
-        }
+        let is_flat = |slopes: &[f32]| slopes.iter().all(|&slope| slope < FLAT.0);
+        let slopes = match self.read {
+            Some((seen, slopes)) if is_flat(&slopes) && seen.distance(far) < FLAT.1 * spacing => {
+                Default::default()
+            }
+            Some((seen, slopes)) if seen.distance(far) < UNEVEN * spacing => slopes,
+            _ => {
+                self.read
+                    .insert((far, read_slopes(surface, root.position, travel * spacing, (skipped, size))))
+                    .1
+            }
+        };
         let (aside, along) = libm::sincosf(self.bearing);
         let awkwardness = (aside.abs() / SIDE_STRIDE).max(-along / BACK_STRIDE) * eased(self.bearing.abs());
         let spread = rig.legs().iter().map(|leg| leg.foot.contact.with_y(0.0).length()).fold(0.0, f32::max);

@@ -2,7 +2,7 @@
 
 use glam::{FloatExt, Quat, Vec3};
 use legwork_skeleton::Frame;
-use legwork_surface::{Hit, Part, Surface};
+use legwork_surface::{Hit, Part, Patch, Plane, Surface};
 
 use crate::foot::{Foot, arc};
 
@@ -17,6 +17,8 @@ const MOST_TRACKED: f32 = 40.0;
 const STEEPEST: f32 = 0.64;
 /// In leg lengths: ground this near the plane of a sole is level with it.
 const FLUSH: f32 = 0.015;
+/// In leg lengths: a foothold this near a plane is on it.
+const ON_FLOOR: f32 = 1e-3;
 /// In leg lengths: the room wanted ahead of the toes and behind the heel, so that a foot can leave.
 const TOE_ROOM: f32 = 0.07;
 const HEEL_ROOM: f32 = 0.035;
@@ -36,6 +38,11 @@ const SHIN_ROOM: (f32, f32, f32) = (0.38, 0.2, 5.0);
 /// In leg lengths: the difference in height that two feet take with ease, and the cost of each leg length
 /// more. Two stairs at once are then worse than any detour.
 const STRADDLE: (f32, f32) = (0.26, 3.0);
+/// Likewise for the length of a step from one level to another. A full one onto a stair would pull the hips down.
+const LUNGE: (f32, f32) = (0.5, 2.5);
+/// In leg lengths: the least rise of such a stair; and the least height of a tread's normal, which is no ramp's.
+const LEAST_STAIR: f32 = 0.1;
+const TREAD: f32 = 0.995;
 /// In leg lengths: the spacing of the places tried, finer than the slack of a foot on a stair.
 const SPACING: f32 = 0.02;
 /// How many are tried on either side: more than half a stair.
@@ -131,6 +138,12 @@ impl Foothold {
         arc(Vec3::Y, self.normal) * self.heading
     }
 
+    /// The same, moved along its own plane to `place`.
+    pub fn slid_to(&self, place: Frame) -> Self {
+        let rise = (self.point - place.position).dot(self.normal) / self.normal.y;
+        Self { point: place.position + Vec3::Y * rise, heading: place.rotation, ..*self }
+    }
+
     pub fn lerp(&self, other: &Self, share: f32) -> Self {
         Self {
             point: self.point.lerp(other.point, share),
@@ -161,13 +174,13 @@ impl Foothold {
     }
 
     /// The best place on or beside the line `along` through `wanted`, for a foot that comes from the height
-    /// `level`, and may have a fellow at another. With no ground near, it is `wanted` at `level`.
+    /// `level`, and may have a fellow standing elsewhere. With no ground near, it is `wanted` at `level`.
     pub fn choose(
         (surface, eye): (&dyn Surface, Eye),
         foot: &Foot,
         wanted: Frame,
         along: Vec3,
-        (level, fellow): (f32, Option<f32>),
+        (level, fellow): (f32, Option<Vec3>),
     ) -> Self {
         let point = wanted.position.with_y(level);
         let mut best =
@@ -184,8 +197,7 @@ impl Foothold {
                 wanted.rotation,
             );
             let Some((hold, cost)) = Self::fit(surface, foot, place, level) else { continue };
-            let apart = fellow.map_or(0.0, |fellow| (hold.point.y - fellow).abs() / foot.length);
-            let cost = cost + STRADDLE.1 * (apart - STRADDLE.0).max(0.0);
+            let cost = cost + fellow.map_or(0.0, |fellow| hold.strain((hold.point - fellow) / foot.length));
             let is_hidden = || {
                 let ends = foot.ends();
                 ends.iter().any(|&end| eye.wall(surface, foot, place.transform_point(end), level).is_some())
@@ -195,6 +207,13 @@ impl Foothold {
             }
         }
         best.0
+    }
+
+    /// The cost of standing here, so far `apart` from the other foot, in leg lengths.
+    fn strain(&self, apart: Vec3) -> f32 {
+        let is_stair = apart.y.abs() > LEAST_STAIR && self.normal.y > TREAD;
+        let lunge = (apart.with_y(0.0).length() - LUNGE.0).max(0.0) * f32::from(is_stair);
+        STRADDLE.1 * (apart.y.abs() - STRADDLE.0).max(0.0) + LUNGE.1 * lunge
     }
 
     /// Lays a sole on the highest ground under it, and says how badly it fits there: 0 on even ground.
@@ -233,16 +252,46 @@ impl Foothold {
     }
 }
 
+/// What a foot swings over.
+#[derive(Clone, Copy)]
+pub(crate) struct Underfoot<'a> {
+    pub surface: &'a dyn Surface,
+    /// Of that surface, about the body.
+    pub patch: &'a Patch,
+}
+
+impl Underfoot<'_> {
+    /// The greatest depth under the ground of any of `points`, which a foot has on its way between two footholds.
+    fn deepest(self, foot: &Foot, points: &[Vec3], over: &Foothold, ends: [&Foothold; 2]) -> f32 {
+        // Most steps are over one open floor, and need no probe.
+        let (min, max) =
+            points.iter().fold((Vec3::MAX, Vec3::MIN), |all, &at| (all.0.min(at), all.1.max(at)));
+        let is_stood_on =
+            |floor: &Plane| ends.iter().all(|end| floor.height(end.point).abs() < ON_FLOOR * foot.length);
+        let open =
+            self.patch.open_ground(min, max.with_y(over.point.y + PROBE * foot.length)).filter(is_stood_on);
+        let depth = |&point: &Vec3| match open {
+            Some(floor) => -floor.height(point) / over.normal.y,
+            None => ground_at(self.surface, foot, point, over.point.y)
+                .map_or(f32::MIN, |hit| hit.point.y - point.y),
+        };
+        points.iter().map(depth).fold(f32::MIN, f32::max)
+    }
+}
+
 /// How far a foot must rise to be out of the ground, with `room` metres to spare at either end. It is
-/// negative for a foot in the air. `over` is the place that it is over.
-pub(crate) fn buried(surface: &dyn Surface, foot: &Foot, ankle: Frame, over: &Foothold, room: f32) -> f32 {
-    let depth = |point: Vec3| {
-        ground_at(surface, foot, point, over.point.y).map_or(f32::MIN, |hit| hit.point.y - point.y)
-    };
+/// negative for a foot in the air. `over` is the place that it is over, between the `ends` of its swing.
+pub(crate) fn buried(
+    ground: Underfoot,
+    foot: &Foot,
+    ankle: Frame,
+    (over, ends): (&Foothold, [&Foothold; 2]),
+    room: f32,
+) -> f32 {
     let flat = over.flat();
     let Some(sole) = foot.sole else {
         let onwards = flat * Vec3::Z * room;
-        return depth(ankle.position + onwards).max(depth(ankle.position - onwards));
+        return ground.deepest(foot, &[ankle.position + onwards, ankle.position - onwards], over, ends);
     };
     let onwards = flat * (sole.front - sole.heel).normalize_or(Vec3::Z);
     let heel = ankle.transform_point(sole.heel);
@@ -254,5 +303,5 @@ pub(crate) fn buried(surface: &dyn Surface, foot: &Foot, ankle: Frame, over: &Fo
     let aside = flat * Vec3::Y.cross(sole.front - sole.heel) * HALF_WIDTH;
     let (back, front) = (heel - onwards * room, tip + onwards * room);
     let points = [back - aside, back + aside, heel.midpoint(ball), ball, front - aside, front + aside];
-    points.into_iter().map(depth).fold(f32::MIN, f32::max)
+    ground.deepest(foot, &points, over, ends)
 }

@@ -7,10 +7,10 @@ use glam::{FloatExt, Quat, Vec3};
 use legwork_posture::{Goal, Posture};
 use legwork_skeleton::Frame;
 use legwork_skeleton::easing::ramp;
-use legwork_surface::{Part, Surface};
+use legwork_surface::{Part, Patch, Surface};
 
 use crate::foot::Foot;
-use crate::foothold::{Eye, Foothold, buried, footprint};
+use crate::foothold::{Eye, Foothold, Underfoot, buried, footprint};
 use crate::footing::DEEPEST_DROP;
 use crate::passing::{opposite, sidestep};
 use crate::pin::{Placed, levelled};
@@ -48,6 +48,12 @@ const CATCH_UP: f32 = 0.45;
 /// In leg lengths: how much further behind than the clip's a planted foot may be left. It then holds the
 /// body back, by this many times as much as a moved foothold does.
 const TRAILING: (f32, f32) = (0.07, 6.0);
+/// In leg lengths: the height of the middle of its patch of the level, the radius that its feet need, and the one
+/// that is gathered.
+const PATCH: (f32, f32, f32) = (0.3, 1.35, 1.9);
+/// In leg lengths and in radians: a foothold is fitted to the ground again once its aim has moved this far. It is well
+/// within the room that a sole is given.
+const REFIT: (f32, f32) = (0.015, 0.05);
 
 /// A clip's coming postures, which a step is planned from.
 pub trait Future {
@@ -97,6 +103,8 @@ pub struct Steps {
     trailing: f32,
     /// The moving parts that its footholds are on, and where they were last seen.
     platforms: Vec<(Part, Frame)>,
+    /// The level about it, which its feet probe dozens of times a step.
+    patch: Patch,
 }
 
 impl Steps {
@@ -122,6 +130,8 @@ struct Step {
     to: Foothold,
     swing: Swing,
     phase: Phase,
+    /// Where `to` was last found to fit.
+    fitted: Frame,
     /// How high it is held while it is not swinging.
     hover: f32,
     /// How far the body sinks for it, in metres.
@@ -194,13 +204,21 @@ impl Footing {
         let (carried, own) = (steps.ride_platforms(course.surface, root), course.ahead);
         let ahead = |time: f32| carried.unwrap_or_default() * own(time);
         let course = &Course { ahead: if carried.is_some() { &ahead } else { own }, ..*course };
+        let size = self.feet[0].length;
+        let centre = root.position + Vec3::Y * (PATCH.0 * size);
+        steps.patch.keep_up(course.surface);
+        if !steps.patch.covers(centre, PATCH.1 * size) {
+            steps.patch.refresh(course.surface, centre, PATCH.2 * size);
+        }
+        let (level, surface) = (course.surface, &steps.patch.over(course.surface));
+        let (course, ground) = (&Course { surface, ..*course }, Underfoot { surface, patch: &steps.patch });
         let onwards = ((course.ahead)(CATCH_UP).position - root.position).with_y(0.0).normalize_or_zero();
         let mut owed = 0.0;
         steps.trailing = 0.0;
         for (leg, foot) in self.feet.iter().enumerate() {
             let contact = posture.goals[foot.chain].contact;
             // A foot of a pair keeps within a stair of its fellow.
-            let fellow = (self.feet.len() == 2).then(|| steps.legs[1 - leg].to.point.y);
+            let fellow = (self.feet.len() == 2).then(|| steps.legs[1 - leg].to.point);
             let step = &mut steps.legs[leg];
             step.eye = Eye((!course.is_in_the_open).then_some(root.position));
             step.advance(course, foot, dt);
@@ -208,7 +226,7 @@ impl Footing {
                 step.phase = Phase::Planted;
             } else if step.phase == Phase::Planted || (step.phase == Phase::Waiting && !course.is_still) {
                 step.swing.read(&self.solver, foot, step.hover, future);
-                step.lift(course, foot, onwards, fellow);
+                step.lift((course, ground), foot, onwards, fellow);
                 steps.legs[leg].dip = self.dip(&steps.legs, leg, course);
             }
             let (step, (print, tilt)) = (&mut steps.legs[leg], posed(&self.solver, foot, posture));
@@ -228,7 +246,7 @@ impl Footing {
             });
             let tilt = levelled(tilt, Vec3::Y, contact).0;
             posture.goals[foot.chain].contact =
-                steps.legs[leg].pose(course, foot, (tilt, aside.unwrap_or_default()), dt);
+                steps.legs[leg].pose((course, ground), foot, (tilt, aside.unwrap_or_default()), dt);
         }
 
         let (legs, count) = (&steps.legs, self.feet.len() as f32);
@@ -243,7 +261,7 @@ impl Footing {
         let climb = legs.iter().map(|step| step.to.point.y - step.from.point.y).sum::<f32>() / count;
         root.position.y = steps.ride.follow(&self.feet, floor, climb * course.vigour, dt, posture);
         self.fit(&mut steps.pins, *root, dt, posture, |leg, _, _| legs[leg].placed);
-        steps.note_platforms(course.surface);
+        steps.note_platforms(level);
     }
 
     /// How far the body must have sunk for a leg that has just lifted to reach its foothold. Left until
@@ -281,6 +299,7 @@ impl Step {
             to: hold,
             swing,
             phase: Phase::Planted,
+            fitted: Frame::IDENTITY,
             hover: 0.0,
             dip: 0.0,
             swerve,
@@ -311,7 +330,13 @@ impl Step {
     }
 
     /// Begins the swing that has just been read, if it is worth taking.
-    fn lift(&mut self, course: &Course, foot: &Foot, onwards: Vec3, fellow: Option<f32>) {
+    fn lift(
+        &mut self,
+        (course, ground): (&Course, Underfoot),
+        foot: &Foot,
+        onwards: Vec3,
+        fellow: Option<Vec3>,
+    ) {
         if self.swing.is_flicker && self.hover == 0.0 {
             self.phase = Phase::Waiting;
             return;
@@ -336,8 +361,8 @@ impl Step {
             self.phase = Phase::Waiting;
             return;
         }
-        self.to = to;
-        let raised = self.swing.survey(course.surface, foot, [&self.from, &to], course.vigour);
+        (self.to, self.fitted) = (to, Frame::new(to.point, to.heading));
+        let raised = self.swing.survey(ground, foot, [&self.from, &to], course.vigour);
         let is_even = raised < OBSTACLE * foot.length && to.roughness == 0.0;
         self.phase = if is_even { Phase::Aiming } else { Phase::Committed };
     }
@@ -353,9 +378,15 @@ impl Step {
         } else if self.phase == Phase::Aiming {
             let pull = (1.0 - libm::expf(-dt / AIM_LAG)) * ramp(COMMITTED, 0.0, self.swing.progress());
             let place = Frame::new(self.to.point, self.to.heading).lerp(self.wanted(course, foot), pull);
+            let has_moved = place.position.distance(self.fitted.position) > REFIT.0 * foot.length
+                || (place.rotation * self.fitted.rotation.conjugate()).y.abs() > 0.5 * REFIT.1;
+            if pull > 0.0 && !has_moved {
+                self.to = self.to.slid_to(place);
+                return;
+            }
             let is_near = |hold: &Foothold| (hold.point.y - self.to.point.y).abs() < OBSTACLE * foot.length;
             match Foothold::fit(course.surface, foot, place, self.from.point.y) {
-                Some((hold, 0.0)) if pull > 0.0 && is_near(&hold) => self.to = hold,
+                Some((hold, 0.0)) if pull > 0.0 && is_near(&hold) => (self.to, self.fitted) = (hold, place),
                 _ => self.phase = Phase::Committed,
             }
         }
@@ -370,7 +401,13 @@ impl Step {
     }
 
     /// Places the foot, `aside` from the middle of its swing, and gives its contact.
-    fn pose(&mut self, course: &Course, foot: &Foot, (tilt, aside): (Quat, Vec3), dt: f32) -> f32 {
+    fn pose(
+        &mut self,
+        (course, ground): (&Course, Underfoot),
+        foot: &Foot,
+        (tilt, aside): (Quat, Vec3),
+        dt: f32,
+    ) -> f32 {
         let (mut over, mut contact) = (self.over(foot), if self.hover > 0.0 { 0.0 } else { 1.0 });
         if self.is_swinging() {
             let share = self.swing.progress();
@@ -381,7 +418,7 @@ impl Step {
             self.swerve = self.swerve.move_towards(out, SWERVE * foot.length * dt);
             over.point += self.swerve * ramp(0.0, 0.2, share.min(1.0 - share));
             // The plan leaves a gap, but the clip's weights may have changed since.
-            let depth = buried(course.surface, foot, over.ankle(foot, tilt), &over, 0.0);
+            let depth = buried(ground, foot, over.ankle(foot, tilt), (&over, [&self.from, &self.to]), 0.0);
             over.point.y += depth.max(0.0) * ramp(0.0, 0.1, share.min(1.0 - share));
             contact = NEARLY_DOWN * ramp(0.05, 0.5, (share - 0.5).abs());
         } else {

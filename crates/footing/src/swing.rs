@@ -4,11 +4,10 @@ use glam::{FloatExt, Quat, Vec3};
 use legwork_posture::{Goal, Posture, Solver};
 use legwork_skeleton::Frame;
 use legwork_skeleton::easing::{eased, ramp};
-use legwork_surface::Surface;
 
 use crate::Future;
 use crate::foot::Foot;
-use crate::foothold::{Foothold, buried, footprint};
+use crate::foothold::{Foothold, Underfoot, buried, footprint};
 
 /// The contact below which a clip's foot has let go. A keyed stance that slips for a few frames stays above it.
 const LET_GO: f32 = 0.4;
@@ -127,7 +126,7 @@ impl Swing {
 
     /// Scales the clip's arc to a step between these footholds, and raises it over the ground. Gives
     /// the most that it was raised by.
-    pub fn survey(&mut self, surface: &dyn Surface, foot: &Foot, ends: [&Foothold; 2], vigour: f32) -> f32 {
+    pub fn survey(&mut self, ground: Underfoot, foot: &Foot, ends: [&Foothold; 2], vigour: f32) -> f32 {
         let length = (ends[1].point - ends[0].point).with_y(0.0).length();
         // The clip's timing would take the toes into a riser.
         let freedom = 1.0 - ends[0].roughness.max(ends[1].roughness);
@@ -140,7 +139,7 @@ impl Swing {
             let tilt = reading.tilt;
             let over = self.place(foot, ends, share);
             let gap = GAP * foot.length * libm::sinf(share * std::f32::consts::PI);
-            self.readings[at].raise = buried(surface, foot, over.ankle(foot, tilt), &over, gap) + gap;
+            self.readings[at].raise = buried(ground, foot, over.ankle(foot, tilt), (&over, ends), gap) + gap;
             self.readings[at].raise = self.readings[at].raise.max(0.0);
         }
         self.stretch_over_obstacles();
