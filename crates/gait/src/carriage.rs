@@ -90,6 +90,8 @@ pub(crate) struct Drive {
     pub speed: f32,
     /// The speed that it is working up to.
     pub asked: f32,
+    /// In g: the braking that it can count on from here to a stand.
+    pub braking: f32,
     pub facing: Option<Vec3>,
     pub remaining: f32,
     /// The height to ride at.
@@ -102,10 +104,10 @@ pub(crate) struct Drive {
 }
 
 impl Drive {
-    /// The speed after `dt` of working towards the one that is asked.
-    pub fn speed_after(context: Context, speed: f32, asked: f32, dt: f32) -> f32 {
-        let (cycle, change) = (context.cycle(), context.acceleration(1.0) * dt);
-        asked.clamp(speed - cycle.braking * change, speed + cycle.acceleration * change).max(0.0)
+    /// The speed after `dt` of working towards the one that is asked. `braking` is in g.
+    pub fn speed_after(context: Context, (speed, braking): (f32, f32), asked: f32, dt: f32) -> f32 {
+        let change = context.acceleration(1.0) * dt;
+        asked.clamp(speed - braking * change, speed + context.cycle().acceleration * change).max(0.0)
     }
 }
 
@@ -228,7 +230,8 @@ impl Forecast {
             let (left, half) = ((drive.remaining - forecast.travel[index - 1]).max(0.0), 0.5 * forecast.step);
             let asked = drive.asked.min(((2.0 * braking * left).sqrt() - braking * half).max(0.0));
             let time = if index == 1 { half } else { forecast.step };
-            drive.speed = Drive::speed_after(context, drive.speed, asked, time).min(left / forecast.step);
+            drive.speed = Drive::speed_after(context, (drive.speed, drive.braking), asked, time)
+                .min(left / forecast.step);
             twist = twist.eased(
                 context,
                 intent(context, last, &ground, &mut drive, forecast.step),

@@ -291,6 +291,11 @@ impl Clock {
         running(self.duty)
     }
 
+    /// From 0 at a trot to 1 with the duty of a gallop.
+    pub fn haste(&self) -> f32 {
+        ramp(0.37, 0.24, self.duty)
+    }
+
     /// The fewest feet that must stay down, of `legs` that work.
     pub fn fewest_down(&self, legs: usize) -> usize {
         match legs {

@@ -18,6 +18,9 @@ const FADES: (f32, f32) = (2.5, 0.5);
 const ROLL: f32 = 0.9;
 const TURN: f32 = 1.2;
 const GLANCE: f32 = 6.0;
+/// Likewise a tail's swish; and its period, and the lag of its tip, in beats.
+const SWISH: f32 = 30.0;
+const SWISH_TIMES: (f64, f32) = (9.7, 2.2);
 
 /// The small movements of a body that stands.
 /// A [`Walker`](crate::Walker) has its own. This is for a body that something else moves.
@@ -39,6 +42,8 @@ pub(crate) struct Stir {
     /// The lift of the chest, and the turn of the head, in radians.
     pub breath: f32,
     pub glance: f32,
+    /// The turn of a tail, now and a moment ago, in radians.
+    pub swish: [f32; 2],
 }
 
 impl Idle {
@@ -92,7 +97,10 @@ impl Idle {
         let (aside, ahead) = (0.55 * quick + 0.45 * slow, 0.35 * (glance - quick));
         // It only ever sinks, since a straight leg has no more to give.
         let sink = 0.15 * aside * aside + 0.05 * (self.weight - breath);
+        let (period, lag) = SWISH_TIMES;
+        let swish = |ago: f32| wave((self.time / period).fract() as f32 - ago / period as f32);
         Stir {
+            swish: [0.0, lag].map(|ago| SWISH * style.weight_shift * slow * swish(ago)),
             shift: Vec3::new(aside, -sink, ahead) * style.weight_shift,
             tilt: Vec3::new(0.0, TURN * slow, ROLL * aside) * style.weight_shift,
             breath: breath * style.breath,

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod arm_swing;
 mod back;
 mod body;
 mod carriage;
@@ -22,6 +23,7 @@ mod swing;
 mod upper_body;
 mod walker;
 
+pub use arm_swing::ArmSwing;
 pub use body::Body;
 pub use fence::Fence;
 pub use idle::Idle;

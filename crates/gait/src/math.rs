@@ -71,6 +71,11 @@ impl Spring {
         Self { value: self.value + velocity * dt, velocity }
     }
 
+    /// Where it was a short `time` ago.
+    pub fn before(self, time: f32) -> Vec3 {
+        self.value - self.velocity * time
+    }
+
     /// Part of the way to `other`, with only that part of its speed.
     pub fn part_way(self, other: Self, share: f32) -> Self {
         Self { value: self.value.lerp(other.value, share), velocity: other.velocity * share }

@@ -34,9 +34,8 @@ pub enum Gait {
     Gallop,
 }
 
-/// The Froude numbers at which four-legged animals canter, and gallop: v² / (g L).
-const CANTER_FROUDE: f32 = 1.5;
-const GALLOP_FROUDE: f32 = 3.0;
+/// Four-legged animals canter from this share of the Froude number at which they gallop.
+pub(crate) const CANTER: f32 = 0.5;
 /// A gait is kept until the Froude number is this share of its threshold, so that it does not flicker.
 const KEEP: f32 = 0.8;
 /// The height of up below which the ground counts as a wall: 60 degrees.
@@ -78,8 +77,10 @@ impl Gait {
             4 if body.is_quadruped() => match last {
                 _ if up_height < STEEP => Self::Walk,
                 _ if !over(style.run_from, last != Self::Walk) => Self::Walk,
-                _ if over(GALLOP_FROUDE, last == Self::Gallop) => Self::Gallop,
-                _ if over(CANTER_FROUDE, matches!(last, Self::Canter | Self::Gallop)) => Self::Canter,
+                _ if over(style.gallop_from, last == Self::Gallop) => Self::Gallop,
+                _ if over(CANTER * style.gallop_from, matches!(last, Self::Canter | Self::Gallop)) => {
+                    Self::Canter
+                }
                 _ => Self::Trot,
             },
             2 if over(style.run_from, last == Self::Trot) => Self::Trot,

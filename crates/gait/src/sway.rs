@@ -32,6 +32,8 @@ const LONG_BODY: f32 = 0.3;
 const TAIL_TURN: f32 = 0.8;
 /// A tail's natural frequency, in radians a beat: below the step rate, so that it lags.
 const TAIL_STIFFNESS: f32 = 3.0;
+/// In beats: how long after its root the tip of a tail moves.
+const TAIL_LAG: f32 = 0.45;
 /// A head looks where the body will face after this many beats of its turn, and gets there in this many.
 const GAZE: (f32, f32) = (0.75, 0.25);
 
@@ -72,7 +74,7 @@ struct Beat {
 pub(crate) struct Sway {
     shift: Spring,
     tilt: Spring,
-    pub tail: Spring,
+    tail: Spring,
     /// The stride, nod and gather of the beat.
     pub upper: Spring,
     /// How far ahead into a turn it looks, in radians.
@@ -151,6 +153,11 @@ impl Sway {
             tilt: self.tilt.part_way(other.tilt, share),
             ..other
         }
+    }
+
+    /// The turn of a tail at its root and at its tip, for a body whose `beat` is so many seconds.
+    pub fn trailing(&self, beat: f32) -> [Vec3; 2] {
+        [self.tail.value, self.tail.before(TAIL_LAG * beat)]
     }
 
     /// As a rotation vector.

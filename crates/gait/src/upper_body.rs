@@ -8,7 +8,7 @@ use legwork_skeleton::{ChainPart, LimbKind, NodeKind, Rig, RigChain};
 
 use crate::CycleStyle;
 use crate::idle::Stir;
-use crate::math::small_turn;
+use crate::math::{small_turn, wave};
 
 /// How far out from straight down an arm hangs, in radians: on a slim body, and on the stoutest.
 const HANGING: (f32, f32) = (0.13, 0.5);
@@ -37,6 +37,15 @@ const CLIMBING_STOOP: f32 = 0.45;
 const SHOULDERS_SHARE: f32 = 0.35;
 /// The share of the trunk's pitch, turn and roll that a head undoes, to keep its gaze.
 const STEADYING: f32 = 0.8;
+/// The share of its rise that a galloper's neck gives up.
+const GALLOPING_NECK: f32 = 0.7;
+/// The bend of a tail that is modelled straight, in radians: the most, and for each of its lengths that it is above
+/// the ground. It hangs by under a third of that height.
+const TAIL_SAG: (f32, f32) = (0.7, 0.65);
+/// In waves of that bend along it: it falls from the root, and its tip turns up.
+const TAIL_WAVES: f32 = 0.7;
+/// The share of the bend that streams out at a run.
+const STREAMING: f32 = 0.6;
 
 /// How a chain moves.
 #[derive(Clone, Debug)]
@@ -49,10 +58,10 @@ enum Role {
     Arm { hanging: [Quat; 2], hangs: f32, least_bend: f32 },
     /// With the axis that it curls about.
     Finger(Vec3),
-    /// With whether it is carried out ahead of the body, and not on top.
-    Head { is_level: bool },
-    /// With how far it rests below the level, in radians.
-    Tail { droop: f32 },
+    /// With whether it is carried out ahead of the body, and not on top; and how far it rests above the level, in radians.
+    Head { is_level: bool, rise: f32 },
+    /// With how far it rests below the level, and how far its weight bends it, in radians.
+    Tail { droop: f32, sag: f32 },
     /// It only goes with what it hangs from.
     Carried,
 }
@@ -76,8 +85,10 @@ pub(crate) struct Cues<'a> {
     pub nod: f32,
     /// From 0 at rest to 1 under way.
     pub effort: f32,
-    /// The turn of the tip of a tail, and that of the hips from the carriage, as rotation vectors in body space.
-    pub trailing: Vec3,
+    /// From 0 at a trot to 1 at a gallop.
+    pub haste: f32,
+    /// The turn of a tail now and a moment ago, and that of the hips from the carriage, as rotation vectors in body space.
+    pub trailing: [Vec3; 2],
     pub tilt: Vec3,
     /// How far it looks into a turn, in radians.
     pub gaze: f32,
@@ -86,6 +97,13 @@ pub(crate) struct Cues<'a> {
     pub stir: Stir,
     /// Whether its trunk bends along its way, which a head must follow.
     pub is_long: bool,
+}
+
+impl<'a> Cues<'a> {
+    pub fn at_rest(cycle: &'a CycleStyle) -> Self {
+        let (stride, nod, effort, haste, trailing, tilt, gaze, grade, stir, is_long) = Default::default();
+        Self { cycle, stride, nod, effort, haste, trailing, tilt, gaze, grade, stir, is_long }
+    }
 }
 
 impl Appendage {
@@ -106,12 +124,11 @@ impl Appendage {
                 _ if chain.part == ChainPart::Auxiliary => Role::Carried,
                 (NodeKind::Spine, None) if resting.y > 0.5 => Role::Torso,
                 (NodeKind::Limb(LimbKind::Arm), _) => arm(rig, chain, resting, side),
-                (NodeKind::Limb(LimbKind::Head), _) => {
-                    Role::Head { is_level: !all.iter().any(Self::is_torso) }
-                }
-                (NodeKind::Limb(LimbKind::Tail), _) => {
-                    Role::Tail { droop: libm::atan2f(-resting.y, resting.z.abs()).max(0.0) }
-                }
+                (NodeKind::Limb(LimbKind::Head), _) => Role::Head {
+                    is_level: !all.iter().any(Self::is_torso),
+                    rise: libm::atan2f(resting.y, resting.z.abs()).max(0.0),
+                },
+                (NodeKind::Limb(LimbKind::Tail), _) => tail(chain, resting),
                 (NodeKind::Effector, Some(&Role::Arm { hangs, .. })) if hangs > 0.5 => {
                     finger(chain, resting, side)
                 }
@@ -120,6 +137,17 @@ impl Appendage {
             all.push(Self { chain: index, mount, role, side });
         }
         all
+    }
+
+    /// The arms, and all that hangs from them.
+    pub fn arms_of(rig: &Rig) -> Vec<Self> {
+        let mut arms: Vec<Self> = Vec::new();
+        for part in Self::all_of(rig) {
+            if matches!(part.role, Role::Arm { .. }) || arms.iter().any(|arm| arm.chain == part.mount.0) {
+                arms.push(part);
+            }
+        }
+        arms
     }
 
     fn is_torso(&self) -> bool {
@@ -172,24 +200,30 @@ impl Appendage {
                     *turn = *end;
                 }
             }
-            Role::Head { is_level } => {
+            Role::Head { is_level, rise } => {
                 // A neck that is carried out ahead pitches with the trunk, and adds its nod to that.
                 let tilt = if is_level { cues.tilt.with_x(0.0) } else { cues.tilt };
                 let bend = if cues.is_long { Vec3::ZERO } else { base.xyz() * (2.0 * base.w.signum()) };
                 let own = (tilt + bend) * -STEADYING + Vec3::Y * (stir.glance + cues.gaze);
                 // The neck reaches out and nods, and the head at its end stays nearly level.
-                let reach = if is_level { cycle.neck_reach * cues.effort - stir.breath } else { 0.0 };
+                let stretched = (GALLOPING_NECK * rise - cycle.neck_reach).max(0.0) * cues.haste;
+                let reach =
+                    if is_level { (cycle.neck_reach + stretched) * cues.effort - stir.breath } else { 0.0 };
                 let nod = cues.nod * cycle.head_nod;
                 spread(turns, end, |along| {
                     let dip = reach * (1.0 - along * along) + nod * (1.0 - 0.4 * along);
                     base * small_turn(own * along + Vec3::X * dip)
                 });
             }
-            Role::Tail { droop } => {
-                let (lift, swing) =
-                    (droop * cycle.tail_lift * cues.effort, cues.trailing + Vec3::Y * stir.glance);
+            Role::Tail { droop, sag } => {
+                let lift = cycle.tail_lift * cues.effort;
+                let [root, tip] = [0, 1].map(|end| cues.trailing[end] + Vec3::Y * stir.swish[end]);
+                let half_bone = 0.5 / turns.len().max(1) as f32;
                 spread(turns, end, |along| {
-                    base * small_turn(swing * along + Vec3::X * (lift * along.sqrt()))
+                    let bend = sag * (1.0 - STREAMING * lift) * wave(TAIL_WAVES * (along - half_bone));
+                    // Its tip does what its root did a moment ago, so a wave runs down it.
+                    let swing = root.lerp(tip, along) * along.sqrt();
+                    base * small_turn(swing + Vec3::X * (droop * lift * along.sqrt() - bend))
                 });
             }
             Role::Carried => {
@@ -227,6 +261,15 @@ fn arm(rig: &Rig, chain: &RigChain, resting: Vec3, side: f32) -> Role {
     // The upper arm goes back as the elbow bends, which undoes some of the lift.
     let clearing = libm::acosf((room / reach.max(f32::MIN_POSITIVE)).clamp(0.0, 1.0)) / (1.0 - ELBOW_BACK);
     Role::Arm { hanging, hangs, least_bend: (clearing * hangs).max(STRAIGHTEST_ELBOW) }
+}
+
+/// A tail that rests straight and level was modelled so for rigging, and no animal carries it so.
+fn tail(chain: &RigChain, resting: Vec3) -> Role {
+    let (length, droop) = (chain.length.max(f32::MIN_POSITIVE), libm::atan2f(-resting.y, resting.z.abs()));
+    let is_rod =
+        ramp(0.96, 0.99, chain.end().distance(chain.points[0]) / length) * ramp(0.5, 0.2, droop.abs());
+    let sag = (TAIL_SAG.1 * chain.end().y / length).clamp(0.0, TAIL_SAG.0);
+    Role::Tail { droop: droop.max(0.0), sag: sag * is_rod * f32::from(chain.bones.len() > 2) }
 }
 
 /// A model's palms face down, or towards its thighs. A thumb points ahead, and a bent finger is posed already.

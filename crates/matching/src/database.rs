@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 use std::fmt;
 
 use glam::{Quat, Vec3};
-use legwork_motion::{Motion, Title};
+use legwork_motion::{Channel, Motion, Title};
 
 use crate::features::{self, Features, HORIZONS, MOST_FEATURES};
 use crate::index::Index;
@@ -276,6 +276,13 @@ impl Database {
     /// The number of legs that its takes have.
     pub fn legs(&self) -> usize {
         self.indices.len()
+    }
+
+    /// Its leg lengths are from hip to ankle. This is how many of them make a leg from hip to tip, on average over
+    /// the bodies of its takes.
+    pub fn hip_to_tip(&self) -> f32 {
+        let feet = self.takes.iter().flat_map(|take| take.motion.channels()).map(Channel::foot_length);
+        1.0 + feet.sum::<f32>() / (self.takes.len() * self.legs()) as f32
     }
 
     /// The velocity of its usual walk, in leg lengths a second. It is forwards unless no take goes that way.

@@ -15,5 +15,5 @@ mod take;
 pub use coverage::{Coverage, Gap, Pace};
 pub use database::{Database, DatabaseError, MOST_FRAMES, Use};
 pub use matcher::{Matcher, Place};
-pub use moves::Moves;
+pub use moves::{Moves, Source};
 pub use step::COMING;

@@ -9,6 +9,7 @@ use legwork_posture::{Posture, Solver};
 use legwork_skeleton::Frame;
 
 use crate::stand::{breathe, is_frozen};
+use crate::take::Take;
 use crate::{Database, Matcher, Place};
 
 /// A [`Database`] bound to a rig. It keeps no playing state, so actors share one, and each has a [`Matcher`].
@@ -20,6 +21,16 @@ pub struct Moves {
     reels: Vec<Replay>,
     stand: Stand,
     scale: f32,
+}
+
+/// The take that a frame comes from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Source {
+    /// Its mean speed on this body, in metres a second. It is zero for the stand.
+    pub speed: f32,
+    /// Whether it was made on a body with arms. If not, it leaves this body's as they rest.
+    pub has_arms: bool,
 }
 
 #[derive(Clone)]
@@ -96,17 +107,23 @@ impl Moves {
         Ok(Self { database, solver, reels, stand, scale })
     }
 
-    /// Corrects every frame. `edit` must leave a posture's lists as long as they are.
-    pub fn edit(&mut self, mut edit: impl FnMut(&mut Posture)) {
-        let mut posture = Posture::rest(self.solver.rig());
-        let stand = match &mut self.stand {
-            Stand::Looped(replay) | Stand::Swung(replay) => Some(replay),
-            Stand::Still(still) => {
-                edit(still);
-                None
+    /// Corrects every frame. `edit` is told of its take, and must leave a posture's lists as long as they are.
+    pub fn edit(&mut self, mut edit: impl FnMut(&mut Posture, Source)) {
+        let (mut posture, takes) = (Posture::rest(self.solver.rig()), &self.database.takes);
+        let has_arms = self.database.stand.as_ref().map_or(takes.iter().all(Take::has_arms), Take::has_arms);
+        let standing = Source { speed: 0.0, has_arms };
+        match &mut self.stand {
+            Stand::Looped(reel) | Stand::Swung(reel) => {
+                *reel = reel.edited(|it| edit(it, standing), &mut posture)
             }
-        };
-        self.reels.iter_mut().chain(stand).for_each(|reel| *reel = reel.edited(&mut edit, &mut posture));
+            Stand::Still(still) => edit(still, standing),
+        }
+        for (index, reel) in self.reels.iter_mut().enumerate() {
+            let way = reel.travel(0.0, reel.duration(), Wrap::Hold).position.length();
+            let source =
+                Source { speed: way / reel.duration() as f32, has_arms: takes[index / 2].has_arms() };
+            *reel = reel.edited(|it| edit(it, source), &mut posture);
+        }
     }
 
     /// What it was bound from.

@@ -145,6 +145,8 @@ fn sound_landing(take: &Take, swing: &Swing) -> Option<usize> {
     if (lands - swing.lifts) as f32 > longest * motion.rate() {
         return None;
     }
+    // A cartoon bounces higher than any capture, so a loop on the spot is judged by its mean.
+    let usual_height = (take.is_loop && motion.is_in_place()).then_some(take.mean_height);
     let mut flight = 0.0;
     for frame in (swing.lifts..=lands).filter_map(|count| take.frame(count)) {
         let is_down =
@@ -152,7 +154,7 @@ fn sound_landing(take: &Take, swing: &Swing) -> Option<usize> {
         flight = if is_down { 0.0 } else { flight + motion.rate().recip() };
         // A sprawling body rests with its hips near the floor, so its range is that of a body with half a leg's height.
         let (hips, rest) = (motion.hips()[frame], motion.rest_hips().y);
-        let height = 1.0 + (hips.position.y - rest) / rest.max(0.5);
+        let height = 1.0 + (usual_height.unwrap_or(hips.position.y) - rest) / rest.max(0.5);
         if flight > LONGEST_FLIGHT
             || !(HIPS.0..HIPS.1).contains(&height)
             || (hips.rotation * Vec3::Y).y < UPRIGHT

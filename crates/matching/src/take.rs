@@ -20,6 +20,8 @@ const LAST_STRETCH: f32 = 0.15;
 pub(crate) struct Take {
     pub motion: Motion,
     pub is_loop: bool,
+    /// Of its hips.
+    pub mean_height: f32,
     /// The channel of each leg, from left to right and then from front to back; and the same in the mirror image.
     legs: [Vec<usize>; 2],
 }
@@ -38,7 +40,9 @@ impl Take {
             legs.sort_by(|&a, &b| side(a).cmp(&side(b)).then(behind(a).total_cmp(&behind(b))));
             legs
         });
-        Self { is_loop: is_loop && motion.frame_count() > 1, motion, legs }
+        let mean_height =
+            motion.hips().iter().map(|hips| hips.position.y).sum::<f32>() / motion.frame_count() as f32;
+        Self { is_loop: is_loop && motion.frame_count() > 1, mean_height, motion, legs }
     }
 
     /// Closes a take that was made to loop, and mends one that was captured.
@@ -76,6 +80,10 @@ impl Take {
         longest
     }
 
+    pub fn has_arms(&self) -> bool {
+        self.motion.channels().iter().any(|channel| channel.kind() == NodeKind::Limb(LimbKind::Arm))
+    }
+
     /// How high its hands are carried at a time, on average, from 0 where they hang.
     pub fn arms(&self, time: f32) -> f32 {
         let arms =
@@ -101,7 +109,15 @@ impl Take {
     }
 
     fn looped(motion: &Motion) -> Self {
-        Self::new(motion.closed().with_whole_stances(), true)
+        let take = Self::new(motion.closed().with_whole_stances(), true);
+        let swept = (!take.comes_round()).then(|| take.motion.with_swept_stances()).flatten();
+        swept.map(|motion| Self::new(motion, true)).filter(Self::comes_round).unwrap_or(take)
+    }
+
+    /// Whether it has steps, and each leads to another.
+    fn comes_round(&self) -> bool {
+        let steps = steps_of(self);
+        !steps.is_empty() && steps.iter().all(|step| step.next.is_some())
     }
 
     /// Whether every limb ends as near to where it began as a frame's movement takes it.

@@ -44,6 +44,15 @@ impl Channel {
         self.foot.as_ref().map_or(&[], |foot| &foot.positions)
     }
 
+    /// About how far it is from the end of a leg to the tip or the ball that it stands on. Zero unless it is a leg's.
+    pub fn foot_length(&self) -> f32 {
+        /// In sole lengths: how far a ball is ahead of its ankle.
+        const BALL: f32 = 0.5;
+        let length =
+            |foot: &FootTrack| libm::hypotf(self.rest()[1].y, BALL * foot.sole_length.unwrap_or(0.0));
+        self.foot.as_ref().map_or(0.0, length)
+    }
+
     /// Where the limb begins and ends at rest.
     pub fn rest(&self) -> [Vec3; 2] {
         [self.limb.extension.points[0], self.limb.extension.end()]

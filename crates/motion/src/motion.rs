@@ -55,11 +55,14 @@ pub enum Finding {
     LateStart(f32),
     /// The hips never move, as a pose estimator's do, so the body is moved to keep its feet on the floor.
     FixedHips,
+    /// The legs of a gait on the spot stop after a cycle of this many seconds, and the motion ends there.
+    Pause(f32),
 }
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match *self {
+            Self::Pause(time) => write!(f, "its legs stop after one cycle of {time:.2} s, so it ends there"),
             Self::InsertedPose => write!(f, "the first frame is an inserted T-pose; it is left out"),
             Self::Floor(height) => {
                 let side = if height < 0.0 { "below" } else { "above" };

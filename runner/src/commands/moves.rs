@@ -15,8 +15,8 @@ pub(crate) struct Arguments {
     /// Clips in any format, as for the `moves` key; `*` in a path is any text but a slash
     #[arg(required = true, value_name = "CLIP")]
     clips: Vec<PathBuf>,
-    /// From hip to ankle, of the body that speeds are given for
-    #[arg(long, value_name = "METRES", default_value_t = 0.85)]
+    /// From hip to tip, as a scene's `leg_length`, of the body that speeds are given for
+    #[arg(long, value_name = "METRES", default_value_t = 1.0)]
     leg_length: f32,
     /// Print JSON
     #[arg(long)]
@@ -30,7 +30,8 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
     }
     let database = load_moves(&arguments.clips, &Inputs::default())?;
     let Coverage { paces, gaps, .. } = database.coverage();
-    let metres = |speeds: [f32; 2]| speeds.map(|speed| (f64::from(speed * size) * 1e3).round() / 1e3);
+    let scale = size / database.hip_to_tip();
+    let metres = |speeds: [f32; 2]| speeds.map(|speed| (f64::from(speed * scale) * 1e3).round() / 1e3);
     let speeds_of = |gap: &Gap| match *gap {
         Gap::Speeds(speeds) => Some(metres(speeds)),
         Gap::Veer(pace) | Gap::Corner(pace) => Some(metres(paces[pace].speeds)),

@@ -246,7 +246,7 @@ impl Active {
         let (steered, drift) = (|| corridor.copied().unwrap_or_default(), self.drift);
         let (velocity, refusal) = match &mut self.engine {
             Engine::Gait(walker, _) => {
-                let Corridor { steering, fences, .. } = steered();
+                let (steering, fences) = (gait::steering(walker, &steered()), steered().fences);
                 let outcome = walker.step_within(world.level, &steering, fences, dt);
                 (outcome.unwrap_or_default(), outcome.err())
             }

@@ -68,6 +68,11 @@ impl Corner {
         if self.is_goal { Quat::from_rotation_y(turn) * velocity } else { velocity }
     }
 
+    /// How far a body has to go before it turns about at a goal, in metres; `None` at any other bend.
+    pub fn until_turn_about(&self, size: f32) -> Option<f32> {
+        (self.is_goal && self.bend.abs() > ABOUT.0).then(|| (self.distance - LEAD * size).max(0.0))
+    }
+
     /// What is left of it for a body that is steered at `velocity`.
     pub fn left(&self, velocity: Vec3, size: f32) -> Bend {
         let turn = angle(velocity, self.onwards).clamp(self.bend.min(0.0), self.bend.max(0.0));

@@ -1,11 +1,12 @@
 //! A gait as a mover.
 
 use glam::{Quat, Vec3};
-use legwork_gait::{Body, GaitError, Walker};
+use legwork_gait::{Body, GaitError, Steering, Walker};
 use legwork_nav::Agent;
 use legwork_skeleton::{Frame, Rig};
 
-use super::{Abilities, Handling};
+use super::corner::Corner;
+use super::{Abilities, Corridor, Handling};
 use crate::hull::Hull;
 
 /// Speed squared over gravity times leg length, for a walker that is given no speed: an unhurried walk, well
@@ -13,6 +14,9 @@ use crate::hull::Hull;
 const STROLLING_FROUDE: f32 = 0.08;
 /// The braking before the last goal, in g: about that of a person who is in no hurry.
 pub(super) const BRAKING: f32 = 0.12;
+/// The braking before a turn about, in g, and how far past that it would stop, in leg lengths, so that it never quite does.
+const TURN_BRAKING: f32 = 0.14;
+const RUN_OUT: f32 = 0.2;
 /// How near counts as on the last goal, in leg lengths. Less would take another step.
 pub(super) const PRECISION: f32 = 0.05;
 /// In leg lengths: the highest step for two legs, and for more, which need not lift the body on one alone.
@@ -62,6 +66,20 @@ pub(super) fn abilities(walker: &Walker, velocity: Vec3) -> Abilities<'static> {
         velocity,
         is_steerable: true,
     }
+}
+
+/// The corridor's steering, slowed for a goal at which an upright body turns about. Told of that only as it passed,
+/// it would have a foot out ahead for a full stride.
+pub(super) fn steering(walker: &Walker, corridor: &Corridor) -> Steering {
+    let (body, mut steering) = (walker.body(), corridor.steering);
+    let may_turn = corridor.exit.is_some() && steering.remaining.is_none() && below_hips(body) > 0.0;
+    let corner = may_turn.then(|| Corner::find(corridor, walker.position(), body.leg_length())).flatten();
+    if let Some(left) = corner.and_then(|corner| corner.until_turn_about(body.leg_length())) {
+        let left = left + RUN_OUT * body.leg_length();
+        let speed = (2.0 * TURN_BRAKING * walker.settings().gravity * left).sqrt();
+        (steering.velocity, steering.remaining) = (steering.velocity.clamp_length_max(speed), Some(left));
+    }
+    steering
 }
 
 pub(super) fn set_max_slope(walker: &mut Walker, max_slope: Option<f32>) -> Result<(), GaitError> {

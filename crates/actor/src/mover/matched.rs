@@ -8,7 +8,7 @@ use std::sync::Arc;
 use glam::{FloatExt, Quat, Vec3};
 use legwork_clearance::Clearance;
 use legwork_footing::{Course, Footing, Future, Steps};
-use legwork_gait::FootState;
+use legwork_gait::{ArmSwing, FootState};
 use legwork_matching::{COMING, Matcher, Moves, Place};
 use legwork_motion::Wrap;
 use legwork_posture::{Posture, Solver};
@@ -72,12 +72,17 @@ pub struct Repertoire {
 }
 
 impl Repertoire {
-    /// Feet are placed on the level, and come to rest as they are in the moves' stand. Any `clearance` is applied to
+    /// Feet are placed on the level, and come to rest as they are in the moves' stand. Arms that
+    /// a take has none for swing as a gait's do. Any `clearance` is applied to
     /// each frame now, so that no actor pays for it as it plays.
     pub fn new(mut moves: Moves, clearance: Option<&Clearance>) -> Self {
         let (solver, (mut clearing, mut pose)) = (moves.solver().clone(), Default::default());
         let rig = solver.rig();
-        moves.edit(|posture| {
+        let arms = ArmSwing::new(rig);
+        moves.edit(|posture, source| {
+            if let Some(arms) = arms.as_ref().filter(|_| !source.has_arms) {
+                arms.apply(&solver, source.speed, posture);
+            }
             clearance.inspect(|clearance| clearance.apply(posture, &mut clearing));
             // An arm that had a goal in some frames only would jump there, since a cut offsets goal and shape apart.
             let has_goal = |posture: &Posture, chain: usize| {
@@ -374,7 +379,12 @@ impl Future for Forecast<'_> {
             return (Frame::IDENTITY, self.posture);
         };
         let (replay, time, wrap) = self.moves.replay(present.after(self.seconds));
-        replay.sample(time, wrap, self.posture);
+        // Only the feet are read from it.
+        replay.sample_chords(time, wrap, self.posture);
+        for leg in self.moves.solver().rig().legs() {
+            let end = &mut self.posture.goals[leg.chain].end;
+            *end = end.normalize();
+        }
         // Nothing is known beyond a take's end. A foot that is still up lands there, and a stance ends.
         if wrap == Wrap::Hold && time > replay.duration() {
             let is_first = !std::mem::replace(&mut self.has_ended, true);

@@ -126,11 +126,12 @@ const SPRAWLED_RUN: CycleStyle = CycleStyle {
     ..SPRAWLED_WALK
 };
 
-/// People run from a Froude number of about 0.5, and four-legged animals trot from 0.35.
+/// People run from a Froude number of about 0.5, and four-legged animals trot from 0.35 and gallop from 3.
 const BIPED: GaitStyle = GaitStyle {
     walk: BIPED_WALK,
     run: BIPED_RUN,
     run_from: 0.5,
+    gallop_from: 3.0,
     lag: 0.25,
     breath: 0.02,
     weight_shift: 0.022,

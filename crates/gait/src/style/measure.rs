@@ -12,6 +12,7 @@ use super::{CycleStyle, GaitStyle};
 use crate::body::LegShape;
 use crate::clock::Clock;
 use crate::limb::HEEL_OFF;
+use crate::pattern::CANTER;
 use crate::swing::rise_shares;
 use crate::{Body, GaitError};
 
@@ -27,6 +28,10 @@ const RUNNING_DUTY: f32 = 0.47;
 const WALKING_DUTY: f32 = 0.58;
 /// The change to a run is kept this factor away from the clip's own Froude number.
 const GAIT_MARGIN: f32 = 1.3;
+/// In cycles: the left and right feet of a gallop fall closer together than this, and those of a trot half a cycle apart.
+const ASYMMETRIC: f32 = 0.35;
+/// A body that gallops slowly still trots on its way there, from this share of that Froude number.
+const TROTTING: f32 = 0.25;
 /// In leg lengths: a foot that is lower than this has not begun its swing, or has ended it.
 const OFF_GROUND: f32 = 0.003;
 /// The share of a torso's stoop that shows in the line from its base to its top.
@@ -186,12 +191,28 @@ impl Cycles<'_> {
         if is_run {
             (style.run, style.run_from) =
                 (cycle.clamped(), style.run_from.min(froude / GAIT_MARGIN).max(0.01));
+            if self.gallops() {
+                style.gallop_from = style.gallop_from.min(froude / GAIT_MARGIN).max(0.01);
+                style.run_from = style.run_from.min(TROTTING * style.gallop_from).max(0.01);
+            } else {
+                style.gallop_from = style.gallop_from.max(froude * GAIT_MARGIN / CANTER).min(100.0);
+            }
         } else {
             (style.walk, style.run_from) =
                 (cycle.clamped(), style.run_from.max(froude * GAIT_MARGIN).min(100.0));
             style.lag = self.lag().unwrap_or(style.lag);
         }
         style
+    }
+
+    /// Whether the two legs at each end of a quadruped fall nearer to together than in turn (Hildebrand 1977).
+    fn gallops(&self) -> bool {
+        let apart = |index: usize, leg: &LegShape| {
+            let fellow = self.body.legs.iter().position(|it| it.rank == leg.rank && it.side != leg.side);
+            let gap = self.mid_stance(index) - self.mid_stance(fellow.unwrap_or(index));
+            (gap - gap.round()).abs()
+        };
+        self.body.is_quadruped() && self.of_legs(apart) < ASYMMETRIC
     }
 
     /// The share of a cycle by which each leg follows the one behind it; `None` with one leg a side.

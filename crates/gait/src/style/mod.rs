@@ -98,6 +98,8 @@ pub struct GaitStyle {
     pub run: CycleStyle,
     /// The Froude number, speed² / (gravity × leg length), above which it runs.
     pub run_from: f32,
+    /// The Froude number above which a runner on four legs gallops. It canters from half of that.
+    pub gallop_from: f32,
     /// In the body's own walk, the share of a cycle by which each leg follows the one behind it.
     pub lag: f32,
     /// How far breathing lifts the chest of a body at rest, in radians.
@@ -116,6 +118,7 @@ impl GaitStyle {
         self.walk.check()?;
         self.run.check()?;
         GaitError::check_range("run_from", self.run_from, 0.01, 100.0)?;
+        GaitError::check_range("gallop_from", self.gallop_from, 0.01, 100.0)?;
         GaitError::check_range("lag", self.lag, 0.0, 1.0)?;
         GaitError::check_range("breath", self.breath, 0.0, 0.2)?;
         GaitError::check_range("weight_shift", self.weight_shift, 0.0, 0.1)

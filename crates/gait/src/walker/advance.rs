@@ -210,7 +210,7 @@ impl State {
         if self.speed == 0.0 && asked > 0.0 {
             self.clock.set_off();
         }
-        self.speed = Drive::speed_after(context, self.speed, asked, dt);
+        self.speed = Drive::speed_after(context, (self.speed, context.cycle().braking), asked, dt);
         let direction = steering.velocity.try_normalize().unwrap_or(self.direction);
         let (up, forward) = (self.carriage.rotation * Vec3::Y, self.carriage.rotation * Vec3::Z);
         self.direction = direction.reject_from_normalized(up).try_normalize().unwrap_or(forward);
@@ -247,6 +247,8 @@ impl State {
             direction: self.direction,
             speed: self.speed,
             asked,
+            // A runner falls into a walk before it stands, and brakes less hard in that.
+            braking: context.cycle().braking.min(settings.style_for(body).walk.braking),
             facing: steering.facing,
             remaining,
             height,

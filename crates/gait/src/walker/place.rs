@@ -106,6 +106,7 @@ impl State {
             ground::height_under_roof(context, frame, &self.ground, forward).unwrap_or(context.tuning.height);
         let dt = context.time(0.5);
         let mut drive = Drive {
+            braking: context.cycle().braking,
             direction: Vec3::ZERO,
             speed: context.length(0.25) / dt,
             asked: 0.0,

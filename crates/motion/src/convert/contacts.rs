@@ -107,7 +107,7 @@ pub(super) fn find(feet: &[FootPath], hips: &[Frame], drift: Vec3, rate: f32, fl
             };
             planted = foot.ankle.iter().zip(velocities(&foot.ankle, rate)).map(is_sweeping).collect();
         }
-        Stance { contacts: eased(&planted, EASE * rate), flat }
+        Stance { contacts: eased(&planted, rate), flat }
     };
     Ground { floor, stances: feet.iter().zip(&still_ankles).zip(&levels).map(stance).collect() }
 }
@@ -121,9 +121,9 @@ fn flip_short_runs(flags: &mut [bool], value: bool, least: f32) {
     }
 }
 
-/// 1 while planted, falling to 0 over `frames` on either side.
-fn eased(planted: &[bool], frames: f32) -> Vec<f32> {
-    let fall = 1.0 / frames.max(1.0);
+/// 1 while planted, falling to 0 on either side. `rate` is in frames a second.
+pub(crate) fn eased(planted: &[bool], rate: f32) -> Vec<f32> {
+    let fall = 1.0 / (EASE * rate).max(1.0);
     let mut contacts: Vec<f32> = planted.iter().map(|&planted| f32::from(planted)).collect();
     for frame in 1..contacts.len() {
         contacts[frame] = contacts[frame].max(contacts[frame - 1] - fall);

@@ -13,6 +13,7 @@ use crate::channel::{FootTrack, Key, Member, Track};
 use crate::motion::LooseTrack;
 use crate::{Channel, Finding, Motion, MotionError, Title};
 use contacts::FootPath;
+pub(crate) use contacts::eased as eased_contacts;
 
 /// The sine of the least bend whose plane can be told from noise: 15 degrees.
 const TELLING_BEND: f32 = 0.26;
@@ -31,6 +32,8 @@ pub struct ConvertSettings {
     pub floor: Option<f32>,
     /// The velocity that a clip on the spot stands for, in the rig's units a second. Zero infers none.
     pub in_place_velocity: Option<Vec3>,
+    /// Whether to leave out a pause of the legs after a cycle on the spot. By default it is if the clip is named as a gait.
+    pub drop_pause: Option<bool>,
 }
 
 impl Motion {
@@ -43,7 +46,7 @@ impl Motion {
             return Err(MotionError::Setting("in_place_velocity"));
         }
         let (size, rate) = (size_of(rig), clip.rate);
-        let keyed = frames::keyed(clip)?;
+        let mut keyed = frames::keyed(clip)?;
         let mut poses = frames::sample(rig, clip, keyed.clone())?;
         let mut findings = Vec::new();
         if keyed.start > 0 {
@@ -66,9 +69,17 @@ impl Motion {
             (poses.iter().map(hips_in).collect(), feet.collect())
         };
         let (mut hips, mut feet) = paths(&poses);
+        let title = Title::of(&clip.name);
+        if settings.drop_pause.unwrap_or(settings.in_place_velocity.is_none() && title.names_a_gait_ahead())
+            && let Some(count) = travel::before_pause(&title, &hips, &feet, rate)
+        {
+            keyed.end -= poses.len() - count;
+            poses.truncate(count);
+            (hips, feet) = paths(&poses);
+            findings.push(Finding::Pause((count - 1) as f32 / rate));
+        }
         let drift = (settings.in_place_velocity.map(|velocity| velocity.with_y(0.0) / size)).or_else(|| {
-            Some(travel::implied_velocity(&Title::of(&clip.name), &hips, &feet, rate))
-                .filter(|&it| it != Vec3::ZERO)
+            Some(travel::implied_velocity(&title, &hips, &feet, rate)).filter(|&it| it != Vec3::ZERO)
         });
         if settings.floor.is_none()
             && let Some(shifts) = grounding::shifts((rig, &poses, size), &hips, &feet, drift, rate)

@@ -21,6 +21,10 @@ const HELD_ALOFT: f32 = 0.25;
 const LEAST_IMPLIED_SPEED: f32 = 0.12;
 /// The share of low feet that must slide the same way for that to be travel.
 const LEAST_AGREEMENT: f32 = 0.65;
+/// A foot that goes less far than this from front to back only marks time.
+const SHORTEST_STEP: f32 = 0.25;
+/// A held key moves less than this, and no captured foot comes back so near.
+const HELD: f32 = 1e-3;
 /// Near upside down a pelvis faces no way, and the last heading holds. About 20 degrees from it.
 const LEAST_UPRIGHT: f32 = 0.17;
 
@@ -42,13 +46,36 @@ pub(super) fn implied_velocity(title: &Title, hips: &[Frame], feet: &[FootPath],
     }
     // A keyed foot may drag its toes through its swing, and then only the ankles tell.
     let by_balls = ground_velocity(feet, rate, |foot| foot.ball.as_ref().unwrap_or(&foot.ankle));
-    let velocity = by_balls.or_else(|| ground_velocity(feet, rate, |foot| &foot.ankle)).unwrap_or_default();
-    if velocity.z >= -velocity.x.abs() || !title.names_only_a_gait() {
-        return velocity;
+    let velocity = by_balls.or_else(|| ground_velocity(feet, rate, |foot| &foot.ankle));
+    // A cartoon's feet can be lowest as they swing, or as low one way as the other. Its name then says which half of
+    // the cycle bears the weight.
+    let goes_by_name = match velocity {
+        Some(velocity) => velocity.z < -velocity.x.abs() && title.names_only_a_gait(),
+        None => title.names_a_gait_ahead() && feet.iter().all(swings_to_and_fro),
+    };
+    if !goes_by_name {
+        return velocity.unwrap_or_default();
     }
-    // A cartoon's feet can be lowest as they swing. Its name says which half of the cycle bears the weight.
     let slides = feet.iter().flat_map(|foot| velocities(&foot.ankle, rate)).map(|slide| -slide.z);
     Vec3::Z * percentile(slides.filter(|&speed| speed > 0.0), 0.5).unwrap_or(0.0)
+}
+
+fn swings_to_and_fro(foot: &FootPath) -> bool {
+    let ahead = || foot.ankle.iter().map(|ankle| ankle.z);
+    ahead().fold(f32::MIN, f32::max) - ahead().fold(f32::MAX, f32::min) > SHORTEST_STEP
+}
+
+/// How many frames make the cycle of a gait on the spot whose legs then hold the pose that they began in; `None` for
+/// any other clip. A stray key on another bone draws a cycle out so, and the pause hides that it is a walk.
+pub(super) fn before_pause(title: &Title, hips: &[Frame], feet: &[FootPath], rate: f32) -> Option<usize> {
+    let has_left = |&frame: &usize| feet.iter().any(|foot| foot.ankle[frame].distance(foot.ankle[0]) > HELD);
+    let count = Some((0..hips.len()).rfind(has_left)? + 2).filter(|count| count + 1 < hips.len())?;
+    let feet = Vec::from_iter(feet.iter().map(|foot| FootPath {
+        ankle: foot.ankle[..count].to_vec(),
+        ball: foot.ball.as_ref().map(|ball| ball[..count].to_vec()),
+        ..*foot
+    }));
+    (implied_velocity(title, &hips[..count], &feet, rate) != Vec3::ZERO).then_some(count)
 }
 
 /// Against that of one point of each foot while it is low, if those agree.

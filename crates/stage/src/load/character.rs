@@ -32,7 +32,11 @@ pub fn load_character(
 }
 
 fn rig_model(path: &Path, has_rig_file: bool, hints: &Hints, host: &dyn Host) -> Result<Character> {
-    let model = accept(legwork_formats::load_model(path, host)?, host);
+    rig_loaded(path, accept(legwork_formats::load_model(path, host)?, host), has_rig_file, hints)
+}
+
+/// Finds the rig of a model that was read from `path`.
+pub(super) fn rig_loaded(path: &Path, model: Model, has_rig_file: bool, hints: &Hints) -> Result<Character> {
     if model.skeleton.len() > MOST_JOINTS {
         let cause =
             format!("its {} joints are over the limit of {MOST_JOINTS} for one body", model.skeleton.len());

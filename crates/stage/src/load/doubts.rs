@@ -3,7 +3,6 @@
 use glam::DVec3;
 use legwork_actor::MoverKind;
 use legwork_scene::Actor;
-use legwork_skeleton::{LimbKind, NodeKind};
 use legwork_surface::Surface;
 
 use super::{Assets, Role, first_mover};
@@ -38,17 +37,8 @@ pub(super) fn warn_of(assets: &Assets, host: &dyn Host) {
 }
 
 fn unfit_moves(role: &Role) -> impl Iterator<Item = String> + '_ {
-    let rig = &role.character.rig;
-    let has_arms = rig.nodes().iter().any(|node| node.kind == NodeKind::Limb(LimbKind::Arm));
-    role.moves.iter().flat_map(move |moves| {
-        let armless = (has_arms && moves.legs() > rig.legs().len()).then(|| {
-            format!("has moves on {} legs, so its arms keep their rest; `play` a clip for them", moves.legs())
-        });
-        let unread = moves
-            .unread_gaits()
-            .map(|take| format!("does not use the take `{take}`, in which no whole step is found"));
-        armless.into_iter().chain(unread)
-    })
+    let unread = role.moves.iter().flat_map(|moves| moves.unread_gaits());
+    unread.map(|take| format!("does not use the take `{take}`, in which no whole step is found"))
 }
 
 fn far_points<'a>(actor: &'a Actor, assets: &'a Assets) -> impl Iterator<Item = String> + 'a {

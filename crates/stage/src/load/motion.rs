@@ -34,6 +34,8 @@ pub struct MotionOptions {
     pub floor_height: Option<f32>,
     /// Forwards, that a clip on the spot stands for, in metres a second. `None` infers it.
     pub ground_speed: Option<f32>,
+    /// Whether it is wanted as a walk or a run, whatever its name.
+    pub(crate) is_gait: bool,
 }
 
 /// The motion that `options` pick from the file at `path`. What was found on the way is told to the host.
@@ -75,7 +77,11 @@ impl ClipFile {
             };
             return Ok(Self { path: path.to_owned(), contents: Contents::Motion(Box::new(motion)) });
         }
-        let character = load_character(path, options.rig.as_deref(), options.hints.clone(), host)?;
+        Self::of(path, load_character(path, options.rig.as_deref(), options.hints.clone(), host)?, host)
+    }
+
+    /// The clips of a character that was read from `path`.
+    pub(super) fn of(path: &Path, character: Character, host: &dyn Host) -> Result<Self> {
         if character.model.clips.is_empty() {
             return Err(Error::in_file(path, "it holds no animation"));
         }
@@ -133,6 +139,7 @@ impl ClipFile {
                 let clip = &character.model.clips[take];
                 let mut settings = ConvertSettings::default();
                 settings.drop_first_frame = options.drop_first_frame;
+                settings.drop_pause = options.is_gait.then_some(true);
                 settings.floor = options.floor_height;
                 settings.in_place_velocity = options.ground_speed.map(|speed| Vec3::Z * speed);
                 let motion = Motion::convert(&character.rig, clip, &settings);

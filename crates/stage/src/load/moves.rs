@@ -8,9 +8,10 @@ use std::sync::Arc;
 
 use legwork_formats::Files;
 use legwork_matching::{Database, DatabaseError, MOST_FRAMES};
-use legwork_motion::{Channel, Motion};
+use legwork_model::Model;
 use legwork_scene::Located;
 
+use super::character::rig_loaded;
 use super::{ClipFile, MOTION_EXTENSION, MotionOptions, accept};
 use crate::error::{self, Error, Result};
 use crate::host::{Host, Notice, PlainHost};
@@ -20,14 +21,18 @@ use crate::pattern::Pattern;
 const MOST_FILES: usize = 10_000;
 /// The most takes that a message lists.
 const MOST_NAMED: usize = 12;
-/// In leg lengths: a held key moves less than this, and no captured foot comes back so near.
-const HELD: f32 = 1e-3;
+/// In bytes: the models of so much of a set's files are kept from hashing for the build, and the rest parsed again.
+const MOST_KEPT: u64 = 64 << 20;
+
+/// Those that have been parsed already, by the index of their path.
+type Models = BTreeMap<usize, Model>;
 
 /// A database of moves that a scene needs. A scene gives the same result whether it is built or read.
 pub struct MovesJob<'a> {
     paths: &'a [PathBuf],
     files: &'a dyn Files,
     key: blake3::Hash,
+    models: RefCell<Models>,
 }
 
 impl MovesJob<'_> {
@@ -39,7 +44,7 @@ impl MovesJob<'_> {
     /// Makes the database. `Database::to_bytes` gives what to store.
     pub fn build(&self) -> Result<Database> {
         // What a stored one could not repeat is not told.
-        build(self.paths, &PlainHost::new(self.files))
+        build(self.paths, self.models.take(), &PlainHost::new(self.files))
     }
 
     /// The database from stored bytes. It fails if they are damaged.
@@ -53,7 +58,7 @@ impl MovesJob<'_> {
 pub fn load_moves(patterns: &[PathBuf], host: &dyn Host) -> Result<Database> {
     let paths = error::all(patterns.iter().map(|pattern| expand(pattern, host)))?;
     let quiet = PlainHost::new(host);
-    let database = build(&distinct(paths.concat())?, &quiet);
+    let database = build(&distinct(paths.concat())?, Models::new(), &quiet);
     let warnings = quiet.into_notices().into_iter().filter(|notice| matches!(notice, Notice::Warning(_)));
     warnings.for_each(|warning| host.tell(warning));
     database
@@ -81,7 +86,8 @@ impl Sets {
         let paths = distinct(found.concat()).map_err(blame)?;
         if !self.0.contains_key(&paths) {
             let make = |host: &dyn Host| {
-                host.moves(&MovesJob { paths: &paths, files: host, key: key(&paths, host)? })
+                let (key, models) = key(&paths, host)?;
+                host.moves(&MovesJob { paths: &paths, files: host, key, models: models.into() })
             };
             let database =
                 host.reuse(&format!("the moves of `{name}`"), paths.clone(), make).map_err(blame)?;
@@ -138,20 +144,18 @@ fn expand(pattern: &Path, files: &dyn Files) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-fn build(paths: &[PathBuf], host: &dyn Host) -> Result<Database> {
-    let (options, mut motions, mut frames) = (MotionOptions::default(), Vec::new(), 0);
+fn build(paths: &[PathBuf], mut models: Models, host: &dyn Host) -> Result<Database> {
+    let (options, mut motions, mut frames) =
+        (MotionOptions { is_gait: true, ..Default::default() }, Vec::new(), 0);
     let too_large =
         || Error::new(DatabaseError::TooLarge).with_help("name only the clips that walk, run and stand");
-    for path in paths {
-        let file = ClipFile::open(path, &options, host)?;
+    for (index, path) in paths.iter().enumerate() {
+        let file = match models.remove(&index) {
+            Some(model) => ClipFile::of(path, rig_loaded(path, model, false, &options.hints)?, host)?,
+            None => ClipFile::open(path, &options, host)?,
+        };
         for take in 0..file.takes().len() {
-            let mut motion = file.motion(take, &options, host)?;
-            if let Some((duration, character)) = legs_loop_until(&motion).zip(file.character()) {
-                let mut clip = character.model.clips[take].clone();
-                clip.duration = duration;
-                let cycle = Motion::convert(&character.rig, &clip, &Default::default());
-                motion = cycle.ok().filter(Motion::is_in_place).unwrap_or(motion);
-            }
+            let motion = file.motion(take, &options, host)?;
             frames += motion.frame_count();
             if frames > MOST_FRAMES {
                 return Err(too_large());
@@ -169,29 +173,21 @@ fn build(paths: &[PathBuf], host: &dyn Host) -> Result<Database> {
     })
 }
 
-/// The time from which the legs of a keyed take hold the pose that they began in, if that is before its end. A stray
-/// key on another bone draws a cycle out so, and the pause hides that it is a walk.
-fn legs_loop_until(motion: &Motion) -> Option<f32> {
-    let legs = || motion.channels().iter().map(Channel::ankles).filter(|ankles| !ankles.is_empty());
-    let has_left = |&frame: &usize| legs().any(|ankles| ankles[frame].distance(ankles[0]) > HELD);
-    let end = (0..motion.frame_count()).rfind(has_left)? + 1;
-    (end + 2 < motion.frame_count()).then(|| end as f32 / motion.rate())
-}
-
 /// Hashes all that a build would read, and tells of what has to be repaired in it.
-fn key(paths: &[PathBuf], host: &dyn Host) -> Result<blake3::Hash> {
-    let hashing = Hashing { host, hasher: RefCell::default() };
+fn key(paths: &[PathBuf], host: &dyn Host) -> Result<(blake3::Hash, Models)> {
+    let (hashing, mut models) = (Hashing { host, hasher: RefCell::default() }, Models::new());
     hashing.add(format!("{} {}", env!("CARGO_PKG_VERSION"), Database::VERSION).as_bytes());
-    for path in paths {
+    for (index, path) in paths.iter().enumerate() {
         let has = |wanted: &str| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted));
         if has("toml") || has(MOTION_EXTENSION) {
             hashing.read(path).map_err(|cause| Error::in_file(path, cause))?;
         } else {
             // A model may keep its animation in a file beside it.
-            accept(legwork_formats::load_model(path, &hashing)?, host);
+            let model = accept(legwork_formats::load_model(path, &hashing)?, host);
+            models.extend((hashing.hasher.borrow().count() <= MOST_KEPT).then_some((index, model)));
         }
     }
-    Ok(hashing.hasher.into_inner().finalize())
+    Ok((hashing.hasher.into_inner().finalize(), models))
 }
 
 /// A host's files, with a hash of the names and bytes of those that are read. A take may be named by its file.

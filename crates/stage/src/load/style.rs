@@ -34,8 +34,18 @@ pub(super) fn measure_styles(
     Ok(styles)
 }
 
-/// It is measured as it plays on the character, so it may be of any skeleton.
+/// A keyed loop's stances are made whole first, as they are for `moves`.
 fn measure(motion: &Motion, loops: bool, role: &Role) -> Result<GaitStyle> {
+    if !motion.is_in_place() {
+        return measure_as_it_is(motion, loops, role);
+    }
+    let whole = motion.with_whole_stances();
+    let swept = |fault| measure_as_it_is(&whole.with_swept_stances().ok_or(fault)?, true, role);
+    measure_as_it_is(&whole, loops, role).or_else(swept)
+}
+
+/// It is measured as it plays on the character, so it may be of any skeleton.
+fn measure_as_it_is(motion: &Motion, loops: bool, role: &Role) -> Result<GaitStyle> {
     let (body, mapping) = (role.body()?, Mapping::automatic(motion, &role.character.rig));
     let replay = Replay::bind(motion, &role.solver, &mapping).map_err(Error::new)?;
     let over = |turns: f64, wrap: Wrap| {
