@@ -25,6 +25,8 @@ use crate::{Scratch, World};
 
 /// The springs' lag, in beats: a fifth of a second for a person, so that a change is over within a step or two.
 const LAG: f32 = 0.65;
+/// The same into a leap. That starts from the very posture that showed, and its feet must be still before it pushes.
+const LEAP_LAG: f32 = 0.2;
 /// After this many lags a ten-thousandth of the difference is left.
 const LAGS_TO_VANISH: f32 = 6.0;
 
@@ -91,7 +93,7 @@ impl Movement {
         let (before, was_steered) = unseen.unwrap_or((before, was_steered));
         let (offsets, old) = difference(&before, &self.mover, scratch);
         self.transition = Some(Box::new(Transition {
-            lag: LAG * self.mover.abilities().beat,
+            lag: self.mover.leap().map_or(LAG, |_| LEAP_LAG) * self.mover.abilities().beat,
             age: 0.0,
             offsets,
             feet: feet(self.mover.solver()).map(|foot| FootOffset::new(foot, &before, &self.mover)).collect(),

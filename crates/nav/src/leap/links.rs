@@ -22,6 +22,8 @@ const SLACK: f32 = 0.3;
 const ON_A_FACE: f32 = 0.9;
 /// In the spread of its feet: how far round a spot ground is looked for. Each side that has none costs this much.
 const FOOTING: (f32, f32) = (0.45, 4.0);
+/// Likewise at this distance, which the feet of a long and narrow body need.
+const MARGIN: (f32, f32) = (2.0, 1.5);
 /// The places of each cluster that are paired, and the pairs whose arcs are swept.
 const MOST_PLACES: usize = 12;
 const MOST_TRIES: usize = 5;
@@ -181,8 +183,10 @@ impl<'a> Linker<'a> {
                 if !is_open || cell.normal.dot(spot.normal) < ON_A_FACE {
                     return None;
                 }
-                let sides = bare_sides(self.level, spot, self.known.leaper.width, nav.height);
-                let cost = ways.stop(index).cost + ways.cheapest * (FOOTING.1 * sides as f32 - 1.0);
+                let bare = |radius: f32| bare_sides(self.level, spot, radius, nav.height) as f32;
+                let cramp = FOOTING.1 * bare(FOOTING.0 * self.known.leaper.width)
+                    + MARGIN.1 * bare(MARGIN.0 * nav.height);
+                let cost = ways.stop(index).cost + ways.cheapest * (cramp - 1.0);
                 Some(Pad { spot, cost: cost * nav.height })
             };
             ways.members(cluster).iter().filter_map(pad).collect()
@@ -190,11 +194,11 @@ impl<'a> Linker<'a> {
     }
 }
 
-/// On how many of four sides of a spot feet that spread by `width` find no ground within `range` of its plane.
-fn bare_sides(level: &Level, spot: Spot, width: f32, range: f32) -> usize {
+/// On how many of four sides of a spot there is no ground at `radius`, within `range` of its plane.
+fn bare_sides(level: &Level, spot: Spot, radius: f32, range: f32) -> usize {
     let ((across, along), reach) = (spot.normal.any_orthonormal_pair(), spot.normal * (0.5 * range));
     let is_bare = |way: &Vec3| {
-        let point = spot.point + *way * (FOOTING.0 * width);
+        let point = spot.point + *way * radius;
         level.cast(point + reach, point - reach).is_none_or(|hit| !level.grips(hit.part))
     };
     [across, -across, along, -along].into_iter().filter(is_bare).count()

@@ -18,6 +18,8 @@ const MOST_CLUSTERS: usize = 20_000;
 const CLUSTER_WORK: u64 = 10;
 /// A leap is lined up with the way so many clusters before it and after.
 const LINED_UP: usize = 2;
+/// The cosine within which it keeps to the faces that the search chose.
+const ALIKE: f32 = 0.9;
 /// In bake heights: an agent's measures are rounded to this, so that a crowd of about one size shares its leaps.
 const ROUNDING: f32 = 1.0 / 8.0;
 
@@ -97,8 +99,23 @@ impl NavVolume {
         let before = index.checked_sub(LINED_UP).filter(|&before| before > 0).map(|before| &route[before]);
         let after = route[..route.len() - 1].get(index + 1 + LINED_UP);
         let ends = [place(before, start.spot.point), place(after, goal)];
-        let link =
-            linker.between([route[index], link.cluster], ends, f32::MAX).filter(is_allowed).unwrap_or(link);
+        // Centres are a rough measure, so a neighbour of either cluster may have a better place.
+        let mut pair = [route[index], link.cluster];
+        let mut link = linker.between(pair, ends, f32::MAX).filter(is_allowed).unwrap_or(link);
+        for side in 0..2 {
+            for &(neighbour, _) in ways.crossings(pair[side]) {
+                let mut other = pair;
+                other[side] = neighbour;
+                let is_alike = |new: &Link| {
+                    new.from.normal.dot(link.from.normal).min(new.to.normal.dot(link.to.normal)) > ALIKE
+                };
+                if let Some(better) =
+                    linker.between(other, ends, link.cost).filter(is_allowed).filter(is_alike)
+                {
+                    (pair, link) = (other, better);
+                }
+            }
+        }
 
         let between = route[..route.len() - 1].iter().skip(index + 2).map(|&cluster| centre(cluster));
         let corners = [link.to.point].into_iter().chain(between).chain([goal]);

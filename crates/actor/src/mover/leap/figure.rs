@@ -19,6 +19,8 @@ const USUAL_GIRTH: f32 = 0.12;
 const REARING: (f32, f32) = (0.5, 0.42);
 /// The share of the trunk's pitch that a head undoes, to keep its eyes on where it will land.
 const STEADYING: f32 = 0.7;
+/// In radians: a tail that is to be raised by this much is first brought level, however it hangs.
+const TAIL_UP: f32 = 0.2;
 /// The bend that an elbow gains for each radian that its arm is raised.
 const ELBOW: f32 = 0.45;
 
@@ -110,7 +112,7 @@ impl Figure {
         // A person folds at the hips and throws the arms. A level back rears to take off, and lands forelegs first.
         let (lean, rear, swing, spread, tail) = match moment {
             Moment::Crouch => (0.75 * effort, -0.1, -0.6 * effort, 0.1, 0.25),
-            Moment::Launch => (0.1 + 0.4 * onwards, 1.0, 1.9, 0.15, 0.1),
+            Moment::Launch => (0.1 + 0.4 * onwards, 1.0, 1.9, 0.15, 0.2),
             Moment::Fall => (0.1, 0.0, 0.7, 0.9, 0.5),
             Moment::Touch => (0.2, -0.6, 0.7, 0.55, 0.6),
             Moment::Squash => (0.75 * effort, -0.08, 1.1 * effort, 0.3, 0.35),
@@ -137,8 +139,9 @@ impl Figure {
                     bend(rig, index, posture, |along| Quat::from_scaled_axis(turn * along));
                 }
                 NodeKind::Limb(LimbKind::Tail) => {
-                    // Rearing must not drive it into the ground, and it swings against a roll.
-                    let turn = Vec3::new(tail + (-pitch).max(0.0), -twist, 0.0);
+                    // Neither a crouch nor rearing may drive it into the ground, and it swings against a roll.
+                    let droop = libm::atan2f(-line.y, line.z.abs()).max(0.0) * ramp(0.0, TAIL_UP, tail);
+                    let turn = Vec3::new(tail + droop + (-pitch).max(0.0), -twist, 0.0);
                     bend(rig, index, posture, |along| Quat::from_scaled_axis(turn * along.sqrt()));
                 }
                 NodeKind::Limb(LimbKind::Arm) => {

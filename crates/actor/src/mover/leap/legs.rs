@@ -24,21 +24,23 @@ const GATHERING: (f32, f32) = (1.2, 0.48);
 /// From hip to ankle in the air, down and ahead: a biped's, a foreleg's, a hind leg's, and what a sprawled leg adds
 /// to its standing spread.
 const TUCKED: (f32, f32) = (0.62, 0.12);
-const FORE: (f32, f32) = (0.52, 0.28);
-const HIND: (f32, f32) = (0.62, -0.2);
+const FORE: (f32, f32) = (0.5, 0.38);
+const HIND: (f32, f32) = (0.58, -0.45);
 const SPLAYED: (f32, f32) = (0.18, 0.1);
 /// Legs tread the air by so much, once in so long. Two that moved as one would look like a toy's.
 const TREADING: (f32, f32) = (0.08, 3.5);
 /// In radians: how far a flat foot points in the air.
 const POINTING: f32 = 0.45;
-/// The share of the crouch in which a foot that was in mid-step comes down.
-const STEPPING_DOWN: f32 = 0.6;
+/// The share of the crouch in which a foot that was in mid-step comes down, and the height of that step over its length.
+const STEPPING_DOWN: (f32, f32) = (0.7, 0.15);
 
 /// A leg in the space of the trunk.
 #[derive(Clone, Copy)]
 struct Reach {
     line: Vec3,
+    /// The turn of its toes, and how far its heel is lifted from them, in radians.
     foot: Quat,
+    heel: f32,
 }
 
 impl Reach {
@@ -51,6 +53,7 @@ impl Reach {
         Self {
             line: self.line.lerp(other.line, share).normalize_or(Vec3::NEG_Y) * length,
             foot: self.foot.lerp(other.foot, share),
+            heel: self.heel.lerp(other.heel, share),
         }
     }
 }
@@ -63,23 +66,29 @@ impl Leap {
         for (leg, foot) in feet(solver).enumerate().filter(|(leg, _)| !self.lost.contains(leg)) {
             let hip = foot.hip(root, &self.posture);
             let own_hip = body.inverse_transform_point(hip);
-            let is_within = |hold: &Hold| hold.ankle.position.distance(hip) <= hold.reach;
+            let is_within =
+                |hold: &Hold| hold.rolled(foot, self.heel(hold, time)).distance(hip) <= hold.reach;
 
             let mut hold = self.start.holds[leg];
-            let put_down = hold.lifted.map_or(1.0, |_| ramp(0.0, STEPPING_DOWN * self.keys[1].time, time));
-            hold.ankle = hold.lifted.map_or(hold.ankle, |lifted| lifted.lerp(hold.ankle, put_down));
+            let put_down = hold.lifted.map_or(1.0, |_| ramp(0.0, STEPPING_DOWN.0 * self.keys[1].time, time));
+            if let Some(lifted) = hold.lifted {
+                let lift = STEPPING_DOWN.1
+                    * lifted.position.distance(hold.ankle.position)
+                    * put_down
+                    * (1.0 - put_down);
+                hold.ankle = lifted.lerp(hold.ankle, put_down);
+                hold.ankle.position += self.start.up() * (4.0 * lift);
+            }
             // One that the push has drawn out of reach never takes hold again.
             let is_pushing = self.launch > 0.0 && time > self.keys[1].time;
-            if is_pushing && !is_within(&hold) {
-                self.lifts[leg] = self.lifts[leg].min(time);
-            }
-            let lift = self.lifts[leg];
+            let lift =
+                if is_pushing && !is_within(&hold) { self.lifts[leg].min(time) } else { self.lifts[leg] };
             let mut is_planted = time < lift && hold.is_ground && put_down == 1.0 && is_within(&hold);
             let mut reach = self.holding(foot, own_hip, &hold, time.min(lift) + self.lag(lift, time - lift));
             if time > lift {
                 reach = reach.lerp(self.in_the_air(foot, leg, twist), ramp(lift, lift + gathering, time));
             }
-            if let Some(hold) = self.end.as_ref().map(|end| &end.holds[leg]) {
+            if let Some(hold) = &self.end.as_ref().map(|end| Hold { heel_lift: 0.0, ..end.holds[leg] }) {
                 let (touch, share) = (self.touch, ramp(self.touch - gathering, self.touch, time));
                 let landing =
                     self.holding(foot, own_hip, hold, time.max(touch) - self.lag(touch, touch - time));
@@ -87,14 +96,24 @@ impl Leap {
                 is_planted |= time >= touch && hold.is_ground && is_within(hold);
             }
 
+            self.lifts[leg] = lift;
             let mut ankle =
                 Frame::new(hip + body.rotation * reach.line, (body.rotation * reach.foot).normalize());
+            let toes = ankle.rotation;
+            ankle.rotation *= Quat::from_rotation_x(reach.heel);
             if !is_planted {
                 ankle.position += self.carried.rotation.conjugate()
-                    * way_out(surface, foot, self.carried.transform_point(hip), self.carried * ankle);
+                    * way_out(
+                        surface,
+                        foot,
+                        self.carried.transform_point(hip),
+                        self.carried * ankle,
+                        reach.heel,
+                    );
             }
             foot.reach_for(ankle.position, root, &mut self.posture);
-            foot.turn_to(ankle.rotation, root, &mut self.posture);
+            foot.turn_to(toes, root, &mut self.posture);
+            self.posture.goals[foot.leg.chain].end *= Quat::from_rotation_x(reach.heel);
             self.posture.goals[foot.leg.chain].contact = f32::from(is_planted);
         }
     }
@@ -110,12 +129,16 @@ impl Leap {
 
     /// A leg that reaches for a foothold from where the body is at `time`.
     fn holding(&self, foot: Foot, own_hip: Vec3, hold: &Hold, time: f32) -> Reach {
-        let ankle = self.body_at(time).inverse() * hold.ankle;
+        let heel = self.heel(hold, time);
+        let ankle = self.body_at(time).inverse() * Frame::new(hold.rolled(foot, heel), hold.ankle.rotation);
         let (line, most) = (ankle.position - own_hip, STRETCHED * foot.longest(&self.posture));
-        Reach {
-            line: line.clamp_length_max(soft_limit(line.length(), hold.reach, most)),
-            foot: ankle.rotation,
-        }
+        let line = line.clamp_length_max(soft_limit(line.length(), hold.reach, most));
+        Reach { line, foot: ankle.rotation, heel }
+    }
+
+    /// How far the heel over a foothold has lifted at `time`, in radians.
+    fn heel(&self, hold: &Hold, time: f32) -> f32 {
+        if self.is_jump() { hold.heel_lift * ramp(self.keys[1].time, self.launch, time) } else { 0.0 }
     }
 
     fn in_the_air(&self, foot: Foot, leg: usize, twist: f32) -> Reach {
@@ -132,14 +155,15 @@ impl Leap {
         let turn =
             if foot.leg.foot.sole.is_some() { Quat::from_rotation_x(POINTING) } else { Quat::IDENTITY };
         let roll = Quat::from_rotation_z(twist * 0.5 * (1.0 + front));
-        Reach { line: roll * line * foot.length(), foot: roll * arc(rest, line) * turn }
+        Reach { line: roll * line * foot.length(), foot: roll * arc(rest, line) * turn, heel: 0.0 }
     }
 }
 
-/// How far a foot must move to be out of the level, as seen from its hip.
-fn way_out(surface: &dyn Surface, foot: Foot, hip: Vec3, ankle: Frame) -> Vec3 {
+/// How far a foot must move to be out of the level, as seen from its hip. Its toes are bent up by `heel`.
+fn way_out(surface: &dyn Surface, foot: Foot, hip: Vec3, ankle: Frame, heel: f32) -> Vec3 {
     let depth = |end: Vec3| {
-        let end = ankle.transform_point(end);
+        let bend = Quat::from_rotation_x(if end.z > foot.drop().z { -heel } else { 0.0 });
+        let end = ankle.transform_point(foot.drop() + bend * (end - foot.drop()));
         surface.cast(hip, end).map(|hit| hit.normal * (hit.point - end).dot(hit.normal))
     };
     let depths = foot.sole().chain([foot.drop()]).filter_map(depth);

@@ -30,7 +30,7 @@ use stand::Stand;
 
 // Lengths are in leg lengths, times in beats, and speeds in leg lengths a beat.
 /// The time of a crouch, and that of the rise from a landing.
-const CROUCH: f32 = 1.25;
+const CROUCH: f32 = 1.45;
 const RISE: f32 = 1.7;
 /// The share of that rise after which the next mover has the body, so that it sets off as it straightens.
 const HANDING_BACK: f32 = 0.55;
@@ -158,7 +158,7 @@ impl Leap {
         let mut leap = Self::new(ground, from, own, world, scratch);
         let end = leap.stand(ground, to, own, world, scratch)?;
         let (solver, figure, pull) = (ground.solver(), leap.figure, Vec3::NEG_Y * own.gravity);
-        leap.start.put_feet_down(solver, world.level, &leap.lost);
+        leap.start.gather(solver, world.level, &end, &leap.lost);
         let (start, seconds) = (&leap.start, (8.0 * rise / own.gravity).sqrt());
         let velocity = |from: Vec3, to: Vec3| (to - from) / seconds - pull * (0.5 * seconds);
 
@@ -167,7 +167,7 @@ impl Leap {
         let along = rough.normalize_or_zero().reject_from_normalized(start.up());
         let (onwards, effort) = (along.dot(start.forward()).max(0.0), leap.effort(rough.length()));
         let gesture = figure.gesture(Moment::Launch, onwards, effort);
-        let position = start.stretched(solver, along * (LEAD * figure.size), gesture.pitch);
+        let position = start.stretched(solver, along * (LEAD * figure.size), gesture.pitch, 1.0);
         let touch = leap.touch_point(solver, &end, rough + pull * seconds);
 
         let depth = effort * figure.deepest(start.height);
@@ -283,7 +283,7 @@ impl Leap {
     fn touch_point(&self, solver: &Solver, end: &Stand, velocity: Vec3) -> Vec3 {
         let along = velocity.normalize_or_zero().reject_from_normalized(end.up());
         let pitch = self.figure.gesture(Moment::Touch, along.dot(end.forward()).max(0.0), 1.0).pitch;
-        end.stretched(solver, along * (-LEAD * self.figure.size), pitch)
+        end.stretched(solver, along * (-LEAD * self.figure.size), pitch, 0.0)
     }
 
     /// Adds a landing that begins at `touch`. The legs brake evenly, over as long a stroke as the speed needs.
