@@ -50,6 +50,8 @@ pub struct Physics {
     /// By id, which is their order of arrival and is never used again.
     dolls: BTreeMap<usize, Doll>,
     next_id: usize,
+    /// Those that have been removed, and are in `world` until its next step.
+    leaving: Vec<Doll>,
     scenery: Scenery,
     /// Of the level, at the last step.
     revision: u64,
@@ -73,6 +75,7 @@ impl Physics {
             world,
             dolls: BTreeMap::new(),
             next_id: 0,
+            leaving: Vec::new(),
             scenery: Scenery::default(),
             revision: 0,
             grain: None,
@@ -110,9 +113,12 @@ impl Physics {
     /// Takes a ragdoll out of the world. Its slots are used again, and with the last one all memory is given back.
     pub fn remove(&mut self, id: RagdollId) {
         if let Some(doll) = self.dolls.remove(&id.0) {
-            doll.remove(&mut self.world);
             if self.dolls.is_empty() {
                 *self = Self { next_id: self.next_id, ..Self::new(self.world.gravity) };
+            } else if doll.is_new() {
+                doll.remove(&mut self.world);
+            } else {
+                self.leaving.push(doll);
             }
         }
     }
@@ -157,8 +163,6 @@ impl Physics {
         let Some(size) = smallest.filter(|_| dt > 0.0 && dt.is_finite()) else { return };
         let (dt, level) = (dt.min(LONGEST_FRAME) * self.zoom.root(), &Enlarged(level, self.zoom));
         let seen = std::mem::replace(&mut self.revision, level.revision());
-        self.scenery.keep_up(&mut self.world, level);
-        self.scenery.sweep(&mut self.world, self.dolls.values().map(|doll| doll.fetched));
         for doll in self.dolls.values_mut() {
             doll.guide.advance(&doll.body, dt);
             if seen != self.revision && level.has_changed(seen, doll.fetched.0, doll.fetched.1) {
@@ -184,10 +188,21 @@ impl Physics {
                 doll.steer(&mut self.world, step as f32 / steps, dt);
             }
             self.look_ahead(level, size);
+            if step == 1 {
+                self.clear_out(level);
+            }
             self.scenery.steer(&mut self.world, step as f32 / steps);
             self.world.step_with_events(&Contacts { dolls: &self.dolls, level, easing }, &());
             self.dolls.values_mut().for_each(|doll| doll.finish_step(&mut self.world, level));
         }
+    }
+
+    /// Takes out all that is to go. Nothing may be put in between this and a step: rapier's broad phase never frees the
+    /// pairs of a collider whose slot is taken again before it has seen that collider go.
+    fn clear_out(&mut self, level: &dyn Surface) {
+        self.leaving.drain(..).for_each(|doll| doll.remove(&mut self.world));
+        self.scenery.keep_up(&mut self.world, level);
+        self.scenery.sweep(&mut self.world, self.dolls.values().map(|doll| doll.fetched));
     }
 
     /// Fetches the level round each ragdoll, and fits the next step to the speeds that there are.

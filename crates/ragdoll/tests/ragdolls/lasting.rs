@@ -25,7 +25,7 @@ fn memory_is_flat_while_ragdolls_come_and_go_all_over_a_level() {
         }
     };
     let [early, late] = [0..200, 200..600].map(|visits| measure(|| visit(visits)).bytes_current);
-    assert!(late < early / 8, "{early} bytes for the first 200, and {late} for the next 400");
+    assert!(late < 30_000, "{early} bytes for the first 200, and {late} for the next 400");
     let freed = -measure(|| physics.remove(resident)).bytes_current;
     assert!(freed > early + late, "{freed} bytes are given back with the last ragdoll");
 }
