@@ -15,13 +15,13 @@ const MOST_SHARED: usize = 8;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Errand {
-    pub(crate) goals: Vec<Vec3>,
+    pub(crate) goals: Box<[Vec3]>,
     pub(crate) wander: Option<f32>,
     pub(crate) target: Option<Arc<Target>>,
     /// When each goal is due, if they are timed.
-    pub(crate) times: Vec<f32>,
+    pub(crate) times: Box<[f32]>,
     /// For the first few goals, if they are shared.
-    pub(crate) beacons: Vec<Arc<Beacon>>,
+    pub(crate) beacons: Box<[Arc<Beacon>]>,
     /// Places that it passes loosely, in order, before anything else. One out of reach is left out.
     pub guide: Vec<Spot>,
     /// Whether it makes way for others in a [`Crowd`](crate::Crowd). If not, they still make way for it.
@@ -45,7 +45,7 @@ impl Errand {
     pub fn visit(goals: Vec<Vec3>, speed: f32) -> Self {
         let (wander, target, times, beacons, guide, pace, max_slope, leap, facing) = Default::default();
         Self {
-            goals,
+            goals: goals.into(),
             wander,
             target,
             times,
@@ -68,8 +68,8 @@ impl Errand {
     /// Reaches each goal at its time, in seconds from the first step, at whatever speed that takes. The same
     /// goal twice is a wait. It goes round those who stand, and makes way for nobody else.
     pub fn timed(stops: impl IntoIterator<Item = (Vec3, f32)>) -> Self {
-        let (goals, times) = stops.into_iter().unzip();
-        Self { times, avoids: false, ..Self::visit(goals, 0.0) }
+        let (goals, times): (_, Vec<f32>) = stops.into_iter().unzip();
+        Self { times: times.into(), avoids: false, ..Self::visit(goals, 0.0) }
     }
 
     /// Follows a target, and keeps its stopping distance from it.

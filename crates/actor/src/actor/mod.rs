@@ -39,7 +39,7 @@ pub struct Actor {
     /// For each leg, whether it was planted before the last step, and after it.
     contacts: Box<[[bool; 2]]>,
     /// Those that a gait had lost when another mover took over.
-    lost_legs: Vec<usize>,
+    lost_legs: Box<[usize]>,
     random: fastrand::Rng,
     /// That of the searches in its last step.
     work: u64,
@@ -123,7 +123,7 @@ impl Actor {
             landing: None,
             before_routine: None,
             edits: None,
-            lost_legs: Vec::new(),
+            lost_legs: Box::default(),
             random: fastrand::Rng::with_seed(seed).fork(),
             work: 0,
             time: 0.0,

@@ -12,6 +12,7 @@ use super::Actor;
 use crate::landing::Landing;
 use crate::mover::{Active, Leap};
 use crate::navigator::Navigator;
+use crate::transition::Movement;
 use crate::{Errand, Facing, Mover, MoverError, MoverKind, Routine, Scratch, World};
 
 /// In leg lengths: how far below a point an actor with no bake looks for ground.
@@ -19,7 +20,7 @@ const DEEPEST_GROUND: f32 = 1000.0;
 
 impl Actor {
     /// Sends it on another errand from where it is, without breaking its stride. The times of a
-    /// [timed](Errand::timed) errand count from now.
+    /// [timed](Errand::timed) errand count from now. One in the air lands first.
     ///
     /// # Errors
     /// If the errand's `max_slope` is out of range.
@@ -35,6 +36,8 @@ impl Actor {
             errand.max_slope = errand.max_slope.or(self.max_slope());
         }
         self.next_mover().set_max_slope(errand.max_slope)?;
+        let crouching =
+            self.movement.mover.leap().is_some_and(Leap::is_crouching).then(|| self.movement.clone());
         self.think_again(world, scratch);
         let navigator = Navigator::new(errand, &self.movement.mover, self.random.u64(..));
         if self.navigator.replace(Box::new(navigator)).is_none() && self.mover() == MoverKind::Clips {
@@ -42,6 +45,14 @@ impl Actor {
             self.take_over(self.movement.mover.clone(), false, world, scratch)?;
         }
         self.replan(world, scratch);
+        // One that is sent again in every frame would otherwise never leave the ground.
+        let is_still_wanted = |crouching: &Movement| {
+            let spot = crouching.mover.leap().and_then(Leap::spot);
+            self.navigator.as_ref().zip(spot).is_some_and(|(navigator, spot)| navigator.would_leap_to(spot))
+        };
+        if let Some(crouching) = crouching.filter(is_still_wanted) {
+            self.movement = crouching;
+        }
         Ok(())
     }
 

@@ -183,11 +183,12 @@ impl Active {
         self.carrier.is_some()
     }
 
-    /// Takes note of how its ground has moved. Feet take a body along, but for clips that go their own way.
-    fn ride(&mut self, is_steered: bool, world: &World, dt: f32) {
+    /// Gives the velocity with which its ground takes it along in this step. Its feet see to that, but for clips that
+    /// go their own way.
+    fn ride(&mut self, is_steered: bool, world: &World, dt: f32) -> Vec3 {
         let moved = self.carrier.as_mut().map(|carrier| carrier.follow(world.level));
         // Ground that has just gone leaves it its speed.
-        let Some(by) = moved.unwrap_or(Some(Frame::IDENTITY)) else { return };
+        let Some(by) = moved.unwrap_or(Some(Frame::IDENTITY)) else { return Vec3::ZERO };
         let root = self.root();
         if dt > 0.0 {
             self.drift = (by.transform_point(root.position) - root.position) / dt;
@@ -199,6 +200,7 @@ impl Active {
             let root = by * root;
             player.set_root(clips::root_at(root.position, root.rotation * Vec3::Z));
         }
+        self.drift
     }
 
     fn note_carrier(&mut self, world: &World) {
@@ -240,10 +242,8 @@ impl Active {
             return None;
         }
         let (start, can_ride) = (self.root().position, world.level.revision() > 0 && self.flier().is_none());
-        if can_ride {
-            self.ride(corridor.is_some(), world, dt);
-        }
-        let (steered, drift) = (|| corridor.copied().unwrap_or_default(), self.drift);
+        let drift = if can_ride { self.ride(corridor.is_some(), world, dt) } else { Vec3::ZERO };
+        let steered = || corridor.copied().unwrap_or_default();
         let (velocity, refusal) = match &mut self.engine {
             Engine::Gait(walker, _) => {
                 let (steering, fences) = (gait::steering(walker, &steered()), steered().fences);

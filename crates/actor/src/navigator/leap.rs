@@ -26,6 +26,8 @@ const SAME_FACE: f32 = 0.9;
 const ALONG: f32 = 0.3;
 /// The beats for which it tries a leap whose arc is not clear, or waits for room to land, before it looks for another.
 const PATIENCE: (f32, f32) = (4.0, 30.0);
+/// In its widths: two leaps whose ends are this near serve alike.
+const ALIKE: f32 = 3.0;
 /// In its widths, aside and onwards: where it lands if others have its place.
 const ELSEWHERE: [[f32; 2]; 9] = [
     [0.0, 0.0],
@@ -110,6 +112,13 @@ impl Navigator {
     pub fn take_leap(&mut self) -> Option<(Spot, f32)> {
         let vault = self.vault.as_mut()?;
         std::mem::take(&mut vault.is_ready).then_some((vault.leap.to, vault.leap.rise))
+    }
+
+    /// Whether its next leap is close by, and ends about on `spot`.
+    pub fn would_leap_to(&self, spot: Spot) -> bool {
+        let range = ALIKE * self.agent.width;
+        self.remaining < range
+            && self.vault.as_ref().is_some_and(|it| it.leap.to.point.distance(spot.point) < range)
     }
 
     /// Slows for a take-off, and there turns to the leap and waits until it can be made.

@@ -83,6 +83,11 @@ impl FootOffset {
 
     /// Takes its speed from the first frame after the change, which is `step` long.
     pub fn start(&mut self, foot: Foot, before: &Movement, mover: &Active, step: f32) {
+        if mover.leap().is_some() && foot.is_planted(mover.posture()) {
+            // A crouch keeps a foot down that the old mover was about to lift.
+            self.phase = Phase::Planted(0.0);
+            return;
+        }
         let value = self.gap(foot, before, mover);
         self.offset = Spring { value, rate: (value - self.offset.value) / (HASTE * step) };
         if foot.is_planted(before.posture()) && foot.is_planted(mover.posture()) {

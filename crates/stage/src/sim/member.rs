@@ -252,7 +252,7 @@ impl Member {
             self.report = self.lying().into();
             return self.actor.wait(dt);
         }
-        let is_free = !self.is_steered && self.actor.mover() == MoverKind::Clips;
+        let is_free = !self.is_steered && self.actor.mover() == MoverKind::Clips && !self.actor.is_airborne();
         let (world, tempo) = (super::world(level, &self.nav), if is_free { self.tempo } else { 1.0 });
         let Some((crowd, index)) = among else { return self.actor.step(&world, dt * tempo, scratch) };
         self.actor.step_among(&world, crowd, index, dt * tempo, scratch);

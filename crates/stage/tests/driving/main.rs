@@ -1,5 +1,6 @@
 //! A stage that a host drives. One test program, so that it is linked once.
 
+mod falling;
 mod limp;
 mod orders;
 mod styles;

@@ -44,7 +44,8 @@ impl Fall {
                 break;
             }
             let least = BALL.1 * size / now.velocity.length().max(0.5 * pace);
-            let to_bottom = (now.position.y - bottom) / now.velocity.length().max(pace);
+            let (rising, height) = (now.velocity.y, now.position.y - bottom);
+            let to_bottom = (rising + (rising * rising + 2.0 * gravity * height).sqrt()) / gravity;
             step = step.min(to_bottom).max(least);
             let next = now.after(step, pull);
             let sag = gravity * step * step / 8.0;

@@ -9,8 +9,9 @@ use crate::edits::uprightness;
 use crate::foot::{Foot, feet};
 use crate::goal::{goal_from_shape, turn_chain};
 
-/// The share of their height by which the hips can sink: over upright legs, and over sprawled ones.
-const DEEPEST: (f32, f32) = (0.4, 0.6);
+/// The share of their height by which the hips can sink: over two upright legs, over more, whose knees would
+/// meet the ground, and over sprawled ones.
+const DEEPEST: (f32, f32, f32) = (0.4, 0.35, 0.6);
 /// In leg lengths: what is kept between a belly and the ground, and the half-height of a trunk with no skin.
 const BELLY_ROOM: f32 = 0.05;
 const USUAL_GIRTH: f32 = 0.12;
@@ -93,7 +94,9 @@ impl Figure {
     /// How far hips that stand so high can sink, in metres. Some skins reach the ground already, as a robe does.
     pub fn deepest(&self, height: f32) -> f32 {
         let room = height - self.belly - BELLY_ROOM * self.size;
-        (DEEPEST.0.lerp(DEEPEST.1, self.sprawl) * height).min(room.max(0.25 * height)).max(0.0)
+        (DEEPEST.0.lerp(DEEPEST.1, self.length()).lerp(DEEPEST.2, self.sprawl) * height)
+            .min(room.max(0.25 * height))
+            .max(0.0)
     }
 
     /// From -1 for its hindmost legs to 1 for its foremost, and 0 for those of a biped.
@@ -111,7 +114,7 @@ impl Figure {
     pub fn gesture(&self, moment: Moment, onwards: f32, effort: f32) -> Gesture {
         // A person folds at the hips and throws the arms. A level back rears to take off, and lands forelegs first.
         let (lean, rear, swing, spread, tail) = match moment {
-            Moment::Crouch => (0.75 * effort, -0.1, -0.6 * effort, 0.1, 0.25),
+            Moment::Crouch => (0.75 * effort, 0.2, -0.6 * effort, 0.1, 0.25),
             Moment::Launch => (0.1 + 0.4 * onwards, 1.0, 1.9, 0.15, 0.2),
             Moment::Fall => (0.1, 0.0, 0.7, 0.9, 0.5),
             Moment::Touch => (0.2, -0.6, 0.7, 0.55, 0.6),
