@@ -42,6 +42,10 @@ const LONGEST_STRIDE: f32 = 1.15;
 pub(crate) const MOST_PACE: f32 = 2.5;
 /// The share of the clip's stride below which its movement dies down towards standing.
 pub(crate) const SHUFFLE: f32 = 0.45;
+/// In leg lengths: as a planted foot comes to trail the clip's by between these, the clip is hurried by up to this
+/// share. The foot then lifts sooner, and does not drag the body down.
+const TRAILING: (f32, f32) = (0.02, 0.16);
+const HURRY: f32 = 0.4;
 /// In leg lengths: the longest stride sideways, which keeps the feet from crossing, and backwards.
 const SIDE_STRIDE: f32 = 0.3;
 const BACK_STRIDE: f32 = 0.75;
@@ -65,6 +69,8 @@ const UNEVEN: f32 = 0.5;
 const RUNS: usize = 4;
 /// In strides: the time constant with which pace and vigour change.
 const EASING: f32 = 0.12;
+/// In seconds: the time in which its feet come to expect that it is held up, or is free again.
+const HEADWAY_TIME: f32 = 0.15;
 /// The steps in which the course ahead is worked out; each is a fraction of a turn or a stop.
 const FORESIGHT: u8 = 8;
 
@@ -116,6 +122,8 @@ pub(crate) struct Drive {
     pub speed: f32,
     pub pace: f32,
     pub vigour: f32,
+    /// The share of its travel that fences have lately left it.
+    pub headway: f32,
     /// What is left to turn, in radians about +Y.
     turn: f32,
     /// From the way that its clips go to the way that it does, and what is left to turn of that way, likewise.
@@ -150,7 +158,7 @@ struct Orders {
 impl Drive {
     pub fn standing() -> Self {
         let (speed, vigour, turn, bearing, veer, gone, read, orders) = Default::default();
-        Self { speed, pace: LEAST_PACE, vigour, turn, bearing, veer, gone, read, orders }
+        Self { speed, pace: LEAST_PACE, headway: 1.0, vigour, turn, bearing, veer, gone, read, orders }
     }
 
     /// As it would be after a while at `velocity`, which is in its own space.
@@ -259,6 +267,7 @@ impl Drive {
         };
         let turn = self.turn;
         self.run(&mut moved, dt);
+        let mut allowed = 1.0;
         if dt > 0.0 && !fences.is_empty() {
             let wanted = (moved.position / dt + steps.surge(), (turn - self.turn) / dt);
             let (velocity, rate) =
@@ -269,16 +278,20 @@ impl Drive {
             );
             // Its steps shorten to what it is allowed, and it gathers speed again from there.
             self.speed = self.speed.min(velocity.length() + acceleration * dt);
+            allowed = (velocity.length() / wanted.0.length()).min(1.0);
         }
+        let change = dt.max(0.0) / HEADWAY_TIME;
+        self.headway = allowed.clamp(self.headway - change, self.headway + change);
         moved
     }
 
     /// After a step, eases pace and vigour to those at which one loop keeps up.
-    pub fn keep_up(&mut self, cadence: &Pacing, dt: f32) {
+    pub fn keep_up(&mut self, cadence: &Pacing, steps: &Steps, dt: f32) {
         let own = cadence.velocity.with_y(0.0).length();
         if own > 0.0 && cadence.stride_time.is_finite() {
             let ease = 1.0 - libm::expf(-dt / (EASING * cadence.stride_time));
-            self.pace += (pace_for(self.orders.asked / own) - self.pace) * ease;
+            self.pace +=
+                ((pace_for(self.orders.asked / own) * hurry(steps)).min(MOST_PACE) - self.pace) * ease;
             self.vigour += (self.wanted_vigour(own) - self.vigour) * ease;
         }
     }
@@ -357,6 +370,11 @@ pub(crate) fn wall_ahead(
 /// between the length and the rate of their steps.
 pub(crate) fn pace_for(share: f32) -> f32 {
     share.sqrt().max(share / LONGEST_STRIDE).max(LEAST_PACE)
+}
+
+/// What a pace is multiplied by, for a foot that trails.
+pub(crate) fn hurry(steps: &Steps) -> f32 {
+    1.0 + HURRY * ramp(TRAILING.0, TRAILING.1, steps.trailing())
 }
 
 /// About +Y, in radians.

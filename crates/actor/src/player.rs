@@ -14,6 +14,7 @@ use legwork_surface::Surface;
 use crate::drive::{Drive, Pacing};
 use crate::foot::{PHASES_TRIED, feet, planted_ankle, unlikeness};
 use crate::mover::Corridor;
+use crate::outlook::Outlook;
 use crate::{LimbGoal, Scratch};
 
 /// In leg lengths: how far above and below itself a player looks for ground. More is a wall or a drop.
@@ -53,7 +54,7 @@ pub struct Player {
     remainder: Remainder,
     pins: Pins,
     /// Only while it is being steered.
-    steered: Option<Box<(Drive, Steps)>>,
+    steered: Option<Box<(Drive, Steps, Outlook)>>,
     idle: Idle,
     goals: Vec<LimbGoal>,
     posture: Posture,
@@ -117,23 +118,31 @@ impl Player {
         let Some(cadence) = mix.cadence(&self.playhead).map(Pacing::from) else {
             return self.step(Ground::Surface(surface), dt, scratch);
         };
-        let (drive, steps) =
-            &mut **self.steered.get_or_insert_with(|| Box::new((Drive::standing(), Steps::default())));
+        let (drive, steps, outlook) = &mut **self
+            .steered
+            .get_or_insert_with(|| Box::new((Drive::standing(), Steps::default(), Outlook::NONE)));
+        let was_still = drive.is_still();
         let around = (surface, mix.solver().rig(), &*steps);
         let moved = drive.step(self.root, (&corridor.steering, corridor.fences), &cadence, around, dt);
         self.root = Frame::new(self.remainder.add(self.root.position, moved.position), moved.rotation);
-        drive.keep_up(&cadence, dt);
+        drive.keep_up(&cadence, steps, dt);
         self.playhead.set_pace(drive.pace);
         self.playhead.set_vigour(drive.vigour);
         mix.advance(&mut self.playhead, dt.into());
         mix.sample(&self.playhead, &mut scratch.mixing, &mut self.posture);
         if let Some(footing) = footing {
             self.idle.apply((mix.solver().rig(), self.leg_length), drive.is_still(), dt, &mut self.posture);
-            let root = self.root;
-            let ahead = |time| drive.ahead(root, time);
+            let is_due = outlook.ages(dt) || was_still != drive.is_still();
+            if is_due {
+                *outlook = Outlook::of(drive);
+            }
+            let ahead = outlook.ahead(self.root);
             let mut course = Course::new(surface, &ahead);
             (course.pace, course.vigour, course.is_still) = (drive.pace, drive.vigour, drive.is_still());
-            course.is_in_the_open = corridor.is_in_the_open;
+            (course.is_in_the_open, course.headway) = (corridor.is_in_the_open, drive.headway);
+            if is_due {
+                footing.replan(steps, &course);
+            }
             let (playhead, posture) =
                 scratch.future.get_or_insert_with(|| (self.playhead.clone(), self.posture.clone()));
             let mut future =
@@ -182,7 +191,9 @@ impl Player {
     /// As [`teleport`](Self::teleport), and it stops.
     pub(crate) fn stand(&mut self, root: Frame) {
         self.teleport(root);
-        self.steered.iter_mut().for_each(|steered| steered.0 = Drive::standing());
+        self.steered
+            .iter_mut()
+            .for_each(|steered| (steered.0, steered.2) = (Drive::standing(), Outlook::NONE));
     }
 
     /// Takes over a body at `root`. One that is to be steered goes on with its velocity and its feet, from the
@@ -214,7 +225,7 @@ impl Player {
         mix.sample(&self.playhead, &mut scratch.mixing, &mut self.posture);
         let planted = |chain: usize| planted_ankle(solver, given, chain);
         let steps = footing.as_ref().map(|footing| footing.resume(surface, root, &self.posture, planted));
-        self.steered = Some(Box::new((drive, steps.unwrap_or_default())));
+        self.steered = Some(Box::new((drive, steps.unwrap_or_default(), Outlook::NONE)));
     }
 
     /// The character's origin in the level.

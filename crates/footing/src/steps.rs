@@ -38,6 +38,8 @@ const SIDESTEP_EASE: f32 = 0.4;
 const SWERVE: f32 = 2.0;
 /// The share of a swing by which the body has taken up its change of height, ahead of its filters' lag.
 const RIDE_LEAD: f32 = 0.75;
+/// The same for a swing that climbs. A climber straightens the upper leg as soon as the lower one has left.
+const CLIMBING_LEAD: f32 = 0.55;
 /// In seconds of the clip: the time constant with which the body comes up from a long or a low step.
 const RECOVERY: f32 = 0.12;
 /// In seconds: the time constant with which it takes up a change in the speed that its feet ask for.
@@ -82,12 +84,32 @@ pub struct Course<'a> {
     pub is_in_the_open: bool,
     /// Multiplies how far from its place a planted foot may be, before it is moved or holds the body back.
     pub leeway: f32,
+    /// The share of its course that it is being let go, as in a crowd. Steps on even ground shorten to it.
+    pub headway: f32,
 }
 
 impl<'a> Course<'a> {
     /// At the clip's own pace.
     pub fn new(surface: &'a dyn Surface, ahead: &'a dyn Fn(f32) -> Frame) -> Self {
-        Self { surface, ahead, pace: 1.0, vigour: 1.0, is_still: false, is_in_the_open: false, leeway: 1.0 }
+        Self {
+            surface,
+            ahead,
+            pace: 1.0,
+            vigour: 1.0,
+            is_still: false,
+            is_in_the_open: false,
+            leeway: 1.0,
+            headway: 1.0,
+        }
+    }
+
+    /// Where its root will be in so many seconds, if it goes on being held up as it is.
+    fn held(&self, time: f32) -> Frame {
+        let free = (self.ahead)(time);
+        if self.headway >= 1.0 {
+            return free;
+        }
+        Frame::new((self.ahead)(0.0).position.lerp(free.position, self.headway), free.rotation)
     }
 }
 
@@ -130,6 +152,8 @@ struct Step {
     to: Foothold,
     swing: Swing,
     phase: Phase,
+    /// Whether its swing is over even ground, with nothing in the way.
+    is_even: bool,
     /// Where `to` was last found to fit.
     fitted: Frame,
     /// How high it is held while it is not swinging.
@@ -228,6 +252,8 @@ impl Footing {
                 step.swing.read(&self.solver, foot, step.hover, future);
                 step.lift((course, ground), foot, onwards, fellow);
                 steps.legs[leg].dip = self.dip(&steps.legs, leg, course);
+            } else if step.draw_in(course, foot, dt) {
+                steps.legs[leg].dip = self.dip(&steps.legs, leg, course).min(steps.legs[leg].dip);
             }
             let (step, (print, tilt)) = (&mut steps.legs[leg], posed(&self.solver, foot, posture));
             if step.phase == Phase::Committed && step.to.roughness > 0.0 {
@@ -299,6 +325,7 @@ impl Step {
             to: hold,
             swing,
             phase: Phase::Planted,
+            is_even: true,
             fitted: Frame::IDENTITY,
             hover: 0.0,
             dip: 0.0,
@@ -315,13 +342,18 @@ impl Step {
 
     /// How much of its last swing the body has taken up, from 0 to 1.
     fn lead(&self) -> f32 {
-        if self.is_swinging() { ramp(0.0, RIDE_LEAD, self.swing.progress()) } else { 1.0 }
+        let lead =
+            if !self.is_even && self.to.point.y > self.from.point.y { CLIMBING_LEAD } else { RIDE_LEAD };
+        if self.is_swinging() { ramp(0.0, lead, self.swing.progress()) } else { 1.0 }
     }
 
     /// Where it should land for the body to pass over it as the clip's does.
     fn wanted(&self, course: &Course, foot: &Foot) -> Frame {
         let stance = foot.stand.lerp(self.swing.stance, course.vigour);
-        let wanted = (course.ahead)((self.swing.until_stance - self.swing.clock) / course.pace) * stance;
+        let time = (self.swing.until_stance - self.swing.clock) / course.pace;
+        // A body that a high step holds back gets up it only by aiming a foot beyond.
+        let wanted =
+            if self.phase == Phase::Aiming { course.held(time) } else { (course.ahead)(time) } * stance;
         self.clear_of_walls(course, foot, Frame::new(wanted.position + self.amendment, wanted.rotation))
     }
 
@@ -363,8 +395,8 @@ impl Step {
         }
         (self.to, self.fitted) = (to, Frame::new(to.point, to.heading));
         let raised = self.swing.survey(ground, foot, [&self.from, &to], course.vigour);
-        let is_even = raised < OBSTACLE * foot.length && to.roughness == 0.0;
-        self.phase = if is_even { Phase::Aiming } else { Phase::Committed };
+        self.is_even = raised < OBSTACLE * foot.length && to.roughness == 0.0;
+        self.phase = if self.is_even { Phase::Aiming } else { Phase::Committed };
     }
 
     fn advance(&mut self, course: &Course, foot: &Foot, dt: f32) {

@@ -38,7 +38,7 @@ const SHOULDERS_SHARE: f32 = 0.35;
 /// The share of the trunk's pitch, turn and roll that a head undoes, to keep its gaze.
 const STEADYING: f32 = 0.8;
 /// The share of its rise that a galloper's neck gives up.
-const GALLOPING_NECK: f32 = 0.7;
+const GALLOPING_NECK: f32 = 0.6;
 /// The bend of a tail that is modelled straight, in radians: the most, and for each of its lengths that it is above
 /// the ground. It hangs by under a third of that height.
 const TAIL_SAG: (f32, f32) = (0.7, 0.65);

@@ -147,8 +147,9 @@ impl Database {
         }
         let prepare = |motion: &Motion| {
             let take = Take::prepare(motion);
-            // Too short to hold a whole swing, it may still hold a cycle.
-            let cycle = steps_of(&take).is_empty().then(|| Take::cycle_of(&take.motion)).flatten();
+            // Too short to hold two whole swings, it may still hold a cycle.
+            let is_short = steps_of(&take).len() < if take.is_loop { 1 } else { 2 };
+            let cycle = is_short.then(|| Take::cycle_of(&take.motion)).flatten();
             cycle.filter(|cycle| !travelling_steps(cycle, false).is_empty()).unwrap_or(take)
         };
         let all: Vec<Take> = motions.iter().map(prepare).collect();

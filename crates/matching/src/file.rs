@@ -21,7 +21,7 @@ struct Layout {
 
 impl Database {
     /// The version of the file that [`to_bytes`](Self::to_bytes) writes.
-    pub const VERSION: u32 = 2;
+    pub const VERSION: u32 = 3;
 
     /// Its file. Equal databases give equal bytes.
     pub fn to_bytes(&self) -> Vec<u8> {

@@ -133,6 +133,47 @@ fn a_walk_keeps_its_speed_on_the_spot_at_any_rate_and_with_any_ends() {
     }
 }
 
+/// On the spot, with stiff legs that swing as far one way as the other, under hips that `bounce` by so many centimetres.
+fn pendulum(name: &str, bounce: f32) -> Motion {
+    /// The columns of the pitch of the left and right thighs.
+    const THIGHS: [usize; 2] = [47, 59];
+    spoilt("walk", name, |frames, _| {
+        let (period, height) = ((frames.len() - 1) as f32, frames[0][1]);
+        for (at, frame) in frames.iter_mut().enumerate() {
+            let swing = libm::sinf(at as f32 / period * std::f32::consts::TAU);
+            frame.fill(0.0);
+            frame[1] = height + bounce * swing * swing;
+            (frame[THIGHS[0]], frame[THIGHS[1]]) = (30.0 * swing, -30.0 * swing);
+        }
+    })
+}
+
+#[test]
+fn a_named_gait_whose_feet_keep_to_no_floor_still_walks_ahead() {
+    for bounce in [0.0, 35.0] {
+        let database = Database::build(&[pendulum("Walk_Loop", bounce)]).unwrap();
+        // Each foot sweeps back by a leg length in half a cycle of 1.1 s.
+        let speed = database.usual_velocity().z;
+        assert!(uses(&database) == [Use::Loop] && (1.4..2.8).contains(&speed), "{bounce}: {speed}");
+    }
+    for name in ["wiggle", "walk_backwards"] {
+        assert!(!pendulum(name, 0.0).is_in_place(), "nothing says that `{name}` goes ahead");
+    }
+}
+
+#[test]
+fn a_pause_after_the_cycle_of_a_named_gait_is_left_out() {
+    let drawn_out = |name| {
+        spoilt("walk", name, |frames, _| {
+            frames.iter_mut().for_each(|frame| frame[2] = 0.0);
+            frames.extend(vec![frames[0].clone(); 100]);
+        })
+    };
+    let walk = drawn_out("Beast_Walk");
+    assert!(walk.is_in_place() && walk.frame_count() == take("walk").frame_count(), "{:?}", walk.findings());
+    assert_eq!(drawn_out("shuffle").frame_count(), walk.frame_count() + 100);
+}
+
 #[test]
 fn a_stance_that_is_keyed_unevenly_stays_one_stance() {
     // Time runs twice as fast in the middle of each stance, and slower between.

@@ -121,7 +121,7 @@ fn the_command_tells_what_is_used_and_what_is_lacking() {
             text.err
         );
     }
-    let json = desk.succeeds(&["moves", "takes/walk.bvh", "--json", "--leg-length", "1.7"]).out;
+    let json = desk.succeeds(&["moves", "takes/walk.bvh", "--json", "--leg-length", "2.01"]).out;
     let json: Json = serde_json::from_str(&json).unwrap();
     assert!((json["has"][0]["speeds"][0].as_f64().unwrap() - 2.47).abs() < 0.03, "{json}");
     assert_eq!(json["lacks"][0]["what"], "a run");

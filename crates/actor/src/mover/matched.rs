@@ -20,7 +20,7 @@ use super::Corridor;
 use super::clips::Steered;
 use super::corner::Corner;
 use crate::Scratch;
-use crate::drive::{Bend, Drive, MOST_PACE, Pacing, SHUFFLE, pace_for};
+use crate::drive::{Bend, Drive, MOST_PACE, Pacing, SHUFFLE, hurry, pace_for};
 use crate::foot::{PHASES_TRIED, planted_ankle, unlikeness};
 use crate::goal::take_shape;
 use crate::outlook::Outlook;
@@ -35,10 +35,6 @@ const VIGOUR_LAGS: (f32, f32) = (0.12, 0.3);
 /// The longest steps, in the take's own. Captured legs are all but straight at either end of theirs, so a body that
 /// takes longer ones sinks into each.
 const LONGEST_STRIDE: f32 = 1.03;
-/// In leg lengths: as a planted foot comes to trail the take's by between these, the take is hurried by up to this
-/// share. The foot then lifts sooner, and does not drag the body down.
-const TRAILING: (f32, f32) = (0.02, 0.16);
-const HURRY: f32 = 0.4;
 /// The least pace with this many radians left to turn. People turn about, and sidle, by short, quick steps.
 const PIVOT: (f32, f32) = (1.1, 1.2);
 /// Multiplies the rate at which a person turns, which brings it to that of captured corners; and that of a body with
@@ -227,11 +223,10 @@ impl Matched {
         let pace = pace_for(share).max(share / LONGEST_STRIDE).max(pivoting);
         // Stairs shorten a step, but do not slow it.
         let pace = if self.drive.is_climbing() { pace.max(1.0) } else { pace };
-        let hurry = 1.0 + HURRY * ramp(TRAILING.0, TRAILING.1, self.steps.trailing());
         // A take suits only the part of the speed that goes its way. The rest is a shuffle.
         let suited = if own.length() > slow { own.normalize().dot(way.normalize_or_zero()) } else { 1.0 };
         (
-            (pace * hurry).min(MOST_PACE),
+            (pace * hurry(&self.steps)).min(MOST_PACE),
             eased(speed * suited / (own.length().max(slow) * pace.min(MOST_PACE) * SHUFFLE)),
         )
     }
@@ -348,7 +343,8 @@ impl Steered for Matched {
         let mut course = Course::new(surface, &ahead);
         // Its feet are aimed for the vigour that it will have when they are down.
         (course.pace, course.vigour, course.is_still) = (drive.pace, coming_vigour, drive.is_still());
-        (course.is_in_the_open, course.leeway) = (corridor.is_in_the_open, LEEWAY);
+        (course.is_in_the_open, course.leeway, course.headway) =
+            (corridor.is_in_the_open, LEEWAY, drive.headway);
         if is_due {
             footing.replan(&mut self.steps, &course);
         }

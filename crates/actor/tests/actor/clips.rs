@@ -27,6 +27,29 @@ fn yard() -> (Level, NavVolume) {
     (level, nav)
 }
 
+/// How far the pelvis of a captured walk sinks, at the most, when it is steered along +Z at `speed` of the time.
+fn deepest_dip(level: &Level, speed: impl Fn(f32) -> f32) -> f32 {
+    let (routine, mut scratch) = (walk_on(2), Scratch::default());
+    let mut player = Player::new(routine.clone(), Frame::IDENTITY, 0.0, Ground::Surface(level), &mut scratch);
+    let mut heights = Vec::new();
+    for frame in 0..60 * 3 {
+        let steering = legwork_gait::Steering::along(Vec3::Z * speed(frame as f32 * DT));
+        player.steer(level, &steering, DT, &mut scratch);
+        heights.push(place(&routine, player.root(), player.posture(), "pelvis").y);
+    }
+    heights.iter().fold(f32::MIN, |a, &b| a.max(b)) - heights.iter().fold(f32::MAX, |a, &b| a.min(b))
+}
+
+#[test]
+fn a_walk_that_is_checked_at_any_moment_of_its_first_steps_does_not_lunge() {
+    let (level, _) = yard();
+    for moment in 1..12 {
+        let speed = |time: f32| if time < 0.1 * moment as f32 { 1.5 } else { 0.02 };
+        let dip = deepest_dip(&level, speed);
+        assert!(dip < 0.1, "checked at {moment} tenths of a second, it dips by {dip}");
+    }
+}
+
 /// A game's own ground, which rises 1 in 4 along +Z.
 struct Hill;
 

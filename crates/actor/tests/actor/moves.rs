@@ -82,3 +82,19 @@ fn it_breaks_into_a_run_and_out_of_it_with_no_hop_and_no_pop() {
         assert!(film.deepest_dip() < 0.18, "it dips by {}: {database:?}", film.deepest_dip());
     }
 }
+
+#[test]
+fn a_gait_slows_before_it_turns_about_and_takes_no_full_last_stride() {
+    let (start, far) = (vec3(5.0, 0.0, -12.0), vec3(5.0, 0.0, -7.0));
+    let mover = crate::support::mover(MoverKind::Gait, &walk_on(2));
+    let (mut actor, mut scratch) =
+        (spawn(&mover, Errand::visit(vec![far, start], 1.4), start, 1), Scratch::default());
+    let (mut furthest, mut lead) = (f32::MIN, f32::MIN);
+    for _ in 0..60 * 6 {
+        actor.step(&yard(), DT, &mut scratch);
+        furthest = furthest.max(actor.root().position.z);
+        lead = actor.feet().map(|foot| foot.position.z).fold(lead, f32::max);
+    }
+    let ahead = lead - furthest;
+    assert!(actor.root().position.z < furthest - 0.3 && ahead < 0.33, "a foot went {ahead} m beyond it");
+}

@@ -2,15 +2,21 @@
 
 use glam::Vec3;
 use legwork_skeleton::Frame;
+use legwork_skeleton::easing::ramp;
 
-use super::{Course, Phase, Steps};
+use super::{Course, NEAR_ENOUGH, OBSTACLE, Phase, Step, Steps};
 use crate::Footing;
+use crate::foot::Foot;
+use crate::foothold::Foothold;
 use crate::passing::{opposite, sidestep};
 
 /// In leg lengths: how much lower than its clip a body sinks to reach a foothold, and how far from under its hip a
 /// foot may land whatever that takes.
 const SINKING: f32 = 0.05;
 const SHORTEST_REACH: f32 = 0.25;
+/// In leg lengths a second: how fast a foothold is drawn in to a body that has been held up; and the share of a swing
+/// from which that dies away, so that the foot lands at rest.
+const DRAWING_IN: (f32, f32) = (1.5, 0.75);
 
 impl Steps {
     /// How much further behind than the clip's a planted foot is, at the most, in leg lengths.
@@ -34,17 +40,11 @@ impl Footing {
             if step.phase != Phase::Aiming {
                 continue;
             }
+            let root = course.held((step.swing.duration() - step.swing.clock) / course.pace);
             step.amendment = Vec3::ZERO;
-            let (mut wanted, (hip, own, tilt)) = (step.wanted(course, foot), step.swing.landing);
-            let root = (course.ahead)((step.swing.duration() - step.swing.clock) / course.pace);
-
             // A body that speeds up or turns would reach for where it will be in the middle of the stance.
-            let ankle = step.to.ankle(foot, tilt).position - step.to.point;
-            let (reach, height) = (own * foot.length, hip.y - ankle.y - SINKING * foot.length);
-            let furthest =
-                (reach * reach - height * height).max(0.0).sqrt().max(SHORTEST_REACH * foot.length);
-            let way = (wanted.position + ankle - root.transform_point(hip)).with_y(0.0);
-            let mut amendment = way.clamp_length_max(furthest) - way;
+            let mut wanted = step.wanted(course, foot);
+            let mut amendment = step.way_into_reach(foot, root, wanted.position);
             wanted.position += amendment;
 
             if let Some(other) = opposite(&self.feet, leg) {
@@ -55,5 +55,39 @@ impl Footing {
             steps.legs[leg].amendment = amendment;
             steps.legs[leg].dip = self.dip(&steps.legs, leg, course);
         }
+    }
+}
+
+impl Step {
+    /// What moves a foothold at `point` to within reach of a body that is at `root` as it lands.
+    fn way_into_reach(&self, foot: &Foot, root: Frame, point: Vec3) -> Vec3 {
+        let (hip, own, tilt) = self.swing.landing;
+        let ankle = self.to.ankle(foot, tilt).position - self.to.point;
+        let (reach, height) = (own * foot.length, hip.y - ankle.y - SINKING * foot.length);
+        let furthest = (reach * reach - height * height).max(0.0).sqrt().max(SHORTEST_REACH * foot.length);
+        let way = (point + ankle - root.transform_point(hip)).with_y(0.0);
+        way.clamp_length_max(furthest) - way
+    }
+
+    /// A crowd stops a body later in a step than its aim can follow. The step is then cut short, and is no lunge.
+    /// Tells whether it was.
+    pub(super) fn draw_in(&mut self, course: &Course, foot: &Foot, dt: f32) -> bool {
+        if !(self.is_swinging() && self.is_even) {
+            return false;
+        }
+        let root = course.held((self.swing.duration() - self.swing.clock) / course.pace);
+        let way = self.way_into_reach(foot, root, self.to.point);
+        let excess = way.length() - 0.5 * NEAR_ENOUGH.0 * foot.length;
+        if excess <= 0.0 {
+            return false;
+        }
+        let most = DRAWING_IN.0 * foot.length * dt * ramp(1.0, DRAWING_IN.1, self.swing.progress());
+        let place = Frame::new(self.to.point + way.normalize_or_zero() * excess.min(most), self.to.heading);
+        if let Some((hold, 0.0)) = Foothold::fit(course.surface, foot, place, self.from.point.y)
+            && (hold.point.y - self.to.point.y).abs() < OBSTACLE * foot.length
+        {
+            (self.to, self.fitted) = (hold, place);
+        }
+        true
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 use legwork_autorig::{BodyPlan, build_body};
-use legwork_gait::{Body, Gait, GaitError, GaitSettings, GaitStyle, Place, Steering, Walker};
+use legwork_gait::{ArmSwing, Body, Gait, GaitError, GaitSettings, GaitStyle, Place, Steering, Walker};
 use legwork_posture::{Posture, Solver};
 use legwork_skeleton::{Frame, Pose};
 
@@ -237,6 +237,42 @@ fn a_galloper_arches_its_back_and_a_walker_does_not() {
         range(&film.joint("pelvis").iter().zip(film.joint("spine_3")).map(bend).collect::<Vec<_>>())
     };
     assert!(arch(0.8) == 0.0 && arch(6.5) > 0.15, "{} and {}", arch(0.8), arch(6.5));
+}
+
+#[test]
+fn a_slow_gallop_that_is_measured_gallops_at_its_own_speed_and_a_trot_trots() {
+    for (gallop_from, gait) in [(0.6, Gait::Gallop), (9.0, Gait::Trot)] {
+        let mut style = GaitStyle::of(&body(4, 3));
+        style.gallop_from = gallop_from;
+        let found = Film::steady(body(4, 3), Some(style), 3.2).measured().unwrap();
+        assert_eq!(Film::steady(body(4, 3), Some(found), 3.2).walk.walker.gait(), gait, "{found:?}");
+    }
+}
+
+#[test]
+fn a_tail_swishes_at_rest_with_its_tip_behind_its_root() {
+    let mut film = Film::steady(body(4, 3), None, 0.0);
+    film.shoot(12.0, Vec3::ZERO);
+    let [root, tip] = ["tail_1", "tail_4"]
+        .map(|joint| Vec::from_iter(film.joint(joint).iter().map(|frame| 2.0 * frame.rotation.y)));
+    assert!(range(&tip) > 0.2, "{}", range(&tip));
+    assert!(agreement(&root[..root.len() - 25], &tip[25..]) > agreement(&root, &tip) + 0.1);
+}
+
+#[test]
+fn borrowed_arms_swing_against_the_legs_as_the_gaits_own_do() {
+    let (mut film, body) = (Film::steady(person(), None, 1.4), person());
+    let (own, rig) = (film.lead("hand"), body.solver().rig());
+    let (arms, rest) = (ArmSwing::new(rig).unwrap(), Posture::rest(rig));
+    for (_, posture) in &mut film.frames {
+        for chain in rig.chains().iter().filter(|chain| !rig.bears_weight(chain.node)) {
+            posture.turns[chain.bones.clone()].copy_from_slice(&rest.turns[chain.bones.clone()]);
+        }
+        arms.apply(body.solver(), 1.4, posture);
+    }
+    let borrowed = film.lead("hand");
+    assert!(agreement(&own, &borrowed) > 0.8 && range(&borrowed) > 0.5 * range(&own), "{}", range(&borrowed));
+    assert!(ArmSwing::new(crate::yard::body(4, 3).solver().rig()).is_none());
 }
 
 #[test]
