@@ -1,5 +1,7 @@
 //! The mover that has a body now, with whatever clips play above it.
 
+mod carried;
+
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -24,9 +26,6 @@ use crate::{Player, Routine, Scratch, World};
 
 /// The share of its clearance that a flier keeps from others: its wings may pass over theirs.
 const WING_ROOM: f32 = 0.8;
-
-/// In leg lengths: how far from its root the ground that carries a body is looked for.
-const CARRYING: f32 = 0.5;
 
 /// What a mover starts from, when it takes a body over from another.
 pub(crate) struct Handover<'a> {
@@ -177,39 +176,6 @@ impl Active {
 
     pub fn leap(&self) -> Option<&Leap> {
         self.leap.as_deref()
-    }
-
-    pub fn is_carried(&self) -> bool {
-        self.carrier.is_some()
-    }
-
-    /// Gives the velocity with which its ground takes it along in this step. Its feet see to that, but for clips that
-    /// go their own way.
-    fn ride(&mut self, is_steered: bool, world: &World, dt: f32) -> Vec3 {
-        let moved = self.carrier.as_mut().map(|carrier| carrier.follow(world.level));
-        // Ground that has just gone leaves it its speed.
-        let Some(by) = moved.unwrap_or(Some(Frame::IDENTITY)) else { return Vec3::ZERO };
-        let root = self.root();
-        if dt > 0.0 {
-            self.drift = (by.transform_point(root.position) - root.position) / dt;
-        }
-        if let Engine::Clips(player) = &mut self.engine
-            && by != Frame::IDENTITY
-            && !(is_steered && player.takes_steps())
-        {
-            let root = by * root;
-            player.set_root(clips::root_at(root.position, root.rotation * Vec3::Z));
-        }
-        self.drift
-    }
-
-    fn note_carrier(&mut self, world: &World) {
-        let (root, size) = (self.root(), self.solver().rig().leg_length().unwrap_or(1.0));
-        let spot = Spot::new(root.position, root.rotation * Vec3::Y);
-        match (Carrier::under(world.level, spot, CARRYING * size), &mut self.carrier) {
-            (Some(carrier), Some(known)) => **known = carrier,
-            (carrier, known) => *known = carrier.map(Box::new),
-        }
     }
 
     /// Keeps what outlasts a change of mover: the place in a routine, and on a gait the legs that are lost.

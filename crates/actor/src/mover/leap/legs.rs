@@ -33,6 +33,8 @@ const TREADING: (f32, f32) = (0.08, 3.5);
 const POINTING: f32 = 0.45;
 /// The share of the crouch in which a foot that was in mid-step comes down, and the height of that step over its length.
 const STEPPING_DOWN: (f32, f32) = (0.7, 0.15);
+/// A foot gets out of the level's way as fast as the body moves, and comes back at this share of that.
+const RELAXING: f32 = 0.4;
 
 /// A leg in the space of the trunk.
 #[derive(Clone, Copy)]
@@ -60,9 +62,11 @@ impl Reach {
 
 impl Leap {
     /// Poses the legs under a trunk that has been posed. `twist` is as for that.
-    pub(super) fn pose_legs(&mut self, solver: &Solver, surface: &dyn Surface, twist: f32) {
+    pub(super) fn pose_legs(&mut self, solver: &Solver, surface: &dyn Surface, twist: f32, dt: f32) {
         let (time, root, body) = (self.time, self.own_root(), self.body_at(self.time));
         let gathering = (GATHERING.0 * self.beat).min(GATHERING.1 * (self.touch - self.launch));
+        let (pushed, risen) = (ramp(0.0, self.launch, time), self.risen());
+        let dodging = (self.at(time).velocity.length() + self.figure.size / self.beat) * dt;
         for (leg, foot) in feet(solver).enumerate().filter(|(leg, _)| !self.lost.contains(leg)) {
             let hip = foot.hip(root, &self.posture);
             let own_hip = body.inverse_transform_point(hip);
@@ -70,6 +74,7 @@ impl Leap {
                 |hold: &Hold| hold.rolled(foot, self.heel(hold, time)).distance(hip) <= hold.reach;
 
             let mut hold = self.start.holds[leg];
+            hold.reach = hold.reach.lerp(hold.flexed, if self.is_jump() { pushed } else { 0.0 });
             let put_down = hold.lifted.map_or(1.0, |_| ramp(0.0, STEPPING_DOWN.0 * self.keys[1].time, time));
             if let Some(lifted) = hold.lifted {
                 let lift = STEPPING_DOWN.1
@@ -88,7 +93,8 @@ impl Leap {
             if time > lift {
                 reach = reach.lerp(self.in_the_air(foot, leg, twist), ramp(lift, lift + gathering, time));
             }
-            if let Some(hold) = &self.end.as_ref().map(|end| Hold { heel_lift: 0.0, ..end.holds[leg] }) {
+            if let Some(hold) = self.end.as_ref().map(|end| end.holds[leg]) {
+                let hold = &Hold { heel_lift: 0.0, reach: hold.flexed.lerp(hold.reach, risen), ..hold };
                 let (touch, share) = (self.touch, ramp(self.touch - gathering, self.touch, time));
                 let landing =
                     self.holding(foot, own_hip, hold, time.max(touch) - self.lag(touch, touch - time));
@@ -101,15 +107,15 @@ impl Leap {
                 Frame::new(hip + body.rotation * reach.line, (body.rotation * reach.foot).normalize());
             let toes = ankle.rotation;
             ankle.rotation *= Quat::from_rotation_x(reach.heel);
-            if !is_planted {
-                ankle.position += self.carried.rotation.conjugate()
-                    * way_out(
-                        surface,
-                        foot,
-                        self.carried.transform_point(hip),
-                        self.carried * ankle,
-                        reach.heel,
-                    );
+            if is_planted {
+                self.dodges[leg] = Vec3::ZERO;
+            } else {
+                // At an edge the need comes and goes at once.
+                let (hip, dodge) = (self.carried.transform_point(hip), self.dodges[leg]);
+                let needed = way_out(surface, foot, hip, self.carried * ankle, reach.heel);
+                let haste = if needed == Vec3::ZERO { RELAXING } else { 1.0 };
+                self.dodges[leg] = dodge.move_towards(needed, haste * dodging);
+                ankle.position += self.carried.rotation.conjugate() * self.dodges[leg];
             }
             foot.reach_for(ankle.position, root, &mut self.posture);
             foot.turn_to(toes, root, &mut self.posture);

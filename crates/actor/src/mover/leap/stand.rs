@@ -12,6 +12,8 @@ use crate::goal::{arc, take_shape};
 /// The share of its greatest reach to which a leg that stands bent still bears weight. The rest is for leaving the
 /// ground and meeting it without a jolt.
 const BEARING: f32 = 0.87;
+/// The same for one that stands straighter than this. A locked knee would snap as it left or met the ground.
+const FLEXED: f32 = 0.93;
 /// In leg lengths: how far from the place of a foot its ground is looked for, and how far behind the other a biped's
 /// foot may stay.
 const STEP_DOWN: f32 = 0.35;
@@ -26,8 +28,9 @@ pub(super) struct Hold {
     /// In the level, and the same before it was put down.
     pub ankle: Frame,
     pub lifted: Option<Frame>,
-    /// The furthest from the hip that the leg still stands on it, in metres.
+    /// The furthest from the hip that the leg still stands on it, in metres: at rest, and at speed.
     pub reach: f32,
+    pub flexed: f32,
     /// If not, it is only a place in the air.
     pub is_ground: bool,
     /// How far its heel can lift, in radians.
@@ -82,6 +85,7 @@ impl Stand {
                 ankle,
                 lifted: None,
                 reach,
+                flexed: reach.min(FLEXED * longest),
                 is_ground: print.planted,
                 heel_lift: HEEL_LIFT * f32::from(has_ball(foot)),
             }
@@ -143,7 +147,7 @@ impl Stand {
         let rise = |(foot, hold): (Foot, &Hold)| {
             let line = body.transform_point(foot.hip(Frame::IDENTITY, &self.posture) - centre)
                 - hold.rolled(foot, heels * hold.heel_lift);
-            let (reach, across) = (0.99 * hold.reach, line.reject_from_normalized(up).length_squared());
+            let (reach, across) = (0.99 * hold.flexed, line.reject_from_normalized(up).length_squared());
             (reach * reach - across).max(0.0).sqrt() - line.dot(up)
         };
         let mut rises: Vec<f32> =
