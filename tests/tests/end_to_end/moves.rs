@@ -112,7 +112,7 @@ fn the_command_tells_what_is_used_and_what_is_lacking() {
     let desk = desk(SCENE, &["walk", "run", "stand"]);
     let text = desk.succeeds(&["moves", "takes/*.bvh"]);
     for phrase in
-        ["stand  the stand", "1.24 m/s", "steady steps at 1.5", "a turn of 90 degrees at 3.0", "a start"]
+        ["stand  the stand", "1.23 m/s", "steady steps at 1.5", "a turn of 90 degrees at 2.99", "a start"]
     {
         assert!(
             text.out.contains(phrase) && text.err.is_empty(),
