@@ -60,11 +60,10 @@ impl Host for Inputs {
         let bake = || {
             let started = Instant::now();
             let volume = console::busy("baking the level", || job.bake())?;
-            console::note(format_args!(
-                "baked {} nav cells in {:.2?}",
-                volume.cells().len(),
-                started.elapsed()
-            ));
+            let (cells, time) = (volume.cells().len(), started.elapsed());
+            // A whole bake samples every cell and then joins it.
+            let work = if volume.work() < cells as u64 { "the changed tiles of " } else { "" };
+            console::note(format_args!("baked {work}{cells} nav cells in {time:.2?}"));
             Ok(volume)
         };
         let (volume, file) = self.cached(

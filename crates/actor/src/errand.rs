@@ -117,7 +117,7 @@ pub enum Status {
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Blockage {
-    /// No walkable surface joins it to this goal.
+    /// No walkable surface joins it to this goal. It goes on if a change of the level opens a way.
     #[error("no way leads to goal {}", .0 + 1)]
     NoWay(usize),
     /// Its mover refused every way to this goal; this was the last refusal.
@@ -135,8 +135,8 @@ pub enum Blockage {
     /// A chaser is as near to its target as it can get. It goes on when that moves.
     #[error("its target is out of reach")]
     OutOfReach,
-    /// Its [`World`](crate::World) has no bake to plan in.
-    #[error("the level has no nav volume")]
+    /// Its [`World`](crate::World) has no bake to plan in, or that of another level.
+    #[error("the level has no nav volume of its own")]
     Unbaked,
     /// It has fallen with nothing below it. It stops far under the level, until it is teleported.
     #[error("it has fallen out of the level")]

@@ -3,7 +3,7 @@
 use legwork_nav::{NavVolume, Search};
 use legwork_surface::Level;
 
-/// A level and its bake. Neither changes while actors walk it, so any number of threads may share them.
+/// A level and its bake. Both change only between frames, so any number of threads may share them.
 #[derive(Clone, Copy, Debug)]
 pub struct World<'a> {
     pub(crate) level: &'a Level,
@@ -11,9 +11,9 @@ pub struct World<'a> {
 }
 
 impl<'a> World<'a> {
-    /// `nav` must be a bake of `level`.
+    /// The bake of another level is refused: no way can then be planned, as if there were none.
     pub fn new(level: &'a Level, nav: &'a NavVolume) -> Self {
-        Self { level, nav: Some(nav) }
+        Self { level, nav: nav.serves(level).then_some(nav) }
     }
 
     /// A level in which no way can be planned, for actors that go where their clips take them. Where it has no

@@ -5,12 +5,14 @@ use legwork_surface::Level;
 
 use crate::{
     BakeSettings, Cell, NavVolume,
+    bake::sort_links,
+    tiles::Site,
     volume::{Link, Links},
 };
 
 const MAGIC: &[u8; 8] = b"LEGWKNAV";
 /// Rises with every change to the layout, or to what a bake puts in it. Earlier versions must go on opening.
-const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 2;
 const CELL_BYTES: usize = 14 * 4 + 1;
 const LINK_BYTES: usize = 2 * 4 + 3;
 /// The bits of a cell's last byte.
@@ -29,7 +31,9 @@ pub enum ReadError {
     #[error("not a legwork nav file")]
     NotNav,
     /// Another version of legwork wrote them.
-    #[error("the nav file is of version {found}, but this build reads version {VERSION}; bake it again")]
+    #[error(
+        "the nav file is of version {found}, but this build reads versions 1 to {VERSION}; bake it again"
+    )]
     Version {
         /// The file's version.
         found: u32,
@@ -42,7 +46,11 @@ pub enum ReadError {
 impl NavVolume {
     /// A hash of all that a bake depends on: the level, the settings and the file version.
     pub fn key(level: &Level, settings: &BakeSettings) -> [u8; 32] {
-        let mut bytes = VERSION.to_le_bytes().to_vec();
+        Self::key_in(VERSION, level, settings)
+    }
+
+    fn key_in(version: u32, level: &Level, settings: &BakeSettings) -> [u8; 32] {
+        let mut bytes = version.to_le_bytes().to_vec();
         let (min, max) = settings.bounds.unwrap_or(UNBOUNDED);
         put(&mut bytes, &[min, max], &[settings.spacing, settings.height]);
         for (corners, part) in level.triangles() {
@@ -54,24 +62,50 @@ impl NavVolume {
 
     /// Whether this is the bake of that level with those settings. Ask after [`from_bytes`](Self::from_bytes).
     pub fn is_bake_of(&self, level: &Level, settings: &BakeSettings) -> bool {
-        self.key == Self::key(level, settings)
+        let fits = self.file_key() == Self::key_in(self.version, level, settings);
+        if fits {
+            self.site.get_or_init(|| Site::new(level.clone(), settings, &self.cells));
+        }
+        fits
+    }
+
+    /// Whether this is a bake of `level`, whatever has become of its loose parts since. Every query asks that, and
+    /// refuses another level. A volume that was read must first be shown its level as it was baked, or with only
+    /// more loose parts if it had none.
+    #[inline]
+    pub fn serves(&self, level: &Level) -> bool {
+        match self.site.get() {
+            Some(site) => site.level.fingerprint() == level.fingerprint(),
+            None => {
+                self.is_bake_of(level, &self.settings())
+                    || self.is_bake_of(&without_loose_parts(level), &self.settings())
+            }
+        }
+    }
+
+    /// In the middle of an update, it is that of no level.
+    fn file_key(&self) -> [u8; 32] {
+        let site = self.site.get().filter(|_| self.edition() > 0 && !self.updates.is_under_way());
+        site.map_or(self.key, |site| Self::key_in(self.version, &site.level, &self.settings()))
     }
 
     /// The bake as a file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut bytes = [&MAGIC[..], &VERSION.to_le_bytes(), &self.key].concat();
+        let mut bytes = [&MAGIC[..], &self.version.to_le_bytes(), &self.file_key()].concat();
+        let (cells, links) = self.listed();
+        let link_count = (0..cells.len() as u32).map(|cell| links.of(cell).len()).sum::<usize>() / 2;
         let (min, max) = self.bounds.unwrap_or(UNBOUNDED);
         put(&mut bytes, &[min, max], &[self.spacing, self.height]);
-        for count in [self.cells.len(), self.links.all.len() / 2] {
+        for count in [cells.len(), link_count] {
             bytes.extend((count as u32).to_le_bytes());
         }
-        for cell in &self.cells {
+        for cell in cells {
             let measures = [cell.clearance, cell.headroom, cell.bend, cell.breadth, cell.cost];
             put(&mut bytes, &[cell.position, cell.offset, cell.normal], &measures);
             bytes.push(u8::from(cell.in_front) * IN_FRONT + u8::from(cell.is_on_plane) * ON_PLANE);
         }
-        for from in 0..self.cells.len() as u32 {
-            for link in self.links.of(from).iter().filter(|link| link.to < from) {
+        for from in 0..cells.len() as u32 {
+            for link in links.of(from).iter().filter(|link| link.to < from) {
                 bytes.extend_from_slice([from.to_le_bytes(), link.to.to_le_bytes()].as_flattened());
                 bytes.extend([link.clearance, link.gap, link.toll]);
             }
@@ -88,15 +122,23 @@ impl NavVolume {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ReadError> {
         let mut reader = Reader(bytes.strip_prefix(MAGIC).ok_or(ReadError::NotNav)?);
         let found = reader.whole().ok_or(ReadError::Damaged)?;
-        if found != VERSION {
+        if !(1..=VERSION).contains(&found) {
             return Err(ReadError::Version { found });
         }
         let (body, checksum) = reader.0.split_last_chunk::<32>().ok_or(ReadError::Damaged)?;
         if blake3::hash(&bytes[..bytes.len() - checksum.len()]) != *checksum {
             return Err(ReadError::Damaged);
         }
-        Reader(body).volume().ok_or(ReadError::Damaged)
+        let mut volume = Reader(body).volume().ok_or(ReadError::Damaged)?;
+        volume.version = found;
+        Ok(volume)
     }
+}
+
+fn without_loose_parts(level: &Level) -> Level {
+    let mut bare = level.clone();
+    level.loose_parts().for_each(|loose| _ = bare.remove(loose.part()));
+    bare
 }
 
 fn put(bytes: &mut Vec<u8>, vectors: &[Vec3], numbers: &[f32]) {
@@ -152,7 +194,10 @@ impl Reader<'_> {
             (to < from && from < cell_count)
                 .then(|| pairs.push((from, Link { to, clearance, gap, toll })))?;
         }
-        let links = Links::from_pairs(cells.len(), &pairs);
+        let both =
+            pairs.iter().flat_map(|&(from, link)| [(from, link), (link.to, Link { to: from, ..link })]);
+        let mut links = Links::gather(cells.len(), both);
+        (0..cell_count).for_each(|cell| sort_links(&cells, links.of_mut(cell)));
         Some(NavVolume::new(key, &settings, cells, links))
     }
 

@@ -3,6 +3,7 @@
 mod agent;
 mod air;
 mod bake;
+mod bounds;
 mod bytes;
 mod graph;
 mod leap;
@@ -10,6 +11,9 @@ mod locate;
 mod plan;
 mod roam;
 mod stance;
+mod store;
+mod tiles;
+mod update;
 mod volume;
 mod ways;
 

@@ -7,14 +7,15 @@ use legwork_surface::{Level, Surface};
 
 use crate::{
     Agent, NavVolume,
+    bounds::Bounds,
     stance::{LIFT, Stance},
     ways::Ways,
 };
 
 /// Cells that the kd-tree proposes: the nearest few on each face of a corner, on both sides.
 const PROPOSED: NonZero<usize> = NonZero::new(24).unwrap();
-/// Cells tried when none stands over the nearest point, before all are.
-const PROPOSED_FURTHER: NonZero<usize> = NonZero::new(256).unwrap();
+/// Spacings within which cells are tried when none stands over the nearest point, before all are.
+const FURTHER: f32 = 8.0;
 /// Heights: a point further than this from a face says which side of it is meant.
 const CLEARLY_OFF: f32 = 0.4;
 /// A cell is on a side of a face if their normals have a cosine above this.
@@ -44,7 +45,7 @@ impl Spot {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Location {
     pub(crate) point: Vec3,
-    up: Option<Vec3>,
+    pub(crate) up: Option<Vec3>,
 }
 
 impl From<Vec3> for Location {
@@ -72,8 +73,10 @@ impl NavVolume {
     /// The nearest point of the level, on the side that is open to a walker. Where the agent cannot
     /// stand there, the nearest cell on which it can. `None` if there is none, or the input is not valid.
     pub fn snap(&self, level: &Level, agent: &Agent, place: impl Into<Location>) -> Option<Spot> {
-        let [best, _] = self.berths(level, &*self.ways_for(level, agent)?, place.into(), None);
-        best.map(|berth| berth.spot)
+        let view = self.view(level)?;
+        let [best, _] =
+            self.berths(view.baked, &*self.ways_for(level, agent)?, view.place(place.into()), None);
+        best.map(|berth| view.spot(berth.spot))
     }
 
     pub(crate) fn berth_at(&self, cell: u32, is_as_asked: bool) -> Berth {
@@ -90,15 +93,13 @@ impl NavVolume {
         home: Option<u32>,
     ) -> [Option<Berth>; 2] {
         let Some(touch) = self.touch(level, place) else { return [None; 2] };
-        let near: Vec<u32> = self.cells_near(touch.surface, PROPOSED).collect();
+        let near = self.cells_near(touch.surface, PROPOSED, self.berth_reach());
         let side = |normal| {
             let spot = Spot::new(touch.surface, normal);
             let cell = level.grips(touch.part).then(|| self.cell_over(level, ways, &near, spot, home))??;
             Some(Berth { spot, cell, is_as_asked: true })
         };
-        let is_solid = |berth: &Berth| {
-            ways.region_of(berth.cell).is_some_and(|region| ways.regions[region as usize].is_solid)
-        };
+        let is_solid = |berth: &Berth| ways.is_solid(berth.cell);
         let facing = side(touch.up);
         let is_side_given = place.up.is_some() || touch.radius > CLEARLY_OFF * self.height;
         if facing.is_some_and(|berth| place.up.is_some() || (is_side_given && !is_solid(&berth))) {
@@ -107,8 +108,7 @@ impl NavVolume {
         // Behind a face there is usually the inside of something. It will do only for want of a front.
         let behind = if place.up.is_some() { None } else { side(-touch.up) };
         let rank = |berth: &Berth| {
-            let region = ways.region_of(berth.cell);
-            let size = region.map_or(0, |region| ways.regions[region as usize].cells);
+            let (region, size) = (ways.region_of(berth.cell), ways.region_size(berth.cell));
             (region == home, !is_solid(berth), berth.spot.normal.y > SAME_SIDE, size)
         };
         match (facing, behind) {
@@ -155,12 +155,11 @@ impl NavVolume {
             let (cell, Some(region)) = (self.cell(index), ways.region_of(index)) else { continue };
             let (apart, cosine) = (cell.surface().distance(spot.point), cell.outward().dot(spot.normal));
             if cosine > SAME_SIDE && apart < self.berth_reach() {
-                let is_astray =
-                    home.map_or(ways.regions[region as usize].cells < POCKET, |home| home != region);
+                let is_astray = home.map_or(ways.region_size(index) < POCKET, |home| home != region);
                 *slot = (apart + self.spacing * (1.0 - cosine + 4.0 * f32::from(is_astray)), index);
             }
         }
-        ranked.sort_unstable_by_key(|&(rank, cell)| (rank.to_bits(), cell));
+        ranked.sort_by_key(|&(rank, _)| rank.to_bits());
         let lifted = spot.point + spot.normal * (LIFT * self.height);
         let mut cells = ranked.iter().take_while(|(rank, _)| rank.is_finite()).map(|&(_, cell)| cell);
         // A spot at the foot of a wall lies in that wall's plane, so the line stops just short of it.
@@ -179,13 +178,15 @@ impl NavVolume {
     fn nearest_berth(&self, ways: &Ways, point: Vec3, home: Option<u32>) -> Option<Berth> {
         let rank = |index: u32| {
             let (region, cell) = (ways.region_of(index)?, self.cell(index));
-            let is_open = Some(region) == home || !ways.regions[region as usize].is_solid;
+            let is_open = Some(region) == home || !ways.is_solid(index);
             let way = cell.surface() - point;
             let is_underside = cell.outward().y < -SAME_SIDE && way.dot(cell.outward()) > LIFT * self.height;
-            is_open.then(|| (is_underside, way.length().to_bits(), index))
+            is_open.then(|| (is_underside, way.length().to_bits(), cell.order(), index))
         };
-        let nearby = self.cells_near(point, PROPOSED_FURTHER).filter_map(rank).min().filter(|best| !best.0);
-        let (_, apart, cell) = nearby.or_else(|| (0..self.cells.len() as u32).filter_map(rank).min())?;
+        let reach = FURTHER * self.spacing;
+        let nearby = self.cells_in(Bounds::at(point).padded(reach)).filter_map(rank).min();
+        let nearby = nearby.filter(|best| !best.0 && f32::from_bits(best.1) < reach);
+        let (_, apart, _, cell) = nearby.or_else(|| self.all_cells().filter_map(rank).min())?;
         Some(self.berth_at(cell, f32::from_bits(apart) < self.spacing))
     }
 }

@@ -39,15 +39,18 @@ impl NavVolume {
         seed: u64,
         count: usize,
     ) -> Vec<Spot> {
-        let Some(ways) = self.ways_for(level, agent) else { return Vec::new() };
-        let [Some(home), _] = self.berths(level, &ways, around.into(), None) else { return Vec::new() };
+        let Some((view, ways)) = self.view(level).zip(self.ways_for(level, agent)) else { return Vec::new() };
+        let level = view.baked;
+        let [Some(home), _] = self.berths(level, &ways, view.place(around.into()), None) else {
+            return Vec::new();
+        };
         let mut cells = self.cells_within(&ways, &home, radius);
         cells.retain(|&cell| {
             let (cell, Spot { point, normal }) = (self.cell(cell), home.spot);
             cell.outward().dot(normal) > FAR_SIDE || (cell.position - point).dot(normal) > 0.0
         });
         if cells.is_empty() {
-            return vec![home.spot; count];
+            return vec![view.spot(home.spot); count];
         }
         if cells.iter().filter(|&&cell| self.is_comfortable(&ways, cell)).count()
             >= count.min(cells.len().div_ceil(2))
@@ -73,7 +76,8 @@ impl NavVolume {
             let first = tries.next().unwrap_or(home.spot);
             std::iter::once(first).chain(tries).find(|&spot| fits(level, agent, spot)).unwrap_or(first)
         };
-        spaced((0..count.saturating_mul(DARTS)).map(dart), agent.width.max(agent.least), count)
+        let spots = spaced((0..count.saturating_mul(DARTS)).map(dart), agent.width.max(agent.least), count);
+        spots.into_iter().map(|spot| view.spot(spot)).collect()
     }
 
     /// One spot within `radius` of `around`, on foot as well as through the air: the end of a stroll
@@ -86,8 +90,8 @@ impl NavVolume {
         radius: f32,
         random: u64,
     ) -> Option<Spot> {
-        let ways = self.ways_for(level, agent)?;
-        let [home, _] = self.berths(level, &ways, around.into(), None);
+        let (view, ways) = (self.view(level)?, self.ways_for(level, agent)?);
+        let [home, _] = self.berths(view.baked, &ways, view.place(around.into()), None);
         let (home, mut random) = (home?, Rng::with_seed(random));
         let mut left = radius * (SHORTEST_STROLL + (1.0 - SHORTEST_STROLL) * random.f32().sqrt());
         let (mut at, mut best) = (home.cell, None);
@@ -122,10 +126,10 @@ impl NavVolume {
                 break;
             }
         }
-        best.map(|cell| self.berth_at(cell, true).spot)
+        best.map(|cell| view.spot(self.berth_at(cell, true).spot))
     }
 
-    /// The cells that a walk of at most `radius` reaches, in ascending order.
+    /// The cells that a walk of at most `radius` reaches, in the order of their places.
     fn cells_within(&self, ways: &Ways, home: &Berth, radius: f32) -> Vec<u32> {
         let surface = |cell: u32| self.cell(cell).surface();
         // No walk is shorter than the straight line, so the flood need not leave this ball.
@@ -145,7 +149,7 @@ impl NavVolume {
         let walks = closed.dijkstra(&first, usize::MAX, steps);
         let mut cells: Vec<u32> =
             walks.filter(|&(_, walked)| walked <= radius).map(|(cell, _)| cell).collect();
-        cells.sort_unstable();
+        cells.sort_by_cached_key(|&cell| self.cell(cell).order());
         cells
     }
 

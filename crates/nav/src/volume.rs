@@ -1,11 +1,15 @@
 //! The baked volume.
 
-use std::{fmt, num::NonZero};
+use std::fmt;
+use std::sync::OnceLock;
 
 use glam::Vec3;
-use kiddo::{ImmutableKdTree, SquaredEuclidean};
 
-use crate::{BakeSettings, air::AirCache, ways::WaysCache};
+use crate::bounds::Bounds;
+use crate::store::{Lists, NONE, Numbers, Set};
+use crate::tiles::Site;
+use crate::update::Updates;
+use crate::{BakeSettings, air::AirCache, bytes::VERSION, ways::WaysCache};
 
 /// Headroom and gaps are measured up to this many bake heights: twice what a tall walker stands.
 pub(crate) const MEASURED_HEIGHTS: f32 = 4.0;
@@ -48,6 +52,20 @@ impl Cell {
     pub(crate) fn outward(&self) -> Vec3 {
         self.offset * (-1.0 / self.clearance)
     }
+
+    /// The same, of exactly unit length on a plane, where any less would count as a bend.
+    pub(crate) fn sharp_normal(&self) -> Vec3 {
+        -self.offset / self.offset.length().max(f32::MIN_POSITIVE)
+    }
+
+    /// What cells are sorted and ties broken by, since their numbers depend on past changes.
+    #[inline]
+    pub(crate) fn order(&self) -> [i32; 6] {
+        let ordered =
+            |number: f32| (number.to_bits() as i32) ^ ((number.to_bits() as i32 >> 31) as u32 >> 1) as i32;
+        let [a, b] = [self.position, self.offset];
+        [ordered(a.x), ordered(a.y), ordered(a.z), ordered(b.x), ordered(b.y), ordered(b.z)]
+    }
 }
 
 /// A straight way to a neighbouring cell that crosses no triangle.
@@ -62,76 +80,62 @@ pub(crate) struct Link {
     pub toll: u8,
 }
 
-/// The links of all cells, cell by cell. Each is there in both directions.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Links {
-    /// Where each cell's links start, and at the end their number.
-    pub starts: Vec<u32>,
-    pub all: Vec<Link>,
-}
+/// The links of each cell, in the [order](Cell::order) of their far ends. Each is there in both directions.
+pub(crate) type Links = Lists<Link>;
 
-impl Links {
-    /// From each link in one direction, with the cell that it leaves.
-    pub fn from_pairs(cells: usize, pairs: &[(u32, Link)]) -> Self {
-        let mut starts = vec![0; cells + 1];
-        for (from, link) in pairs {
-            starts[*from as usize + 1] += 1;
-            starts[link.to as usize + 1] += 1;
-        }
-        for cell in 0..cells {
-            starts[cell + 1] += starts[cell];
-        }
-        let (mut next, mut all) = (starts.clone(), vec![Link::default(); 2 * pairs.len()]);
-        for &(from, link) in pairs {
-            for (from, link) in [(from, link), (link.to, Link { to: from, ..link })] {
-                all[next[from as usize] as usize] = link;
-                next[from as usize] += 1;
-            }
-        }
-        Self { starts, all }
-    }
-
-    #[inline]
-    pub fn of(&self, cell: u32) -> &[Link] {
-        &self.all[self.starts[cell as usize] as usize..self.starts[cell as usize + 1] as usize]
-    }
-}
-
-/// Where bodies can be near a level's surfaces, and how those places join. It never changes once baked.
+/// Where bodies can be near a level's surfaces, and how those places join. Only [`update`](Self::update) changes it.
+#[derive(Clone)]
 pub struct NavVolume {
+    /// Of the file that it was read from, or would be written as.
+    pub(crate) version: u32,
+    /// As [`Self::key`] gives it, until an update. It then only tells one state of the volume from another.
     pub(crate) key: [u8; 32],
     pub(crate) spacing: f32,
     pub(crate) height: f32,
     pub(crate) bounds: Option<(Vec3, Vec3)>,
+    max_cells: usize,
+    /// By number, with those that have been removed.
     pub(crate) cells: Vec<Cell>,
+    pub(crate) numbers: Numbers,
     pub(crate) links: Links,
+    /// A volume that was read has none until it is first used with its level.
+    pub(crate) site: OnceLock<Site>,
+    pub(crate) updates: Updates,
     pub(crate) ways: WaysCache,
     pub(crate) air: AirCache,
-    /// Over the cells' surface points; `None` when there are none, since an empty tree still answers.
-    tree: Option<ImmutableKdTree<f32, 3>>,
+    /// Whether the cells are no longer numbered as a fresh bake's.
+    pub(crate) is_shuffled: bool,
+    /// How they would be, once anyone has asked.
+    listing: OnceLock<(Vec<Cell>, Links)>,
 }
 
 impl NavVolume {
     pub(crate) fn new(key: [u8; 32], settings: &BakeSettings, cells: Vec<Cell>, links: Links) -> Self {
-        let BakeSettings { spacing, height, bounds, .. } = *settings;
-        let points: Vec<[f32; 3]> = cells.iter().map(|cell| cell.surface().to_array()).collect();
-        let tree = if points.is_empty() { None } else { ImmutableKdTree::new_from_slice(&points).ok() };
+        let BakeSettings { spacing, height, bounds, max_cells } = *settings;
+        let (site, updates, ways, air, is_shuffled, listing) = Default::default();
+        let (version, numbers) = (VERSION, Numbers::from(cells.len() as u32));
         Self {
+            version,
             key,
             spacing,
             height,
             bounds,
+            max_cells,
             cells,
+            numbers,
             links,
-            ways: WaysCache::default(),
-            air: AirCache::default(),
-            tree,
+            site,
+            updates,
+            ways,
+            air,
+            is_shuffled,
+            listing,
         }
     }
 
     /// Every cell, for drawing or counting.
     pub fn cells(&self) -> &[Cell] {
-        &self.cells
+        self.listed().0
     }
 
     /// The indices of the cells that a cell is linked to, whoever may pass there.
@@ -139,7 +143,7 @@ impl NavVolume {
     /// # Panics
     /// If `cell` is not an index into [`cells`](Self::cells).
     pub fn neighbours(&self, cell: usize) -> impl Iterator<Item = usize> {
-        self.links.of(cell as u32).iter().map(|link| link.to as usize)
+        self.listed().1.of(cell as u32).iter().map(|link| link.to as usize)
     }
 
     /// The distance between cells, in metres.
@@ -147,17 +151,65 @@ impl NavVolume {
         self.spacing
     }
 
+    /// What it was baked with. A file does not keep `max_cells`.
+    pub fn settings(&self) -> BakeSettings {
+        let Self { spacing, height, bounds, max_cells, .. } = *self;
+        BakeSettings { spacing, height, bounds, max_cells }
+    }
+
+    /// The cells and links with no gaps in their numbers, as a fresh bake would have them.
+    pub(crate) fn listed(&self) -> (&[Cell], &Links) {
+        if !self.is_shuffled {
+            return (&self.cells, &self.links);
+        }
+        let (cells, links) = self.listing.get_or_init(|| {
+            let (order, mut places) = (Vec::from_iter(self.all_cells()), vec![NONE; self.cells.len()]);
+            (0..).zip(&order).for_each(|(place, &cell)| places[cell as usize] = place);
+            let links =
+                order.iter().flat_map(|&cell| self.links.of(cell).iter().map(move |link| (cell, link)));
+            let links = links
+                .map(|(cell, link)| (places[cell as usize], Link { to: places[link.to as usize], ..*link }));
+            (order.iter().map(|&cell| *self.cell(cell)).collect(), Links::gather(order.len(), links))
+        });
+        (cells, links)
+    }
+
+    pub(crate) fn note_edit(&mut self, touched: &[Bounds]) {
+        let mut hasher = blake3::Hasher::new_keyed(&self.key);
+        let numbers =
+            touched.iter().flat_map(|touched| [touched.0, touched.1]).flat_map(|corner| corner.to_array());
+        numbers.for_each(|number| _ = hasher.update(&number.to_le_bytes()));
+        (self.key, self.is_shuffled, self.listing) = (hasher.finalize().into(), true, OnceLock::new());
+    }
+
+    /// Whether its cells are just those that a bake of its site would give.
+    pub(crate) fn is_exact(&self) -> bool {
+        self.version == VERSION && !self.updates.is_under_way()
+    }
+
+    pub(crate) fn site(&self) -> &Site {
+        self.site.get().expect("every query begins by showing its level")
+    }
+
+    pub(crate) fn site_mut(&mut self) -> &mut Site {
+        self.site.get_mut().expect("every update begins by showing its level")
+    }
+
     #[inline]
     pub(crate) fn cell(&self, cell: u32) -> &Cell {
         &self.cells[cell as usize]
     }
 
-    /// The cells whose surface points are nearest to `point`.
-    pub(crate) fn cells_near(&self, point: Vec3, count: NonZero<usize>) -> impl Iterator<Item = u32> {
-        let query = |tree: &ImmutableKdTree<f32, 3>| {
-            tree.query(&point.to_array()).nearest_n::<SquaredEuclidean<f32>>(count).execute()
-        };
-        self.tree.as_ref().map(query).unwrap_or_default().into_iter().map(|found| found.item)
+    /// The cells that one is linked to.
+    #[inline]
+    pub(crate) fn around(&self, cell: u32) -> impl Iterator<Item = u32> + Clone {
+        self.links.of(cell).iter().map(|link| link.to)
+    }
+
+    /// Those that are linked to a set and not in it, with repeats.
+    pub(crate) fn cells_beside(&self, set: &Set) -> impl Iterator<Item = u32> {
+        let inside = if set.len() == self.numbers.in_use() { &[] } else { set.nodes() };
+        inside.iter().flat_map(|&cell| self.around(cell)).filter(|&cell| set.place_of(cell).is_none())
     }
 }
 
@@ -167,7 +219,7 @@ impl fmt::Debug for NavVolume {
             .debug_struct("NavVolume")
             .field("spacing", &self.spacing)
             .field("height", &self.height)
-            .field("cells", &self.cells.len())
+            .field("cells", &self.numbers.in_use())
             .finish_non_exhaustive()
     }
 }

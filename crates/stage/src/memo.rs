@@ -45,6 +45,11 @@ impl Memo {
         std::mem::take(&mut shelf.redone)
     }
 
+    /// The values of one type that it holds, the latest first.
+    pub(crate) fn earlier<T: Send + Sync + 'static>(&self) -> Vec<Arc<T>> {
+        self.shelf().parts.iter().rev().filter_map(|part| part.value.clone().downcast().ok()).collect()
+    }
+
     fn shelf(&self) -> MutexGuard<'_, Shelf> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -107,7 +107,7 @@ impl Level {
     /// The settings a part was added with; the defaults for a part that the level does not have.
     pub fn settings(&self, part: Part) -> PartSettings {
         let fixed = self.parts.get(part.0 as usize).copied();
-        fixed.or_else(|| Some(self.loose.get(part)?.settings)).unwrap_or_default()
+        fixed.or_else(|| Some(self.loose.get(part)?.settings())).unwrap_or_default()
     }
 
     /// Offers faces to `best`, nearest box first, each with its index in its soup. `rank` bounds from below the ranks

@@ -6,7 +6,8 @@ use std::{collections::VecDeque, fmt, sync::Arc};
 use glam::{Affine3A, Mat3A, Vec3};
 
 use crate::{
-    Level, LevelError, Part, PartSettings, Shape,
+    Hit, Level, LevelError, Part, PartSettings, Shape,
+    query::Best,
     soup::{Soup, padded},
     tree::{Bounds, Slots, Tree},
 };
@@ -28,7 +29,11 @@ pub struct LoosePart {
     part: Part,
     shape: Shape,
     placement: Affine3A,
-    pub(crate) settings: PartSettings,
+    /// The same before its last move.
+    before: Affine3A,
+    /// The revisions that its coming and its last change made.
+    revisions: [u64; 2],
+    settings: PartSettings,
     pub(crate) soup: Arc<Soup>,
 }
 
@@ -41,6 +46,11 @@ impl LoosePart {
     /// Its triangles in its own space.
     pub fn shape(&self) -> &Shape {
         &self.shape
+    }
+
+    /// What it was added with.
+    pub fn settings(&self) -> PartSettings {
+        self.settings
     }
 
     /// From its own space to the level's.
@@ -56,6 +66,47 @@ impl LoosePart {
     /// The least and greatest corners of the box around them; `None` if none has an area.
     pub fn bounds(&self) -> Option<(Vec3, Vec3)> {
         self.soup.bounds
+    }
+
+    /// How far its last move took what is now at `point`.
+    pub fn last_shift(&self, point: Vec3) -> Vec3 {
+        if self.before == self.placement {
+            return Vec3::ZERO;
+        }
+        point - (self.before * self.placement.inverse()).transform_point3(point)
+    }
+
+    /// Whether it was added after that [revision](crate::Surface::revision) of its level.
+    pub fn has_come_since(&self, revision: u64) -> bool {
+        self.revisions[0] > revision
+    }
+
+    /// As [`Surface::nearest_to_segment`](crate::Surface::nearest_to_segment), of this part alone.
+    pub fn nearest_to_segment(&self, a: Vec3, b: Vec3, within: f32) -> Option<Hit> {
+        let mut best = Best::within(within);
+        self.soup
+            .tree
+            .near(a.min(b), a.max(b), within, |face| best.nearest_to_segment(&self.soup.faces[face], a, b));
+        best.hit
+    }
+
+    /// Whether a point is in its solid: the first face along each axis, both ways, is seen from behind. So a room
+    /// whose faces are wound inwards encloses nothing.
+    pub fn encloses(&self, point: Vec3) -> bool {
+        let Some((min, max)) = self.bounds().filter(|&(min, max)| point.clamp(min, max) == point) else {
+            return false;
+        };
+        let is_walled = |way: Vec3| {
+            let (far, mut first) = (point + way * (2.0 * min.distance(max)), (f32::MAX, false));
+            self.soup.tree.near(point.min(far), point.max(far), 0.0, |face| {
+                let face = &self.soup.faces[face];
+                if let Some(share) = face.crossing(point, far).filter(|&share| share < first.0) {
+                    first = (share, face.normal.dot(way) > 0.0);
+                }
+            });
+            first.1
+        };
+        Vec3::AXES.into_iter().all(|axis| is_walled(axis) && is_walled(-axis))
     }
 
     fn padded_bounds(&self) -> Bounds {
@@ -156,7 +207,8 @@ impl Level {
         check_rigid(placement, part)?;
         settings.check(part)?;
         let soup = Arc::new(Soup::new(shape.faces(placement, part)?));
-        let loose = LoosePart { part, shape: shape.clone(), placement, settings, soup };
+        let (before, revisions) = (placement, [self.loose.revision + 1; 2]);
+        let loose = LoosePart { part, shape: shape.clone(), placement, before, revisions, settings, soup };
         let change = loose.padded_bounds();
         self.loose.parts.push((part, Some(loose)));
         self.loose.added += 1;
@@ -190,7 +242,8 @@ impl Level {
         };
         let before = loose.padded_bounds();
         loose.soup = Arc::new(loose.soup.moved(loose.shape.faces(placement, part)?));
-        loose.placement = placement;
+        (loose.before, loose.placement, loose.revisions[1]) =
+            (loose.placement, placement, self.loose.revision + 1);
         let after = loose.padded_bounds();
         if let Some((tree, slots)) = self.loose.listed.as_mut().filter(|(_, slots)| index < slots.len()) {
             tree.move_item(slots, index, after);
@@ -203,6 +256,20 @@ impl Level {
     /// The loose parts that it has now, in the order added.
     pub fn loose_parts(&self) -> impl Iterator<Item = &LoosePart> + Clone {
         self.loose.iter()
+    }
+
+    /// Those that have come or moved after the [revision](crate::Surface::revision) `since`, and whose boxes are within
+    /// `radius` of `centre`, in the order added.
+    pub fn loose_parts_changed(&self, since: u64, centre: Vec3, radius: f32) -> Vec<&LoosePart> {
+        let mut near: Vec<&LoosePart> =
+            self.loose.unlisted().iter().filter_map(|(_, loose)| loose.as_ref()).collect();
+        if let Some((tree, _)) = &self.loose.listed {
+            tree.near(centre, centre, radius, |index| near.extend(&self.loose.parts[index].1));
+        }
+        let is_near = |(min, max): (Vec3, Vec3)| centre.clamp(min, max).distance(centre) <= radius;
+        near.retain(|loose| loose.revisions[1] > since && loose.bounds().is_some_and(is_near));
+        near.sort_unstable_by_key(|loose| loose.part);
+        near
     }
 
     /// `None` for a part that is fixed or has been removed.

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// Triangles that can be [added](crate::Level::add) to a level, any number of times. Clones share them.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct Shape(Arc<[[Vec3; 3]]>);
 
 impl Shape {
@@ -50,11 +50,6 @@ impl Shape {
         &self.0
     }
 
-    /// Whether one is a clone of the other.
-    pub fn is(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-
     pub(crate) fn faces(&self, placement: Affine3A, part: Part) -> Result<Vec<Face>, LevelError> {
         let mut faces = Vec::with_capacity(self.0.len());
         for corners in self.0.iter().map(|corners| corners.map(|corner| placement.transform_point3(corner))) {
@@ -64,6 +59,12 @@ impl Shape {
             faces.extend(Face::new(corners, part));
         }
         Ok(faces)
+    }
+}
+
+impl PartialEq for Shape {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.0 == other.0
     }
 }
 

@@ -180,6 +180,25 @@ impl Tree {
         self.descend(&self.nodes[0], quest);
     }
 
+    /// Visits the items whose boxes are `within` that distance of the one from `min` to `max`.
+    pub fn near(&self, min: Vec3, max: Vec3, within: f32, visit: impl FnMut(usize)) {
+        struct Near<V>(Bounds, f32, V);
+        impl<V: FnMut(usize)> Quest for Near<V> {
+            fn rank(&self, node: &Node) -> Ranks {
+                node.squared_gaps(self.0.0, self.0.1)
+            }
+
+            fn limit(&self) -> f32 {
+                self.1
+            }
+
+            fn visit(&mut self, item: usize) {
+                (self.2)(item);
+            }
+        }
+        self.search(&mut Near(Bounds(min, max), within * within, visit));
+    }
+
     fn descend<'a>(&'a self, mut node: &'a Node, quest: &mut impl Quest) {
         loop {
             let ranks = quest.rank(node);

@@ -3,6 +3,7 @@
 mod bakes;
 mod crowds;
 mod data;
+mod doors;
 #[cfg(feature = "fyrox")]
 mod fyrox;
 mod ik;
@@ -26,7 +27,7 @@ type Row = fn(&Data) -> Result;
 #[global_allocator]
 static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
-const ROWS: [(&str, Row); 11] = [
+const ROWS: [(&str, Row); 12] = [
     ("replay", replay::plain),
     ("player", replay::corrected),
     ("two-bone", ik::two_bone),
@@ -34,6 +35,7 @@ const ROWS: [(&str, Row); 11] = [
     ("walker", crowds::against_detour),
     ("path", paths::in_dungeon),
     ("bake", bakes::of_dungeon),
+    ("door", doors::in_dungeon),
     ("entomon", bakes::of_entomons_cube),
     ("scale", crowds::scale),
     ("memory", crowds::memory),

@@ -1,5 +1,6 @@
 //! One character in a world: a navigator, a mover, and the edits to what that yields.
 
+mod eviction;
 mod leaping;
 mod orders;
 
@@ -169,6 +170,7 @@ impl Actor {
             (None, None) => _ = self.movement.step(world, None, dt, scratch),
         }
         if dt > 0.0 && self.revision != world.level.revision() {
+            self.keep_out(self.revision, world, scratch);
             self.keep_ground(was_carried, world, scratch);
         }
         self.work = scratch.search.work() - work;

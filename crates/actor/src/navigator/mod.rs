@@ -3,6 +3,7 @@
 //! It knows only a mover's [`Abilities`], so lengths here are in that mover's sizes, and times in its beats.
 
 mod avoidance;
+mod changes;
 mod chase;
 mod detour;
 mod fences;
@@ -17,6 +18,7 @@ use legwork_gait::{Refusal, RefusalReason, Steering};
 use legwork_nav::{Agent, Exclusion, Path, Waypoint};
 
 use avoidance::Avoidance;
+use changes::Changes;
 use chase::Chase;
 use detour::Detour;
 use headway::Headway;
@@ -73,7 +75,7 @@ pub(crate) struct Navigator {
     /// In metres: to the goal that it is going to, and from its path.
     remaining: f32,
     astray: f32,
-    /// Its own marks over the bake, which never changes.
+    /// Its own marks over the bake, which all share.
     exclusions: Vec<Exclusion>,
     setbacks: usize,
     /// The seconds for which it stands and sorts out its feet before going on.
@@ -86,6 +88,7 @@ pub(crate) struct Navigator {
     clock: f64,
     /// The leap that its path leads to.
     vault: Option<Box<Vault>>,
+    changes: Changes,
     chase: Chase,
     avoidance: Avoidance,
     detour: Detour,
@@ -128,6 +131,7 @@ impl Navigator {
             best: (f32::MAX, 0.0),
             clock: 0.0,
             vault: None,
+            changes: Changes::default(),
             chase: Chase::default(),
             avoidance: Avoidance::new(me, seed),
             detour: Detour::default(),
@@ -168,6 +172,7 @@ impl Navigator {
     ) {
         self.avoidance.begin(among);
         self.wait(dt);
+        self.keep_up(world, &mut movement.mover, scratch);
         let me = movement.mover.abilities();
         let mut steering = Steering::default();
         if me.is_steerable {
@@ -179,6 +184,7 @@ impl Navigator {
             self.back_out(world, &me, &mut steering);
             self.line_up((world, among), &me, &mut steering, dt, scratch);
             self.avoid(world, &me, among, &mut steering, dt);
+            self.make_way(world, (&me, movement.mover.drift), &mut steering, dt);
         } else {
             // Clips may take it anywhere meanwhile, but a take-off ends where its path begins.
             self.is_lost |= me.air().is_none();

@@ -198,12 +198,12 @@ fn it_goes_on_with_its_errand_after_a_teleport() {
 #[test]
 fn any_mover_that_gets_nowhere_gives_up() {
     // The level has a wall that its bake does not know of, so every path leads through that.
-    let mut walled = legwork_surface::LevelBuilder::new();
+    let mut walled = YARD.0.clone();
     let mut slippery = legwork_surface::PartSettings::default();
     slippery.grip = false;
-    walled.add_box(glam::DVec3::Y * -0.1, glam::DVec3::new(60.0, 0.2, 60.0), Default::default());
-    walled.add_box(glam::DVec3::new(0.0, 15.0, -12.0), glam::DVec3::new(60.0, 30.0, 0.5), slippery);
-    let (walled, mut scratch) = (walled.build().unwrap(), Scratch::default());
+    let wall = legwork_surface::Shape::cuboid(vec3(60.0, 30.0, 0.5)).unwrap();
+    walled.add(&wall, glam::Affine3A::from_translation(vec3(0.0, 15.0, -12.0)), slippery).unwrap();
+    let mut scratch = Scratch::default();
     for kind in KINDS {
         let errand = Errand::visit(vec![vec3(0.0, 0.0, -20.0)], SPEED);
         let mut actor = spawn(&mover(kind, &walk_on(2)), errand, vec3(0.0, 0.0, -8.0), 1);

@@ -1,18 +1,19 @@
 //! Open air, for fliers: cubes that grow with their distance from the level, so that cost follows area.
 
+mod cells;
 mod flight;
 mod octree;
 mod place;
 mod route;
 
 use std::fmt;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock, RwLockReadGuard};
 
 use glam::Vec3;
-use legwork_surface::{Level, Surface};
+use legwork_surface::Level;
 
+use cells::Air;
 pub use flight::{Flight, Stretch};
-use octree::Octree;
 pub(crate) use route::Scratch;
 
 use crate::{NavVolume, Outcome, Path, Search};
@@ -21,7 +22,7 @@ use crate::{NavVolume, Outcome, Path, Search};
 const ROOMY: f32 = 1.5;
 /// Straight lines keep this many clearances, so that rounding never takes one under the clearance itself.
 const SAFE: f32 = 1.02;
-/// Clearances remembered at once.
+/// Clearances remembered at once, besides those that are in use.
 const REMEMBERED: usize = 8;
 
 /// Why the air could not be divided into cells.
@@ -39,9 +40,13 @@ pub enum AirError {
         /// The most cells that are made.
         limit: usize,
     },
+    /// The volume is the bake of another level.
+    #[error("the nav volume is the bake of another level")]
+    WrongLevel,
 }
 
-/// The places that are at least one clearance from every surface, and how they join.
+/// The places that are at least one clearance from every surface, and how they join. It changes when its volume is
+/// [updated](NavVolume::update).
 ///
 /// ```
 /// use glam::{DVec3, Vec3};
@@ -61,18 +66,39 @@ pub enum AirError {
 /// ```
 pub struct Airspace {
     clearance: f32,
-    tree: Octree,
-    /// Where each cell's neighbours start, and at the end their number.
-    starts: Vec<u32>,
-    neighbours: Vec<u32>,
-    /// For each cell, the set of cells that it can reach.
-    regions: Vec<u32>,
-    region_sizes: Vec<u32>,
+    air: RwLock<Air>,
 }
 
 /// Each airspace follows from the level and the clearance alone, so remembering them changes no result.
 #[derive(Default)]
 pub(crate) struct AirCache(Mutex<Vec<(f32, Slot)>>);
+
+impl AirCache {
+    fn airspaces(&self) -> Vec<Arc<Airspace>> {
+        let known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        known.iter().filter_map(|(_, slot)| slot.get()?.as_ref().ok().cloned()).collect()
+    }
+
+    /// Returns the work, in cells.
+    pub fn update(&mut self, level: &Level) -> usize {
+        let update =
+            |space: &Arc<Airspace>| space.air.write().unwrap_or_else(PoisonError::into_inner).update(level);
+        self.airspaces().iter().map(update).sum()
+    }
+
+    pub fn is_up_to_date(&self, level: &Level) -> bool {
+        self.airspaces().iter().all(|space| space.air().watcher.is_settled(level))
+    }
+}
+
+impl Clone for AirCache {
+    /// Each volume updates its own.
+    fn clone(&self) -> Self {
+        let copy =
+            |space: Arc<Airspace>| (space.clearance, Arc::new(Ok(Airspace::new(space.air().clone())).into()));
+        Self(Mutex::new(self.airspaces().into_iter().map(copy).collect()))
+    }
+}
 
 /// Filled outside the cache's lock, so that one clearance does not hold up the others.
 type Slot = Arc<OnceLock<Result<Arc<Airspace>, AirError>>>;
@@ -82,72 +108,38 @@ impl NavVolume {
     /// `clearance` metres from every surface. Its cells are made by the first call for each clearance.
     ///
     /// # Errors
-    /// A clearance that is out of range, or too small for the size of the level.
+    /// A clearance that is out of range, or too small for the size of the level, or another level.
     pub fn airspace(&self, level: &Level, clearance: f32) -> Result<Arc<Airspace>, AirError> {
         if !(1e-6..=1e6).contains(&clearance) {
             return Err(AirError::BadClearance(clearance));
         }
+        if !self.serves(level) {
+            return Err(AirError::WrongLevel);
+        }
         let mut known = self.air.0.lock().unwrap_or_else(PoisonError::into_inner);
         if !known.iter().any(|(other, _)| *other == clearance) {
-            known.truncate(REMEMBERED - 1);
+            // One that a flier holds must go on being updated.
+            let is_held = |slot: &Slot| {
+                slot.get().is_none_or(|made| made.as_ref().is_ok_and(|it| Arc::strong_count(it) > 1))
+            };
+            let mut places = 1..;
+            known.retain(|(_, slot)| places.next() < Some(REMEMBERED) || is_held(slot));
             known.insert(0, (clearance, Slot::default()));
         }
         let slot = known.iter().find(|(other, _)| *other == clearance).map(|(_, slot)| slot.clone());
         drop(known);
-        let make = || {
-            let tree = Octree::new(level, self.bounds, clearance, clearance.max(self.spacing))?;
-            Ok(Arc::new(Airspace::new(level, tree, clearance)))
-        };
+        let make = || Air::new(level, self.bounds, clearance, clearance.max(self.spacing)).map(Airspace::new);
         slot.unwrap_or_default().get_or_init(make).clone()
     }
 }
 
 impl Airspace {
-    fn new(level: &Level, tree: Octree, clearance: f32) -> Self {
-        let (mut links, safe) = (Vec::new(), SAFE * clearance);
-        for (from, here) in (0..).zip(&tree.cells) {
-            tree.beyond(here, |to| {
-                let there = &tree.cells[to as usize];
-                let [exit, entry] = here.crossing(there, here.low);
-                // The empty balls around the ends often cover the line, and spare a query.
-                let is_covered = here.room + there.room - exit.distance(entry) >= 2.0 * safe;
-                if is_covered || level.nearest_to_segment(exit, entry, safe).is_none() {
-                    links.extend([(from, to), (to, from)]);
-                }
-            });
-        }
-        links.sort_unstable();
-        let start_of = |cell| links.partition_point(|&(from, _)| from < cell) as u32;
-        let mut air = Self {
-            clearance,
-            starts: (0..=tree.cells.len() as u32).map(start_of).collect(),
-            neighbours: links.iter().map(|&(_, to)| to).collect(),
-            regions: Vec::new(),
-            region_sizes: Vec::new(),
-            tree,
-        };
-        air.find_regions();
-        air
+    fn new(air: Air) -> Arc<Self> {
+        Arc::new(Self { clearance: air.clearance, air: RwLock::new(air) })
     }
 
-    fn find_regions(&mut self) {
-        let (mut regions, mut open) = (vec![u32::MAX; self.tree.cells.len()], Vec::new());
-        for seed in 0..regions.len() as u32 {
-            let (region, mut size) = (self.region_sizes.len() as u32, 0);
-            open.push(seed);
-            while let Some(cell) = open.pop() {
-                if regions[cell as usize] == u32::MAX {
-                    (regions[cell as usize], size) = (region, size + 1);
-                    open.extend(self.neighbours_of(cell));
-                }
-            }
-            self.region_sizes.extend((size > 0).then_some(size));
-        }
-        self.regions = regions;
-    }
-
-    fn neighbours_of(&self, cell: u32) -> &[u32] {
-        &self.neighbours[self.starts[cell as usize] as usize..self.starts[cell as usize + 1] as usize]
+    fn air(&self) -> RwLockReadGuard<'_, Air> {
+        self.air.read().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The least distance from every surface, in metres.
@@ -156,7 +148,29 @@ impl Airspace {
     }
 
     fn cell_count(&self) -> usize {
-        self.tree.cells.len()
+        self.air().tree.numbers.in_use()
+    }
+
+    /// A number that rises whenever an update changes it.
+    pub fn edition(&self) -> u64 {
+        self.air().watcher.edition
+    }
+
+    /// Whether, since that edition, the level has changed near enough to `line` to matter to a flight along it.
+    pub fn has_changed(&self, since: u64, line: &[Vec3]) -> bool {
+        self.air().watcher.has_changed(since, line, ROOMY * self.clearance)
+    }
+
+    /// `point` itself if a flier fits there, and otherwise a place near it where one does. For a point on a
+    /// face that is the upper side, or else the side with more air. `None` if there is no room nearby.
+    pub fn snap(&self, level: &Level, point: Vec3) -> Option<Vec3> {
+        self.air().perch_near(level, point, None).filter(|_| point.is_finite()).map(|perch| perch.point)
+    }
+
+    /// A place that a flight of at most `radius` metres reaches from `around`, which must be in the air.
+    /// `random` decides which. `None` if none was found.
+    pub fn pick(&self, level: &Level, around: Vec3, radius: f32, random: u64) -> Option<Vec3> {
+        self.air().pick(level, around, radius, random)
     }
 
     /// Plans on from the end of `flight` to the air [nearest](Self::snap) `to`, and rounds the turn between
@@ -169,11 +183,12 @@ impl Airspace {
         if !(from.is_finite() && to.is_finite()) {
             return Outcome::BadRequest;
         }
-        let Some(start) = self.perch_at(level, from) else { return Outcome::NoWay };
-        let home = self.region_of(&start);
-        let goal = self.perch_near(level, to, Some(home)).filter(|goal| self.region_of(goal) == home);
+        let air = self.air();
+        let Some(start) = air.perch_at(level, from) else { return Outcome::NoWay };
+        let home = air.region_of(&start);
+        let goal = air.perch_near(level, to, Some(home)).filter(|goal| air.region_of(goal) == home);
         let Some(goal) = goal else { return Outcome::Partial };
-        flight.append(level, self.clearance, self.route(level, start, goal, &mut search.air));
+        flight.append(level, self.clearance, air.route(level, start, goal, &mut search.air));
         Outcome::Complete
     }
 
@@ -188,10 +203,6 @@ impl Airspace {
             _ => path.clear(),
         }
         outcome
-    }
-
-    fn is_clear(&self, level: &Level, from: Vec3, to: Vec3) -> bool {
-        level.nearest_to_segment(from, to, SAFE * self.clearance).is_none()
     }
 }
 

@@ -4,6 +4,8 @@ use glam::{IVec3, Vec3};
 use legwork_surface::{Level, Surface};
 
 use super::{AirError, ROOMY, SAFE};
+use crate::bounds::Bounds;
+use crate::store::{Numbers, put};
 
 /// As many as a bake's cells by default.
 const MOST_CELLS: usize = 4_000_000;
@@ -15,7 +17,7 @@ const SKY: f32 = 6.0;
 const MOST_NUDGES: usize = 5;
 
 /// A cube, in smallest cubes from the root's least corner.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 struct Cube {
     least: IVec3,
     side: i32,
@@ -39,6 +41,11 @@ pub(super) struct AirCell {
 }
 
 impl AirCell {
+    /// What cells are sorted by, since their numbers depend on past changes.
+    pub fn order(&self) -> [i32; 3] {
+        self.cube.least.to_array()
+    }
+
     pub fn nearest(&self, point: Vec3) -> Vec3 {
         point.clamp(self.low, self.high)
     }
@@ -50,6 +57,12 @@ impl AirCell {
     }
 }
 
+enum Verdict {
+    Closed,
+    Open(AirCell),
+    Split,
+}
+
 #[derive(Clone, Copy)]
 enum Node {
     Closed,
@@ -58,7 +71,17 @@ enum Node {
     Split(u32),
 }
 
+/// The cells that a refresh made, and those that it took away. Their numbers are all different.
+#[derive(Default)]
+pub(super) struct Refreshed {
+    pub added: Vec<u32>,
+    pub removed: Vec<u32>,
+}
+
+#[derive(Clone)]
 pub(super) struct Octree {
+    pub numbers: Numbers,
+    /// By number, with those that are not in use.
     pub cells: Vec<AirCell>,
     /// The side of the smallest cubes, in metres.
     pub unit: f32,
@@ -66,65 +89,137 @@ pub(super) struct Octree {
     corner: Vec3,
     root: Cube,
     nodes: Vec<Node>,
+    /// The first of each eight nodes that are not in use.
+    vacant: Vec<u32>,
 }
 
 impl Octree {
+    /// With no cells until it is refreshed all over.
     pub fn new(
         level: &Level,
         bounds: Option<(Vec3, Vec3)>,
         clearance: f32,
         unit: f32,
     ) -> Result<Self, AirError> {
-        let too_many = AirError::TooManyCells { clearance, limit: MOST_CELLS };
-        let (low, high) = level.bounds().unwrap_or_default();
-        let around = (low - SKY * unit, high + SKY * unit);
-        let (low, high) = bounds.unwrap_or(around);
-        // Bounds far wider than the level hold nothing more to go round.
-        let (low, high) = (around.0.clamp(low, high), around.1.clamp(low, high));
-        let side = ((high - low).max_element() / unit).ceil();
+        let with_sky = |(low, high): (Vec3, Vec3), sky: f32| {
+            let around = (low - sky * unit, high + sky * unit);
+            let (low, high) = bounds.unwrap_or(around);
+            // Bounds far wider than the level hold nothing more to go round.
+            (around.0.clamp(low, high), around.1.clamp(low, high))
+        };
+        let (mut corner, high) = with_sky(level.fixed_bounds().unwrap_or_default(), SKY);
+        let mut side = (((high - corner).max_element() / unit).ceil().min(2.0 * LONGEST_SIDE) as u32)
+            .next_power_of_two() as f32;
+        // For loose parts the root only doubles, so that few changes make another.
+        let (low, high) = with_sky(level.bounds().unwrap_or_default(), 0.5 * SKY);
+        while side <= LONGEST_SIDE && (low.cmplt(corner) | high.cmpgt(corner + side * unit)).any() {
+            corner = Vec3::select(low.cmplt(corner), corner - side * unit, corner);
+            side *= 2.0;
+        }
         if side > LONGEST_SIDE {
-            return Err(too_many);
+            return Err(AirError::TooManyCells { clearance, limit: MOST_CELLS });
         }
-        let root = Cube { least: IVec3::ZERO, side: (side as u32).next_power_of_two() as i32 };
-        let mut tree = Self { cells: Vec::new(), unit, bounds, corner: low, root, nodes: vec![Node::Closed] };
-        let mut open = vec![(0, root)];
-        while let Some((node, cube)) = open.pop() {
-            tree.nodes[node as usize] = tree.examine(level, cube, clearance);
-            if let Node::Split(first) = tree.nodes[node as usize] {
-                tree.nodes.extend([Node::Closed; 8]);
-                open.extend((0..8).map(|index| (first + index, cube.eighth(index))));
-            }
-            if tree.cells.len() > MOST_CELLS {
-                return Err(too_many);
-            }
-        }
-        Ok(tree)
+        let (root, (numbers, cells, vacant)) =
+            (Cube { least: IVec3::ZERO, side: side as i32 }, Default::default());
+        Ok(Self { numbers, cells, unit, bounds, corner, root, nodes: vec![Node::Closed], vacant })
     }
 
-    fn examine(&mut self, level: &Level, cube: Cube, clearance: f32) -> Node {
-        let [mut low, mut high] =
-            [cube.least, cube.least + cube.side].map(|corner| self.corner + corner.as_vec3() * self.unit);
+    pub fn has_root_of(&self, other: &Self) -> bool {
+        (self.corner, self.root) == (other.corner, other.root)
+    }
+
+    /// Examines again every cube that a change within the boxes can matter to; with `None`, all. Past the limit of
+    /// cells it leaves the rest closed.
+    pub fn refresh(&mut self, level: &Level, clearance: f32, touched: Option<&[Bounds]>) -> Refreshed {
+        let (mut refreshed, mut open) =
+            (Refreshed::default(), vec![(0, self.root, touched.map(<[_]>::to_vec))]);
+        while let Some((node, cube, mut touched)) = open.pop() {
+            if let Some(touched) = &mut touched {
+                let [low, high] = self.corners(cube);
+                // A little over what `examine` asks about, for rounding.
+                let reach = 1.01 * (0.5 * low.distance(high) + ROOMY * clearance);
+                touched.retain(|touched| touched.distance(low.midpoint(high)) <= reach);
+                if touched.is_empty() {
+                    continue;
+                }
+            }
+            let (old, verdict) = (self.nodes[node as usize], self.examine(level, cube, clearance));
+            if !matches!((old, &verdict), (Node::Split(_), Verdict::Split)) {
+                self.dissolve(old, &mut refreshed.removed);
+                touched = None;
+                self.nodes[node as usize] = match verdict {
+                    _ if self.numbers.in_use() - refreshed.removed.len() > MOST_CELLS => Node::Closed,
+                    Verdict::Closed => Node::Closed,
+                    Verdict::Split => Node::Split(self.eight_nodes()),
+                    Verdict::Open(cell) => {
+                        let number = self.numbers.take();
+                        put(&mut self.cells, number, cell);
+                        refreshed.added.push(number);
+                        Node::Cell(number)
+                    }
+                };
+            }
+            if let Node::Split(first) = self.nodes[node as usize] {
+                open.extend((0..8).map(|index| (first + index, cube.eighth(index), touched.clone())));
+            }
+        }
+        refreshed.removed.iter().for_each(|&cell| self.numbers.give_back(cell));
+        refreshed
+    }
+
+    pub fn check_count(&self, clearance: f32) -> Result<(), AirError> {
+        (self.numbers.in_use() <= MOST_CELLS)
+            .then_some(())
+            .ok_or(AirError::TooManyCells { clearance, limit: MOST_CELLS })
+    }
+
+    fn eight_nodes(&mut self) -> u32 {
+        self.vacant.pop().unwrap_or_else(|| {
+            self.nodes.extend([Node::Closed; 8]);
+            self.nodes.len() as u32 - 8
+        })
+    }
+
+    fn dissolve(&mut self, node: Node, removed: &mut Vec<u32>) {
+        match node {
+            Node::Closed => {}
+            Node::Cell(cell) => removed.push(cell),
+            Node::Split(first) => {
+                for child in first as usize..first as usize + 8 {
+                    let child = std::mem::replace(&mut self.nodes[child], Node::Closed);
+                    self.dissolve(child, removed);
+                }
+                self.vacant.push(first);
+            }
+        }
+    }
+
+    fn corners(&self, cube: Cube) -> [Vec3; 2] {
+        [cube.least, cube.least + cube.side].map(|corner| self.corner + corner.as_vec3() * self.unit)
+    }
+
+    fn examine(&self, level: &Level, cube: Cube, clearance: f32) -> Verdict {
+        let [mut low, mut high] = self.corners(cube);
         if let Some((least, greatest)) = self.bounds {
             (low, high) = (low.max(least), high.min(greatest));
         }
         if low.cmpgt(high).any() {
-            return Node::Closed;
+            return Verdict::Closed;
         }
         let (centre, radius, roomy) = (low.midpoint(high), 0.5 * low.distance(high), ROOMY * clearance);
         let cell = match level.nearest(centre, radius + roomy) {
             None => AirCell { low, high, room: roomy, cube },
-            Some(hit) if hit.distance + radius < clearance => return Node::Closed,
-            Some(_) if cube.side > 1 => return Node::Split(self.nodes.len() as u32),
+            Some(hit) if hit.distance + radius < clearance => return Verdict::Closed,
+            Some(_) if cube.side > 1 => return Verdict::Split,
             Some(_) => {
                 let (point, room) = roomiest(level, centre, roomy, |point| point.clamp(low, high));
                 if room < SAFE * clearance {
-                    return Node::Closed;
+                    return Verdict::Closed;
                 }
                 AirCell { low: point, high: point, room, cube }
             }
         };
-        self.cells.push(cell);
-        Node::Cell(self.cells.len() as u32 - 1)
+        Verdict::Open(cell)
     }
 
     /// Visits the cells that share one of a cell's three greater faces.
@@ -132,6 +227,14 @@ impl Octree {
         let Cube { least, side } = cell.cube;
         for axis in IVec3::AXES {
             self.overlap(0, self.root, [least + axis * side, least + (side - 1) + axis], &mut visit);
+        }
+    }
+
+    /// The same of its three lesser faces.
+    pub fn before(&self, cell: &AirCell, mut visit: impl FnMut(u32)) {
+        let Cube { least, side } = cell.cube;
+        for axis in IVec3::AXES {
+            self.overlap(0, self.root, [least - axis, least + (side - 1) - axis * side], &mut visit);
         }
     }
 

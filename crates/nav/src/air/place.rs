@@ -4,7 +4,7 @@ use fastrand::Rng;
 use glam::Vec3;
 use legwork_surface::{Level, Surface};
 
-use super::{Airspace, ROOMY, SAFE, octree::roomiest};
+use super::{Air, ROOMY, SAFE, octree::roomiest};
 
 /// Clearances: a point nearer to a face than this lies on it, and could mean either side.
 const ON_FACE: f32 = 0.02;
@@ -22,16 +22,8 @@ pub(super) struct Perch {
     pub cell: u32,
 }
 
-impl Airspace {
-    /// `point` itself if a flier fits there, and otherwise a place near it where one does. For a point on a
-    /// face that is the upper side, or else the side with more air. `None` if there is no room nearby.
-    pub fn snap(&self, level: &Level, point: Vec3) -> Option<Vec3> {
-        self.perch_near(level, point, None).filter(|_| point.is_finite()).map(|perch| perch.point)
-    }
-
-    /// A place that a flight of at most `radius` metres reaches from `around`, which must be in the air.
-    /// `random` decides which. `None` if none was found.
-    pub fn pick(&self, level: &Level, around: Vec3, radius: f32, random: u64) -> Option<Vec3> {
+impl Air {
+    pub(super) fn pick(&self, level: &Level, around: Vec3, radius: f32, random: u64) -> Option<Vec3> {
         let mut random = Rng::with_seed(random);
         let mut sample = |radius: f32| loop {
             let offset = Vec3::from_array([(); 3].map(|()| 2.0 * random.f32() - 1.0));
@@ -56,7 +48,7 @@ impl Airspace {
     }
 
     pub(super) fn region_of(&self, perch: &Perch) -> u32 {
-        self.regions[perch.cell as usize]
+        self.regions.label(perch.cell)
     }
 
     fn confined(&self, point: Vec3) -> Vec3 {
@@ -69,7 +61,7 @@ impl Airspace {
         self.tree.around(point, reach, |cell| {
             perches.push(Perch { point: self.tree.cells[cell as usize].nearest(point), cell });
         });
-        perches.sort_unstable_by_key(|perch| (perch.point.distance(point).to_bits(), perch.cell));
+        perches.sort_by_key(|perch| perch.point.distance(point).to_bits());
         perches
     }
 
@@ -90,7 +82,7 @@ impl Airspace {
     }
 
     fn air_at(&self, perch: &Perch) -> u32 {
-        self.region_sizes[self.region_of(perch) as usize]
+        self.regions.sums(perch.cell)[0]
     }
 
     /// The place that `point` stands for. Of the two sides of a face, one in the region `home` is preferred.

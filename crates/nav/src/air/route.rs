@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use glam::Vec3;
 use legwork_surface::{Level, Surface};
 
-use super::{Airspace, ROOMY, SAFE, place::Perch};
+use super::{Air, ROOMY, SAFE, place::Perch};
 use crate::graph::{Closed, Node, Offers};
 
 /// Estimates are inflated by this: steps between cubes zigzag, and pulling takes out what haste leaves in.
@@ -56,7 +56,7 @@ pub(crate) struct Scratch {
     cuts: Vec<(Vec3, f32)>,
 }
 
-impl Airspace {
+impl Air {
     /// The corners of a way between two places of one region, both included.
     pub(super) fn route<'a>(
         &self,
@@ -85,7 +85,7 @@ impl Airspace {
         let cell = |index: u32| &self.tree.cells[index as usize];
         let steps = |Entry { cell: from, point: here }, offers: &mut Offers<'_, Entry>| {
             let (heading, left) = (goal.point - here).normalize_and_length();
-            for &to in self.neighbours_of(from) {
+            for &to in self.neighbours.of(from) {
                 if !offers.is_open(to) {
                     continue;
                 }
@@ -99,7 +99,7 @@ impl Airspace {
         };
         let first = Entry { cell: start.cell, point: cell(start.cell).nearest(start.point) };
         let estimate = |entry: Entry| HASTE * entry.point.distance(goal.point);
-        closed.reset(self.cell_count());
+        closed.reset(self.tree.cells.len());
         let (_, way) = closed
             .astar(first, usize::MAX, steps, |entry| entry.cell == goal.cell, estimate)
             .expect("the cells of a region are joined");

@@ -2,11 +2,9 @@
 
 use glam::{Mat3, Vec3, Vec4};
 
-use super::BakeSettings;
-use crate::{
-    Cell,
-    volume::{Link, Links},
-};
+use crate::store::{Lists, Set};
+use crate::volume::Link;
+use crate::{Cell, NavVolume};
 
 /// Passes at the default spacing; each spreads a normal by one link, so two span about a leg length.
 const PASSES: f32 = 2.0;
@@ -24,63 +22,75 @@ const FULL_RING: usize = 8;
 /// Cells are over one plane if their normals differ by less than this, and their heights by this share.
 const LEVEL: f32 = 0.02;
 
-/// Marks the cells over which a path needs no fitting to the level.
-fn find_planes(height: f32, cells: &mut [Cell], links: &Links) {
-    for index in 0..cells.len() {
-        let (cell, ring) = (cells[index], links.of(index as u32));
-        let is_alike = |link: &Link| {
-            let other = &cells[link.to as usize];
-            link.gap == 0
-                && other.offset.distance_squared(cell.offset) < (LEVEL * height) * (LEVEL * height)
-                && (other.position - cell.position).dot(cell.offset).abs() < LEVEL * height * height
-        };
-        cells[index].is_on_plane =
-            cell.clearance >= height && ring.len() >= FULL_RING && ring.iter().all(is_alike);
-    }
+/// Whether a path needs no fitting to the level over a cell.
+fn is_on_plane(nav: &NavVolume, index: u32) -> bool {
+    let (cell, ring, height) = (nav.cell(index), nav.links.of(index), nav.height);
+    let is_alike = |link: &Link| {
+        let other = nav.cell(link.to);
+        link.gap == 0
+            && other.offset.distance_squared(cell.offset) < (LEVEL * height) * (LEVEL * height)
+            && (other.position - cell.position).dot(cell.offset).abs() < LEVEL * height * height
+    };
+    cell.clearance >= height && ring.len() >= FULL_RING && ring.iter().all(is_alike)
 }
 
-pub(super) fn cells(settings: &BakeSettings, cells: &mut [Cell], links: &Links) {
-    find_planes(settings.height, cells, links);
-    let mut connected = Links { starts: vec![0], all: Vec::with_capacity(links.all.len()) };
-    for (index, cell) in (0..).zip(&*cells) {
-        let blends = |to: u32| cells[to as usize].normal.dot(cell.normal) > BLENDS;
-        connected.all.extend(links.of(index).iter().filter(|link| link.gap == 0 && blends(link.to)));
-        connected.starts.push(connected.all.len() as u32);
-    }
-    let around = |cell: u32| connected.of(cell).iter().map(|link| link.to as usize).chain([cell as usize]);
+/// Blends anew around a set of cells that are new or have other links. Returns those, and all others that now differ.
+pub(super) fn mend(nav: &mut NavVolume, set: &mut Set) -> Vec<u32> {
+    let fineness = (nav.height / nav.spacing) / (super::HEIGHT / super::SPACING);
+    let passes = (PASSES * fineness * fineness).round().clamp(2.0, MOST_PASSES) as u32 / 2;
+    // Each of three rounds spreads a change by its passes. The cells that it reaches draw on as many rings again.
+    let (given, rings) = (set.len(), if set.len() == nav.numbers.in_use() { 0 } else { 3 * passes });
+    let rim = set.grow(0, rings, |cell| nav.around(cell));
+    let reached = set.len();
+    set.grow(rim, rings, |cell| nav.around(cell));
 
-    let mut values: Vec<Vec4> = (0..)
-        .zip(&*cells)
-        .map(|(index, cell)| {
-            let spread = lesser_spread(around(index).map(|other| cells[other].surface() - cell.surface()));
-            cell.normal.extend((spread / (FULL_SPREAD * settings.spacing)).min(1.0))
-        })
-        .collect();
-    let fineness = (settings.height / settings.spacing) / (super::HEIGHT / super::SPACING);
-    let passes = (PASSES * fineness * fineness).round().clamp(2.0, MOST_PASSES) as u32;
-    let blur = |values: &mut Vec<Vec4>, passes: u32| {
+    let (mut connected, mut values) = (Lists::default(), Vec::with_capacity(set.len()));
+    let sharp: Vec<Vec3> = set.nodes().iter().map(|&cell| nav.cell(cell).sharp_normal()).collect();
+    let (mut ring, mut places) = (Vec::new(), Vec::new());
+    for (place, &index) in (0..).zip(set.nodes()) {
+        let (cell, normal) = (nav.cell(index), sharp[place as usize]);
+        let blends = |link: &&Link| link.gap == 0 && nav.cell(link.to).outward().dot(normal) > BLENDS;
+        ring.clear();
+        ring.extend(nav.links.of(index).iter().filter(blends).map(|link| link.to).chain([index]));
+        let spread = lesser_spread(ring.iter().map(|&other| nav.cell(other).surface() - cell.surface()));
+        values.push(normal.extend((spread / (FULL_SPREAD * nav.spacing)).min(1.0)));
+        places.clear();
+        places.extend(ring.iter().filter_map(|&other| set.place_of(other)));
+        connected.set(place, &places);
+    }
+    let blur = |values: &mut Vec<Vec4>| {
         for _ in 0..passes {
-            let mean = |cell| {
-                around(cell).map(|other| values[other]).sum::<Vec4>() / (connected.of(cell).len() + 1) as f32
+            let mean = |ring: &[u32]| {
+                ring.iter().map(|&other| values[other as usize]).sum::<Vec4>() / ring.len() as f32
             };
-            *values = (0..connected.starts.len() as u32 - 1).map(mean).collect();
+            *values = (0..values.len() as u32).map(|place| mean(connected.of(place))).collect();
         }
     };
     // Rubble's normals disagree as much as a corner's, but only until they are first blended.
-    blur(&mut values, passes / 2);
-    for (cell, value) in cells.iter_mut().zip(&mut values) {
-        cell.bend = ROUGHNESS * (1.0 - value.truncate().length());
-        *value = value.truncate().normalize_or(cell.normal).extend(value.w);
+    blur(&mut values);
+    let roughness: Vec<f32> =
+        values.iter().map(|value| ROUGHNESS * (1.0 - value.truncate().length())).collect();
+    for (value, &sharp) in values.iter_mut().zip(&sharp) {
+        *value = value.truncate().normalize_or(sharp).extend(value.w);
     }
-    blur(&mut values, passes / 2);
-    for (cell, value) in cells.iter_mut().zip(&values) {
-        cell.normal = value.truncate().normalize_or(cell.normal);
-        cell.breadth = value.w.min(1.0);
+    blur(&mut values);
+    let blended = values.clone();
+    blur(&mut values);
+
+    let mut altered = Vec::new();
+    for (place, &index) in set.nodes()[..reached].iter().enumerate() {
+        let cell = Cell {
+            normal: blended[place].truncate().normalize_or(sharp[place]),
+            breadth: blended[place].w.min(1.0),
+            bend: (roughness[place] + 1.0 - values[place].truncate().length()).clamp(0.0, 1.0),
+            is_on_plane: is_on_plane(nav, index),
+            ..*nav.cell(index)
+        };
+        if std::mem::replace(&mut nav.cells[index as usize], cell) != cell || place < given {
+            altered.push(index);
+        }
     }
-    blur(&mut values, passes / 2);
-    for (cell, value) in cells.iter_mut().zip(values) {
-        cell.bend = (cell.bend + 1.0 - value.truncate().length()).clamp(0.0, 1.0);
-    }
+    altered
 }
 
 /// About how far points spread in their second direction: zero when they lie on a line.

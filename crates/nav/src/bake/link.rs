@@ -1,11 +1,14 @@
 //! Joins neighbouring cells, and measures the room along each link and the gap below it.
 
+use std::ops::Range;
+
 use glam::Vec3;
 use legwork_surface::{Level, Surface};
 
 use super::{BakeSettings, LEAST_CLEARANCE, grid::Grid};
 use crate::{
-    Cell,
+    Cell, NavVolume,
+    store::Set,
     volume::{Link, Links, MEASURED_HEIGHTS, TOLL_UNIT},
 };
 
@@ -29,31 +32,74 @@ const TURN_TOLL: f32 = 6.0;
 /// Heights: a gap narrower than this is no gap to any walker.
 const LEAST_GAP: f32 = 0.9;
 
-pub(super) fn cells(level: &Level, settings: &BakeSettings, cells: &[Cell]) -> Links {
-    let mut grid = Grid::new(REACH * settings.spacing);
-    let (mut pairs, mut buffer) = (Vec::new(), Vec::new());
-    for (from, cell) in (0..).zip(cells) {
-        let near = grid.all_near(cell.position, &mut buffer);
-        near.sort_unstable();
-        for &mut to in near {
-            pairs.extend(
-                measure(level, settings.height, cell, &cells[to as usize], to).map(|link| (from, link)),
-            );
-        }
-        grid.add(cell.position);
-    }
-    Links::from_pairs(cells.len(), &pairs)
+/// In metres: the furthest apart that the surface points of linked cells are. Nothing further from both has a say in
+/// their link.
+pub(super) fn influence(settings: &BakeSettings) -> f32 {
+    REACH * settings.spacing + 2.0 * settings.height
 }
 
-/// The link from `a` to `b`, which is cell `to`, if there can be one.
-fn measure(level: &Level, height: f32, a: &Cell, b: &Cell, to: u32) -> Option<Link> {
-    let cosine = a.normal.dot(b.normal);
+pub(crate) fn sort_links(cells: &[Cell], links: &mut [Link]) {
+    // Mostly the first coordinate or two decide.
+    links.sort_unstable_by(|a, b| {
+        let [a, b] = [a, b].map(|link| &cells[link.to as usize]);
+        let by = |axis: usize| a.position[axis].total_cmp(&b.position[axis]);
+        by(0).then_with(|| by(1)).then_with(|| by(2)).then_with(|| a.order().cmp(&b.order()))
+    });
+}
+
+/// Measures all links of the cells at the places `measured` of a set. Those before them have been removed, and those
+/// after are all the rest that are near. Returns the cells whose links have changed.
+pub(super) fn mend(nav: &mut NavVolume, set: &Set, measured: Range<usize>) -> Vec<u32> {
+    let (level, nodes) = (&nav.site().level, set.nodes());
+    let (mut grid, mut pairs, mut buffer) = (Grid::new(REACH * nav.spacing), Vec::new(), Vec::new());
+    let mut added = Vec::with_capacity(nodes.len());
+    for place in (measured.end..nodes.len()).chain(measured.clone()) {
+        let cell = nav.cell(nodes[place]);
+        let own = (cell, cell.sharp_normal());
+        if place < measured.end {
+            for &mut near in grid.all_near(cell.position, &mut buffer) {
+                let (other, theirs): (u32, (&Cell, Vec3)) = added[near as usize];
+                // Rounding must not depend on which of the two came first.
+                let [a, b] = if cell.order() > theirs.0.order() { [own, theirs] } else { [theirs, own] };
+                pairs.extend(measure(level, nav.height, a, b, other).map(|link| (place as u32, link)));
+            }
+        }
+        grid.add(cell.position);
+        added.push((place as u32, own));
+    }
+    let both = pairs.iter().flat_map(|&(from, link)| [(from, link), (link.to, Link { to: from, ..link })]);
+    let found = Links::gather(nodes.len(), both);
+
+    let (mut relinked, mut links) = (Vec::new(), Vec::new());
+    let stays = |link: &&Link| set.place_of(link.to).is_none_or(|place| place as usize >= measured.end);
+    for (place, &cell) in nodes.iter().enumerate() {
+        links.clear();
+        links.extend(nav.links.of(cell).iter().filter(|link| place >= measured.end && stays(link)));
+        links.extend(found.of(place as u32).iter().map(|link| Link { to: nodes[link.to as usize], ..*link }));
+        sort_links(&nav.cells, &mut links);
+        if links != nav.links.of(cell) {
+            nav.links.set(cell, &links);
+            relinked.extend((place >= measured.start).then_some(cell));
+        }
+    }
+    relinked
+}
+
+/// The link between two cells, each with its sharp normal, if there can be one.
+fn measure(
+    level: &Level,
+    height: f32,
+    (a, up_a): (&Cell, Vec3),
+    (b, up_b): (&Cell, Vec3),
+    to: u32,
+) -> Option<Link> {
+    let cosine = up_a.dot(up_b);
     let (across, room) = (b.position - a.position, a.clearance.min(b.clearance));
     if cosine < if room < TIGHT * height { TIGHT_TURN } else { OPPOSED } {
         return None;
     }
     let neck_squared = room * room - 0.25 * across.length_squared();
-    let is_level = cosine > SMOOTH && across.dot(a.normal + b.normal).abs() < 0.2 * room;
+    let is_level = cosine > SMOOTH && across.dot(up_a + up_b).abs() < 0.2 * room;
     let is_open = neck_squared > if is_level { 0.05 } else { WIDE_NECK * WIDE_NECK } * room * room;
     let obstacle =
         if is_open { None } else { level.nearest_to_segment(a.position, b.position, WIDE_NECK * room) };

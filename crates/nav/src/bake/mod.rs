@@ -1,17 +1,26 @@
-//! Baking: sample the surfaces, link the samples, blend their normals.
+//! Baking: sample the surfaces tile by tile, link the samples, blend their normals.
 
 mod blend;
 mod grid;
 mod link;
-mod sample;
+mod mend;
+pub(crate) mod sample;
+
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 use glam::Vec3;
 use legwork_surface::Level;
 
 pub(crate) use grid::Grid;
-pub(crate) use link::REACH;
+pub(crate) use link::{REACH, sort_links};
+pub(crate) use mend::{Change, Sampled};
 
 use crate::NavVolume;
+use crate::bounds::{Bounds, outline};
+use crate::store::Set;
+use crate::tiles::Site;
+use crate::volume::Links;
 
 /// Leg lengths between cells: any coarser, and the cells' empty balls would not cover a floor.
 const SPACING: f32 = 0.6;
@@ -48,6 +57,19 @@ impl BakeSettings {
             bounds: None,
             max_cells: 4_000_000,
         }
+    }
+
+    pub(crate) fn limits(&self) -> Option<Bounds> {
+        self.bounds.map(|(min, max)| Bounds(min, max))
+    }
+
+    pub(crate) fn check_count(&self, needed: u64) -> Result<(), BakeError> {
+        let limit = self.max_cells.min(MOST_CELLS);
+        (needed <= limit as u64).then_some(()).ok_or(BakeError::TooManyCells {
+            spacing: self.spacing,
+            needed,
+            limit,
+        })
     }
 
     pub(crate) fn check(&self) -> Result<(), BakeError> {
@@ -97,6 +119,9 @@ pub enum BakeError {
          widen the spacing or set bounds"
     )]
     TooManyCells { spacing: f32, needed: u64, limit: usize },
+    /// A volume was to be updated from a level that is not its own.
+    #[error("the nav volume is the bake of another level")]
+    WrongLevel,
 }
 
 impl NavVolume {
@@ -105,17 +130,41 @@ impl NavVolume {
     /// # Errors
     /// Settings out of range, or a level that needs more than `max_cells`.
     pub fn bake(level: &Level, settings: &BakeSettings) -> Result<Self, BakeError> {
+        Self::bake_on(level, settings, &|count, job| (0..count).for_each(job))
+    }
+
+    /// The same bake, with its tiles sampled on the caller's threads: `run(count, job)` must call `job` with each
+    /// number below `count`, in any order, before it returns.
+    ///
+    /// # Errors
+    /// As [`bake`](Self::bake).
+    pub fn bake_on(level: &Level, settings: &BakeSettings, run: &Run<'_>) -> Result<Self, BakeError> {
         settings.check()?;
-        let limit = settings.max_cells.min(MOST_CELLS);
-        let check_count = |needed: u64| match needed > limit as u64 {
-            true => Err(BakeError::TooManyCells { spacing: settings.spacing, needed, limit }),
-            false => Ok(()),
-        };
-        check_count(sample::estimate(level, settings))?;
-        let mut cells = sample::cells(level, settings);
-        check_count(cells.len() as u64)?;
-        let links = link::cells(level, settings, &cells);
-        blend::cells(settings, &mut cells, &links);
-        Ok(Self::new(Self::key(level, settings), settings, cells, links))
+        let triangles = level.triangles().map(|(corners, _)| corners);
+        settings.check_count(sample::estimate(triangles.clone(), settings))?;
+        let (site, mut keys) = (Site::new(level.clone(), settings, &[]), BTreeSet::new());
+        for polygon in triangles.map(|corners| outline(corners, settings.limits())) {
+            site.tiling
+                .tiles_near(polygon, 2.0 * sample::RIM * settings.spacing, &mut |key| _ = keys.insert(key));
+        }
+        let mut tiles: Vec<_> = keys.into_iter().map(|key| (key, OnceLock::new())).collect();
+        let sample = |key| sample::tile(level, settings, &site.tiling, key);
+        run(tiles.len(), &|index| _ = tiles[index].1.set(sample(tiles[index].0)));
+        let (mut sampled, mut work) = (Vec::new(), 0);
+        for (key, tile) in tiles.drain(..) {
+            let (cells, more) = tile.into_inner().unwrap_or_else(|| sample(key));
+            sampled.push(Sampled { key, cells, touched: None });
+            work += more;
+        }
+        settings.check_count(sampled.iter().map(|tile| tile.cells.len() as u64).sum())?;
+
+        let mut volume = Self::new(Self::key(level, settings), settings, Vec::new(), Links::default());
+        volume.site = site.into();
+        volume.updates.work = (work + volume.mend(sampled, &mut Set::default()).altered.len()) as u64;
+        volume.links.shrink_to_fit();
+        Ok(volume)
     }
 }
+
+/// Calls a job with each number below a count, on any threads.
+type Run<'a> = dyn Fn(usize, &(dyn Fn(usize) + Sync)) + 'a;

@@ -1,5 +1,8 @@
 //! Places cells: a lattice over both sides of each face, fans round exposed edges, and from those a
 //! front that spreads into whatever holes remain.
+//!
+//! A tile is sampled by itself. It places the regular cells of a halo around it too, just as its neighbours will, so
+//! that it knows where they leave holes, and then keeps only its own.
 
 use std::f32::consts::FRAC_PI_4;
 
@@ -9,7 +12,10 @@ use legwork_surface::{Level, Part, Surface};
 use super::{BakeSettings, LEAST_CLEARANCE, grid::Grid};
 use crate::{
     Cell,
+    bounds::{Bounds, outline},
     stance::{FIT, LIFT, Stance},
+    tiles::{Key, Tiling},
+    volume::MEASURED_HEIGHTS,
 };
 
 /// Spacings within which a cell makes another needless: just over the furthest one can be from a lattice.
@@ -22,15 +28,33 @@ const SPREAD: f32 = 0.5 * super::link::REACH;
 const FILM: f32 = 0.002;
 /// Radians: two faces that fold by less than this need no fan between them.
 const LEAST_FOLD: f32 = 0.5;
-/// Spacings along a side of the blocks by which cells are ordered, so that neighbours share cache lines.
-const BLOCK: f32 = 8.0;
+/// Spacings around a tile that count as in it, for rounding's sake.
+pub(crate) const RIM: f32 = 0.01;
+/// Heights from a seed within which the level decides what becomes of it: a ball, and its way out of a corner.
+const GROWING: f32 = 3.5;
+/// The work of finding a tile's faces, in cells.
+const TILE_WORK: usize = 8;
 
-/// About how many cells a bake will place, found without placing any.
-pub(super) fn estimate(level: &Level, settings: &BakeSettings) -> u64 {
+/// In metres: a cell of a neighbour can crowd a tile's own from this far, or be pushed into it.
+fn halo(settings: &BakeSettings) -> f32 {
+    CROWDED * settings.spacing + settings.height
+}
+
+/// In metres: nothing further from a tile has a say in its cells.
+pub(crate) fn influence(settings: &BakeSettings) -> f32 {
+    (halo(settings) + GROWING * settings.height).max((MEASURED_HEIGHTS + 0.1) * settings.height)
+}
+
+pub(crate) fn rim(tiling: &Tiling, key: Key, settings: &BakeSettings) -> Bounds {
+    tiling.bounds(key).padded(RIM * settings.spacing)
+}
+
+/// About how many cells a bake will place on some triangles, found without placing any.
+pub(crate) fn estimate(triangles: impl Iterator<Item = [Vec3; 3]>, settings: &BakeSettings) -> u64 {
     let spacing = f64::from(settings.spacing);
     let (mut area, mut longest) = (0.0, 0.0_f64);
-    for (corners, _) in level.triangles() {
-        let outline = clipped(corners, settings);
+    for corners in triangles {
+        let outline = outline(corners, settings.limits());
         for pair in outline.windows(2) {
             area += 0.5 * (pair[0] - outline[0]).cross(pair[1] - outline[0]).length();
             longest = longest.max(pair[0].distance(pair[1]));
@@ -40,19 +64,25 @@ pub(super) fn estimate(level: &Level, settings: &BakeSettings) -> u64 {
     (2.0 * area / (spacing * spacing)).max(8.0 * longest / spacing) as u64
 }
 
-pub(super) fn cells(level: &Level, settings: &BakeSettings) -> Vec<Cell> {
+/// The cells of one tile, in its order, and the work of placing them.
+pub(crate) fn tile(level: &Level, settings: &BakeSettings, tiling: &Tiling, key: Key) -> (Vec<Cell>, usize) {
+    let rim = rim(tiling, key, settings);
+    let zone = rim.padded(halo(settings));
+    let triangles = level.triangles_in(zone.0, zone.1).into_iter();
     let faces: Vec<Face> =
-        level.triangles().filter_map(|(corners, part)| Face::new(corners, part, settings)).collect();
-    // The lattice hangs from the level itself, so that moving the level moves its cells with it.
-    let Some(anchor) = faces.iter().max_by(|a, b| a.area.total_cmp(&b.area)).map(|face| face.outline[0])
-    else {
-        return Vec::new();
-    };
+        triangles.filter_map(|(corners, part)| Face::new(corners, part, settings)).collect();
+    let centres: Vec<(&Face, Vec3)> =
+        faces.iter().filter_map(|face| Some((face, face.centre_in(rim)?))).collect();
+    if centres.is_empty() {
+        return (Vec::new(), TILE_WORK);
+    }
     let (near, far) =
         (Grid::new(CROWDED * settings.spacing), Grid::new((CROWDED + SPREAD) * settings.spacing));
-    let mut sampler = Sampler { level, settings, near, far, cells: Vec::new(), cramped: Vec::new() };
+    let (cells, cramped) = Default::default();
+    let mut sampler =
+        Sampler { level, settings, tiling, key, rim, zone, keeps_halo: true, near, far, cells, cramped };
     for face in &faces {
-        sampler.cover(face, anchor);
+        sampler.cover(face, tiling.anchor);
     }
     let mut edges: Vec<Edge> = faces.iter().flat_map(Face::edges).collect();
     edges.sort_by_key(Edge::key);
@@ -66,11 +96,11 @@ pub(super) fn cells(level: &Level, settings: &BakeSettings) -> Vec<Cell> {
     for (seed, in_front) in std::mem::take(&mut sampler.cramped) {
         sampler.offer_grown(seed, in_front);
     }
+    // How a neighbour fills its holes cannot be known from here.
+    sampler.keeps_halo = false;
     let spread = sampler.spread(0);
     // A shell can be too small for the lattice and too smooth for a fan.
-    for face in &faces {
-        let corners = &face.outline[1..];
-        let centre = (corners.iter().sum::<DVec3>() / corners.len() as f64).as_vec3();
+    for (face, centre) in centres {
         for in_front in [true, false] {
             sampler.offer_grown(
                 sampler.seed(centre, if in_front { face.normal } else { -face.normal }, face.part),
@@ -78,45 +108,31 @@ pub(super) fn cells(level: &Level, settings: &BakeSettings) -> Vec<Cell> {
             );
         }
     }
-    sampler.spread(spread);
-    let block_of =
-        |cell: &Cell| ((cell.position - anchor.as_vec3()) / (BLOCK * settings.spacing)).floor().as_ivec3();
-    sampler.cells.sort_by_cached_key(|cell| block_of(cell).to_array());
-    sampler.cells
-}
-
-/// The part of a triangle inside the bounds, with its first corner again at the end; empty if there is none.
-fn clipped(corners: [Vec3; 3], settings: &BakeSettings) -> Vec<DVec3> {
-    let mut outline = [0, 1, 2, 0].map(|corner| corners[corner].as_dvec3()).to_vec();
-    let Some((min, max)) = settings.bounds else { return outline };
-    for axis in 0..3 {
-        for (limit, sign) in [(min[axis], 1.0), (max[axis], -1.0)] {
-            let mut kept = Vec::new();
-            for pair in outline.windows(2) {
-                let [from, to] = [pair[0], pair[1]].map(|corner| sign * (corner[axis] - f64::from(limit)));
-                kept.extend((from >= 0.0).then_some(pair[0]));
-                kept.extend((from * to < 0.0).then(|| pair[0].lerp(pair[1], from / (from - to))));
-            }
-            kept.extend(kept.first().copied());
-            outline = kept;
-        }
-    }
-    outline
+    let (work, mut cells) = (TILE_WORK + sampler.spread(spread), sampler.cells);
+    cells.retain(|cell| tiling.tile_of(cell.surface()) == key);
+    cells.sort_by_cached_key(|cell| tiling.order(cell));
+    cells.shrink_to_fit();
+    (cells, work)
 }
 
 struct Face {
     outline: Vec<DVec3>,
     normal: Vec3,
-    area: f32,
     part: Part,
 }
 
 impl Face {
     fn new(corners: [Vec3; 3], part: Part, settings: &BakeSettings) -> Option<Self> {
         let [a, b, c] = corners.map(|corner| corner.as_dvec3());
-        let (square, outline) = ((b - a).cross(c - a), clipped(corners, settings));
+        let (square, outline) = ((b - a).cross(c - a), outline(corners, settings.limits()));
         let normal = square.try_normalize()?.as_vec3();
-        (outline.len() > 3).then(|| Self { outline, normal, area: 0.5 * square.length() as f32, part })
+        (outline.len() > 3).then(|| Self { outline, normal, part })
+    }
+
+    /// The middle of what it has within a box.
+    fn centre_in(&self, bounds: Bounds) -> Option<Vec3> {
+        let inside = bounds.clip(self.outline.clone());
+        inside.get(1..).map(|corners| (corners.iter().sum::<DVec3>() / corners.len() as f64).as_vec3())
     }
 
     fn edges(&self) -> impl Iterator<Item = Edge<'_>> {
@@ -145,17 +161,24 @@ impl Edge<'_> {
         self.ends.map(|end| (end + 0.0).to_array().map(f32::to_bits))
     }
 
-    /// Points along it, at most `spacing` apart and half that from its ends.
-    fn points(&self, spacing: f32) -> impl Iterator<Item = Vec3> {
+    /// Points along it, at most `spacing` apart and half that from its ends: about those within `zone`.
+    fn points(&self, spacing: f32, zone: Bounds) -> impl Iterator<Item = Vec3> + use<> {
         let [a, b] = self.ends;
         let count = (a.distance(b) / spacing - 0.01).ceil().max(1.0);
-        (0..count as u32).map(move |index| a + (b - a) * ((index as f32 + 0.5) / count))
+        let [enter, leave] = zone.passage(a, b).unwrap_or_default().map(|share| share * count);
+        (enter as u32..leave.ceil() as u32).map(move |index| a + (b - a) * ((index as f32 + 0.5) / count))
     }
 }
 
 struct Sampler<'a> {
     level: &'a Level,
     settings: &'a BakeSettings,
+    tiling: &'a Tiling,
+    key: Key,
+    /// The tile, and the same with its halo.
+    rim: Bounds,
+    zone: Bounds,
+    keeps_halo: bool,
     /// The cells, for those that crowd a point, and for those that crowd any point of a cell's front.
     near: Grid,
     far: Grid,
@@ -176,12 +199,13 @@ impl Sampler<'_> {
             |point: &DVec3| DVec2::new(across.dot(point - anchor), along.dot(point - anchor)) / spacing - 0.5;
         let outline: Vec<DVec2> = face.outline.iter().map(flatten).collect();
         let on_plane = anchor + normal * normal.dot(face.outline[0] - anchor);
-        for row in whole_numbers(outline.iter().map(|corner| corner.y)) {
+        let zone = self.zone.corners().map(|corner| flatten(&corner.as_dvec3()));
+        for row in whole_numbers(outline.iter().map(|corner| corner.y), zone.map(|corner| corner.y)) {
             let crossings = outline.windows(2).filter_map(|pair| {
                 let share = (row - pair[0].y) / (pair[1].y - pair[0].y);
                 (0.0..=1.0).contains(&share).then(|| pair[0].lerp(pair[1], share).x)
             });
-            for column in whole_numbers(crossings) {
+            for column in whole_numbers(crossings, zone.map(|corner| corner.x)) {
                 let point = on_plane + (across * (column + 0.5) + along * (row + 0.5)) * spacing;
                 self.offer(point.as_vec3(), face.normal, face);
                 self.offer(point.as_vec3(), -face.normal, face);
@@ -202,7 +226,7 @@ impl Sampler<'_> {
         for step in 1..steps as u32 {
             let (sin, cos) = libm::sincosf(half * (2.0 * step as f32 / steps - 1.0));
             let up = middle * cos + side * sin;
-            for point in first.points(self.settings.spacing) {
+            for point in first.points(self.settings.spacing, self.zone) {
                 self.offer(point, up, first.face);
             }
         }
@@ -213,8 +237,14 @@ impl Sampler<'_> {
         const DIAGONAL: f32 = std::f32::consts::FRAC_1_SQRT_2;
         let (mut index, mut buffer, mut around) = (first, Vec::new(), Vec::new());
         let step = SPREAD * self.settings.spacing;
+        // A seed from just outside may be pushed in.
+        let wanted = self.rim.padded(0.5 * self.settings.height);
         while let Some(&cell) = self.cells.get(index).filter(|_| self.cells.len() <= self.settings.max_cells)
         {
+            index += 1;
+            if !wanted.padded(step).contains(cell.surface()) {
+                continue;
+            }
             around.clear();
             let near = self
                 .far
@@ -232,6 +262,7 @@ impl Sampler<'_> {
                 let crowds = |&(other, reach): &(Vec3, f32)| other.distance_squared(centre) < reach * reach;
                 // All are tested, since stopping at the first would be mispredicted.
                 if !around.iter().fold(false, |any, other| any | crowds(other))
+                    && wanted.contains(centre + cell.offset)
                     && let Some(under) = Stance::below(self.level, centre, cell.normal, cell.clearance)
                     && self.is_in_bounds(under.surface)
                     && let seed = self.seed(under.surface, under.up, under.part)
@@ -241,7 +272,6 @@ impl Sampler<'_> {
                     self.offer_grown(seed, cell.in_front);
                 }
             }
-            index += 1;
         }
         index
     }
@@ -258,14 +288,15 @@ impl Sampler<'_> {
     /// Adds a cell of full height, or keeps the seed for later.
     fn offer(&mut self, surface: Vec3, up: Vec3, face: &Face) {
         let (seed, in_front) = (self.seed(surface, up, face.part), up.dot(face.normal) >= 0.0);
-        if self.is_crowded(&seed) {
+        if !self.zone.contains(surface) || self.is_crowded(&seed) {
             return;
         }
         let obstacle = self.level.nearest(seed.centre(), (1.0 - FILM) * seed.radius);
         if obstacle.is_none_or(|hit| hit.distance >= FIT * seed.radius) {
             // A rug too thin to move the ball still decides grip and cost.
             let seed = Stance { part: obstacle.map_or(seed.part, |hit| hit.part), ..seed };
-            self.add(&seed, seed.headroom(self.level, seed.radius), in_front);
+            let headroom = if self.owns(&seed) { seed.headroom(self.level, seed.radius) } else { 0.0 };
+            self.add(&seed, headroom, in_front);
         } else {
             self.cramped.push((seed, in_front));
         }
@@ -275,10 +306,16 @@ impl Sampler<'_> {
         if !self.is_crowded(&seed)
             && let Some((stance, headroom)) =
                 seed.grown(self.level, seed.radius, LEAST_CLEARANCE * seed.radius)
+            && (self.keeps_halo || self.owns(&stance))
             && !self.is_crowded(&stance)
         {
             self.add(&stance, headroom, in_front);
         }
+    }
+
+    /// It goes by the surface point as a cell will give it back.
+    fn owns(&self, stance: &Stance) -> bool {
+        self.tiling.tile_of(stance.centre() + -stance.up * stance.radius) == self.key
     }
 
     fn add(&mut self, stance: &Stance, headroom: f32, in_front: bool) {
@@ -314,9 +351,10 @@ impl Sampler<'_> {
     }
 }
 
-/// The whole numbers from the least of `values` to the greatest.
-fn whole_numbers(values: impl Iterator<Item = f64>) -> impl Iterator<Item = f64> {
-    let (low, high) =
-        values.fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
-    (low.ceil() as i64..=high.floor() as i64).map(|number| number as f64)
+/// The whole numbers from the least of `values` to the greatest, as far as they are between some of `limits`.
+fn whole_numbers(values: impl Iterator<Item = f64>, limits: [f64; 8]) -> impl Iterator<Item = f64> {
+    let widen = |(low, high): (f64, f64), value: f64| (low.min(value), high.max(value));
+    let (low, high) = values.fold((f64::MAX, f64::MIN), widen);
+    let (least, most) = limits.into_iter().fold((f64::MAX, f64::MIN), widen);
+    (low.max(least).ceil() as i64..=high.min(most).floor() as i64).map(|number| number as f64)
 }

@@ -64,6 +64,12 @@ pub(super) struct Known {
 #[derive(Default)]
 pub(crate) struct LeapCache(Mutex<Vec<Arc<Known>>>);
 
+impl Clone for LeapCache {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Linker<'a> {
     pub nav: &'a NavVolume,
@@ -125,7 +131,8 @@ impl<'a> Linker<'a> {
                 may_save.then(|| self.between([cluster, other], [centre, there], walk)).flatten()
             };
             let mut near = self.known.grid.all_near(centre, &mut Vec::new()).to_vec();
-            near.sort_unstable();
+            near.retain(|&other| !ways.members(other).is_empty());
+            near.sort_unstable_by_key(|&other| self.nav.cell(ways.cluster(other).middle).order());
             near.iter().filter_map(link).collect()
         })
     }
@@ -177,9 +184,9 @@ impl<'a> Linker<'a> {
         self.known.pads[cluster as usize].get_or_init(|| {
             let (nav, ways) = (self.nav, self.ways);
             let pad = |&index: &u32| {
-                let (cell, region) = (nav.cell(index), ways.region_of(index)?);
+                let cell = nav.cell(index);
                 let spot = Spot::new(cell.surface(), cell.outward());
-                let is_open = !ways.regions[region as usize].is_solid && cell.clearance > 0.9 * nav.height;
+                let is_open = !ways.is_solid(index) && cell.clearance > 0.9 * nav.height;
                 if !is_open || cell.normal.dot(spot.normal) < ON_A_FACE {
                     return None;
                 }

@@ -62,9 +62,12 @@ impl NavVolume {
         search: &mut Search,
     ) -> Option<Leap> {
         let ways = &*self.ways_for(level, agent).filter(|_| agent.leap > 0.0)?;
-        let [start, _] = self.berths(level, ways, from.into(), None);
-        let goals =
-            self.berths(level, ways, to.into(), None).map(|side| side.filter(|berth| berth.is_as_asked));
+        let view = self.view(level)?;
+        let level = view.baked;
+        let [start, _] = self.berths(level, ways, view.place(from.into()), None);
+        let goals = self
+            .berths(level, ways, view.place(to.into()), None)
+            .map(|side| side.filter(|berth| berth.is_as_asked));
         let (start, goal) = (start?, goals[0].or(goals[1])?.spot.point);
         let goals = goals.map(|berth| berth.map(|berth| ways.stop(berth.cell).cluster));
 
@@ -121,6 +124,6 @@ impl NavVolume {
         let corners = [link.to.point].into_iter().chain(between).chain([goal]);
         let (_, onwards) =
             corners.fold((link.from.point, 0.0), |(last, sum), next| (next, sum + last.distance(next)));
-        Some(Leap { from: link.from, to: link.to, rise: link.rise, onwards })
+        Some(Leap { from: view.spot(link.from), to: view.spot(link.to), rise: link.rise, onwards })
     }
 }

@@ -9,6 +9,7 @@ use legwork_surface::Level;
 use super::{Exclusion, HUB_WORK, Outcome, Path, Planner, Search};
 use crate::graph::Closed;
 use crate::locate::Berth;
+use crate::update::View;
 use crate::ways::Ways;
 use crate::{Agent, Location, NavVolume};
 
@@ -33,7 +34,7 @@ struct Flood {
     closed: Closed,
     /// By cell, for hubs that are closed: the cost to the goal, and how many were closed before it.
     costs: Vec<(f32, u32)>,
-    /// The hubs just beyond those, in ascending order, each with its least cost so far.
+    /// The hubs just beyond those, in the order of their places, each with its least cost so far.
     front: Vec<(u32, f32)>,
 }
 
@@ -62,12 +63,13 @@ impl fmt::Debug for Beacon {
 }
 
 impl Flood {
-    fn ends(&mut self, nav: &NavVolume, level: &Level, ways: &Ways) -> [Option<Berth>; 2] {
+    fn ends(&mut self, nav: &NavVolume, view: View, ways: &Ways) -> [Option<Berth>; 2] {
         if let Some((_, ends)) = self.source.filter(|(key, _)| *key == nav.key) {
             return ends;
         }
         let is_sound = self.place.point.is_finite();
-        let ends = if is_sound { nav.berths(level, ways, self.place, None) } else { [None; 2] };
+        let ends =
+            if is_sound { nav.berths(view.baked, ways, view.place(self.place), None) } else { [None; 2] };
         self.closed.reset(nav.cells.len());
         self.costs.resize(nav.cells.len(), (0.0, 0));
         self.front = ends.iter().flatten().map(|end| (ways.stop(end.cell).hub, 0.0)).collect();
@@ -76,7 +78,7 @@ impl Flood {
     }
 
     /// Closes one more ring, and returns the number of its hubs. No ring depends on who asked for it.
-    fn widen(&mut self, ways: &Ways) -> usize {
+    fn widen(&mut self, nav: &NavVolume, ways: &Ways) -> usize {
         let (first, count) = (self.closed.nodes().len(), LEAST_RING.max(RING_DEPTH * self.front.len()));
         self.front = self
             .closed
@@ -88,7 +90,7 @@ impl Flood {
             self.costs[cell as usize].0 = cost;
             !self.closed.contains(cell)
         });
-        self.front.sort_unstable_by_key(|&(cell, _)| cell);
+        self.front.sort_unstable_by_key(|&(cell, _)| nav.cell(cell).order());
         for (rank, &cell) in self.closed.nodes().iter().enumerate().skip(first) {
             self.costs[cell as usize].1 = rank as u32;
         }
@@ -108,20 +110,20 @@ impl Flood {
     /// Writes the cells from `start` to the goal, and returns the goal's berth. `None` if there is no way.
     fn follow(
         &mut self,
-        planner: &Planner<'_>,
+        (nav, view): (&NavVolume, View),
         ways: &Ways,
         start: u32,
         search: &mut Search,
     ) -> Option<Berth> {
-        let (nav, home) = (planner.nav, ways.region_of(start)?);
-        let ends = self.ends(nav, planner.level, ways);
+        let home = ways.region_of(start)?;
+        let ends = self.ends(nav, view, ways);
         ends.iter().flatten().find(|end| end.is_as_asked && ways.region_of(end.cell) == Some(home))?;
         let mut hub = ways.stop(start).hub;
         while !self.closed.contains(hub) {
             if self.front.is_empty() {
                 return None;
             }
-            search.cells.work += HUB_WORK * self.widen(ways) as u64;
+            search.cells.work += HUB_WORK * self.widen(nav, ways) as u64;
         }
         let found = &mut search.cells.found;
         found.clear();
@@ -156,15 +158,19 @@ impl NavVolume {
         let from = from.into();
         let mut shared = || {
             let (own, common) = (self.ways_for(level, agent)?, self.ways_for(level, &beacon.agent)?);
-            let planner = Planner { nav: self, level, agent, ways: &own, avoid };
-            let start = from.point.is_finite().then(|| self.berths(level, &own, from, None)[0])??;
-            let end = beacon.lock().follow(&planner, &common, start.cell, search)?;
+            let view = self.view(level)?;
+            let planner = Planner { nav: self, level: view.baked, agent, ways: &own, avoid };
+            let start = from
+                .point
+                .is_finite()
+                .then(|| self.berths(view.baked, &own, view.place(from), None)[0])??;
+            let end = beacon.lock().follow((self, view), &common, start.cell, search)?;
             planner.tighten(&common, &mut search.cells.found);
             let suits = search.cells.found.windows(2).all(|pair| {
                 own.toll(self, pair[0], pair[1]).is_some()
                     && !planner.is_excluded(own.stop(pair[0]).position, own.stop(pair[1]).position)
             });
-            suits.then(|| planner.finish(&start, &end, search, path))
+            suits.then(|| planner.finish(&start, &end, search, path)).inspect(|_| view.lay(path))
         };
         shared().unwrap_or_else(|| {
             let place = beacon.lock().place;

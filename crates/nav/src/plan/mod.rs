@@ -12,6 +12,7 @@ use glam::Vec3;
 use legwork_surface::Level;
 
 pub use beacon::Beacon;
+pub(crate) use path::Riding;
 pub use path::{Path, Waypoint};
 
 use crate::{Agent, Location, NavVolume, locate::Berth, ways::Ways};
@@ -52,6 +53,8 @@ pub enum Outcome {
     NoWay,
     /// A point is not finite, or a field of the [`Agent`] is not finite or out of its range. The path is empty.
     BadRequest,
+    /// The volume is the bake of another level. The path is empty.
+    WrongLevel,
 }
 
 /// Memory that plans reuse. Keep one per thread; it carries nothing from one plan to the next.
@@ -117,14 +120,18 @@ impl NavVolume {
         search: &mut Search,
         path: &mut Path,
     ) -> Outcome {
-        path.points.clear();
-        let (from, to) = (from.into(), to.into());
-        match self.ways_for(level, agent).filter(|_| from.point.is_finite() && to.point.is_finite()) {
-            Some(ways) => {
-                Planner { nav: self, level, agent, ways: &ways, avoid }.plan(from, to, search, path)
-            }
-            None => Outcome::BadRequest,
-        }
+        path.clear();
+        let Some(view) = self.view(level) else { return Outcome::WrongLevel };
+        let (from, to) = (view.place(from.into()), view.place(to.into()));
+        let Some(ways) =
+            self.ways_for(level, agent).filter(|_| from.point.is_finite() && to.point.is_finite())
+        else {
+            return Outcome::BadRequest;
+        };
+        let outcome =
+            Planner { nav: self, level: view.baked, agent, ways: &ways, avoid }.plan(from, to, search, path);
+        view.lay(path);
+        outcome
     }
 }
 
@@ -152,7 +159,7 @@ impl Planner<'_> {
     /// Makes a path of the cells that were found.
     fn finish(&self, start: &Berth, end: &Berth, search: &mut Search, path: &mut Path) -> Outcome {
         search.cells.work += PLAN_WORK + CELL_WORK * search.cells.found.len() as u64;
-        path.points.clear();
+        path.clear();
         let ends = [self.stand_over(start), self.stand_over(end)];
         self.straighten(&ends, &search.cells.found, &mut search.chain, &mut search.guide);
         self.refine(&ends, &search.guide, &search.chain, &mut search.samples, &mut path.points);

@@ -1,6 +1,9 @@
 //! What a plan gives back.
 
-use glam::Vec3;
+use std::ops::Range;
+
+use glam::{Affine3A, Vec3};
+use legwork_surface::{Part, Surface};
 
 /// One point of a path. Everything in it may be interpolated towards the next.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,6 +25,15 @@ pub struct Waypoint {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Path {
     pub(crate) points: Vec<Waypoint>,
+    pub(crate) riding: Vec<Riding>,
+}
+
+/// The points of a path that lie over a loose part, and where that was when they were last moved.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Riding {
+    pub points: Range<usize>,
+    pub part: Part,
+    pub placement: Affine3A,
 }
 
 impl Path {
@@ -35,8 +47,22 @@ impl Path {
         self.points.windows(2).map(|pair| pair[0].position.distance(pair[1].position)).sum()
     }
 
+    /// Moves the points that lie over a moving part along with it. Call it in each frame in which the path is followed.
+    pub fn carry(&mut self, level: &dyn Surface) {
+        for Riding { points, part, placement } in &mut self.riding {
+            let Some(now) = level.placement(*part).filter(|now| now != placement) else { continue };
+            let motion = now * std::mem::replace(placement, now).inverse();
+            for point in &mut self.points[points.clone()] {
+                point.position = motion.transform_point3(point.position);
+                point.surface = motion.transform_point3(point.surface);
+                point.up = motion.transform_vector3(point.up).normalize_or(point.up);
+            }
+        }
+    }
+
     /// Empties the path, and keeps its memory.
     pub fn clear(&mut self) {
         self.points.clear();
+        self.riding.clear();
     }
 }

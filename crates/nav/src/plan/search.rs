@@ -131,11 +131,14 @@ impl Planner<'_> {
 
     /// The middle cell of the reachable cluster nearest to a point.
     fn nearest_cluster(&self, start: u32, point: Vec3) -> u32 {
-        let home = self.ways.region_of(start);
-        let reachable = self.ways.clusters.iter().filter(|cluster| Some(cluster.region) == home);
-        reachable
-            .min_by_key(|cluster| cluster.centre.distance_squared(point).to_bits())
-            .map_or(start, |cluster| cluster.middle)
+        let (ways, home) = (self.ways, self.ways.region_of(start));
+        let reachable =
+            (0..).zip(&ways.clusters).filter(|&(cluster, _)| Some(ways.region_of_cluster(cluster)) == home);
+        let nearest = reachable.map(|(_, cluster)| (cluster.centre.distance_squared(point), cluster.middle));
+        let order = |cell: u32| self.nav.cell(cell).order();
+        nearest
+            .min_by(|a, b| a.0.total_cmp(&b.0).then_with(|| order(a.1).cmp(&order(b.1))))
+            .map_or(start, |best| best.1)
     }
 
     /// The clusters on the cheapest way to either of the cells `aims`.
@@ -144,7 +147,8 @@ impl Planner<'_> {
         let aims = aims.map(|aim| ways.stop(if aim == NONE { first } else { aim }).cluster);
         let least_cost = |cluster: u32, aim: u32| {
             let (here, aim) = (ways.cluster(cluster), ways.cluster(aim));
-            here.least_cost_to(aim).max(ways.cheapest * here.centre.distance(aim.centre))
+            let straight = ways.cheapest * here.centre.distance(aim.centre);
+            if ways.has_landmarks { here.least_cost_to(aim).max(straight) } else { straight }
         };
         let estimate = |cluster: u32| {
             let cost = least_cost(cluster, aims[0]);

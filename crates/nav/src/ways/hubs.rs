@@ -3,6 +3,8 @@
 //! the cells that links do.
 
 use super::{NONE, Ways};
+use crate::bake::REACH;
+use crate::store::{Lists, Set};
 use crate::{Cell, NavVolume};
 
 /// Cells bent more than this are within about a leg length of a corner or an edge.
@@ -24,19 +26,26 @@ pub(crate) struct Hop {
     via: [u32; 2],
 }
 
-#[derive(Default)]
+#[derive(Clone)]
 pub(crate) struct Hubs {
-    /// Where each cell's hops start, and at the end their number. Only hubs have any.
-    starts: Vec<u32>,
-    hops: Vec<Hop>,
+    /// By cell. Only hubs have any.
+    hops: Lists<Hop>,
     /// No hop goes further than this from its hub, in metres.
     pub reach: f32,
 }
 
 impl Hubs {
+    pub(super) fn new(nav: &NavVolume) -> Self {
+        Self { hops: Lists::default(), reach: 3.0 * REACH * nav.spacing }
+    }
+
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.hops.shrink_to_fit();
+    }
+
     #[inline]
     pub fn hops(&self, from: u32) -> &[Hop] {
-        &self.hops[self.starts[from as usize] as usize..self.starts[from as usize + 1] as usize]
+        self.hops.of(from)
     }
 
     /// Appends the cells of the hop between two hubs, up to and with the second.
@@ -48,79 +57,84 @@ impl Hubs {
 }
 
 impl Ways {
-    pub(super) fn place_hubs(&mut self, nav: &NavVolume) {
-        let to_hub = self.choose_hubs(nav);
-        let (mut hubs, mut own, mut furthest) = (Hubs::default(), Vec::<Hop>::new(), 0.0_f32);
-        for (hub, centre) in (0..).zip(&self.stops) {
-            hubs.starts.push(hubs.hops.len() as u32);
-            if centre.hub != hub {
-                continue;
-            }
-            let star =
-                nav.links.of(hub).iter().map(|link| link.to).filter(|&cell| self.stop(cell).hub == hub);
-            for exit in star.chain([hub]) {
-                let here = self.stop(exit);
-                for (entry, toll) in self.steps(nav, exit) {
-                    let there = self.stop(entry);
-                    if there.hub == hub {
-                        continue;
-                    }
-                    let cost = to_hub[exit as usize] + toll + here.cost_to(there) + to_hub[entry as usize];
-                    let hop = Hop { to: there.hub, cost, via: [exit, entry] };
-                    match own.iter_mut().find(|known| known.to == hop.to) {
-                        Some(known) if cost < known.cost => *known = hop,
-                        Some(_) => {}
-                        None => own.push(hop),
-                    }
-                }
-            }
-            for hop in &mut own {
-                let [exit, entry, end] =
-                    [hop.via[0], hop.via[1], hop.to].map(|cell| self.stop(cell).position);
-                let [a, b, direct] = [exit, entry, end].map(|point| point.distance(centre.position));
-                furthest = furthest.max(a).max(b).max(direct);
-                // On one face the path will be straightened, so the zigzag of the cells is no part of the cost.
-                if nav.cell(hub).outward().dot(nav.cell(hop.to).outward()) > SAME_FACE && direct > 0.0 {
-                    hop.cost *= direct / (a + exit.distance(entry) + entry.distance(end));
-                }
-            }
-            hubs.hops.append(&mut own);
+    /// Gives new `clusters`, which replace all those of `cells`, their hubs, and joins them to the hubs around.
+    pub(super) fn mend_hubs(&mut self, nav: &NavVolume, cells: &Set, removed: &[u32], clusters: &[u32]) {
+        self.hubs.hops.widen(nav.cells.len());
+        for &cell in cells.nodes().iter().chain(removed) {
+            self.stops[cell as usize].hub = NONE;
+            self.hubs.hops.set(cell, &[]);
         }
-        hubs.starts.push(hubs.hops.len() as u32);
-        hubs.hops.shrink_to_fit();
-        self.hubs = Hubs { reach: furthest, ..hubs };
+        clusters.iter().for_each(|&cluster| self.choose_hubs(nav, cluster));
+        let mut hubs: Vec<u32> =
+            nav.cells_beside(cells).map(|cell| self.stop(cell).hub).filter(|&hub| hub != NONE).collect();
+        hubs.sort_unstable();
+        hubs.dedup();
+        hubs.extend(cells.nodes().iter().filter(|&&cell| self.stop(cell).hub == cell));
+        let mut own = Vec::new();
+        for hub in hubs {
+            self.find_hops(nav, hub, &mut own);
+            self.hubs.hops.set(hub, &own);
+        }
     }
 
-    /// Gives every usable cell a hub, and returns the cost from each to its own.
-    fn choose_hubs(&mut self, nav: &NavVolume) -> Vec<f32> {
-        let (mut to_hub, mut cells) = (vec![f32::INFINITY; self.stops.len()], Vec::new());
-        for cluster in 0..self.clusters.len() as u32 {
-            // Cheapest first, so that hubs lie where a path would choose to go.
-            cells.clear();
-            cells.extend_from_slice(self.members(cluster));
-            cells.sort_by_key(|&cell| self.stop(cell).cost.to_bits());
-            for &hub in &cells {
-                let centre = *self.stop(hub);
-                if centre.hub != NONE {
+    fn cost_to_hub(&self, cell: u32) -> f32 {
+        let stop = self.stop(cell);
+        self.stops.get(stop.hub as usize).map_or(f32::INFINITY, |hub| hub.cost_to(stop))
+    }
+
+    fn find_hops(&self, nav: &NavVolume, hub: u32, own: &mut Vec<Hop>) {
+        own.clear();
+        for exit in nav.around(hub).filter(|&cell| self.stop(cell).hub == hub).chain([hub]) {
+            let (here, to_exit) = (self.stop(exit), self.cost_to_hub(exit));
+            for (entry, toll) in self.steps(nav, exit) {
+                let there = self.stop(entry);
+                if there.hub == hub {
                     continue;
                 }
-                (self.stops[hub as usize].hub, to_hub[hub as usize]) = (hub, 0.0);
-                for link in nav.links.of(hub) {
-                    let (stop, to) = (self.stop(link.to), link.to as usize);
-                    if stop.cluster == cluster
-                        && link.toll == 0
-                        && nav.cell(hub).outward().dot(nav.cell(link.to).outward()) >= ALIKE
-                        && may_stand_for(nav.cell(hub), nav.cell(link.to))
-                        && self.may_take(nav, hub, link)
-                        && let cost = centre.cost_to(stop)
-                        && cost < to_hub[to]
-                    {
-                        (self.stops[to].hub, to_hub[to]) = (hub, cost);
-                    }
+                let cost = to_exit + toll + here.cost_to(there) + self.cost_to_hub(entry);
+                let hop = Hop { to: there.hub, cost, via: [exit, entry] };
+                match own.iter_mut().find(|known| known.to == hop.to) {
+                    Some(known) if cost < known.cost => *known = hop,
+                    Some(_) => {}
+                    None => own.push(hop),
                 }
             }
         }
-        to_hub
+        for hop in own {
+            let [start, exit, entry, end] =
+                [hub, hop.via[0], hop.via[1], hop.to].map(|cell| self.stop(cell).position);
+            let direct = start.distance(end);
+            // On one face the path will be straightened, so the zigzag of the cells is no part of the cost.
+            if nav.cell(hub).outward().dot(nav.cell(hop.to).outward()) > SAME_FACE && direct > 0.0 {
+                hop.cost *= direct / (start.distance(exit) + exit.distance(entry) + entry.distance(end));
+            }
+        }
+    }
+
+    /// Gives every cell of a cluster a hub.
+    fn choose_hubs(&mut self, nav: &NavVolume, cluster: u32) {
+        // Cheapest first, so that hubs lie where a path would choose to go.
+        let mut cells = self.members(cluster).to_vec();
+        cells.sort_by_key(|&cell| self.stop(cell).cost.to_bits());
+        for hub in cells {
+            let centre = *self.stop(hub);
+            if centre.hub != NONE {
+                continue;
+            }
+            self.stops[hub as usize].hub = hub;
+            for link in nav.links.of(hub) {
+                let stop = self.stop(link.to);
+                if stop.cluster == cluster
+                    && link.toll == 0
+                    && nav.cell(hub).outward().dot(nav.cell(link.to).outward()) >= ALIKE
+                    && may_stand_for(nav.cell(hub), nav.cell(link.to))
+                    && self.may_take(nav, hub, link)
+                    && centre.cost_to(stop) < self.cost_to_hub(link.to)
+                {
+                    self.stops[link.to as usize].hub = hub;
+                }
+            }
+        }
     }
 }
 

@@ -3,18 +3,26 @@
 mod clusters;
 mod fit;
 mod hubs;
+mod patches;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use glam::Vec3;
-use legwork_surface::Level;
+use legwork_surface::{Level, Surface};
 
-use clusters::{Cluster, Region};
+use clusters::Cluster;
+use fit::Fit;
 pub(crate) use fit::fits;
 use hubs::Hubs;
+use patches::Patches;
 
+pub(crate) use crate::store::NONE;
 use crate::{
     Agent, Cell, NavVolume,
+    bake::Change,
+    store::{Lists, Set},
+    tiles::Key,
     volume::{Link, MEASURED_HEIGHTS, TOLL_UNIT},
 };
 
@@ -43,8 +51,6 @@ const STAIR_LEAN: f32 = 0.3;
 const HAIRPIN: (u8, f32) = (100, 12.0);
 /// Kinds of agent remembered at once.
 const REMEMBERED: usize = 32;
-/// The cluster of a cell that the agent cannot use.
-pub(crate) const NONE: u32 = u32::MAX;
 
 /// An agent's measures, rounded so that a crowd of slightly different sizes shares a few [`Ways`].
 #[derive(Clone, Copy, PartialEq)]
@@ -99,6 +105,14 @@ impl Kind {
 #[derive(Default)]
 pub(crate) struct WaysCache(Mutex<Vec<(Kind, Slot)>>);
 
+impl Clone for WaysCache {
+    /// The two share what is filled, until either is mended.
+    fn clone(&self) -> Self {
+        let known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        Self(Mutex::new(known.iter().map(|(kind, slot)| (*kind, Arc::new((**slot).clone()))).collect()))
+    }
+}
+
 /// Filled outside the cache's lock, so that one kind's first plan does not hold up the others.
 type Slot = Arc<OnceLock<Arc<Ways>>>;
 
@@ -109,14 +123,26 @@ pub(crate) struct Stop {
     pub position: Vec3,
     /// Per metre; infinite where it cannot stand.
     pub cost: f32,
+    /// `NONE` where it cannot stand.
     pub cluster: u32,
     /// The hub that stands for it: itself, or a neighbour in its cluster.
     pub hub: u32,
     /// Whether it may take every link from here, as mostly it may.
     is_open: bool,
+    /// Whether its body does not fit along some link from here.
+    is_hemmed: bool,
 }
 
 impl Stop {
+    const UNKNOWN: Self = Self {
+        position: Vec3::ZERO,
+        cost: f32::NAN,
+        cluster: NONE,
+        hub: NONE,
+        is_open: false,
+        is_hemmed: false,
+    };
+
     /// The cost of walking to a neighbour, tolls aside.
     #[inline]
     pub fn cost_to(&self, other: &Self) -> f32 {
@@ -124,30 +150,38 @@ impl Stop {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Ways {
+    kind: Kind,
+    fits: Vec<Fit>,
     pub stops: Vec<Stop>,
+    /// By number, with those that are not in use.
     pub clusters: Vec<Cluster>,
-    /// The cells of all clusters, cluster by cluster.
-    members: Vec<u32>,
-    /// Likewise their neighbours.
-    crossings: Vec<(u32, f32)>,
+    patches: Patches,
+    crossings: Lists<(u32, f32)>,
+    /// For an agent that keeps off walls, all cells as links join them. Its floor inside a pillar looks like any
+    /// other: it is the walls around that tell.
+    shells: Option<Patches>,
+    /// Landmarks depend on the whole level, so only one that has never changed has them.
+    pub has_landmarks: bool,
     pub hubs: Hubs,
-    pub regions: Vec<Region>,
     pub leaps: crate::leap::LeapCache,
-    /// The lowest cost of any cell, which scales estimates.
+    /// The lowest cost of any fixed part, which scales estimates.
     pub cheapest: f32,
+    /// The cosine of the steepest ground.
+    least_level: f32,
     least_clearance: u8,
     widest_gap: u8,
     /// For an agent that keeps off walls.
     highest_step: Option<f32>,
-    /// The ends of the links that its body does not fit along, in order.
-    closed_links: Vec<[u32; 2]>,
+    /// For each cell that is hemmed, the far ends of the links that its body does not fit along.
+    closed_links: BTreeMap<u32, Vec<u32>>,
 }
 
 impl NavVolume {
-    /// `None` for an agent that is not valid.
+    /// `None` for an agent that is not valid, or a level that is not this volume's.
     pub(crate) fn ways_for(&self, level: &Level, agent: &Agent) -> Option<Arc<Ways>> {
-        let kind = agent.is_valid().then(|| Kind::of(agent, self.height))?;
+        let kind = (agent.is_valid() && self.serves(level)).then(|| Kind::of(agent, self.height))?;
         let mut known = self.ways.0.lock().unwrap_or_else(PoisonError::into_inner);
         let slot =
             known.iter().find(|(other, _)| *other == kind).map(|(_, slot)| slot.clone()).unwrap_or_else(
@@ -161,60 +195,83 @@ impl NavVolume {
                 },
             );
         drop(known);
-        Some(slot.get_or_init(|| Arc::new(Ways::new(self, level, &kind))).clone())
+        Some(slot.get_or_init(|| Arc::new(Ways::new(self, kind))).clone())
+    }
+
+    pub(crate) fn mend_ways(&mut self, change: &Change, set: &mut Set) {
+        let mut cache = std::mem::take(&mut self.ways);
+        for (_, slot) in cache.0.get_mut().unwrap_or_else(PoisonError::into_inner) {
+            if let Some(ways) = Arc::make_mut(slot).get_mut() {
+                Arc::make_mut(ways).mend(self, change, set);
+            }
+        }
+        self.ways = cache;
     }
 }
 
 impl Ways {
-    fn new(nav: &NavVolume, level: &Level, kind: &Kind) -> Self {
+    fn new(nav: &NavVolume, kind: Kind) -> Self {
+        let level = &nav.site().level;
         let least_level =
             kind.max_slope.map_or(f32::MIN, |slope| libm::cosf(slope.min(std::f32::consts::PI)) - 1e-3);
-        let stop = |cell: &Cell| Stop {
-            position: cell.position,
-            cost: kind.cost(nav, level, cell, least_level),
-            cluster: NONE,
-            hub: NONE,
-            is_open: false,
-        };
-        let stops: Vec<Stop> = nav.cells.iter().map(stop).collect();
         // An upright body needs its height above it, which is checked apart, and only its girth beside it.
         let beside = if kind.height > 0.0 { kind.least.min(kind.girth) } else { kind.least };
+        let parts = level.fixed_triangles().map(|(_, part)| level.settings(part));
         let mut ways = Self {
-            cheapest: stops.iter().map(|stop| stop.cost).fold(f32::MAX, f32::min),
-            stops,
+            kind,
+            fits: Vec::new(),
+            stops: Vec::new(),
             clusters: Vec::new(),
-            members: Vec::new(),
-            crossings: Vec::new(),
-            hubs: Hubs::default(),
-            regions: Vec::new(),
+            patches: Patches::default(),
+            crossings: Lists::default(),
+            shells: (least_level > 0.0).then(Patches::default),
+            has_landmarks: false,
+            hubs: Hubs::new(nav),
             leaps: Default::default(),
+            cheapest: parts.filter(|part| part.grip).map(|part| part.cost).reduce(f32::min).unwrap_or(1.0),
+            least_level,
             least_clearance: (255.0 * beside / nav.height) as u8,
             widest_gap: (255.0 * kind.stride / (MEASURED_HEIGHTS * nav.height)).ceil() as u8,
             highest_step: (least_level > 0.0).then_some(kind.step),
-            closed_links: Vec::new(),
+            closed_links: BTreeMap::new(),
         };
-        ways.fit_body(nav, level, kind);
-        ways.fit_feet(nav, kind);
-        for cell in 0..ways.stops.len() as u32 {
-            ways.stops[cell as usize].is_open =
-                nav.links.of(cell).iter().all(|link| ways.allows(nav, cell, link));
+        ways.mend(
+            nav,
+            &Change { altered: nav.all_cells().collect(), ..Change::default() },
+            &mut Set::default(),
+        );
+        ways.hubs.shrink_to_fit();
+        if level.revision() == 0 {
+            ways.place_landmarks();
         }
-        ways.gather_clusters(nav);
-        ways.join_clusters(nav);
-        ways.find_regions(nav);
-        ways.place_hubs(nav);
         ways
+    }
+
+    /// Prices the cells near a change again, and makes the clusters and hubs of the blocks in which anything differs.
+    fn mend(&mut self, nav: &NavVolume, change: &Change, set: &mut Set) {
+        (self.has_landmarks, self.leaps) = Default::default();
+        self.stops.resize(nav.cells.len(), Stop::UNKNOWN);
+        let repriced = self.price(nav, change, set);
+
+        let (site, mut blocks, mut last) = (nav.site(), BTreeMap::<Key, BTreeSet<Key>>::new(), None);
+        let block_of = |cell: u32| site.tiling.block_of(nav.cell(cell).surface());
+        for block in change.altered.iter().chain(&change.removed).chain(&repriced).map(|&cell| block_of(cell))
+        {
+            if last.replace(block) != Some(block) {
+                blocks.entry(site.tiling.tile_over(block)).or_default().insert(block);
+            }
+        }
+        set.reset(nav.cells.len());
+        for (tile, blocks) in blocks.iter().filter_map(|(key, blocks)| Some((site.tiles.get(key)?, blocks))) {
+            set.extend(tile.cells.iter().copied().filter(|&cell| blocks.contains(&block_of(cell))));
+        }
+        let clusters = self.mend_clusters(nav, set, &change.removed);
+        self.mend_hubs(nav, set, &change.removed, &clusters);
     }
 
     #[inline]
     pub fn stop(&self, cell: u32) -> &Stop {
         &self.stops[cell as usize]
-    }
-
-    /// `None` for a cell the agent cannot use.
-    pub fn region_of(&self, cell: u32) -> Option<u32> {
-        let cluster = self.stop(cell).cluster;
-        (cluster != NONE).then(|| self.cluster(cluster).region)
     }
 
     /// The cells that the agent can step to from one it can use, each with the toll of the step.
@@ -250,7 +307,7 @@ impl Ways {
         link.clearance >= self.least_clearance
             && link.gap <= self.widest_gap
             && self.stop(link.to).cost.is_finite()
-            && self.closed_links.binary_search(&[from, link.to]).is_err()
+            && !(self.stop(from).is_hemmed && self.closed_links[&from].contains(&link.to))
             && self.highest_step.is_none_or(|step| {
                 let (a, b) = (nav.cell(from), nav.cell(link.to));
                 let across = b.surface() - a.surface();

@@ -1,6 +1,7 @@
 //! The volume as a user meets it.
 
 mod bakes;
+mod changes;
 mod courses;
 mod flights;
 mod paths;

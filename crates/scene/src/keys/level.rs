@@ -111,6 +111,9 @@ pub struct Nav {
     pub spacing: Option<Located<f64>>,
     /// The box that walkers plan within. By default, the whole level.
     pub bounds: Option<Located<Bounds>>,
+    /// The cells of each volume that may be baked again in a frame, on average, when the level changes. By default 500.
+    #[schemars(range(min = 1, max = 1_000_000_000))]
+    pub budget: Option<u32>,
 }
 
 /// A box along the axes, with `min` less than `max` on each.

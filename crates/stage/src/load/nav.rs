@@ -12,12 +12,17 @@ use legwork_surface::Level;
 use super::{Assets, Role};
 use crate::error::{Error, Result};
 use crate::host::Host;
+use crate::memo::Memo;
+use crate::threads::Threads;
 
 /// A nav volume that a scene needs. A scene gives the same result whether it is baked or read.
 pub struct BakeJob<'a> {
     level: &'a Level,
     settings: BakeSettings,
     key: [u8; 32],
+    threads: Arc<dyn Threads>,
+    /// The last load's volume with these settings, if the host keeps a [`Memo`](crate::Memo).
+    earlier: Option<Arc<NavVolume>>,
 }
 
 impl BakeJob<'_> {
@@ -26,9 +31,16 @@ impl BakeJob<'_> {
         blake3::Hash::from(self.key).to_string()
     }
 
-    /// Makes the volume. `NavVolume::to_bytes` gives what to store.
+    /// Makes the volume. `NavVolume::to_bytes` gives what to store. With a [`Memo`](crate::Memo), only the tiles that
+    /// differ from those of the last load are baked.
     pub fn bake(&self) -> Result<NavVolume> {
-        NavVolume::bake(self.level, &self.settings).map_err(explained)
+        match &self.earlier {
+            Some(earlier) => earlier.rebake(self.level),
+            None => {
+                NavVolume::bake_on(self.level, &self.settings, &|count, job| self.threads.run(count, job))
+            }
+        }
+        .map_err(explained)
     }
 
     /// The volume from stored bytes. It fails if they are damaged, or another bake's.
@@ -59,12 +71,39 @@ impl Bakes {
                 let cause = scene.nav.spacing.as_ref().map_or(&scene.characters[name].span, |key| &key.span);
                 let size = roles[name].nav_sizes[0];
                 let settings = settings_for(&scene.nav, level, size);
-                let job = BakeJob { level, key: NavVolume::key(level, &settings), settings };
-                let volume = host.reuse("nav", job.key, |host| host.bake(&job));
+                let earlier = host
+                    .memo()
+                    .into_iter()
+                    .flat_map(Memo::earlier::<NavVolume>)
+                    .find(|it| it.settings() == settings);
+                let (key, threads) = (NavVolume::key(level, &settings), host.threads());
+                let job = BakeJob { level, key, settings, threads, earlier };
+                // A memo's volume knows its level's loose parts by their ids, which the key leaves out.
+                let ids: Vec<_> =
+                    level.loose_parts().map(|loose| (loose.part(), loose.placement())).collect();
+                let volume = host.reuse("nav", (job.key, level.fingerprint(), ids), |host| host.bake(&job));
                 bakes.0.push((rounded(size), volume.map_err(|error| error.at(cause))?));
             }
         }
+        // Parts that come later are refused now, and not in the midst of a run.
+        let mut fullest = Level::clone(level);
+        for prop in assets.props.iter().filter(|prop| prop.part.is_none()) {
+            _ = fullest.add(&prop.shape, prop.placement_at(prop.span.start), prop.settings);
+        }
+        let late = scene.level.iter().find(|part| part.from.is_some());
+        bakes
+            .check_room(&fullest)
+            .map_err(|fault| late.into_iter().fold(fault, |fault, part| fault.at(&part.span)))?;
         Ok(bakes)
+    }
+
+    /// Fails if some volume has no room for the level's new parts.
+    pub fn check_room(&self, level: &Level) -> Result<()> {
+        self.0.iter().try_for_each(|(_, volume)| volume.check_room(level).map_err(explained))
+    }
+
+    pub fn volumes_mut(&mut self) -> impl Iterator<Item = &mut Arc<NavVolume>> {
+        self.0.iter_mut().map(|(_, volume)| volume)
     }
 
     pub fn into_volumes(self) -> Vec<Arc<NavVolume>> {

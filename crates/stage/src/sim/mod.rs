@@ -223,6 +223,7 @@ impl Stage {
         self.clock += if steps { 2.0 * half } else { 0.0 };
         // Times are taken between frames, so that rounding never moves anything by one.
         self.change_level(if steps { length } else { 0.0 });
+        self.update_navs();
         self.give_cues(self.clock - half);
         self.direction.prepare(&mut self.members, self.clock + half, self.assets.scene.search_budget);
         let (crowd, workers, level) = (self.direction.crowd(), &self.workers, &*self.assets.level);

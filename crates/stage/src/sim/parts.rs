@@ -3,11 +3,14 @@
 use std::sync::Arc;
 
 use glam::Affine3A;
-use legwork_surface::{Level, Part, PartSettings, Shape};
+use legwork_surface::{Level, Part, PartSettings, Shape, Surface};
 
 use super::Stage;
 use crate::error::{Error, Result};
 use crate::host::Notice;
+
+/// The cells of a volume that are baked again in a frame: about two milliseconds' worth, and a door in a tenth of a second.
+const BUDGET: u32 = 500;
 
 impl Stage {
     /// The level as it is now.
@@ -18,9 +21,12 @@ impl Stage {
     /// Adds a part to the level, at a rigid placement in the level's space. No other part is ever given its id.
     ///
     /// # Errors
-    /// As [`Level::add`]. Nothing has then changed.
+    /// As [`Level::add`], or if a nav volume would be over its limit of cells. The part is then not added.
     pub fn add_part(&mut self, shape: &Shape, placement: Affine3A, settings: PartSettings) -> Result<Part> {
-        Arc::make_mut(&mut self.assets.level).add(shape, placement, settings).map_err(Error::new)
+        let part =
+            Arc::make_mut(&mut self.assets.level).add(shape, placement, settings).map_err(Error::new)?;
+        self.bakes.check_room(&self.assets.level).inspect_err(|_| _ = self.remove_part(part))?;
+        Ok(part)
     }
 
     /// Takes a part away that was added, or that has a `name` in the scene.
@@ -68,6 +74,26 @@ impl Stage {
                 prop.span.end = prop.span.start;
                 self.notices.push(Notice::Warning(format!("a part is left out from {now:.2} s: {fault}")));
             }
+        }
+    }
+
+    /// Gives each nav volume a frame's work of catching up with the level.
+    pub(super) fn update_navs(&mut self) {
+        let (level, budget) = (&*self.assets.level, self.assets.scene.nav.budget.unwrap_or(BUDGET));
+        for volume in
+            self.bakes.volumes_mut().filter(|volume| level.revision() > 0 && !volume.is_up_to_date(level))
+        {
+            // Its members let go of it meanwhile, or it would be copied.
+            let is_held =
+                |nav: &&mut Option<Arc<_>>| nav.as_ref().is_some_and(|nav| Arc::ptr_eq(nav, volume));
+            let mut holders: Vec<_> =
+                self.members.iter_mut().map(|member| &mut member.nav).filter(is_held).collect();
+            holders.iter_mut().for_each(|nav| **nav = None);
+            if let Err(fault) = Arc::make_mut(volume).update(level, budget as usize) {
+                let warning = Notice::Warning(format!("walkers do not see the level's changes: {fault}"));
+                self.notices.extend(Some(warning).filter(|warning| !self.notices.contains(warning)));
+            }
+            holders.into_iter().for_each(|nav| *nav = Some(volume.clone()));
         }
     }
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 use legwork_gait::{Fence, Refusal, RefusalReason};
-use legwork_nav::{Agent, Airspace};
+use legwork_nav::{Agent, Airspace, NavVolume};
 use legwork_posture::Posture;
 use legwork_skeleton::{Frame, LimbKind, Remainder};
 use legwork_surface::{Level, Surface};
@@ -119,6 +119,13 @@ impl Flier {
 
     pub fn clearance(&self) -> f32 {
         self.air.clearance()
+    }
+
+    /// A volume that was cloned to be updated has another airspace than the one that it was given.
+    pub fn keep_up(&mut self, nav: &NavVolume, level: &Level) {
+        if let Ok(air) = nav.airspace(level, self.clearance()) {
+            self.air = air;
+        }
     }
 
     pub fn root(&self) -> Frame {
