@@ -2,7 +2,7 @@
 
 use legwork_autorig::Character;
 use legwork_preview::{SheetSettings, Studio, Take};
-use legwork_stage::export::Film;
+use legwork_stage::export::{Film, Parts};
 use legwork_stage::{Assets, Error, Member, Result, Stage};
 
 /// Up to this many actors each get their own close-ups; more are drawn as a crowd.
@@ -19,7 +19,9 @@ pub(crate) fn preview_png(stage: &Stage, films: &[Film]) -> Vec<u8> {
 
 /// One that holds the stage's level.
 pub(crate) fn studio(stage: &Stage) -> Studio {
-    Studio::new(stage.assets().level().triangles().map(|(corners, _)| corners))
+    let (studio, parts) =
+        (Studio::new(stage.level().fixed_triangles().map(|(corners, _)| corners)), Parts::of(stage));
+    if parts.is_empty() { studio } else { studio.with_parts(move |frame| parts.triangles_at(frame)) }
 }
 
 pub(crate) fn takes<'a>(stage: &'a Stage, films: &'a [Film]) -> Vec<Take<'a>> {

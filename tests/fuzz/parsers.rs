@@ -221,7 +221,14 @@ fn nav(bytes: &[u8]) -> bool {
         *checksum = blake3::hash(body).into();
     }
     let (agent, mut search, mut path) = (Agent::for_leg_length(1.0), Default::default(), Default::default());
-    let plan = |nav: NavVolume| nav.plan(&CUBE, &agent, Vec3::Y, Vec3::NEG_Y, &[], &mut search, &mut path);
+    // Whatever is accepted must take a change as well.
+    let plan = |mut nav: NavVolume| {
+        let (mut level, lid) = (CUBE.clone(), legwork_surface::Shape::cuboid(Vec3::splat(0.5)).unwrap());
+        nav.plan(&level, &agent, Vec3::Y, Vec3::NEG_Y, &[], &mut search, &mut path);
+        level.add(&lid, glam::Affine3A::from_translation(Vec3::Y), PartSettings::default()).unwrap();
+        _ = nav.update(&level, usize::MAX);
+        nav.plan(&level, &agent, Vec3::Y, Vec3::NEG_Y, &[], &mut search, &mut path)
+    };
     NavVolume::from_bytes(&bytes).map(plan).is_ok()
 }
 

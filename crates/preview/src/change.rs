@@ -25,12 +25,18 @@ pub struct Change<'a> {
     old: Take<'a>,
     new: Take<'a>,
     places: [Vec3; 2],
+    frame: usize,
 }
 
 impl<'a> Change<'a> {
     /// `places` are where the point to ring and look closely at was and is, in level space.
     pub fn new(caption: impl Into<String>, old: Take<'a>, new: Take<'a>, places: [Vec3; 2]) -> Self {
-        Self { caption: caption.into(), old, new, places }
+        Self { caption: caption.into(), old, new, places, frame: 0 }
+    }
+
+    /// With the level's [moving parts](Studio::with_parts) as they are in this frame, and not in the first.
+    pub fn in_frame(self, frame: usize) -> Self {
+        Self { frame, ..self }
     }
 }
 
@@ -48,7 +54,7 @@ impl Studio {
         page
     }
 
-    fn panels(&mut self, Change { old, new, places, .. }: &Change) -> [Picture; 3] {
+    fn panels(&mut self, Change { old, new, places, frame, .. }: &Change) -> [Picture; 3] {
         let takes =
             [(new, Look::Skin), (old, Look::Overlay(OLD)), (new, Look::Overlay(NEW))].map(|(take, look)| {
                 let mut copy = Take::new("", take.model, take.rig, 1, |_| take.at(0));
@@ -72,7 +78,7 @@ impl Studio {
         let detail = Shot { camera: Camera::Aimed { take: 0, eye, target }, zoom: 1.0, ..close_up.clone() };
 
         let mut panels = [close_up, above, detail].map(|shot| {
-            let (mut picture, view) = self.expose(&takes, &[0], &shot);
+            let (mut picture, view) = self.expose(&takes, &[*frame], &shot);
             let [from, to] = places.map(|place| view.project(view.local(place)));
             if places.iter().all(|&place| view.local(place).z > view.near()) {
                 ring(&mut picture, from.midpoint(to), RING + from.distance(to) / 2.0);

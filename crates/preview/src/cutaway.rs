@@ -106,6 +106,15 @@ pub(crate) fn cut_away(level: &Level, view: &View, subject: &Subject) -> Set {
     set
 }
 
+/// The sharp edges of some triangles, unless they are too many to read.
+pub(crate) fn outlines(triangles: Vec<Triangle>) -> Vec<[Vec3; 2]> {
+    let level = Level::new(triangles);
+    let creases = Facets::of(&level, &Vec::from_iter(0..level.triangles.len())).creases;
+    let mut edges: Vec<_> = creases.into_iter().map(|(edge, _)| edge).collect();
+    edges.dedup();
+    if edges.len() > MOST_OUTLINES { Vec::new() } else { edges }
+}
+
 impl Set {
     /// Of a surface that is taken away, keeps a patch under each of `places` on its visible side, so
     /// that an actor on an upper floor does not hang in the air, unless that would hide another place.

@@ -20,6 +20,8 @@ struct Node {
 pub(crate) struct Level {
     pub triangles: Vec<Triangle>,
     nodes: Vec<Node>,
+    /// How many of the triangles and of the nodes never change. They come first.
+    fixed: [usize; 2],
 }
 
 pub(crate) fn normal_of([a, b, c]: Triangle) -> Vec3 {
@@ -43,13 +45,20 @@ pub(crate) fn bounds_of(points: impl IntoIterator<Item = Vec3>) -> [Vec3; 2] {
 impl Level {
     /// Triangles with no area, or that are not finite, cannot be seen and are left out.
     pub fn new(triangles: impl IntoIterator<Item = Triangle>) -> Self {
-        let triangles: Vec<Triangle> =
-            triangles.into_iter().filter(|&corners| normal_of(corners) != Vec3::ZERO).collect();
-        let mut level = Self { triangles, nodes: Vec::new() };
-        if !level.triangles.is_empty() {
-            level.split(0..level.triangles.len());
-        }
+        let mut level = Self { triangles: Vec::new(), nodes: Vec::new(), fixed: [0; 2] };
+        level.set_loose(triangles);
+        level.fixed = [level.triangles.len(), level.nodes.len()];
         level
+    }
+
+    /// Replaces the triangles that were not given to [`new`](Self::new).
+    pub fn set_loose(&mut self, triangles: impl IntoIterator<Item = Triangle>) {
+        self.triangles.truncate(self.fixed[0]);
+        self.nodes.truncate(self.fixed[1]);
+        self.triangles.extend(triangles.into_iter().filter(|&corners| normal_of(corners) != Vec3::ZERO));
+        if self.triangles.len() > self.fixed[0] {
+            self.split(self.fixed[0]..self.triangles.len());
+        }
     }
 
     fn split(&mut self, range: std::ops::Range<usize>) {

@@ -1,9 +1,11 @@
 //! A level, ready to have takes drawn in it.
 
+use std::collections::BTreeSet;
+
 use glam::{Vec3, vec2};
 
 use crate::camera::Shot;
-use crate::cutaway::{Set, Subject, cut_away};
+use crate::cutaway::{Set, Subject, cut_away, outlines};
 use crate::figure::Figure;
 use crate::level::{Level, Triangle};
 use crate::marks::{Marks, Pen};
@@ -33,6 +35,8 @@ pub(crate) const GUTTER: usize = 6;
 /// and its buffers.
 pub struct Studio {
     pub(crate) level: Level,
+    /// The triangles of the parts that come, go or move, by frame.
+    parts: Option<Box<dyn Fn(usize) -> Vec<Triangle> + Send + Sync>>,
     renderer: Renderer,
     textures: Textures,
 }
@@ -46,7 +50,36 @@ impl std::fmt::Debug for Studio {
 impl Studio {
     /// A studio for a level's triangles, wound either way. With none it has an endless floor at y = 0.
     pub fn new(triangles: impl IntoIterator<Item = [Vec3; 3]>) -> Self {
-        Self { level: Level::new(triangles), renderer: Renderer::new(), textures: Textures::default() }
+        Self {
+            level: Level::new(triangles),
+            parts: None,
+            renderer: Renderer::new(),
+            textures: Textures::default(),
+        }
+    }
+
+    /// With parts that come, go or move, whose triangles `at` gives for a frame. A picture of several moments shows
+    /// them as they are at the last, and in outline as they were before.
+    pub fn with_parts(mut self, at: impl Fn(usize) -> Vec<[Vec3; 3]> + Send + Sync + 'static) -> Self {
+        self.parts = Some(Box::new(at));
+        self.bring_parts_to(0);
+        self
+    }
+
+    fn bring_parts_to(&mut self, frame: usize) {
+        if let Some(at) = &self.parts {
+            self.level.set_loose(at(frame));
+        }
+    }
+
+    /// The edges of the parts at the earlier of some frames, where they are not at the last.
+    fn ghosts(&self, frames: &[usize]) -> Vec<[Vec3; 2]> {
+        let (Some(at), [earlier @ .., last]) = (&self.parts, frames) else { return Vec::new() };
+        let bits = |triangle: &Triangle| triangle.map(|corner| corner.to_array().map(f32::to_bits));
+        let mut drawn: BTreeSet<_> =
+            if earlier.is_empty() { [].into() } else { at(*last).iter().map(bits).collect() };
+        let unseen = |&frame: &usize| at(frame).into_iter().filter(|it| drawn.insert(bits(it))).collect();
+        earlier.iter().map(unseen).flat_map(outlines).collect()
     }
 
     /// Every take at one frame. A take that has ended holds its last frame.
@@ -92,9 +125,13 @@ impl Studio {
 
     /// Every take at each of `frames` in one picture, aimed for the first of them.
     pub(crate) fn expose(&mut self, takes: &[Take], frames: &[usize], shot: &Shot) -> (Picture, View) {
+        // An overview must stand still from frame to frame.
+        self.bring_parts_to(shot.camera.take().map_or(0, |_| frames[0]));
         let (view, subject) = shot.aim(&self.level, takes, frames[0]);
+        self.bring_parts_to(frames[frames.len() - 1]);
+        let ghosts = self.ghosts(frames);
         let mut set = cut_away(&self.level, &view, &subject);
-        if self.level.triangles.is_empty() {
+        if self.level.triangles.is_empty() && self.parts.is_none() {
             set.triangles = floor(&view, &subject);
         }
         let lead = shot.camera.take().and_then(|take| takes.get(take));
@@ -125,6 +162,9 @@ impl Studio {
         set.outlines
             .iter()
             .for_each(|&edge| marks.line(edge, Pen { colour: CUT, width: 1.0, opacity: [0.16, 0.0] }));
+        ghosts
+            .iter()
+            .for_each(|&edge| marks.line(edge, Pen { colour: CUT, width: 1.0, opacity: [0.5, 0.0] }));
         for (take, moment, _) in cast.iter().filter(|(.., pixels)| *pixels >= SMALLEST_SKIN) {
             underfoot::draw(&mut marks, &self.level, &set, take, moment, grid);
         }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3, vec3};
 use legwork_actor::Blockage;
 use legwork_formats::Files;
+use legwork_stage::export::{Film, Parts, scene_glb};
 use legwork_stage::{Assets, Event, Host, Memo, Notice, PartSettings, Shape, Stage, Status, Threads};
 
 const FLOOR: &str = "[[level]]\nbox = [10, 0.2, 8]\nat = [0, -0.1, 0]\n";
@@ -226,4 +227,40 @@ fn parts_that_cannot_be_are_refused_with_the_cause() {
     let (mut stage, plain) = (stage(&[FLOOR, ANT, THROUGH]), Shape::cuboid(vec3(1e4, 1.0, 1e4)).unwrap());
     assert!(stage.add_part(&plain, Affine3A::IDENTITY, PartSettings::default()).is_err());
     assert_eq!(stage.level().loose_parts().count(), 0);
+}
+
+#[test]
+fn the_glb_and_the_pictures_have_each_part_where_the_stage_had_it() {
+    let slides = "from = 0.2\nuntil = 0.75\nrotate = [0, 30, 0]\nmove = [{ to = [1, 1, 0], by = 0.5 }, { to = [1, 9, 0], by = 5 }]\n";
+    let (mut stage, mut films) = (stage(&[FLOOR, DOOR, slides, ANT, THROUGH]), [Film::default()]);
+    let (parts, mut placements) = (Parts::of(&stage), Vec::new());
+    for frame in 0..60 {
+        stage.step_observed(&mut films);
+        let door = stage.level().loose_parts().next();
+        let corners: Vec<Vec3> = door.iter().flat_map(|door| door.triangles()).flatten().collect();
+        let drawn = parts.triangles_at(frame);
+        assert_eq!(drawn.as_flattened().len(), corners.len(), "frame {frame}");
+        assert!(drawn.as_flattened().iter().zip(&corners).all(|(a, b)| a.distance(*b) < 1e-5));
+        placements.push(door.map(|door| door.placement()));
+    }
+    assert_eq!(Vec::from_iter((0..60).filter(|&frame| placements[frame].is_some())), Vec::from_iter(12..45));
+
+    /// The file of a run.
+    struct Glb(Vec<u8>);
+    impl Files for Glb {
+        fn read(&self, _: &Path) -> io::Result<Vec<u8>> {
+            Ok(self.0.clone())
+        }
+    }
+    let model =
+        legwork_formats::load_model("scene.glb", &Glb(scene_glb(&stage, &films).unwrap())).unwrap().value;
+    let (door, mut locals) =
+        (model.skeleton.joints().iter().position(|joint| joint.name == "door").unwrap(), Vec::new());
+    for (frame, placement) in placements.into_iter().enumerate() {
+        model.clips[0].sample(&model.skeleton, frame as f32 / 60.0, &mut locals);
+        let node = locals[door];
+        assert_eq!(node.scale, Vec3::splat(f32::from(placement.is_some())), "frame {frame}");
+        let exported = Affine3A::from_rotation_translation(node.rotation, node.translation);
+        assert!(placement.is_none_or(|placement| placement.abs_diff_eq(exported, 1e-4)), "frame {frame}");
+    }
 }

@@ -27,7 +27,6 @@ impl Default for Block {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Boxes {
     blocks: [Block; CAPACITY / LANES],
-    centre: Vec3,
     units_per_metre: f32,
     /// A bit for each box.
     present: u64,
@@ -36,9 +35,10 @@ pub(crate) struct Boxes {
 impl Boxes {
     /// Up to [`CAPACITY`] boxes, as seen from inside a ball.
     pub fn new(centre: Vec3, radius: f32, boxes: impl Iterator<Item = (Vec3, Vec3)>) -> Self {
-        let mut all = Self { centre, units_per_metre: REACH / radius, ..Self::default() };
+        let mut all = Self { units_per_metre: REACH / radius, ..Self::default() };
         for (index, (min, max)) in boxes.enumerate() {
-            let (min, max, block) = (all.units(min), all.units(max), &mut all.blocks[index / LANES]);
+            let (min, max, block) =
+                (all.units(min - centre), all.units(max - centre), &mut all.blocks[index / LANES]);
             for axis in 0..3 {
                 block.min[axis].as_mut_array()[index % LANES] = min[axis] as i8;
                 block.max[axis].as_mut_array()[index % LANES] = max[axis] as i8;
@@ -49,6 +49,7 @@ impl Boxes {
     }
 
     /// A bit for each of the boxes `among` that may meet this one. Rounding keeps their order, so none is missed.
+    /// Its corners are measured from the centre of the ball.
     #[inline]
     pub fn meeting(&self, among: u64, min: Vec3, max: Vec3) -> u64 {
         if among == 0 {
@@ -73,8 +74,8 @@ impl Boxes {
     }
 
     #[inline]
-    fn units(&self, point: Vec3) -> [i32; 4] {
-        let offset = floats((point - self.centre).extend(0.0).to_array());
+    fn units(&self, offset: Vec3) -> [i32; 4] {
+        let offset = floats(offset.extend(0.0).to_array());
         let scaled = (offset * self.units_per_metre).max(splat(-REACH)).min(splat(REACH));
         scaled.to_int::<i32x4<Baseline>>().to_array()
     }

@@ -126,7 +126,8 @@ impl Patch {
     pub fn open_ground(&self, min: Vec3, max: Vec3) -> Option<Plane> {
         let furthest = (min - self.centre).abs().max((max - self.centre).abs());
         let is_inside = self.complete && furthest.length_squared() <= self.radius * self.radius;
-        (is_inside && self.boxes.meeting(self.risen, min, max) == 0).then_some(self.ground)
+        (is_inside && self.boxes.meeting(self.risen, min - self.centre, max - self.centre) == 0)
+            .then_some(self.ground)
     }
 
     fn find_ground(&mut self) {
@@ -159,7 +160,7 @@ impl Patch {
     #[inline]
     fn near(&self, faces: u64, a: Vec3, b: Vec3, margin: f32) -> u64 {
         let margin = margin + rounding(a);
-        self.boxes.meeting(faces, a.min(b) - margin, a.max(b) + margin)
+        self.boxes.meeting(faces, a.min(b) - margin - self.centre, a.max(b) + margin - self.centre)
     }
 
     /// The nearest point, trying the ground straight under `point` first: only a risen face can beat that.

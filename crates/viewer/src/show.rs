@@ -8,7 +8,7 @@ use legwork_autorig::Character;
 use legwork_nav::NavVolume;
 use legwork_ragdoll::BodyParts;
 use legwork_skeleton::{Frame, Leg, Pose, Rig, RigChain};
-use legwork_surface::Level;
+use legwork_surface::{Level, LoosePart};
 
 use crate::marks::Ink;
 
@@ -160,9 +160,13 @@ impl Actor {
     }
 }
 
+type PartsAt = dyn Fn(usize) -> Vec<[Vec3; 3]> + Send;
+
 /// A level and the actors in it.
 pub struct Show {
     pub(crate) level: Arc<Level>,
+    /// The triangles of its loose parts, by frame.
+    pub(crate) parts: Option<Box<PartsAt>>,
     pub(crate) fps: f64,
     pub(crate) frames: usize,
     /// How many of the frames have come.
@@ -173,7 +177,20 @@ pub struct Show {
 impl Show {
     /// A show that will have `frames` frames, at least one, at `fps` frames a second.
     pub fn new(level: Arc<Level>, fps: f64, frames: usize, actors: Vec<Actor>) -> Self {
-        Self { level, fps, frames: frames.max(1), made: 0, actors }
+        Self { level, parts: None, fps, frames: frames.max(1), made: 0, actors }
+    }
+
+    /// With parts that come, go or move, whose triangles `at` gives for a frame.
+    pub fn with_parts(self, at: impl Fn(usize) -> Vec<[Vec3; 3]> + Send + 'static) -> Self {
+        Self { parts: Some(Box::new(at)), ..self }
+    }
+
+    /// The triangles that are drawn in a frame besides the level's fixed ones.
+    pub(crate) fn loose_triangles(&self, frame: usize) -> Vec<[Vec3; 3]> {
+        match &self.parts {
+            Some(at) => at(frame),
+            None => self.level.loose_parts().flat_map(LoosePart::triangles).collect(),
+        }
     }
 
     pub(crate) fn push(&mut self, moments: Vec<Moment>) {

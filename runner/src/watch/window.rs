@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{panic, thread};
 
-use legwork_stage::export::Film;
+use legwork_stage::export::{Film, Parts};
 use legwork_stage::{Error, Member, Stage};
 use legwork_viewer::{Actor, Feed, Moment, NoWindow, Show, Viewer};
 
@@ -31,7 +31,11 @@ impl Audience for Feed {
         let (scene, level) = (stage.assets().scene(), stage.assets().level());
         let actors =
             stage.actors().iter().map(|it| Actor::new(it.name(), it.character().clone(), it.nav().cloned()));
-        let show = Show::new(level.clone(), scene.fps, scene.frames(), actors.collect());
+        let (mut show, parts) =
+            (Show::new(level.clone(), scene.fps, scene.frames(), actors.collect()), Parts::of(stage));
+        if !parts.is_empty() {
+            show = show.with_parts(move |frame| parts.triangles_at(frame));
+        }
         let (reel, mut sent) = (Feed::open(self, show), Vec::new());
         Box::new(move |stage, films| {
             sent.resize_with(films.len(), Sent::default);

@@ -49,7 +49,8 @@ fn slam(level: &mut Level, nav: &mut NavVolume, door: &Shape, places: &[Vec3]) -
 
 pub fn in_dungeon(data: &Data) -> Result {
     let ((mesh, mut level), (settings, leg_length)) = (data.dungeon()?, bakes::spaced(CELL));
-    let (agent, (hall, radius), door) = (Agent::for_leg_length(leg_length), crowds::hall(&level), Shape::cuboid(DOOR)?);
+    let (agent, (hall, radius), door) =
+        (Agent::for_leg_length(leg_length), crowds::hall(&level), Shape::cuboid(DOOR)?);
     // Both sides count the clusters and hubs of one size of walker, which its first question makes.
     let ready = |level: &Level| -> Result<NavVolume> {
         let nav = NavVolume::bake(level, &settings)?;
@@ -57,7 +58,10 @@ pub fn in_dungeon(data: &Data) -> Result {
         Ok(nav)
     };
     let (untouched, mut nav) = (level.clone(), ready(&level)?);
-    let floors = nav.scatter(&level, &agent, hall, radius, 1, 20 * PLACES).into_iter().filter(|spot| spot.normal.y > 0.99);
+    let floors = nav
+        .scatter(&level, &agent, hall, radius, 1, 20 * PLACES)
+        .into_iter()
+        .filter(|spot| spot.normal.y > 0.99);
     let places: Vec<Vec3> = floors.take(PLACES).map(|spot| spot.point + Vec3::Y * (0.5 * DOOR.y)).collect();
     let copies = data.effort(2, 10);
     let mut large = in_a_row(&mesh, copies)?;
@@ -74,7 +78,12 @@ pub fn in_dungeon(data: &Data) -> Result {
         ],
     );
     let [small, wide] = [small, wide].map(|time| Seconds(time / (2 * places.len()) as f64));
-    compare(&format!("A door in the dungeon at {CELL} m"), small, ("a whole bake", Seconds(whole)), Target::AtMost(0.02));
+    compare(
+        &format!("A door in the dungeon at {CELL} m"),
+        small,
+        ("a whole bake", Seconds(whole)),
+        Target::AtMost(0.02),
+    );
     let work = format!("That door among {copies} dungeons, {} cells", large_nav.cells().len());
     compare(&work, wide, ("in one", small), Target::AtMost(1.2));
     Ok(())

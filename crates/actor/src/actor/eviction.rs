@@ -67,8 +67,8 @@ fn is_only_between(level: &Level, part: &LoosePart, mut from: Vec3, to: Vec3, sk
 }
 
 impl Actor {
-    /// Puts it at the nearest place that is free of a part that has changed since the revision `seen`, and lets the
-    /// hand-over take it there.
+    /// Puts it at the nearest place that is free of a part that has changed since the revision `seen`, and has it
+    /// hop there.
     pub(super) fn keep_out(&mut self, seen: u64, world: &World, scratch: &mut Scratch) {
         let (level, mover) = (world.level, &self.movement.mover);
         let (me, body) = (mover.abilities(), mover.presence(&self.outline));
@@ -137,6 +137,7 @@ impl Actor {
         let (mut mover, is_steered) = (mover.clone(), self.navigator.is_some());
         if mover.stand((spot, root.rotation * Vec3::Z), is_steered, world, scratch).is_ok() {
             self.movement.replace(mover, is_steered, scratch);
+            self.movement.hop();
             self.replan(world, scratch);
         }
     }

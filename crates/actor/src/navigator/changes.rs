@@ -36,6 +36,10 @@ pub(super) struct Changes {
 }
 
 impl Navigator {
+    fn changes(&mut self) -> &mut Changes {
+        self.changes.get_or_insert_default()
+    }
+
     /// Begins a frame.
     pub(super) fn keep_up(&mut self, world: &World, mover: &mut Active, scratch: &mut Scratch) {
         let Some(nav) = world.nav.filter(|_| world.level.revision() > 0) else { return };
@@ -43,19 +47,19 @@ impl Navigator {
         mover.flier_mut().into_iter().for_each(|flier| flier.keep_up(nav, world.level));
         let me = &mover.abilities();
         let editions = [nav.edition(), me.air().map_or(0, Airspace::edition)];
-        if editions != self.changes.editions {
-            self.changes.is_stale |= self.take_in_change(world, nav, me);
-            self.changes.editions = editions;
+        let seen = std::mem::replace(&mut self.changes().editions, editions);
+        if editions != seen && self.take_in_change((world, nav), me, seen) {
+            self.changes().is_stale = true;
         }
-        if self.changes.is_stale && me.is_steerable && self.avoidance.may_search() {
-            self.changes.is_stale = false;
+        if self.changes().is_stale && me.is_steerable && self.avoidance.may_search() {
+            self.changes().is_stale = false;
             self.try_again(world, me, scratch);
         }
     }
 
     /// Forgets the refusals that a change has outdated, and tells whether its plan is outdated too.
-    fn take_in_change(&mut self, world: &World, nav: &NavVolume, me: &Abilities) -> bool {
-        let ([on_ground, in_air], reach) = (self.changes.editions, self.agent.height.max(self.agent.width));
+    fn take_in_change(&mut self, (world, nav): (&World, &NavVolume), me: &Abilities, seen: [u64; 2]) -> bool {
+        let ([on_ground, in_air], reach) = (seen, self.agent.height.max(self.agent.width));
         let is_touched = |line: &[Vec3]| match me.air() {
             Some(air) => air.has_changed(in_air, line),
             None => nav.has_changed(on_ground, line, reach),
@@ -126,8 +130,10 @@ impl Navigator {
         if level.revision() == 0 || dt <= 0.0 {
             return;
         }
-        let (seen, room) =
-            (std::mem::replace(&mut self.changes.revision, level.revision()), self.agent.width.max(me.size));
+        let (seen, room) = (
+            std::mem::replace(&mut self.changes().revision, level.revision()),
+            self.agent.width.max(me.size),
+        );
         let range = room + WARNING.1 * me.size;
         let mut is_making_way = false;
         let threat = |part: &LoosePart| {
@@ -149,7 +155,7 @@ impl Navigator {
             }
         }
         // One that had arrived goes back to its goal.
-        self.is_lost |= std::mem::replace(&mut self.changes.is_making_way, is_making_way)
+        self.is_lost |= std::mem::replace(&mut self.changes().is_making_way, is_making_way)
             && !is_making_way
             && self.status == Status::Arrived;
     }

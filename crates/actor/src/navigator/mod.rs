@@ -88,7 +88,8 @@ pub(crate) struct Navigator {
     clock: f64,
     /// The leap that its path leads to.
     vault: Option<Box<Vault>>,
-    changes: Changes,
+    /// `None` until the level has changed.
+    changes: Option<Box<Changes>>,
     chase: Chase,
     avoidance: Avoidance,
     detour: Detour,
@@ -131,7 +132,7 @@ impl Navigator {
             best: (f32::MAX, 0.0),
             clock: 0.0,
             vault: None,
-            changes: Changes::default(),
+            changes: None,
             chase: Chase::default(),
             avoidance: Avoidance::new(me, seed),
             detour: Detour::default(),

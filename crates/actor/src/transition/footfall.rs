@@ -90,9 +90,15 @@ impl FootOffset {
         }
         let value = self.gap(foot, before, mover);
         self.offset = Spring { value, rate: (value - self.offset.value) / (HASTE * step) };
-        if foot.is_planted(before.posture()) && foot.is_planted(mover.posture()) {
+        if self.phase == Phase::Free && foot.is_planted(before.posture()) && foot.is_planted(mover.posture())
+        {
             (self.phase, self.offset.rate) = (Phase::Planted(0.0), Vec3::ZERO);
         }
+    }
+
+    /// Has it step across at once, though it stands.
+    pub fn lift(&mut self) {
+        self.phase = Phase::Stepping(self.offset.value, 0.0);
     }
 
     fn is_planted(&self) -> bool {

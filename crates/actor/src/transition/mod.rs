@@ -106,6 +106,11 @@ impl Movement {
         }));
     }
 
+    /// Makes the change that has just begun a hop, in which no foot is left behind.
+    pub fn hop(&mut self) {
+        self.transition.iter_mut().flat_map(|transition| &mut transition.feet).for_each(FootOffset::lift);
+    }
+
     /// Shows the mover as it is, as after a teleport.
     pub fn cut(&mut self) {
         self.transition = None;

@@ -25,7 +25,9 @@ pub struct Waypoint {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Path {
     pub(crate) points: Vec<Waypoint>,
-    pub(crate) riding: Vec<Riding>,
+    /// Boxed, since each of a crowd keeps a path, and few have any.
+    #[expect(clippy::box_collection)]
+    pub(crate) riding: Option<Box<Vec<Riding>>>,
 }
 
 /// The points of a path that lie over a loose part, and where that was when they were last moved.
@@ -49,7 +51,7 @@ impl Path {
 
     /// Moves the points that lie over a moving part along with it. Call it in each frame in which the path is followed.
     pub fn carry(&mut self, level: &dyn Surface) {
-        for Riding { points, part, placement } in &mut self.riding {
+        for Riding { points, part, placement } in self.riding.iter_mut().flat_map(|all| all.iter_mut()) {
             let Some(now) = level.placement(*part).filter(|now| now != placement) else { continue };
             let motion = now * std::mem::replace(placement, now).inverse();
             for point in &mut self.points[points.clone()] {
@@ -63,6 +65,6 @@ impl Path {
     /// Empties the path, and keeps its memory.
     pub fn clear(&mut self) {
         self.points.clear();
-        self.riding.clear();
+        self.riding = None;
     }
 }

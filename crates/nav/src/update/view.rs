@@ -77,9 +77,10 @@ impl View<'_> {
             else {
                 continue;
             };
-            match path.riding.last_mut() {
+            let riding = path.riding.get_or_insert_default();
+            match riding.last_mut() {
                 Some(last) if last.part == part && last.points.end == index => last.points.end += 1,
-                _ => path.riding.push(Riding { points: index..index + 1, part, placement }),
+                _ => riding.push(Riding { points: index..index + 1, part, placement }),
             }
         }
         path.carry(self.now);

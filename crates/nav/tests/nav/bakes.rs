@@ -110,16 +110,13 @@ fn nonsense_under_a_right_checksum_is_refused_or_harmless() {
         altered[index] ^= 0x7F;
         altered.extend(*blake3::hash(&altered).as_bytes());
         match NavVolume::from_bytes(&altered) {
-            Ok(nav) => {
-                _ = nav.plan(
-                    &level,
-                    &agent,
-                    Vec3::Y,
-                    Vec3::NEG_Y,
-                    &[],
-                    &mut <_>::default(),
-                    &mut <_>::default(),
-                )
+            Ok(mut nav) => {
+                let (mut level, mut search, mut path) = (level.clone(), <_>::default(), <_>::default());
+                nav.plan(&level, &agent, Vec3::Y, Vec3::NEG_Y, &[], &mut search, &mut path);
+                let lid = legwork_surface::Shape::cuboid(Vec3::splat(0.3)).unwrap();
+                level.add(&lid, glam::Affine3A::from_translation(Vec3::Y), <_>::default()).unwrap();
+                _ = nav.update(&level, usize::MAX);
+                nav.plan(&level, &agent, Vec3::Y, Vec3::NEG_Y, &[], &mut search, &mut path);
             }
             Err(_) => refused += 1,
         }

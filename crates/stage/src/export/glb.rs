@@ -7,9 +7,8 @@ use glam::Vec3;
 use legwork_formats::GlbWriter;
 use legwork_model::{Instance, Material, Mesh, Model, Primitive};
 use legwork_skeleton::{Clip, Frame, Joint, Skeleton, Transform};
-use legwork_surface::Level;
 
-use super::Film;
+use super::{Film, Parts};
 use crate::error::{Error, Result};
 use crate::load::Assets;
 use crate::sim::{Member, Stage};
@@ -90,7 +89,9 @@ pub(super) fn glb_of(stage: &Stage, reels: &[Reel<'_>], rate: f32, frames: usize
     let root =
         glb.add_group("level origin", None, Transform::from_translation(assets.level.origin().as_vec3()));
     let level = glb.add_group("level", Some(root), Transform::IDENTITY);
-    glb.add_model(&level_model(&assets.level)?, Some(level));
+    let fixed =
+        assets.level.fixed_triangles().map(|(corners, part)| (corners, assets.level.settings(part).grip));
+    glb.add_model(&level_model("level", fixed)?, Some(level));
     // Even a scene in which nothing moves has its one animation, of its full length.
     let length = (frames - 1) as f64 / f64::from(rate);
     glb.add_clip(ANIMATION, &Clip::new(ANIMATION, length as f32, rate), &[]);
@@ -105,6 +106,21 @@ pub(super) fn glb_of(stage: &Stage, reels: &[Reel<'_>], rate: f32, frames: usize
         glb.add_clip(ANIMATION, &travel, &[node]);
         let joints = glb.add_model(&member.role.character.model, Some(node));
         glb.add_clip(ANIMATION, &posing, &joints);
+    }
+    // After the actors, whose nodes the report counts.
+    let parts = Parts::of(stage);
+    for (number, prop) in (1..).zip(&*parts.props) {
+        let name = prop.name.clone().unwrap_or_else(|| format!("part {number}"));
+        let (translation, scale) =
+            (prop.placement_at(0.0).translation.into(), f32::from(parts.is_there_at_first(prop)));
+        let node = glb.add_group(
+            &name,
+            Some(level),
+            Transform { translation, rotation: prop.turn, scale: Vec3::splat(scale) },
+        );
+        glb.add_track(ANIMATION, node, &parts.track(prop, length));
+        let triangles = prop.shape.triangles().iter().map(|&corners| (corners, prop.settings.grip));
+        glb.add_model(&level_model(&name, triangles)?, Some(node));
     }
     glb.finish().map_err(|fault| Error::new(format_args!("cannot make scene.glb: {fault}")))
 }
@@ -131,18 +147,13 @@ fn lone_joint(name: &str) -> Result<Skeleton> {
     Skeleton::new(vec![Joint::new(name, None, Transform::IDENTITY)]).map_err(Error::new)
 }
 
-/// The level as one mesh. It has no normals, which makes a viewer shade each face flat.
-fn level_model(level: &Level) -> Result<Model> {
-    let mut model = Model::new(lone_joint("level mesh")?);
+/// Triangles, each with its grip, as one mesh. It has no normals, which makes a viewer shade each face flat.
+fn level_model(name: &str, triangles: impl Iterator<Item = ([Vec3; 3], bool)> + Clone) -> Result<Model> {
+    let mut model = Model::new(lone_joint(&format!("{name} mesh"))?);
     model.is_bone = vec![false];
     let mut primitives = Vec::new();
     for (grip, name, colour) in LEVEL_COLOURS {
-        let mut primitive = welded(
-            level
-                .triangles()
-                .filter(|(_, part)| level.settings(*part).grip == grip)
-                .map(|(corners, _)| corners),
-        );
+        let mut primitive = welded(triangles.clone().filter(|it| it.1 == grip).map(|(corners, _)| corners));
         if !primitive.triangles.is_empty() {
             let mut material = Material::plain(name, colour);
             material.double_sided = true;
@@ -151,7 +162,7 @@ fn level_model(level: &Level) -> Result<Model> {
             primitives.push(primitive);
         }
     }
-    model.meshes.push(Arc::new(Mesh::new("level", primitives)));
+    model.meshes.push(Arc::new(Mesh::new(name, primitives)));
     model.instances.push(Instance::new(0, 0, None));
     Ok(model)
 }

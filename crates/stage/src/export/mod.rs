@@ -5,10 +5,12 @@
 
 mod film;
 mod glb;
+mod parts;
 mod report;
 mod shoot;
 
 pub use film::Film;
 pub use glb::{check_glb_size, scene_glb};
+pub use parts::Parts;
 pub use report::report_json;
 pub use shoot::Shoot;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use glam::{Affine3A, DAffine3, DQuat, DVec3, EulerRot, Quat};
 use legwork_formats::Geometry;
 use legwork_scene::{self as scene, Located};
-use legwork_surface::{Level, LevelBuilder, LevelError, Part, PartSettings, Shape};
+use legwork_surface::{Level, LevelBuilder, LevelError, LoosePart, Part, PartSettings, Shape};
 
 use super::accept;
 use crate::error::{self, Error, Result};
@@ -35,12 +35,27 @@ pub(crate) struct Prop {
     pub part: Option<Part>,
     /// In seconds.
     pub span: Range<f64>,
-    turn: Quat,
+    pub turn: Quat,
     /// When it is where, in the level's space. The first is at 0 s.
     pub marks: Vec<(f64, DVec3)>,
 }
 
 impl Prop {
+    /// One that stays as a level has it.
+    pub fn standing(loose: &LoosePart) -> Self {
+        let (_, turn, at) = loose.placement().to_scale_rotation_translation();
+        let (shape, settings, part) = (loose.shape().clone(), loose.settings(), Some(loose.part()));
+        Self {
+            name: None,
+            shape,
+            settings,
+            part,
+            span: 0.0..f64::INFINITY,
+            turn,
+            marks: vec![(0.0, at.as_dvec3())],
+        }
+    }
+
     pub fn placement_at(&self, time: f64) -> Affine3A {
         let next = self.marks.partition_point(|mark| mark.0 <= time);
         let (then, from) = self.marks[next.saturating_sub(1)];

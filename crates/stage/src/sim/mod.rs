@@ -69,6 +69,8 @@ pub struct Stage {
     /// In seconds: the scene's own step, and its time at the end of the last.
     time_step: f32,
     clock: f64,
+    /// The time that the scene's loose parts were last brought to.
+    level_time: f64,
     frames_done: usize,
     /// The steps before the first frame.
     preroll: i64,
@@ -105,6 +107,7 @@ impl Stage {
             retired: blake3::Hasher::new(),
             time_step,
             clock: -preroll,
+            level_time: 0.0,
             frames_done: 0,
             preroll: (preroll * assets.scene.fps).round() as i64,
             cues: Vec::new(),
@@ -222,7 +225,7 @@ impl Stage {
         let (steps, half) = (frame > -self.preroll, 0.5 * f64::from(length));
         self.clock += if steps { 2.0 * half } else { 0.0 };
         // Times are taken between frames, so that rounding never moves anything by one.
-        self.change_level(if steps { length } else { 0.0 });
+        self.change_level(length);
         self.update_navs();
         self.give_cues(self.clock - half);
         self.direction.prepare(&mut self.members, self.clock + half, self.assets.scene.search_budget);

@@ -53,9 +53,10 @@ impl Stage {
 
     /// Brings the scene's own parts to where they are at the end of a step of this length.
     pub(super) fn change_level(&mut self, length: f32) {
-        let (now, before) = (self.clock.max(0.0), (self.clock - f64::from(length)).max(0.0));
+        let now = self.clock.max(0.0);
+        let before = std::mem::replace(&mut self.level_time, now);
         // A time is met by the frame nearest to it, so that rounding never moves it by one.
-        let moment = (self.clock + 0.5 * f64::from(length)).max(0.0);
+        let moment = now + 0.5 * f64::from(length);
         for prop in &mut self.assets.props {
             let (level, placement) = (&mut self.assets.level, prop.placement_at(now));
             let outcome = match prop.part {

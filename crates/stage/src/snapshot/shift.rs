@@ -19,6 +19,8 @@ pub struct Shift {
     pub caption: String,
     /// Its index among the stage's actors.
     pub actor: usize,
+    /// Of the run.
+    pub frame: usize,
     /// In the run, in the level's space.
     pub root: Frame,
     /// Both under `root`.
@@ -38,7 +40,14 @@ pub(super) fn worst(comparison: &Comparison<'_>, stage: &Stage, sampler: &Sample
         let caption =
             format!("{} at {time:.2} s: {joint} moved {distance} and turned {angle:.1} degrees", member.name);
         let places = [offset.old, offset.new].map(|row| (row.position - origin).as_vec3());
-        Some(Shift { caption, actor, root: *root, poses: [old, pose.clone()], places })
+        Some(Shift {
+            caption,
+            actor,
+            frame: offset.sample.frame,
+            root: *root,
+            poses: [old, pose.clone()],
+            places,
+        })
     };
     let mut seen = BTreeSet::new();
     let drawable = comparison.poses.iter().filter(|offset| offset.old.is_finite() && offset.new.is_finite());

@@ -15,10 +15,10 @@ use legwork_surface::Level;
 use wgpu::{BindGroup, BindingResource, BufferUsages, RenderPass, TextureUsages};
 
 use super::pipelines::Pipelines;
-use crate::Viewer;
 use crate::camera::Camera;
 use crate::overlays::{self, Switches};
 use crate::skin::Skins;
+use crate::{Show, Viewer};
 
 /// What distance fades to, and what shows where there is no level. Linear.
 pub(super) const HAZE: [f32; 3] = [0.74, 0.79, 0.86];
@@ -61,6 +61,7 @@ pub(super) struct Painter {
     /// The images of the present show. Holding their bytes keeps their address from being reused.
     images: Vec<(Arc<[u8]>, BindGroup)>,
     level: (Store, Option<Arc<Level>>),
+    loose: Store,
     vertices: Store,
     corners: Store,
     batches: Vec<(Range<u32>, BindGroup)>,
@@ -89,6 +90,7 @@ impl Painter {
             white: image_group(&gpu, &pipelines, [1, 1], &[[255; 4]]),
             images: Vec::new(),
             level: (store(), None),
+            loose: store(),
             vertices: store(),
             corners: store(),
             batches: Vec::new(),
@@ -108,7 +110,7 @@ impl Painter {
         self.view = view * scale;
         self.uniforms.0.fill(&self.gpu, &uniforms(viewer, self.view.size(), scale));
         if !self.level.1.as_ref().is_some_and(|level| Arc::ptr_eq(level, &show.level)) {
-            self.level.0.fill(&self.gpu, &level_vertices(&show.level));
+            self.level.0.fill(&self.gpu, &fixed_vertices(show));
             self.level.1 = Some(show.level.clone());
         }
         let state = Some((
@@ -123,6 +125,7 @@ impl Painter {
             return;
         }
         self.filled = state;
+        self.loose.fill(&self.gpu, &flat_vertices(show.loose_triangles(viewer.frame()).into_iter()));
         self.images.retain(|(bytes, _)| Arc::strong_count(bytes) > 1);
         let skins = Skins::of(viewer);
         let marks = overlays::marks(viewer, &skins.left_out);
@@ -199,6 +202,7 @@ impl Renderer3d for Painter {
         let Pipelines { level, strokes_among, tints, strokes_over, .. } = &self.pipelines;
         for (pipeline, store, is_stroke) in [
             (level, &self.level.0, false),
+            (level, &self.loose, false),
             (strokes_among, &self.among, true),
             (tints, &self.tints, false),
             (strokes_over, &self.over, true),
@@ -233,14 +237,17 @@ fn uniforms(viewer: &Viewer, size: egui::Vec2, scale: f32) -> Vec<[f32; 4]> {
     matrices.iter().flat_map(Mat4::to_cols_array_2d).chain(rows.map(Vec4::into)).collect()
 }
 
-fn level_vertices(level: &Level) -> Vec<[f32; 6]> {
+fn fixed_vertices(Show { level, parts, .. }: &Show) -> Vec<[f32; 6]> {
     let corner = |[x, z]: [f32; 2]| Vec3::new(x, 0.0, z) * ENDLESS;
     let floor = [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]]
         .map(|[x, z]| [[0.0, 0.0], [x, 0.0], [0.0, z]].map(corner));
-    let triangles = level
-        .triangles()
-        .map(|(corners, _)| corners)
-        .chain(floor.into_iter().filter(|_| level.bounds().is_none()));
+    let is_empty = level.bounds().is_none() && parts.is_none();
+    flat_vertices(
+        level.fixed_triangles().map(|(corners, _)| corners).chain(floor.into_iter().filter(|_| is_empty)),
+    )
+}
+
+fn flat_vertices(triangles: impl Iterator<Item = [Vec3; 3]>) -> Vec<[f32; 6]> {
     let vertices = |[a, b, c]: [Vec3; 3]| {
         let normal = (b - a).cross(c - a).normalize_or(Vec3::Y);
         [a, b, c].map(|at| [at.x, at.y, at.z, normal.x, normal.y, normal.z])

@@ -31,7 +31,7 @@ pub(super) fn png(shifts: &[Shift], stage: &Stage) -> Option<Vec<u8>> {
             .poses
             .clone()
             .map(|pose| Take::new(actor.name(), model, rig, 1, move |_| Moment::new(root, pose.clone())));
-        Change::new(shift.caption.clone(), old, new, shift.places)
+        Change::new(shift.caption.clone(), old, new, shift.places).in_frame(shift.frame)
     };
     let changes: Vec<_> = shifts.iter().map(change).collect();
     (!changes.is_empty()).then(|| studio(stage).changes(&changes).to_png())
