@@ -5,6 +5,11 @@
 #[doc = include_str!("../../docs/guides/games.md")]
 struct Games;
 
+/// Likewise.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/guides/changing.md")]
+struct Changing;
+
 /// What that page says of threads.
 const _: () = {
     use legwork_actor::{Actor, Airframe, Crowd, Player, Routine, Scratch};

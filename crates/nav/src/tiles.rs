@@ -17,7 +17,7 @@ const BLOCK: f32 = 8.0;
 /// Blocks along a side of a tile, at the usual spacing. Smaller tiles spend more on their rims, and larger ones on a change.
 const TILE: f32 = 2.0;
 /// Spacings from the lattice's anchor to the corner of a block: off the lattice, and well off the largest face.
-const OFFSET: f32 = 4.37;
+const OFFSET: f32 = 2.37;
 /// Keeps sums of keys within an `i32`.
 const FURTHEST_KEY: f32 = 5e8;
 
