@@ -126,7 +126,7 @@ impl Face {
         let [a, b, c] = corners.map(|corner| corner.as_dvec3());
         let (square, outline) = ((b - a).cross(c - a), outline(corners, settings.limits()));
         let normal = square.try_normalize()?.as_vec3();
-        (outline.len() > 3).then(|| Self { outline, normal, part })
+        (outline.len() > 3).then_some(Self { outline, normal, part })
     }
 
     /// The middle of what it has within a box.

@@ -20,6 +20,8 @@ pub struct Film {
     /// The frames at the start in which it had not appeared yet.
     pub absent: usize,
     skips_poses: bool,
+    /// Its path in the last frame.
+    planned: Vec<Vec3>,
 }
 
 impl Film {
@@ -27,6 +29,15 @@ impl Film {
     pub fn without_poses() -> Self {
         Self { skips_poses: true, ..Self::default() }
     }
+}
+
+/// Whether a path is the last frame's, which a moving part has taken a little way along.
+fn is_carried(before: &[Vec3], now: &[Vec3]) -> bool {
+    /// The share of its length by which a path is carried in a frame, at most.
+    const LITTLE: f32 = 0.1;
+    let length: f32 = now.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
+    let shift = |(old, new): (&Vec3, &Vec3)| old.distance(*new);
+    before.len() == now.len() && before.iter().zip(now).all(|pair| shift(pair) <= LITTLE * length)
 }
 
 impl Observer for Film {
@@ -43,9 +54,10 @@ impl Observer for Film {
             self.roots.push(actor.root());
             self.poses.push(actor.pose().clone());
             let planned = actor.path();
-            if !self.path.ends_with(&planned) {
-                self.path.extend(planned);
+            if !self.path.ends_with(&planned) && !is_carried(&self.planned, &planned) {
+                self.path.extend(&planned);
             }
+            self.planned = planned;
         }
     }
 }
