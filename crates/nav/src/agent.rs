@@ -24,6 +24,8 @@ pub struct Agent {
     pub height: f32,
     /// Half the width of such a body's trunk.
     pub girth: f32,
+    /// From its fore feet to its hind feet as it leaps; zero for a biped.
+    pub length: f32,
     /// The furthest apart that the ends of a [leap](crate::NavVolume::next_leap) may be; by default it makes none.
     pub leap: f32,
 }
@@ -41,6 +43,7 @@ impl Agent {
             step: None,
             height: 0.0,
             girth: 0.0,
+            length: 0.0,
             leap: 0.0,
         }
     }
@@ -48,7 +51,17 @@ impl Agent {
     /// Whether every field is finite and in its range.
     pub(crate) fn is_valid(&self) -> bool {
         let [slope, step] = [self.max_slope, self.step].map(|limit| limit.unwrap_or(0.0));
-        let sizes = [self.greatest, self.stride, self.width, self.height, self.girth, self.leap, slope, step];
+        let sizes = [
+            self.greatest,
+            self.stride,
+            self.width,
+            self.height,
+            self.girth,
+            self.length,
+            self.leap,
+            slope,
+            step,
+        ];
         self.least > 0.0
             && (self.least..=self.greatest).contains(&self.preferred)
             && sizes.iter().all(|size| size.is_finite() && *size >= 0.0)

@@ -70,7 +70,7 @@ pub(super) fn agent(solver: &Solver, max_slope: Option<f32>) -> Agent {
     agent.max_slope = Some(max_slope.map_or(STEEPEST, |slope| slope.min(STEEPEST)));
     let rig = solver.rig();
     Hull::of(rig).inspect(|hull| hull.fit(&mut agent, 0.0));
-    agent.step = Some(highest_step(rig));
+    (agent.step, agent.length) = (Some(highest_step(rig)), super::leap::length(rig));
     agent
 }
 

@@ -36,6 +36,7 @@ pub(crate) fn agent(body: &Body, max_slope: Option<f32>) -> Agent {
     }
     agent.least = agent.least.min(agent.preferred * if below_hips(body) > 0.0 { CRAMPED } else { 1.0 });
     agent.step = Some(highest_step(body.solver().rig()));
+    agent.length = super::leap::length(body.solver().rig());
     agent
 }
 

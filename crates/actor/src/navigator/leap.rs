@@ -102,7 +102,8 @@ pub(crate) fn has_room(among: Among, spot: Spot, (radius, until): (f32, usize)) 
         // One in a leap claims all its way, and two must not cross in the air.
         let is_leaping = them.rank.is_none() && !them.is_settled && them.velocity == Vec3::ZERO;
         let [a, b] = flight.nearest_points(them);
-        has_room &= !landed.crowds(them) && !(is_leaping && a.distance(b) < own.core + them.core);
+        let would_cross = is_leaping && a.distance(b) < own.core + them.core;
+        has_room &= !(landed.crowds(them) || would_cross);
     });
     has_room
 }

@@ -168,6 +168,17 @@ fn a_leap_is_taken_in_place_of_a_long_walk_and_not_of_a_short_one() {
 }
 
 #[test]
+fn a_fence_is_cleared_by_the_whole_body() {
+    let set = Set::new(&[slab(Vec3::Z * 2.0, [6.0, 14.0])], &[[vec3(0.0, 0.6, 2.0), vec3(6.0, 1.2, 0.2)]]);
+    for legs in [2, 4, 8] {
+        let mut errand = leaping(Vec3::Z * 7.0, 6.0);
+        errand.max_slope = Some(FRAC_PI_4);
+        let mut actor = set.spawn(&gait(legs), errand, vec3(0.0, 0.3, -3.0));
+        assert_eq!((flights(&set.finish(&mut actor)), actor.status()), (1, Status::Arrived), "{legs} legs");
+    }
+}
+
+#[test]
 fn a_climber_leaps_to_a_wall_or_a_ceiling_unless_its_slope_forbids() {
     let wall = [vec3(0.0, 3.0, 5.2), vec3(6.0, 5.0, 0.4)];
     let ceiling = slab(Vec3::Y * 3.9, [6.0; 2]);

@@ -17,12 +17,17 @@ const AT_THE_ENDS: (f32, f32) = (0.8, 0.25);
 const DRAWN_IN: f32 = 0.8;
 /// The height of a normal from which an upright body stands plumb.
 const PLUMB: f32 = 0.6;
+/// The cosine within which two faces are so alike that a body keeps its line between them.
+const PARALLEL: f32 = 0.7;
+/// The balls at its front and rear take this share of the room of the one at its middle.
+const TAPER: f32 = 0.8;
 
 /// What of an agent decides an arc. Lengths are in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Leaper {
     pub longest: f32,
     pub width: f32,
+    length: f32,
     /// The height and the radius of its lowest ball, and of its highest.
     balls: [(f32, f32); 2],
 }
@@ -35,7 +40,7 @@ impl Leaper {
         let lowest =
             (centre, if is_upright { girth.max(AT_THE_ENDS.0 * centre) } else { 0.5 * DRAWN_IN * width });
         let highest = if is_upright { (rounded(agent.height - agent.girth), girth) } else { lowest };
-        Self { longest: agent.leap, width, balls: [lowest, highest] }
+        Self { longest: agent.leap, width, length: rounded(agent.length), balls: [lowest, highest] }
     }
 
     /// The rises at which it would leave `from` and meet `to` squarely enough, were nothing in the way.
@@ -56,8 +61,11 @@ impl Leaper {
         let middle = (lowest.0.midpoint(highest.0), highest.1);
         let balls = if lowest == highest { &[lowest][..] } else { &[lowest, highest, middle][..] };
         let up = |spot: Spot| if lowest != highest && spot.normal.y > PLUMB { Vec3::Y } else { spot.normal };
-        let is_clear = |rise: f32, (height, radius): (f32, f32)| {
-            let [start, end] = [from, to].map(|spot| spot.point + up(spot) * height);
+        let onwards = (to.point - from.point).reject_from_normalized(from.normal).normalize_or_zero();
+        let is_clear = |rise: f32, (height, radius): (f32, f32), ahead: f32| {
+            let along = |spot: Spot| onwards.reject_from_normalized(spot.normal) * ahead;
+            let [start, end] = [from, to].map(|spot| spot.point + up(spot) * height + along(spot));
+            let taper = if ahead == 0.0 { 1.0 } else { TAPER };
             let at = |chord: u8| {
                 let share = f32::from(chord) / f32::from(CHORDS);
                 start.lerp(end, share) + Vec3::Y * (4.0 * rise * share * (1.0 - share))
@@ -70,9 +78,14 @@ impl Leaper {
                     let (a, b) = (at(chord), at(chord + 1));
                     let room =
                         AT_THE_ENDS.0 * height + AT_THE_ENDS.1 * a.distance(start).min(b.distance(end));
-                    level.nearest_to_segment(a, b, radius.min(room)).is_none()
+                    level.nearest_to_segment(a, b, taper * radius.min(room)).is_none()
                 })
         };
-        self.rises(from, to).find(|&rise| balls.iter().all(|&ball| is_clear(rise, ball)))
+        let is_long = self.length > 0.0 && from.normal.dot(to.normal) > PARALLEL;
+        let ends = if is_long { &[-0.5, 0.5][..] } else { &[] };
+        self.rises(from, to).find(|&rise| {
+            balls.iter().all(|&ball| is_clear(rise, ball, 0.0))
+                && ends.iter().all(|end| is_clear(rise, lowest, end * self.length))
+        })
     }
 }

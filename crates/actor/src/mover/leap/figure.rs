@@ -18,6 +18,8 @@ const USUAL_GIRTH: f32 = 0.12;
 /// The most that a level back rears as it takes off, in radians; and the most that this lifts its front hips
 /// over its hind ones, in leg lengths.
 const REARING: (f32, f32) = (0.5, 0.42);
+/// In leg lengths: how much further apart than its hips its feet are in the air.
+const OUTSTRETCHED: f32 = 0.8;
 /// The share of the trunk's pitch that a head undoes, to keep its eyes on where it will land.
 const STEADYING: f32 = 0.7;
 /// In radians: a tail that is to be raised by this much is first brought level, however it hangs.
@@ -161,6 +163,13 @@ impl Figure {
             }
         }
     }
+}
+
+/// From the fore feet of a rig to its hind feet in the air, in metres.
+pub(in crate::mover) fn length(rig: &Rig) -> f32 {
+    let hips = || rig.legs().iter().map(|leg| rig.chains()[leg.chain].points[0].z);
+    let span = hips().fold(f32::MIN, f32::max) - hips().fold(f32::MAX, f32::min);
+    if rig.legs().len() > 2 { span + OUTSTRETCHED * rig.leg_length().unwrap_or(0.0) } else { 0.0 }
 }
 
 /// The centre of the hips of a posture, in the space of its root.

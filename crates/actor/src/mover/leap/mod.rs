@@ -20,6 +20,7 @@ use legwork_surface::Surface;
 
 use super::keys::{Key, sample};
 use crate::riding::Carrier;
+pub(super) use figure::length;
 use figure::{Figure, Gesture, centre};
 use stand::Stand;
 
