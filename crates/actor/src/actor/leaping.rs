@@ -123,11 +123,11 @@ impl Actor {
         if let Some(spot) = aim {
             self.movement.mover.aim_leap(spot, own, world, scratch);
         }
-        if self.movement.mover.leap().is_some_and(Leap::is_over) {
-            // It stands for its first frame, or the hand-over would take the start of a step for a jolt to be undone.
-            self.end_leap(world, scratch);
-        }
         self.movement.step(world, own.is_steered.then(Default::default).as_ref(), dt, scratch);
+        if self.movement.mover.leap().is_some_and(Leap::is_over) {
+            self.end_leap(world, scratch);
+            self.navigator.iter_mut().for_each(|navigator| navigator.settle(dt));
+        }
     }
 
     /// Gives a body whose feet are down back to its mover, which goes on with its errand.

@@ -115,6 +115,12 @@ impl Navigator {
         std::mem::take(&mut vault.is_ready).then_some((vault.leap.to, vault.leap.rise))
     }
 
+    /// Stands through the frame after a landing, which is about `dt` long. The hand-over would take the start of a
+    /// step for a jolt to be undone.
+    pub fn settle(&mut self, dt: f32) {
+        self.pause = 1.5 * dt;
+    }
+
     /// Whether its next leap is close by, and ends about on `spot`.
     pub fn would_leap_to(&self, spot: Spot) -> bool {
         let range = ALIKE * self.agent.width;
