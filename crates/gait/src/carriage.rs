@@ -101,6 +101,8 @@ pub(crate) struct Drive {
     pub momentum: Vec3,
     /// The way that it turns about, if that is all one: 1 to the left, -1 to the right, or 0 for the shorter.
     pub easy_turn: f32,
+    /// Whether a long body is going backwards. Its lead then moves as a short one would.
+    pub is_backing: bool,
 }
 
 impl Drive {
@@ -118,7 +120,8 @@ pub(crate) fn intent(context: Context, frame: Frame, ground: &Ground, drive: &mu
     let along = drive.direction.reject_from_normalized(ground.normal).normalize_or_zero();
     let tilt = up.cross(wanted_up(context, ground.normal, forward));
 
-    let facing = drive.facing.filter(|_| !body.trunk.bends()).unwrap_or(along).reject_from_normalized(up);
+    let leads = body.trunk.bends() && !drive.is_backing;
+    let facing = drive.facing.filter(|_| !leads).unwrap_or(along).reject_from_normalized(up);
     let off_course = if facing.length() > 0.05 {
         libm::atan2f(forward.cross(facing).dot(up), forward.dot(facing))
     } else {
@@ -135,7 +138,7 @@ pub(crate) fn intent(context: Context, frame: Frame, ground: &Ground, drive: &mu
     let mut speed = drive.speed;
     let mut turn = (off_course / context.time(TURN_LAG).max(dt)).clamp(-fastest_turn, fastest_turn);
     let mut direction = along;
-    if body.trunk.bends() {
+    if leads {
         direction = forward.reject_from_normalized(ground.normal).normalize_or_zero();
         speed *= 1.0 - 0.3 * ramp(0.4, 1.2, off_course.abs());
         let tightest = speed * care / context.length(TIGHTEST_BEND);

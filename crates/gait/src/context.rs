@@ -79,6 +79,8 @@ impl Context<'_> {
     /// The line along which the legs hold the body up. Upright legs stand against gravity on any
     /// slope they can; sprawled ones push against the ground.
     pub fn plumb(&self, up: Vec3) -> Vec3 {
-        up.lerp(Vec3::Y, 0.85 * (1.0 - self.body.sprawl) * ramp(0.45, 0.7, up.y)).normalize_or(up)
+        // One that keeps off walls does not lean to one, however it is pushed up against it.
+        let level = self.tuning.least_level.map_or(up.y, |least| least.max(up.y));
+        up.lerp(Vec3::Y, 0.85 * (1.0 - self.body.sprawl) * ramp(0.45, 0.7, level)).normalize_or(up)
     }
 }

@@ -49,6 +49,11 @@ pub(crate) struct Gate {
 }
 
 impl Gate {
+    /// Whether a face with this normal counts at all, for a body with this `up`.
+    pub fn admits(self, context: Context, up: Vec3, normal: Vec3) -> bool {
+        self.weight(context, up, normal) > 0.05
+    }
+
     fn weight(self, context: Context, up: Vec3, normal: Vec3) -> f32 {
         let facing = match self.expected {
             Some(expected) => ramp(0.1, 0.5, normal.dot(expected)).max(ramp(0.3, 0.7, normal.dot(up))),
@@ -137,12 +142,13 @@ pub(crate) fn grade(context: Context, frame: Frame, travel: Vec3) -> Option<(f32
     Some((grades[0].midpoint(grades[1]).clamp(-STEEPEST_GRADE, STEEPEST_GRADE), here))
 }
 
-/// The height to ride at under whatever roof is over the body or about to be; `None` in the open.
+/// The height to ride at under whatever roof is over the body or about to be; `None` in the open. `onward` is as
+/// in [`Steering`](crate::Steering).
 pub(crate) fn height_under_roof(
     context: Context,
     frame: Frame,
     ground: &Ground,
-    travel: Vec3,
+    (travel, onward): (Vec3, Option<Vec3>),
 ) -> Option<f32> {
     let (body, up) = (context.body, ground.normal);
     let low = context.length(0.12);
@@ -155,6 +161,15 @@ pub(crate) fn height_under_roof(
         let foot = start + along * context.length(ahead);
         let roof =
             context.surface.cast(foot, foot + up * (needed - low)).filter(|roof| roof.normal.dot(up) < -0.7);
+        // The path is above it before it gets there, or lies on something as high.
+        let is_climbed = |roof: &Hit, onward: Vec3| {
+            let above = (onward - roof.point).dot(up);
+            let is_before = (onward - roof.point).dot(along) < 0.0;
+            ahead > 0.0
+                && above > 0.0
+                && (is_before || context.surface.cast(onward, onward - up * above).is_some())
+        };
+        let roof = roof.filter(|roof| !onward.is_some_and(|onward| is_climbed(roof, onward)));
         // A roof inside a solid, such as the top of a step, is none.
         if let Some(roof) = roof.filter(|_| context.surface.cast(start, foot).is_none()) {
             headroom = headroom.min(roof.distance + low);

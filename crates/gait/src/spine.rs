@@ -9,6 +9,8 @@ use legwork_skeleton::{Frame, NodeKind, Rig};
 const LONGEST_RIGID: f32 = 1.5;
 /// The distance between the frames of a trail, in leg lengths.
 const TRAIL_SPACING: f32 = 0.08;
+/// How much of a trail is kept beyond the tail, to back out along, in frames: ten leg lengths.
+const HISTORY: usize = 125;
 
 /// A piece of the trunk that moves rigidly.
 #[derive(Clone, Debug)]
@@ -151,6 +153,8 @@ fn trunk_anchor(rig: &Rig, chain: usize) -> usize {
 pub(crate) struct Trail {
     frames: VecDeque<Frame>,
     spacing: f32,
+    /// How many of them the body lies on.
+    needed: usize,
 }
 
 impl Trail {
@@ -166,15 +170,19 @@ impl Trail {
         self.spacing = TRAIL_SPACING * size;
         if trunk.bends() {
             let length = trunk.segments.iter().map(|segment| segment.span[1]).fold(0.0, f32::max);
-            let count = (length / self.spacing) as usize + 3;
-            self.frames.extend(
-                std::iter::successors(Some(lead), |&frame| Some(behind(frame, self.spacing))).take(count),
-            );
+            self.needed = (length / self.spacing) as usize + 3;
+            let frames = std::iter::successors(Some(lead), |&frame| Some(behind(frame, self.spacing)));
+            self.frames.reserve(self.needed + HISTORY);
+            self.frames.extend(frames.take(self.needed));
         }
     }
 
     /// Notes that the lead is now at `lead`.
-    pub fn record(&mut self, lead: Frame) {
+    pub fn record(&mut self, lead: Frame, is_backing: bool) {
+        let is_reached = |frame: Frame| lead.inverse_transform_point(frame.position).z > -self.spacing;
+        while is_backing && self.frames.len() > self.needed && is_reached(self.frames[0]) {
+            self.frames.pop_front();
+        }
         // The newest frame is kept a full space behind, so that the lead's small shifts never reverse it.
         for _ in 0..self.frames.len() {
             let gap = self.frames[0].position.distance(lead.position);
@@ -182,9 +190,19 @@ impl Trail {
                 break;
             }
             let passed = self.frames[0].lerp(lead, self.spacing / gap);
-            self.frames.pop_back();
+            self.frames.truncate(self.needed + HISTORY - 1);
             self.frames.push_front(passed);
         }
+    }
+
+    /// Its oldest frame and the distance to the next, if it has few to spare for backing.
+    pub fn short_end(&self) -> Option<(Frame, f32)> {
+        self.frames.back().filter(|_| self.frames.len() < self.needed + 6).map(|&end| (end, self.spacing))
+    }
+
+    /// Adds a frame behind the oldest.
+    pub fn lengthen(&mut self, frame: Frame) {
+        self.frames.push_back(frame);
     }
 
     /// The frame that lies `behind` the lead.

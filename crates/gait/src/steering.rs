@@ -34,6 +34,10 @@ pub struct Steering {
     pub ground: Option<Vec3>,
     /// How far it has left to go, in metres, so that its last steps land where it will stand.
     pub remaining: Option<f32>,
+    /// The point of its path about a leg length and a third ahead. It does not duck under what that lies on top of.
+    pub onward: Option<Vec3>,
+    /// Whether a body that bends goes back the way that it came, tail first, at the speed of the velocity.
+    pub backs: bool,
 }
 
 impl Steering {
@@ -49,6 +53,8 @@ impl Steering {
             facing: self.facing.and_then(Vec3::try_normalize),
             ground: self.ground.and_then(Vec3::try_normalize),
             remaining: self.remaining.filter(|remaining| remaining.is_finite()),
+            onward: self.onward.filter(|onward| onward.is_finite()),
+            backs: self.backs,
         }
     }
 }

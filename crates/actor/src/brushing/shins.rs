@@ -4,7 +4,7 @@
 use glam::{Quat, Vec3};
 use legwork_posture::Posture;
 use legwork_skeleton::{Frame, Pose};
-use legwork_surface::{Level, Surface};
+use legwork_surface::{Hit, Level, Surface};
 
 use crate::foot::Foot;
 
@@ -12,6 +12,9 @@ use crate::foot::Foot;
 const MARGINS: (f32, f32) = (0.09, 0.055);
 /// The points that are looked at, as shares from the knee to the ankle.
 const POINTS: [f32; 4] = [0.0, 0.2, 0.4, 0.6];
+/// The sine of the steepest face that is no wall, and in leg lengths how near two crossings are if they are one.
+const WALL: f32 = 0.7;
+const SAME_FACE: f32 = 0.01;
 /// In radians, outwards: the swivels that are tried. A knee goes much further out than in.
 const SWIVELS: [f32; 9] = [0.0, 0.2, -0.2, 0.4, -0.45, 0.65, -0.7, 0.95, 1.3];
 /// The depth in leg lengths that is as bad as a radian of swivel. A change of swivel counts half.
@@ -84,8 +87,15 @@ impl<'a> Shin<'a> {
             return Vec3::ZERO;
         }
         let way_out = |point: Vec3| {
-            // Steps are climbed from above.
-            let is_inside = level.cast(point.with_y(self.hip.y.max(point.y)), point).is_some();
+            // Steps are climbed from above, and a wall lies between the hip and whatever is in it.
+            let is_walled = |wall: Hit| {
+                wall.normal.y.abs() < WALL
+                    && level
+                        .cast(point, self.hip)
+                        .is_some_and(|back| back.point.distance(wall.point) < SAME_FACE * self.length)
+            };
+            let is_inside = level.cast(point.with_y(self.hip.y.max(point.y)), point).is_some()
+                || level.cast(self.hip, point).is_some_and(is_walled);
             let hit = level.nearest(point, if is_inside { self.length } else { margin })?;
             let side = if is_inside { -1.0 } else { 1.0 };
             Some((point - hit.point).normalize_or(hit.normal) * (side * margin - hit.distance))

@@ -1,4 +1,4 @@
-//! Keeps the two ends of a trunk out of a low edge, a step or the end of a slot.
+//! Keeps a trunk out of a low edge, a step or the end of a slot.
 
 use glam::Vec3;
 use legwork_skeleton::{Frame, LimbKind, Pose, Rig};
@@ -13,6 +13,12 @@ const LARGEST: f32 = 0.2;
 const BLUNT: f32 = 0.3;
 /// In its radii: the depth over which the push eases in. Less would jolt a body that walks up to a ledge.
 const EASE: f32 = 0.6;
+/// The share of the way from each end to the middle that is guarded too, and the share of its radius that a ball has
+/// lost there, so that on the flat only the ends count.
+const BELLY: f32 = 0.7;
+const TAPER: f32 = 0.15;
+/// The cosine between two faces beyond which no shift frees a body from both.
+const NARROWEST_NOTCH: f32 = -0.9;
 
 /// A ball in the skin of a head and one in that of a rump: the joint that carries each with its centre at rest, and
 /// their radius.
@@ -38,6 +44,20 @@ pub(super) fn push(rig: &Rig, (level, root): (&Level, Frame), pose: &Pose) -> Ve
     let ends = ends.map(|(joint, rest)| {
         root.transform_point(pose.frames[joint].transform_point(rest - rig.skeleton().rest_position(joint)))
     });
-    let push = |end: Vec3| intrusion(level, ends[0].midpoint(ends[1]), (end, radius), EASE * radius);
-    ends.into_iter().filter_map(push).map(|(away, depth)| away * depth).sum()
+    let middle = ends[0].midpoint(ends[1]);
+    let push = |end: Vec3| {
+        // An edge can be clear of the end and still be in the belly.
+        let along = (middle - end) * BELLY;
+        let balls = [0.0, 0.5, 1.0].map(|share| (end + along * share, radius * (1.0 - TAPER * share)));
+        let pushes = balls.into_iter().filter_map(|ball| intrusion(level, middle, ball, EASE * radius));
+        pushes.max_by(|a, b| a.1.total_cmp(&b.1))
+    };
+    match ends.map(push) {
+        [Some((one, first)), Some((other, second))] if one.dot(other) < 0.0 => {
+            // Out of a notch, each push undoes most of the other. This is the least shift that meets both.
+            let cosine = one.dot(other).max(NARROWEST_NOTCH);
+            (one * (first - cosine * second) + other * (second - cosine * first)) / (1.0 - cosine * cosine)
+        }
+        pushes => pushes.into_iter().flatten().map(|(away, depth)| away * depth).sum(),
+    }
 }

@@ -1,7 +1,7 @@
 //! What a mover may not touch, whatever it is steered to: walls, and the trunks of others.
 
 use glam::Vec3;
-use legwork_gait::{Fence, Steering};
+use legwork_gait::Fence;
 use legwork_surface::{Hit, Level, Surface};
 
 use super::{Among, Navigator};
@@ -23,12 +23,10 @@ const FASTEST_ESCAPE: f32 = 0.12;
 /// Five balls of a hull, a ledge, and eight neighbours.
 const MOST_FENCES: usize = 14;
 /// A face whose normal has a cosine above this with a body's up, or with that of its coming ground, is ground.
-const GROUND: f32 = 0.55;
+pub(super) const GROUND: f32 = 0.55;
 /// In sizes: how far off its path it starts to look where it steps, and the spacing of the places that it looks at.
 const OFF_PATH: f32 = 0.12;
 const TREAD: f32 = 0.14;
-/// The cosine from its heading beyond which the way lies behind it.
-const BEHIND: f32 = -0.35;
 
 /// Those of one frame.
 #[derive(Default)]
@@ -55,11 +53,6 @@ impl Fences {
 }
 
 impl Navigator {
-    /// Its hull, unless it flies or bends along its path.
-    fn rigid_hull(&self, me: &Abilities) -> Option<Hull> {
-        self.hull.filter(|_| me.air().is_none() && !me.is_long())
-    }
-
     pub(super) fn fences(&mut self, world: &World, me: &Abilities, among: Among, dt: f32) -> Fences {
         let (mut fences, time) = (Fences::default(), (CLOSING * me.beat).max(dt));
         // One that has arrived takes a moment to stop.
@@ -87,7 +80,7 @@ impl Navigator {
         // Beyond its arms, only what is low enough for a knee counts.
         self.is_near_level =
             is_by_wall || nearest.is_some_and(|hit| hit.point.y < me.lead.position.y + me.height);
-        let Some(hull) = self.hull else { return fences };
+        let Some(hull) = self.hull.as_deref() else { return fences };
         fences.is_in_the_open = arms.is_some() && !is_by_wall && !hull.is_long();
         if let Some((towards, gap)) = self.ledge(world.level, me) {
             fences.push(me, me.lead.position, towards, gap / time);
@@ -148,25 +141,6 @@ impl Navigator {
             let over = tread.point + up * step;
             level.cast(over, over - away * (0.1 * me.size)).is_none()
         })
-    }
-
-    /// Has a body that is too long to turn where it is go backwards, until there is room.
-    pub(super) fn back_out(&self, world: &World, me: &Abilities, steering: &mut Steering) {
-        let Some(hull) = self.rigid_hull(me) else { return };
-        let way = steering.velocity.normalize_or_zero();
-        if steering.facing.is_some() || way.dot(me.forward()) > BEHIND || !hull.is_long() {
-            return;
-        }
-        let (side, sweep) = (me.up().cross(way), hull.sweep());
-        let room = |from: Vec3| {
-            let to = |side: Vec3| world.level.cast(from, from + side * (2.0 * sweep));
-            [side, -side].map(|side| to(side).map_or(2.0 * sweep, |hit| hit.distance)).iter().sum::<f32>()
-        };
-        // All of it must be out, since its nose comes last.
-        if hull.balls().iter().any(|&(centre, _)| room(me.root.transform_point(centre)) < 2.0 * sweep) {
-            steering.facing = Some(-way);
-            steering.velocity *= super::avoidance::SIDESTEP;
-        }
     }
 }
 

@@ -22,6 +22,8 @@ const NEAR_MISS: f32 = 4.0;
 /// How far it looks among others, in sizes, if the line there is this share of the path's length.
 const LANE: f32 = 5.0;
 const STRAIGHT: f32 = 0.985;
+/// In sizes: how far ahead a gait looks for a roof to duck under.
+const ROOF_AHEAD: f32 = 1.3;
 /// Two faces whose normals have a cosine below this fold back on each other.
 const FOLD: f32 = -0.1;
 
@@ -81,6 +83,12 @@ impl Navigator {
         let on_the_way = (aim.next..aim.ahead.to).map(|index| self.path()[index].up);
         let ahead = from.lerp(to, aim.ahead.share).normalize_or(up);
         steering.ground = on_the_way.chain([ahead]).min_by(|a, b| a.dot(up).total_cmp(&b.dot(up)));
+        if me.air().is_none() && self.agent.max_slope.is_none() {
+            let mut follower = self.follower;
+            let far =
+                follower.aim(self.path(), |point| point.position, me.lead.position, ROOF_AHEAD * me.size);
+            steering.onward = far.map(|far| far.target);
+        }
         if !self.is_last_goal() {
             return steering;
         }

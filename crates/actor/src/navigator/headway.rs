@@ -9,7 +9,7 @@ use crate::{Blockage, Status};
 
 /// One that its mover has refused, and that stays within this many sizes of one place for so many beats, and the
 /// time to cross that, is getting nowhere.
-const HALT: (f32, f32) = (1.0, 20.0);
+const HALT: (f32, f32) = (1.4, 20.0);
 /// One that has been on one spot for this many beats is penned.
 const PENNED: f32 = 12.0;
 
@@ -19,13 +19,23 @@ pub(super) struct Headway {
     pub place: Vec3,
     pub seconds: f32,
     pub refusal: Option<Refusal>,
+    /// The place before that, from which it walked here.
+    pub before: Vec3,
+    /// Where a retreat towards that began, and the seconds that it has left.
+    pub retreat: Option<(Vec3, f32)>,
+}
+
+impl Headway {
+    pub fn at(place: Vec3) -> Self {
+        Self { place, before: place, ..Self::default() }
+    }
 }
 
 impl Navigator {
     pub(super) fn note_headway(&mut self, me: &Abilities, dt: f32) {
         self.headway.seconds += dt;
         if self.headway.place.distance(me.lead.position) > HALT.0 * me.size || self.errand.speed <= 0.0 {
-            self.headway = Headway { place: me.lead.position, ..Headway::default() };
+            self.headway = Headway { before: self.headway.place, ..Headway::at(me.lead.position) };
         }
     }
 

@@ -3,6 +3,7 @@
 //! It knows only a mover's [`Abilities`], so lengths here are in that mover's sizes, and times in its beats.
 
 mod avoidance;
+mod backing;
 mod changes;
 mod chase;
 mod detour;
@@ -58,7 +59,7 @@ pub(crate) type Among<'a> = Option<(&'a Crowd, usize)>;
 pub(crate) struct Navigator {
     pub errand: Errand,
     agent: Agent,
-    hull: Option<Hull>,
+    hull: Option<Box<Hull>>,
     feeler: Option<Feeler>,
     /// The highest step that its path may hold, and a little more, since the planner rounds that.
     step: Option<f32>,
@@ -82,6 +83,8 @@ pub(crate) struct Navigator {
     pause: f32,
     /// How far the centre of a long body was from the last goal, once its lead has passed that.
     closing_in: Option<f32>,
+    /// The side to which a long body is turning about: 1 for the left and -1 for the right.
+    about_turn: Option<f32>,
     /// The least of its path that has been left, and the seconds since that was bettered.
     best: (f32, f32),
     /// The seconds since it was given its errand.
@@ -113,7 +116,7 @@ impl Navigator {
         Self {
             errand,
             agent: Agent::default(),
-            hull: Hull::of(mover.solver().rig()),
+            hull: Hull::of(mover.solver().rig()).map(Box::new),
             feeler: Feeler::of(mover.solver().rig()),
             step: None,
             random: fastrand::Rng::with_seed(seed),
@@ -129,6 +132,7 @@ impl Navigator {
             setbacks: 0,
             pause: 0.0,
             closing_in: None,
+            about_turn: None,
             best: (f32::MAX, 0.0),
             clock: 0.0,
             vault: None,
@@ -136,7 +140,7 @@ impl Navigator {
             chase: Chase::default(),
             avoidance: Avoidance::new(me, seed),
             detour: Detour::default(),
-            headway: Headway::default(),
+            headway: Headway::at(me.lead.position),
             is_overdue: false,
             is_dead_end: false,
             is_lost: false,
@@ -186,6 +190,7 @@ impl Navigator {
             self.line_up((world, among), &me, &mut steering, dt, scratch);
             self.avoid(world, &me, among, &mut steering, dt);
             self.make_way(world, (&me, movement.mover.drift), &mut steering, dt);
+            self.turn_about(world, &me, &mut steering);
         } else {
             // Clips may take it anywhere meanwhile, but a take-off ends where its path begins.
             self.is_lost |= me.air().is_none();
@@ -218,6 +223,9 @@ impl Navigator {
         let is_waiting = !self.keep_time(me);
         if self.status != Status::Moving || self.pause > 0.0 || is_waiting || self.is_lost {
             return Steering::default();
+        }
+        if let Some(steering) = self.retreat(world, me, dt, scratch) {
+            return steering;
         }
         if let Some(gap) = self.closing_in {
             return self.close_in(me, gap);
@@ -262,6 +270,9 @@ impl Navigator {
         {
             return;
         }
+        if self.headway.retreat.is_some() {
+            return;
+        }
         // The mover goes on refusing until it is its turn.
         if self.loses_sight(me) || self.status != Status::Moving || !self.avoidance.may_search() {
             return;
@@ -286,6 +297,8 @@ impl Navigator {
         if self.errand.wander.is_none() && (self.status != Status::Moving || self.setbacks > MOST_SETBACKS) {
             self.status = Status::Blocked(Blockage::Refused(self.goal, refusal));
             self.clear_path();
+        } else {
+            self.think_of_retreat(me);
         }
     }
 

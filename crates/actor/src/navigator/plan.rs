@@ -62,6 +62,7 @@ impl Navigator {
         self.agent.leap = if self.errand.leap.is_finite() { self.errand.leap.max(0.0) } else { 0.0 };
         (self.setbacks, self.pause, self.closing_in) = (0, 0.0, None);
         (self.is_dead_end, self.is_lost) = (false, false);
+        self.headway.retreat = None;
         self.exclusions.clear();
         self.detour.balls.clear();
         self.avoidance.start_afresh();
@@ -100,6 +101,7 @@ impl Navigator {
     pub(super) fn plan(&mut self, world: &World, me: &Abilities, scratch: &mut Scratch) {
         (self.follower, self.next, self.astray, self.best) =
             (Follower::default(), None, 0.0, (f32::MAX, 0.0));
+        self.about_turn = None;
         let own = self.exclusions.len();
         self.exclusions.extend(&self.detour.balls);
         let from = self.start(world.level, me);

@@ -144,8 +144,8 @@ pub struct Avoider {
     /// What it [declares](Self::declare).
     pressing: Vec3,
     lent_rank: Option<f32>,
-    /// Those whose trunks it may touch before its next look.
-    near: [Option<u32>; MOST_HEEDED],
+    /// Those whose trunks it may touch before its next look, and how many they are.
+    near: ([u32; MOST_HEEDED], u8),
 }
 
 impl Avoider {
@@ -188,7 +188,7 @@ impl Avoider {
         crowd: &'a Neighbourhood,
         index: usize,
     ) -> impl Iterator<Item = Contact> + 'a {
-        self.near.iter().map_while(|&other| other).filter_map(move |other| {
+        self.near.0[..usize::from(self.near.1)].iter().filter_map(move |&other| {
             let (me, them) = (crowd.get(index)?, crowd.get(other as usize)?);
             let [point, theirs] = me.nearest_points(them);
             let towards = (theirs - point).normalize_or(any_side(me, index < other as usize));
@@ -282,8 +282,10 @@ impl Avoider {
         let may_touch = |other: &&Other| {
             other.offset.length() - other.touch < (speed + other.velocity.length()) * CONTACT_TIME * self.beat
         };
-        let mut near = others.iter().filter(may_touch).map(|other| other.index as u32);
-        self.near = std::array::from_fn(|_| near.next());
+        self.near.1 = 0;
+        for (slot, other) in self.near.0.iter_mut().zip(others.iter().filter(may_touch)) {
+            (*slot, self.near.1) = (other.index as u32, self.near.1 + 1);
+        }
     }
 
     /// The velocity that takes it out of the way of one who presses on it, if one does.

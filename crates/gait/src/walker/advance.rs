@@ -5,6 +5,7 @@ use legwork_skeleton::easing::ramp;
 use legwork_skeleton::{Frame, Remainder};
 
 use super::State;
+use super::bumpers::unjammed;
 use super::steps::Plan;
 use crate::carriage::{self, Drive, Twist};
 use crate::context::Context;
@@ -53,7 +54,8 @@ impl State {
         // The steering was chosen before the platform turned.
         let turned = self.ride_platforms(context);
         let facing = steering.facing.map(|facing| turned * facing);
-        let steering = &Steering { velocity: turned * steering.velocity, facing, ..*steering };
+        let steering = Steering { velocity: turned * steering.velocity, facing, ..*steering };
+        let steering = &self.along_trail(context, steering);
         let forward = self.carriage.rotation * Vec3::Z;
         let up = self.carriage.rotation * Vec3::Y;
         let facing = steering.facing.filter(|&facing| {
@@ -67,7 +69,14 @@ impl State {
         let mut drive = self.drive(context, settings, &Steering { facing, ..*steering }, dt);
         let wanted = carriage::intent(context, self.carriage, &self.ground, &mut drive, dt);
         self.momentum = drive.momentum;
-        let unhindered = wanted.within(context, self.carriage, fences);
+        let bumps = self.bumps(context);
+        let (own, carriage) = (self.fences_of(context, bumps, drive.gate), self.carriage);
+        let fenced = |twist: Twist| {
+            unjammed(context, carriage, bumps, twist)
+                .within(context, carriage, &own)
+                .within(context, carriage, fences)
+        };
+        let unhindered = fenced(wanted);
         let wanted = self.uncrossed(context, unhindered);
         let effort = self.twist.stepping(context).max(0.6 * unhindered.stepping(context));
         // A body that is gathering speed already takes the steps that it is about to need.
@@ -86,7 +95,7 @@ impl State {
         let allowed = self.allowance(context, wanted);
         let mut target = wanted.scaled(allowed);
         if is_asked || self.speed > 0.0 {
-            let give = self.give_way(context);
+            let give = self.give_way(context, bumps);
             target = Twist { linear: target.linear + give.linear, angular: target.angular + give.angular };
         } else {
             target.linear += self.straightening(context, drive.height);
@@ -94,7 +103,7 @@ impl State {
 
         target.linear += self.sinking(context, drive.height);
 
-        let twist = self.twist.eased(context, target, dt).within(context, self.carriage, fences);
+        let twist = fenced(self.twist.eased(context, target, dt));
         let sway = self.swayed(context, settings, twist, dt);
         let idle = self.idled(context, is_asked, dt);
         let stir = idle.stir(settings.style_for(context.body)).offset(context.body.size);
@@ -229,8 +238,9 @@ impl State {
             let lag = if self.grade < grade.min(0.0) { GRADE_LAG.1 } else { GRADE_LAG.0 };
             self.grade += (grade - self.grade) * closing(dt, context.time(lag));
         }
-        let roofed = ground::height_under_roof(context, self.carriage, &self.ground, travel)
-            .unwrap_or(context.tuning.height);
+        let roofed =
+            ground::height_under_roof(context, self.carriage, &self.ground, (travel, steering.onward))
+                .unwrap_or(context.tuning.height);
         let roofed = self.keep_ducking(context, roofed, dt);
         let lag = if roofed < self.height { 0.5 } else { 2.0 };
         self.height += (roofed - self.height) * closing(dt, context.time(lag));
@@ -255,6 +265,7 @@ impl State {
             gate,
             momentum: self.momentum,
             easy_turn: self.easy_turn(context),
+            is_backing: self.is_backing,
         }
     }
 
@@ -402,7 +413,7 @@ impl State {
 
     fn commit(&mut self, next: &[Moment], dt: f32) {
         self.segments.copy_from_slice(&self.tried);
-        self.trail.record(self.carriage);
+        self.trail.record(self.carriage, self.is_backing);
         self.legs.iter_mut().zip(next).for_each(|(leg, next)| leg.commit(next, dt));
     }
 }

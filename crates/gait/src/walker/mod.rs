@@ -1,6 +1,8 @@
 //! A walking body: its state, and what a game may ask of it.
 
 mod advance;
+mod backing;
+mod bumpers;
 mod headway;
 mod place;
 mod posture;
@@ -75,6 +77,8 @@ struct State {
     /// The wanted speed, eased, and the way it was last asked to go.
     speed: f32,
     direction: Vec3,
+    /// Whether a long body is going tail first.
+    is_backing: bool,
     /// What an upright body has gathered of that, in its own space.
     momentum: Vec3,
     /// From 0 at rest to 1 under way, eased.

@@ -38,6 +38,7 @@ impl State {
             grade: 0.0,
             speed: 0.0,
             direction: Vec3::ZERO,
+            is_backing: false,
             momentum: Vec3::ZERO,
             effort: 0.0,
             height: tuning.height,
@@ -98,12 +99,18 @@ impl State {
     }
 
     /// Moves a frame by `distance` along its heading and towards its place over the ground, with no legs.
-    fn glide(&mut self, context: Context, frame: Frame, distance: f32, expected: Option<Vec3>) -> Frame {
+    pub(super) fn glide(
+        &mut self,
+        context: Context,
+        frame: Frame,
+        distance: f32,
+        expected: Option<Vec3>,
+    ) -> Frame {
         let forward = frame.rotation * Vec3::Z;
         let gate = Gate { expected };
         self.ground = ground::feel(context, frame, Vec3::ZERO, gate);
-        self.height =
-            ground::height_under_roof(context, frame, &self.ground, forward).unwrap_or(context.tuning.height);
+        self.height = ground::height_under_roof(context, frame, &self.ground, (forward, None))
+            .unwrap_or(context.tuning.height);
         let dt = context.time(0.5);
         let mut drive = Drive {
             braking: context.cycle().braking,
@@ -115,6 +122,7 @@ impl State {
             height: self.height,
             gate,
             easy_turn: 0.0,
+            is_backing: false,
             momentum: Vec3::ZERO,
         };
         let mut twist = carriage::intent(context, frame, &self.ground, &mut drive, dt);

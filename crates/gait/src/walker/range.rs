@@ -5,6 +5,7 @@ use legwork_skeleton::Frame;
 use legwork_skeleton::easing::ramp;
 
 use super::State;
+use super::bumpers::Bump;
 use crate::body::LegShape;
 use crate::carriage::Twist;
 use crate::context::Context;
@@ -43,10 +44,8 @@ impl State {
             let mut ahead = if shape.segment == 0 {
                 wanted.moved(segment, time)
             } else {
-                Frame::new(
-                    segment.transform_point(Vec3::Z * (wanted.linear.length() * time)),
-                    segment.rotation,
-                )
+                let way = if self.is_backing { Vec3::NEG_Z } else { Vec3::Z };
+                Frame::new(segment.transform_point(way * (wanted.linear.length() * time)), segment.rotation)
             };
             if context.body.is_upright() {
                 // By then it will have come down off its vault or up out of its bounce, and found its height.
@@ -196,7 +195,7 @@ impl State {
     }
 
     /// The movement that eases crowded hips, overstretched legs and a nose or rump against the level.
-    pub(super) fn give_way(&self, context: Context) -> Twist {
+    pub(super) fn give_way(&self, context: Context, bumps: [Option<Bump>; 2]) -> Twist {
         let mut give = Twist::default();
         let arm = context.body.foot_radius.max(context.length(0.5));
         let mut push_at = |point: Vec3, push: Vec3| {
@@ -213,15 +212,8 @@ impl State {
                 push_at(hip, line.normalize_or_zero() * (over * (0.3 + 0.7 * shape.sprawl)));
             }
         }
-        for &(centre, radius) in &context.body.bumpers {
-            let centre = self.carriage.transform_point(centre);
-            if let Some(hit) = context.surface.nearest(centre, radius) {
-                let away = (centre - hit.point).normalize_or(hit.normal);
-                // Once through a face it would be pushed further in.
-                if away.dot(self.carriage.position - hit.point) > 0.0 {
-                    push_at(centre, away * (radius - hit.distance));
-                }
-            }
+        for bump in bumps.into_iter().flatten().filter(|bump| bump.depth > 0.0) {
+            push_at(bump.centre, bump.away * bump.depth);
         }
         let give = give.scaled(1.0 / context.time(GIVE_LAG));
         give.scaled(

@@ -233,6 +233,7 @@ impl State {
             return lead;
         }
         let behind = context.body.trunk.behind(segment);
+        let travel = if self.is_backing { -travel } else { travel };
         let then = if travel > behind {
             self.carriage.lerp(lead, 1.0 - behind / travel)
         } else {

@@ -13,6 +13,7 @@ mod ragdoll;
 mod roster;
 mod script;
 mod status;
+mod teleport;
 mod trip;
 mod workers;
 

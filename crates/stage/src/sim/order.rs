@@ -9,13 +9,9 @@ use legwork_ragdoll::Physicalize;
 
 use super::member::Member;
 use super::ragdoll::Ragdolls;
-use super::script::Terrain;
 use super::trip::{Briefing, Trip, Way};
 use super::{ActorId, Stage};
 use crate::error::{Error, Result};
-
-/// In leg lengths: well clear of rounding, and under any roof.
-const JUST_ABOVE: f32 = 0.05;
 
 /// Any order works with any mover, in any frame. Points are in the level's space.
 #[derive(Clone, Debug)]
@@ -31,7 +27,8 @@ pub enum Order {
     Stop,
     /// Takes its trip away. Clips then go where they take it, and any other mover stops.
     Release,
-    /// Puts it at once on the nearest surface, or in the nearest air. One that is limp is whole again.
+    /// Puts it at once on the nearest surface, or in the nearest air, and beside anyone who is there. One that is
+    /// limp is whole again.
     Teleport {
         /// Where to.
         point: Vec3,
@@ -78,6 +75,14 @@ impl Stage {
                 Ok(index) => indices.push(index),
                 Err(refusal) => refusals.push((id, refusal)),
             }
+        }
+        if let &Order::Teleport { point, heading } = order {
+            let mut arrivals = self.arrivals(&indices);
+            for index in indices {
+                let outcome = self.teleport(index, (point, heading), &mut arrivals);
+                refusals.extend(outcome.err().map(|refusal| (self.members[index].id, refusal)));
+            }
+            return refusals;
         }
         while let Some(&first) = indices.first() {
             let party: Vec<usize>;
@@ -144,8 +149,8 @@ impl Stage {
         let nav = member.nav.clone();
         let (world, actor) = (super::world(&self.assets.level, &nav), &mut member.actor);
         match order {
-            // A trip is for a whole party.
-            Order::Go(_) => {}
+            // These are for a whole party.
+            Order::Go(_) | Order::Teleport { .. } => {}
             Order::Speed(speed) if !(speed.is_finite() && *speed >= 0.0) => {
                 return Err(Error::new("a speed must be finite, and not below zero"));
             }
@@ -165,17 +170,6 @@ impl Stage {
             Order::Release => {
                 actor.release(&world, scratch);
                 (member.is_steered, member.outfit.chased) = (false, None);
-            }
-            Order::Teleport { point, heading } => {
-                let heading = heading.unwrap_or(actor.root().rotation * Vec3::Z);
-                // With no bake it only looks straight down, so it is shown the nearest ground from just above.
-                let ground = || Terrain::of(&self.assets.level, &member.role).nearest(*point);
-                let is_lost = nav.is_none() && point.is_finite();
-                let point =
-                    if is_lost { ground() + Vec3::Y * (JUST_ABOVE * member.role.leg_length) } else { *point };
-                actor.teleport(&world, point, heading, scratch).map_err(Error::new)?;
-                member.shown.is_cut = true;
-                self.ragdolls.iter_mut().for_each(|ragdolls| ragdolls.free(member));
             }
             Order::LetGo => actor.let_go(&world, scratch).map_err(Error::new)?,
             Order::Mover(mover) if *mover == member.outfit.mover => {}

@@ -243,3 +243,39 @@ fn a_person_walks_along_the_middle_of_a_ledge_and_not_beyond_its_edge() {
         assert_eq!(statuses(&stage), ["arrived"], "{height}");
     }
 }
+
+#[test]
+fn a_centipede_backs_out_of_a_blind_alley() {
+    let alley = [
+        "{ box = [1, 2, 5], at = [0.85, 1, 0] }",
+        "{ box = [1, 2, 5], at = [-0.85, 1, 0] }",
+        "{ box = [2.7, 2, 1], at = [0, 1, 3] }",
+    ];
+    // One walks in, and has a trail to go back along. The other is put there.
+    for way in
+        ["at = [0, 0, -5]\nwalk = { to = [[0, 0, 1.5],", "at = [0, 0, 0.5]\nwalk = { to = [[0, 0, 1.7],"]
+    {
+        let keys = format!("{way} [3, 0, -6]], max_slope = 40, speed = 0.6 }}");
+        let rest =
+            format!("character.long.build = {{ legs = 16, leg_length = 0.3 }}\n{}", one("long", &keys));
+        let mut stage = stage(&[&[FLOOR], &alley[..]].concat(), &rest);
+        let depths = play(&mut stage, 45);
+        let (status, place) = (stage.actors()[0].status(), place(&stage, 0));
+        assert!(depths.skin < DEEPEST && statuses(&stage) == ["arrived"], "{depths:?}: {status} at {place}");
+    }
+}
+
+#[test]
+fn a_spider_climbs_a_low_shelf_that_it_could_crawl_under() {
+    for underside in [0.2, 0.25, 0.3, 0.36] {
+        let shelf = format!("{{ box = [6, 0.15, 2], at = [0, {}, 1] }}", underside + 0.075);
+        let keys = format!("at = [0, 0, -2]\nwalk = {{ to = [[0, {}, 1]] }}", underside + 0.15);
+        let mut stage = stage(&[FLOOR, &shelf], &one("spider", &keys));
+        let depths = play(&mut stage, 9);
+        let (status, place) = (stage.actors()[0].status(), place(&stage, 0));
+        assert!(
+            depths.skin < DEEPEST && statuses(&stage) == ["arrived"],
+            "{underside}: {depths:?}: {status} at {place}"
+        );
+    }
+}

@@ -156,3 +156,14 @@ fn a_flock_in_a_small_room_keeps_its_tilted_trunks_apart() {
     let depths = play(&mut stage, 20);
     assert!(depths.trunks < 0.02, "{depths:?}");
 }
+
+#[test]
+fn those_who_are_teleported_onto_another_stand_beside_it() {
+    let rest = "[[actor]]\nname = 'first'\ncharacter = 'person'\nat = [5, 0, 5]\n\
+        [[actor]]\nname = 'a'\ncharacter = 'person'\ncount = 12\nspread = 3\nchange = [{ at = 0.2, teleport = [5, 0, 5] }]";
+    let mut stage = stage(&[FLOOR], rest);
+    let depths = play(&mut stage, 1);
+    let furthest =
+        (0..13).map(|index| place(&stage, index).distance(glam::vec3(5.0, 0.0, 5.0))).fold(0.0, f32::max);
+    assert!(depths.trunks == 0.0 && furthest < 2.0, "{depths:?}, {furthest}");
+}

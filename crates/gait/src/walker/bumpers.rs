@@ -1,0 +1,87 @@
+//! A nose and a rump against the level: what they touch, and what they may not go further into.
+
+use glam::Vec3;
+use legwork_skeleton::Frame;
+
+use super::State;
+use crate::Fence;
+use crate::carriage::Twist;
+use crate::context::Context;
+use crate::ground::Gate;
+
+/// In its radii: how far a bumper feels, and how near it may come. Between 1 and the second it only gives way.
+const RANGE: f32 = 1.5;
+const CORE: f32 = 0.9;
+/// The time in which the gap to that may close, in beats.
+const CLOSING: f32 = 0.2;
+/// The cosines with the body's up, of the way out from a face, below which it stops a nose and a rump. A nose
+/// must be free to touch a step, which it then climbs.
+const STOPS: (f32, f32) = (-0.15, 0.3);
+/// Two faces whose normals have a cosine below this are the sides of a gap.
+const OPPOSITE: f32 = -0.5;
+/// The radius of gyration of a trunk, in leg lengths, which shares a push between moving and turning it.
+const GYRATION: f32 = 0.4;
+/// Bounds the push on a body that lies square across a gap, where neither would help.
+const LEAST_GRIP: f32 = 0.05;
+
+/// The part of the level that is nearest to one bumper.
+#[derive(Clone, Copy)]
+pub(super) struct Bump {
+    pub centre: Vec3,
+    /// Of unit length.
+    pub away: Vec3,
+    /// In metres: how far the bumper is in it, which is below zero if they are apart.
+    pub depth: f32,
+    radius: f32,
+    is_nose: bool,
+}
+
+impl Bump {
+    /// The fastest that it may near the level, in metres a second.
+    fn fastest(&self, context: Context) -> f32 {
+        ((1.0 - CORE) * self.radius - self.depth).max(0.0) / context.time(CLOSING)
+    }
+}
+
+/// As much of `twist` as does not jam a body at `frame` crosswise in a gap, where no shift could free both its ends.
+pub(super) fn unjammed(context: Context, frame: Frame, bumps: [Option<Bump>; 2], twist: Twist) -> Twist {
+    let [Some(nose), Some(rump)] = bumps else { return twist };
+    if context.body.is_upright() || nose.away.dot(rump.away) > OPPOSITE {
+        return twist;
+    }
+    let lever = |bump: Bump| (bump.centre - frame.position).cross(bump.away);
+    let (outwards, turn) = (nose.away + rump.away, lever(nose) + lever(rump));
+    let gap = (-nose.depth - rump.depth).max(0.0);
+    let excess = -twist.linear.dot(outwards) - twist.angular.dot(turn) - gap / context.time(CLOSING);
+    let inertia = context.length(GYRATION) * context.length(GYRATION);
+    let impulse =
+        excess.max(0.0) / (outwards.length_squared() + turn.length_squared() / inertia).max(LEAST_GRIP);
+    Twist { linear: twist.linear + outwards * impulse, angular: twist.angular + turn * (impulse / inertia) }
+}
+
+impl State {
+    pub(super) fn bumps(&self, context: Context) -> [Option<Bump>; 2] {
+        std::array::from_fn(|index| {
+            let &(place, radius) = context.body.bumpers.get(index)?;
+            let centre = self.carriage.transform_point(place);
+            let hit = context.surface.nearest(centre, RANGE * radius)?;
+            let away = (centre - hit.point).normalize_or(hit.normal);
+            let bump = Bump { centre, away, depth: radius - hit.distance, radius, is_nose: place.z > 0.0 };
+            // Once through a face it would be pushed further in.
+            (away.dot(self.carriage.position - hit.point) > 0.0).then_some(bump)
+        })
+    }
+
+    /// What keeps a sprawled body from driving either end into a slot or a bar, where giving way cannot free it.
+    /// An upright one is fenced by whoever steers it, which knows its height.
+    pub(super) fn fences_of(&self, context: Context, bumps: [Option<Bump>; 2], gate: Gate) -> [Fence; 2] {
+        let up = self.carriage.rotation * Vec3::Y;
+        let stops = |bump: &Bump| {
+            !context.body.is_upright()
+                && bump.away.dot(up) < if bump.is_nose { STOPS.0 } else { STOPS.1 }
+                && !gate.admits(context, up, bump.away)
+        };
+        let fence = |bump: Bump| Fence::new(bump.centre, -bump.away, bump.fastest(context));
+        bumps.map(|bump| bump.filter(stops).map_or_else(Fence::default, fence))
+    }
+}
