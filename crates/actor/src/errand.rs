@@ -18,6 +18,8 @@ pub struct Errand {
     pub(crate) goals: Box<[Vec3]>,
     pub(crate) wander: Option<f32>,
     pub(crate) target: Option<Arc<Target>>,
+    /// The direction of a wanted velocity, or zero.
+    pub(crate) steer: Option<Vec3>,
     /// When each goal is due, if they are timed.
     pub(crate) times: Box<[f32]>,
     /// For the first few goals, if they are shared.
@@ -48,6 +50,7 @@ impl Errand {
             goals: goals.into(),
             wander,
             target,
+            steer: None,
             times,
             beacons,
             guide,
@@ -75,6 +78,12 @@ impl Errand {
     /// Follows a target, and keeps its stopping distance from it.
     pub fn chase(target: Arc<Target>, speed: f32) -> Self {
         Self { target: Some(target), ..Self::visit(Vec::new(), speed) }
+    }
+
+    /// Goes at a wanted velocity, as a player's character does: laid along its ground, or in flight kept clear of the
+    /// level. It stops at others and does not go round them. It may be sent again in every frame, at little cost.
+    pub fn steer(velocity: Vec3) -> Self {
+        Self { steer: Some(velocity.normalize_or_zero()), ..Self::visit(Vec::new(), velocity.length()) }
     }
 
     /// From now on its clones share one search for each of its first eight goals. That pays for a crowd of

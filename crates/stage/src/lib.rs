@@ -16,7 +16,7 @@ pub use error::{Error, Result};
 pub use host::{Host, Notice};
 pub use legwork_actor::{Facing, MoverKind};
 pub use legwork_surface::{Part, PartSettings, Shape};
-pub use load::{Assets, BakeJob, MovesJob};
+pub use load::{Assets, Bake, BakeJob, Baked, MovesJob, Template};
 pub use memo::Memo;
 pub use sim::{ActorId, Entrance, Event, Member, Observer, Order, Spell, Stage, Status, Trip, Way};
 pub use threads::Threads;

@@ -35,6 +35,9 @@ impl Actor {
             // Slopes mean nothing in the air, but the last limit still holds when it lands.
             errand.max_slope = errand.max_slope.or(self.max_slope());
         }
+        if self.navigator.as_mut().is_some_and(|navigator| navigator.resteer(&errand)) {
+            return Ok(());
+        }
         self.next_mover().set_max_slope(errand.max_slope)?;
         let crouching =
             self.movement.mover.leap().is_some_and(Leap::is_crouching).then(|| self.movement.clone());

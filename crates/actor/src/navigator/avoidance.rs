@@ -134,6 +134,7 @@ impl Navigator {
     /// Whether it makes way for others just now.
     pub(super) fn gives_way(&self) -> bool {
         let is_under_way = self.status == Status::Moving || self.errand.target.is_some();
+        let is_under_way = is_under_way && self.errand.steer.is_none();
         self.errand.avoids && is_under_way && self.errand.speed > 0.0 && !self.is_lost
     }
 

@@ -12,6 +12,7 @@ mod follow;
 mod headway;
 mod leap;
 mod plan;
+mod steered;
 
 use glam::Vec3;
 use legwork_crowd::{Aim, Follower};
@@ -217,7 +218,7 @@ impl Navigator {
         if self.is_lost && self.avoidance.may_search() {
             self.restart(world, me, self.agent, scratch);
         }
-        if let Some(steering) = self.pursue(world, me, scratch) {
+        if let Some(steering) = self.obey_steer(world, me).or_else(|| self.pursue(world, me, scratch)) {
             return steering;
         }
         let is_waiting = !self.keep_time(me);
@@ -263,6 +264,11 @@ impl Navigator {
 
     /// Marks the place that the mover refused, and looks for another way.
     fn take_refusal(&mut self, world: &World, me: &Abilities, refusal: Refusal, scratch: &mut Scratch) {
+        if self.errand.steer.is_some() {
+            // Finding another way is up to whoever steers it.
+            self.headway.refusal = Some(refusal);
+            return;
+        }
         // Pressed against a wall by others, it has not found a fault in its path.
         if self.avoidance.is_jostled()
             && refusal.reason == RefusalReason::NoRoom

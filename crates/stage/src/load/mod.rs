@@ -15,6 +15,7 @@ mod role;
 mod routine;
 mod seam;
 mod style;
+mod template;
 mod variant;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -34,10 +35,11 @@ pub(crate) use level::Prop;
 pub(crate) use motion::without_armature;
 pub use motion::{ClipFile, MOTION_EXTENSION, MotionOptions, load_motion};
 pub use moves::{MovesJob, load_moves};
-pub use nav::BakeJob;
 pub(crate) use nav::Bakes;
+pub use nav::{Bake, BakeJob, Baked};
 pub(crate) use role::Role;
 pub(crate) use routine::{first_mover, mover_named, set_limb_mode, unused_shapes};
+pub use template::Template;
 pub(crate) use variant::Variant;
 
 use crate::error::{self, Error, Result};
@@ -59,7 +61,8 @@ const NOT_SCENES: [(&[&str], &str, &str); 3] = [
     (&["obj"], "a mesh", "`legwork new FILE` writes a scene, in which it can be a level's `mesh`"),
 ];
 
-/// A scene with its files loaded, before anything is baked or placed.
+/// A scene with its files loaded, before anything is baked or placed. Clones share what is large.
+#[derive(Clone)]
 pub struct Assets {
     pub(crate) scene: Scene,
     pub(crate) level: Arc<Level>,

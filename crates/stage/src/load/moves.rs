@@ -1,5 +1,6 @@
 //! A character's `moves`: the files that its patterns name, and the database that its host is asked for.
 
+use std::borrow::Borrow;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
@@ -145,15 +146,26 @@ fn expand(pattern: &Path, files: &dyn Files) -> Result<Vec<PathBuf>> {
 }
 
 fn build(paths: &[PathBuf], mut models: Models, host: &dyn Host) -> Result<Database> {
+    let options = MotionOptions::default();
+    let open = |(index, path): (usize, &PathBuf)| match models.remove(&index) {
+        Some(model) => ClipFile::of(path, rig_loaded(path, model, false, &options.hints)?, host),
+        None => ClipFile::open(path, &options, host),
+    };
+    build_from(paths.iter().enumerate().map(open), host)
+}
+
+/// The database of every take of `files`, each of which is dropped before the next is opened.
+pub(super) fn build_from(
+    files: impl Iterator<Item = Result<impl Borrow<ClipFile>>>,
+    host: &dyn Host,
+) -> Result<Database> {
     let (options, mut motions, mut frames) =
         (MotionOptions { is_gait: true, ..Default::default() }, Vec::new(), 0);
     let too_large =
         || Error::new(DatabaseError::TooLarge).with_help("name only the clips that walk, run and stand");
-    for (index, path) in paths.iter().enumerate() {
-        let file = match models.remove(&index) {
-            Some(model) => ClipFile::of(path, rig_loaded(path, model, false, &options.hints)?, host)?,
-            None => ClipFile::open(path, &options, host)?,
-        };
+    for file in files {
+        let file = file?;
+        let file: &ClipFile = file.borrow();
         for take in 0..file.takes().len() {
             let motion = file.motion(take, &options, host)?;
             frames += motion.frame_count();

@@ -7,7 +7,7 @@ use glam::DVec3;
 use legwork_actor::MoverKind;
 use legwork_nav::{BakeError, BakeSettings, NavVolume};
 use legwork_scene as scene;
-use legwork_surface::Level;
+use legwork_surface::{Level, Surface};
 
 use super::{Assets, Role};
 use crate::error::{Error, Result};
@@ -48,6 +48,36 @@ impl BakeJob<'_> {
         let volume = NavVolume::from_bytes(bytes).map_err(Error::new)?;
         let fits = volume.is_bake_of(self.level, &self.settings);
         fits.then_some(volume).ok_or_else(|| Error::new("it is the bake of another level"))
+    }
+}
+
+/// A nav volume that a running stage [lacks](crate::Stage::missing_bake). It borrows nothing, so the stage can go on
+/// stepping while another thread runs it.
+pub struct Bake {
+    level: Arc<Level>,
+    settings: BakeSettings,
+    leg_length: f32,
+}
+
+/// What a [`Bake`] has made, to be [added](crate::Stage::add_bake) to its stage.
+pub struct Baked {
+    leg_length: f32,
+    volume: Arc<NavVolume>,
+}
+
+impl Bake {
+    /// Of the bodies that it is for, in metres.
+    pub fn leg_length(&self) -> f32 {
+        self.leg_length
+    }
+
+    /// Bakes on the calling thread.
+    ///
+    /// # Errors
+    /// If the level is too large for cells of this size.
+    pub fn run(self) -> Result<Baked> {
+        let volume = NavVolume::bake(&self.level, &self.settings).map_err(explained)?;
+        Ok(Baked { leg_length: self.leg_length, volume: Arc::new(volume) })
     }
 }
 
@@ -117,20 +147,40 @@ impl Bakes {
 
     /// The one for a role with this mover, which is baked now if need be.
     pub fn obtain(&mut self, assets: &Assets, role: &Role, mover: MoverKind) -> Result<Arc<NavVolume>> {
-        let size = role.nav_sizes[usize::from(mover != MoverKind::Flight)];
-        if let Some(volume) = self.serving(size) {
-            return Ok(volume.clone());
+        if let Some(bake) = self.missing(assets, role, mover) {
+            self.add(bake.run()?);
         }
-        let settings = settings_for(&assets.scene.nav, &assets.level, size);
-        let volume = Arc::new(NavVolume::bake(&assets.level, &settings).map_err(explained)?);
-        self.0.push((rounded(size), volume.clone()));
-        Ok(volume)
+        self.serving(size_for(role, mover))
+            .cloned()
+            .ok_or_else(|| Error::new("no nav volume suits this body"))
+    }
+
+    /// What [`Self::obtain`] would bake.
+    pub fn missing(&self, assets: &Assets, role: &Role, mover: MoverKind) -> Option<Bake> {
+        let (size, level) = (size_for(role, mover), &assets.level);
+        self.serving(size).is_none().then(|| Bake {
+            level: level.clone(),
+            settings: settings_for(&assets.scene.nav, level, size),
+            leg_length: rounded(size),
+        })
+    }
+
+    pub fn add(&mut self, Baked { leg_length, volume }: Baked) {
+        self.0.push((leg_length, volume));
+    }
+
+    pub fn are_up_to_date(&self, level: &Level) -> bool {
+        level.revision() == 0 || self.0.iter().all(|(_, volume)| volume.is_up_to_date(level))
     }
 
     fn serving(&self, leg_length: f32) -> Option<&Arc<NavVolume>> {
         let size = rounded(leg_length);
         self.0.iter().find(|bake| (bake.0..=LARGEST_SERVED * bake.0).contains(&size)).map(|bake| &bake.1)
     }
+}
+
+fn size_for(role: &Role, mover: MoverKind) -> f32 {
+    role.nav_sizes[usize::from(mover != MoverKind::Flight)]
 }
 
 /// To three digits, so that a stored bake still fits a body that differs only by rounding.

@@ -338,7 +338,7 @@ fn driven_by(name: &Located<String>, motion: &Motion, mapping: &Mapping) -> Resu
 
 /// What keys move when no channels are named. Over other layers that is only what was keyed. Alone, the
 /// rest of the body is carried along, on legs that stay planted.
-fn keyed_nodes(motion: &Motion, mapping: &Mapping, rig: &Rig, is_lowest: bool) -> Vec<usize> {
+pub(super) fn keyed_nodes(motion: &Motion, mapping: &Mapping, rig: &Rig, is_lowest: bool) -> Vec<usize> {
     // Keys on the trunk bring a central leg channel with them, which only keeps the feet still.
     let is_keyed = |link: Link| {
         let channel = &motion.channels()[link.channel];

@@ -17,6 +17,7 @@ const MOST_VARIANTS: usize = 7;
 const STRIDE_VARIETY: f64 = 0.2;
 
 /// One size of an entry's character, with what it plays.
+#[derive(Clone)]
 pub(crate) struct Variant {
     pub role: Arc<Role>,
     pub routine: Option<Arc<Routine>>,

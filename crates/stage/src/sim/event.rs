@@ -42,7 +42,7 @@ pub(super) struct Condition {
     /// Whether it has come down in this frame.
     lands: bool,
     mover: MoverKind,
-    has_arrived: bool,
+    pub has_arrived: bool,
     is_blocked: bool,
 }
 

@@ -17,7 +17,7 @@ use legwork_surface::Level;
 use super::event::Condition;
 use super::{Digest, Ragdoll, Spell, Status};
 use crate::error::{Error, Result};
-use crate::load::Role;
+use crate::load::{Role, Template};
 
 /// Names one actor of a stage for good: no other is ever given it, even after a removal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -89,6 +89,8 @@ pub(super) struct Shown {
     pub condition: [Condition; 2],
     /// Whether the next frame does not follow from this one, as at the start or after a teleport.
     pub is_cut: bool,
+    /// The same of this frame and the one before.
+    was_cut: bool,
     pub digest: Digest,
 }
 
@@ -97,7 +99,15 @@ impl Shown {
         let rig = &role.character.rig;
         let (pose, planted) = (Pose::rest(rig.skeleton()), vec![false; 2 * rig.legs().len()].into());
         let condition = [Condition::unseen(actor.mover()); 2];
-        Self { root: actor.root(), pose, planted, condition, is_cut: true, digest: Digest::default() }
+        Self {
+            root: actor.root(),
+            pose,
+            planted,
+            condition,
+            is_cut: true,
+            was_cut: true,
+            digest: Digest::default(),
+        }
     }
 
     /// Now, and in the frame before.
@@ -132,6 +142,11 @@ impl Member {
         &self.role.solver
     }
 
+    /// Its character at its own size, to make routines for.
+    pub fn template(&self) -> Template {
+        Template(self.role.clone())
+    }
+
     /// Where it is, in the level's space.
     pub fn root(&self) -> Frame {
         self.shown.root
@@ -145,6 +160,21 @@ impl Member {
     /// For each of its rig's legs, whether the foot is planted.
     pub fn planted(&self) -> &[bool] {
         self.shown.planted().0
+    }
+
+    /// The point of a leg's sole that stands on a foothold, in the level's space; `None` if it has no such leg.
+    pub fn foot(&self, leg: usize) -> Option<Vec3> {
+        let rig = &self.role.character.rig;
+        let leg = rig.legs().get(leg)?;
+        let joint = *rig.chains()[leg.chain].joints.last()?;
+        let offset = leg.foot.contact - rig.skeleton().rest_position(joint);
+        Some((self.shown.root * self.shown.pose.frames[joint]).transform_point(offset))
+    }
+
+    /// Whether this frame does not follow from the one before, as at its start or after a teleport. A host that draws
+    /// between frames should not blend the two.
+    pub fn has_jumped(&self) -> bool {
+        self.shown.was_cut
     }
 
     /// How it is getting on.
@@ -213,10 +243,11 @@ impl Member {
         (&self.outfit.character, self.outfit.mover) == (&other.outfit.character, other.outfit.mover)
     }
 
-    /// Notes a new trip, whose end is news even if it comes at once.
-    pub(super) fn set_out(&mut self) {
+    /// Notes a new trip, whose end is news even if it comes at once. One with no end never has that news.
+    pub(super) fn set_out(&mut self, has_end: bool) {
         self.is_steered = true;
-        self.shown.condition[0].is_sent = true;
+        self.shown.condition[0].is_sent = has_end;
+        self.shown.condition[0].has_arrived |= !has_end;
     }
 
     /// Gives its body to the mover that `change` describes, or changes nothing.
@@ -294,6 +325,6 @@ impl Member {
             *before = *planted || shown.is_cut || !shown.condition[1].is_present;
             *planted = is && condition.is_present && stands(leg);
         }
-        shown.is_cut = false;
+        shown.was_cut = std::mem::take(&mut shown.is_cut);
     }
 }

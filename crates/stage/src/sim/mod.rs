@@ -3,6 +3,7 @@
 //! Every actor finishes a frame before any starts the next. Within a frame each reads only where the
 //! others were in the last, so the result does not depend on the number of threads or on which thread takes which batch.
 
+mod ahead;
 mod digest;
 mod direction;
 mod event;

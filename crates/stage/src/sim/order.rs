@@ -140,7 +140,7 @@ impl Stage {
         let errand = briefing.errand(place, member.outfit.pace, &world);
         member.actor.send(errand, &world, &mut self.workers.bench().stepping).map_err(Error::new)?;
         member.outfit.chased = briefing.chased();
-        member.set_out();
+        member.set_out(briefing.has_end);
         Ok(())
     }
 

@@ -34,6 +34,9 @@ pub enum Way {
         /// How far short it stops, in metres. By default, two of its leg lengths from the other's body.
         distance: Option<f32>,
     },
+    /// At this velocity and with no path, as a player's character goes. It is laid along the ground, so that a climber
+    /// which is steered into a wall goes up it. Give it again whenever it changes. It has no end to arrive at.
+    Steer(Vec3),
 }
 
 /// Where an actor goes, and how.
@@ -70,6 +73,7 @@ impl Trip {
             Way::Visit(goals) => goals.iter().all(|goal| goal.is_finite()),
             Way::Route(stops) => stops.iter().all(|(goal, time)| goal.is_finite() && time.is_finite()),
             Way::Wander(radius) => radius.is_finite(),
+            Way::Steer(velocity) => velocity.length().is_finite(),
             Way::Chase { distance, .. } => distance.is_none_or(f32::is_finite),
         };
         let facing = match self.facing {
@@ -94,6 +98,7 @@ impl Trip {
 pub(super) struct Briefing {
     errand: Errand,
     has_speed: bool,
+    pub has_end: bool,
     /// With a lane for each of the party.
     guide: Option<(Guide, Vec<f32>)>,
     pub target: Option<(Arc<Target>, ActorId)>,
@@ -117,6 +122,7 @@ impl Briefing {
             Way::Visit(goals) => Errand::visit(goals.clone(), speed),
             Way::Route(stops) => Errand::timed(stops.iter().copied()),
             Way::Wander(radius) => Errand::wander(*radius, speed),
+            Way::Steer(velocity) => Errand::steer(*velocity),
             Way::Chase { actor, distance } => {
                 let (other, spot) = chased.ok_or_else(|| Error::new("there is nobody to chase"))?;
                 let body = Outline::of(&other.character.rig).at(Frame::IDENTITY, Vec3::ZERO);
@@ -139,7 +145,8 @@ impl Briefing {
             let lanes = guide.lanes(starts);
             (guide, lanes)
         });
-        Ok(Self { errand, has_speed: trip.speed.is_some(), guide, target })
+        let has_end = !matches!(trip.way, Way::Steer(_));
+        Ok(Self { errand, has_speed: trip.speed.is_some() || !has_end, has_end, guide, target })
     }
 
     pub fn chased(&self) -> Option<ActorId> {

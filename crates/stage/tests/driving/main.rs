@@ -1,8 +1,10 @@
 //! A stage that a host drives. One test program, so that it is linked once.
 
+mod ahead;
 mod falling;
 mod limp;
 mod orders;
+mod steering;
 mod styles;
 
 use std::path::Path;
