@@ -1,5 +1,6 @@
 //! What an actor can be told, in any frame and whatever moves it.
 
+use std::f32::consts::FRAC_PI_4;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -9,6 +10,7 @@ use legwork_posture::Solver;
 use legwork_surface::Surface;
 
 use super::Actor;
+use crate::hull::Hull;
 use crate::landing::Landing;
 use crate::mover::{Active, Leap};
 use crate::navigator::Navigator;
@@ -34,6 +36,10 @@ impl Actor {
         if self.next_mover().kind() == MoverKind::Flight {
             // Slopes mean nothing in the air, but the last limit still holds when it lands.
             errand.max_slope = errand.max_slope.or(self.max_slope());
+        }
+        if errand.steer.is_some() && Hull::of(self.solver().rig()).is_some() {
+            // A player who runs a person or a horse into a wall expects it to stop.
+            errand.max_slope = errand.max_slope.or(Some(FRAC_PI_4));
         }
         if self.navigator.as_mut().is_some_and(|navigator| navigator.resteer(&errand)) {
             return Ok(());

@@ -12,6 +12,12 @@ use crate::{Errand, Status, World};
 const LOOKOUT: f32 = 2.0;
 /// The faces that a flier slides along at once: those of a room's corner.
 const MOST_FACES: usize = 3;
+/// In sizes: the spacing at which the ground ahead is sounded, and how far short of a ledge a body stands.
+const SOUNDING: f32 = 0.12;
+const BRINK: f32 = 0.3;
+/// So many soundings in a row may find nothing, as over a crack, and these are enough for a sprint.
+const CRACK: usize = 2;
+const MOST_SOUNDINGS: usize = 100;
 
 impl Navigator {
     /// Takes a new wanted velocity in place, if that or the facing is all that `errand` changes.
@@ -29,14 +35,36 @@ impl Navigator {
     pub(super) fn obey_steer(&mut self, world: &World, me: &Abilities) -> Option<Steering> {
         let (way, speed) = (self.errand.steer?, self.errand.speed);
         self.status = if speed > 0.0 && way != Vec3::ZERO { Status::Moving } else { Status::Arrived };
-        // No path keeps it from a ledge, so it looks where it steps as one that has strayed does.
-        (self.step, self.astray) = (self.agent.step, me.size);
-        let velocity = match me.air() {
-            Some(_) => keep_clear(world, me, way * speed),
-            None => lay_on_ground(way, me.up()) * speed,
-        };
-        Some(Steering::along(velocity))
+        if me.air().is_some() {
+            return Some(Steering::along(keep_clear(world, me, way * speed)));
+        }
+        // A plan would have set that.
+        self.step = self.agent.step;
+        let mut steering = Steering::along(lay_on_ground(way, me.up()) * speed);
+        if let Some(left) =
+            self.upright_step(me).and_then(|step| room_to_ledge(world, me, steering.velocity, step))
+        {
+            steering.velocity = steering.velocity.clamp_length_max((2.0 * me.braking * left).sqrt());
+            steering.remaining = Some(left);
+        }
+        Some(steering)
     }
+}
+
+/// How far a body can go before it must stand at a drop of more than `step`, if it could not stop much sooner.
+fn room_to_ledge(world: &World, me: &Abilities, velocity: Vec3, step: f32) -> Option<f32> {
+    let (way, spacing) = (velocity.with_y(0.0).try_normalize()?, SOUNDING * me.size);
+    let range = BRINK * me.size + velocity.length_squared() / (2.0 * me.braking);
+    let (mut last, mut misses) = (me.lead.position - Vec3::Y * me.height, 0);
+    for sounding in 1..=((range / spacing) as usize).min(MOST_SOUNDINGS) + CRACK {
+        let at = (me.lead.position + way * (sounding as f32 * spacing)).with_y(last.y);
+        match world.level.cast(at + Vec3::Y * step, at - Vec3::Y * step) {
+            Some(hit) => (last, misses) = (hit.point, 0),
+            None if misses < CRACK => misses += 1,
+            None => return Some(((last - me.lead.position).dot(way) - BRINK * me.size).max(0.0)),
+        }
+    }
+    None
 }
 
 /// What points into a slope goes up it, and what points out of it goes down. So one held direction carries a

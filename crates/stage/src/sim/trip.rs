@@ -34,8 +34,9 @@ pub enum Way {
         /// How far short it stops, in metres. By default, two of its leg lengths from the other's body.
         distance: Option<f32>,
     },
-    /// At this velocity and with no path, as a player's character goes. It is laid along the ground, so that a climber
-    /// which is steered into a wall goes up it. Give it again whenever it changes. It has no end to arrive at.
+    /// At this velocity and with no path, as a player's character goes. It is laid along the ground, so that a sprawling
+    /// body which is steered into a wall goes up it. One whose legs are under it stops at walls and ledges, as does any
+    /// with a `max_slope`. Give it again whenever it changes. It has no end to arrive at.
     Steer(Vec3),
 }
 

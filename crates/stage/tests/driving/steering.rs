@@ -62,7 +62,6 @@ fn no_mover_is_steered_through_a_wall_or_off_the_floor() {
         steer(&mut stage, man, &at(Vec3::ZERO), 1);
         stage.order(man, Order::Mover(mover)).unwrap();
         let mut trip = at(Vec3::Z * 1.5);
-        trip.max_slope = Some(0.7);
         let way = steer(&mut stage, man, &trip, 7);
         assert!(
             way.iter().all(|at| at.z < 3.95) && way[way.len() - 1].z > 2.0,
