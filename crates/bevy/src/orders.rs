@@ -101,7 +101,8 @@ impl Go {
 pub struct Steer {
     /// In the world, in metres a second. It is laid along the ground: a climber that is steered into a wall goes up it.
     pub velocity: Vec3,
-    /// The steepest ground that it walks on, in radians. By default, all that its mover can.
+    /// The steepest ground that it walks on, in radians; with one, it stops at walls and ledges. By default 45° for a
+    /// body whose legs are under it, and none for one that sprawls.
     pub max_slope: Option<f32>,
     /// A direction of the world to face. By default, the way that it goes.
     pub facing: Option<Vec3>,

@@ -142,6 +142,8 @@ fn what_cannot_be_an_actor_is_refused_once_with_the_cause() {
     }
 }
 
+/// Their textures need Bevy's PNG loader.
+#[cfg(feature = "demo")]
 #[test]
 #[ignore = "needs the acceptance data"]
 fn real_models_are_drawn_where_the_stage_has_them() {
