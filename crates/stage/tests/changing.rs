@@ -122,9 +122,10 @@ fn only_a_path_that_a_door_shuts_on_is_planned_again_and_not_before() {
 }
 
 #[test]
-fn a_walker_crosses_a_deck_that_moves_and_stops_on_its_own_spot_of_it() {
+fn a_walker_crosses_a_laden_deck_that_moves_at_no_cost_and_stops_on_its_own_spot_of_it() {
+    let cargo = "[[level]]\nbox = [1, 1, 1]\nat = [0, 0.5, 1.5]\nmove = [{ to = [0, 4.5, 9.5], by = 8 }]\n";
     let deck = "[[level]]\nbox = [6, 0.2, 4]\nat = [0, -0.1, 0]\nmove = [{ to = [0, 3.9, 8], by = 8 }]\n";
-    let mut stage = stage(&[deck, ANT, "at = [-2, 0, 0]\nwalk = { to = [[2, 0, 0]], speed = 0.8 }\n"]);
+    let mut stage = stage(&[deck, cargo, ANT, "at = [-2, 0, 0]\nwalk = { to = [[2, 0, 0]], speed = 0.8 }\n"]);
     let work = stage.actors()[0].nav().unwrap().work();
     play(&mut stage, 7.5);
     assert_eq!(stage.actors()[0].nav().unwrap().work(), work);
@@ -177,6 +178,24 @@ fn one_that_stands_walks_out_of_the_way_of_a_wall_that_moves() {
         places.windows(2).map(|it| 60.0 * it[0].distance(it[1])).fold(0.0, f32::max),
     );
     assert!(least > 0.4 && fastest < 1.0, "{least} m, {fastest} m/s");
+}
+
+#[test]
+fn nobody_is_pressed_into_the_floor_by_a_gate_that_comes_down_slowly_or_fast() {
+    for (legs, seconds) in [(6, 3.0), (6, 0.7), (2, 3.0), (2, 0.7)] {
+        let gate = format!(
+            "[[level]]\nbox = [3, 2, 0.3]\nat = [0, 3.1, 0]\nmove = [{{ to = [0, 1, 0], by = {seconds} }}]\n"
+        );
+        let body = ANT.replace("legs = 6", &format!("legs = {legs}"));
+        let mut stage = stage(&[FLOOR, &gate, &body, "walk = { to = [[0, 0, 0]], max_slope = 45 }\n"]);
+        let places = play(&mut stage, 3.2);
+        let is_level = places.iter().all(|place| (-0.2..0.2).contains(&place.y));
+        assert!(
+            is_level && places[places.len() - 1].z.abs() > 0.25,
+            "{legs}, {seconds}: {:?}",
+            Vec::from_iter(places.iter().step_by(12))
+        );
+    }
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::f32::consts::FRAC_PI_4;
 
 use glam::{Quat, Vec3};
 use legwork_nav::Spot;
+use legwork_skeleton::Frame;
 use legwork_surface::{Level, LoosePart, Surface};
 
 use super::Actor;
@@ -19,6 +20,8 @@ const FOOT_ROOM: f32 = 0.1;
 const SHIFTS: (f32, f32, usize) = (0.15, 1.25, 35);
 /// In sizes: how far below its old ground it may be put.
 const STEP_DOWN: f32 = 0.6;
+/// In sizes a frame: a part that comes down by less is only rounding.
+const PRESSING: f32 = 1e-4;
 /// The faces of the part itself that a way out may cross.
 const MOST_FACES: usize = 6;
 
@@ -91,9 +94,23 @@ impl Actor {
         let planted =
             feet(mover.solver()).map(|foot| foot.state(root, mover.posture())).filter(|foot| foot.planted);
         let feet: Vec<Vec3> = planted.map(|foot| foot.position + up * sole).collect();
+        // Under a part that comes down a body ducks, at last into its own ground, so it is taken at its full height.
+        let is_pressed = parts
+            .iter()
+            .any(|part| (part.last_shift(centre) - mover.drift * self.dt).dot(up) < -PRESSING * me.size);
+        let ducked = feet.iter().map(|&foot| (foot - root.position).dot(up) - sole).sum::<f32>()
+            / feet.len().max(1) as f32;
+        let rise = up * if is_pressed { ducked.max(0.0) } else { 0.0 };
+        let (centre, root) = (centre + rise, Frame::new(root.position + rise, root.rotation));
         let rest = mover.solver().rig().chains().iter().flat_map(|chain| &chain.points);
         let joints = rest.map(|&point| root.transform_point(point) + up * sole).chain(feet.clone()).collect();
-        let probes = Probes { trunk: body.axis, stature: up * body.stature, core: body.core, feet, joints };
+        let probes = Probes {
+            trunk: body.axis.map(|end| end + rise),
+            stature: up * body.stature,
+            core: body.core,
+            feet,
+            joints,
+        };
         let Some(&part) = parts.iter().find(|part| probes.is_caught(part)) else {
             return;
         };
@@ -111,7 +128,10 @@ impl Actor {
                 None => {
                     let hit = ground(there, height + STEP_DOWN * me.size)?;
                     let point = root.position + shift + up * (hit.point - root.position - shift).dot(up);
-                    (way != up || hit.part == part.part()).then(|| (there, Spot::new(point, hit.normal)))
+                    // Ground that is higher or lower must not put it back in.
+                    let is_out = !probes.has_in_trunk(part, point - root.position, IN_THE_TRUNK);
+                    (is_out && way != -up && (way != up || hit.part == part.part()))
+                        .then(|| (there, Spot::new(point, hit.normal)))
                 }
             }
         };

@@ -18,6 +18,8 @@ const UNDERFOOT: f32 = 0.25;
 const WARNING: (f32, f32) = (3.0, 3.0);
 /// It goes this many times as fast as that part once it is close, so as to gain room.
 const HASTE: f32 = 1.5;
+/// It gets out from under a part that would come down on it within so many beats.
+const DUCKING: f32 = 8.0;
 /// A part that comes no higher than this share of its lead is ground, and no obstacle.
 const LOW: f32 = 0.3;
 /// In sizes a beat: a part that nears more slowly only passes by.
@@ -138,15 +140,25 @@ impl Navigator {
         let mut is_making_way = false;
         let threat = |part: &LoosePart| {
             let hit = part.nearest_to_segment(eye, eye, range)?;
+            let velocity = part.last_shift(hit.point) / dt - drift;
+            if me.along(hit.point - eye).length() < 0.5 * room
+                && hit.distance < -velocity.dot(me.up()) * DUCKING * me.beat
+                && (hit.point - eye).dot(me.up()) > 0.0
+            {
+                return way_from_under(part, me, room, range)
+                    .map(|away| (away, HASTE * me.usual_speed.max(self.errand.speed)));
+            }
             let away = me.along(eye - hit.point).try_normalize()?;
-            let speed = (part.last_shift(hit.point) / dt - drift).dot(away);
+            let speed = velocity.dot(away);
             let is_high = me.air().is_some() || (hit.point - eye).dot(me.up()) > (LOW - 1.0) * me.height;
             let urgency = (room - hit.distance) / (speed * WARNING.0 * me.beat) + 1.0;
             (is_high && speed > CREEPING * me.size / me.beat && urgency > 0.0)
                 .then(|| (away, speed * urgency.min(HASTE)))
         };
         if level.has_changed(seen, eye, range) {
-            for (away, speed) in level.loose_parts_changed(seen, eye, range).into_iter().filter_map(threat) {
+            let threats: Vec<_> =
+                level.loose_parts_changed(seen, eye, range).into_iter().filter_map(threat).collect();
+            for (away, speed) in threats {
                 let lack = speed - steering.velocity.dot(away);
                 if lack > 0.0 {
                     steering.velocity += away * lack;
@@ -159,4 +171,17 @@ impl Navigator {
             && !is_making_way
             && self.status == Status::Arrived;
     }
+}
+
+/// The shortest of four ways to where a part is not overhead, for a body that is `room` wide; ahead if they are alike.
+fn way_from_under(part: &LoosePart, me: &Abilities, room: f32, height: f32) -> Option<Vec3> {
+    /// In halves of its width: how far it looks.
+    const STEPS: u8 = 12;
+    let ways = [Vec3::Z, Vec3::NEG_Z, Vec3::X, Vec3::NEG_X].map(|way| me.along(me.lead.rotation * way));
+    let places = (1..=STEPS)
+        .flat_map(|step| ways.map(|way| (way, me.lead.position + way * (0.5 * room * f32::from(step)))));
+    let is_free = |&(_, place): &(Vec3, Vec3)| {
+        part.nearest_to_segment(place, place + me.up() * height, 0.5 * room).is_none()
+    };
+    places.into_iter().find(is_free).map(|(way, _)| way)
 }

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use glam::{Affine3A, Vec3};
 use legwork_surface::{Level, LoosePart, Part, Surface};
+use petgraph::unionfind::UnionFind;
 
 use crate::bounds::Bounds;
 
@@ -16,7 +17,7 @@ const REMEMBERED: usize = 64;
 #[derive(Clone, Copy)]
 pub(crate) struct Slack {
     pub travel: f32,
-    /// If set, any distance, while nothing else is this near to the part or to where it was baked.
+    /// If set, any distance, while nothing but what moves with it is this near to the part or to where it was baked.
     pub elbow_room: Option<f32>,
 }
 
@@ -56,20 +57,27 @@ impl Watcher {
             other.loose_part(part.part()).filter(is_same).cloned()
         };
         let gone = baked.loose_parts().filter(|part| counterpart(part, level).is_none());
-        let (mut moved, mut swapped, mut left) = (Vec::new(), Vec::from_iter(gone.cloned()), Vec::new());
-        let seen = std::mem::take(&mut self.moving);
+        let (mut swapped, mut displaced) = (Vec::from_iter(gone.cloned()), Vec::new());
         for now in level.loose_parts() {
-            let Some(then) = counterpart(now, baked) else {
-                swapped.push(now.clone());
-                continue;
-            };
-            let last = seen.binary_search_by_key(&now.part(), |seen| seen.0).ok().map(|index| seen[index].1);
-            if then.placement() == now.placement() {
-            } else if last != Some(now.placement()) && slack.allows([(&then, baked), (now, level)]) {
+            match counterpart(now, baked) {
+                None => swapped.push(now.clone()),
+                Some(then) if then.placement() != now.placement() => displaced.push([then, now.clone()]),
+                Some(_) => {}
+            }
+        }
+        let seen = std::mem::take(&mut self.moving);
+        let has_stopped = |now: &LoosePart| {
+            seen.binary_search_by_key(&now.part(), |seen| seen.0)
+                .is_ok_and(|index| seen[index].1 == now.placement())
+        };
+        let (due, mut moved, mut left) =
+            (slack.due(&displaced, [baked, level], has_stopped), Vec::new(), Vec::new());
+        for ([then, now], is_due) in displaced.into_iter().zip(due) {
+            if is_due {
+                moved.extend([then, now]);
+            } else {
                 self.moving.push((now.part(), now.placement()));
                 left.push(then);
-            } else {
-                moved.extend([then, now.clone()]);
             }
         }
         self.settled_at = left.is_empty().then(|| level.revision());
@@ -104,18 +112,49 @@ impl Watcher {
 }
 
 impl Slack {
-    /// Of a part as it was baked and as it is, each with its level.
-    fn allows(self, states @ [(then, _), (now, _)]: [(&LoosePart, &Level); 2]) -> bool {
-        let Some((min, max)) = then.bounds() else { return true };
-        let motion = now.placement() * then.placement().inverse();
-        let is_near = |corner: Vec3| motion.transform_point3(corner).distance(corner) < self.travel;
-        let is_alone = |room: f32, (part, level): (&LoosePart, &Level)| {
-            let near =
-                part.bounds().map_or(Vec::new(), |(min, max)| level.triangles_in(min - room, max + room));
-            near.iter().all(|&(_, other)| other == part.part())
+    /// Which of some parts must be baked again. Each is as it was baked and as it is, in the order of their ids, and so
+    /// are the levels. Parts that travel together, as a ship and its cargo do, are all baked or all left.
+    fn due(
+        self,
+        parts: &[[LoosePart; 2]],
+        levels: [&Level; 2],
+        has_stopped: impl Fn(&LoosePart) -> bool,
+    ) -> Vec<bool> {
+        let motions: Vec<Affine3A> =
+            parts.iter().map(|[then, now]| now.placement() * then.placement().inverse()).collect();
+        // How far apart two motions take a part.
+        let parting = |index: usize, other: Affine3A| {
+            let corners =
+                parts[index][0].bounds().into_iter().flat_map(|(min, max)| Bounds(min, max).corners());
+            corners
+                .map(|at| motions[index].transform_point3(at).distance(other.transform_point3(at)))
+                .fold(0.0, f32::max)
         };
-        Bounds(min, max).corners().into_iter().all(is_near)
-            || (motion.transform_vector3(Vec3::Y).y > UPRIGHT
-                && self.elbow_room.is_some_and(|room| states.into_iter().all(|state| is_alone(room, state))))
+        let is_far = |index: usize| parting(index, Affine3A::IDENTITY) >= self.travel;
+        let (mut convoys, mut is_due) = (UnionFind::new(parts.len()), vec![false; parts.len()]);
+        for index in 0..parts.len() {
+            let is_stopped = has_stopped(&parts[index][1]);
+            let Some(room) = self.elbow_room.filter(|_| is_stopped || is_far(index)) else {
+                is_due[index] = is_stopped || is_far(index);
+                continue;
+            };
+            is_due[index] = is_stopped || motions[index].transform_vector3(Vec3::Y).y < UPRIGHT;
+            for (part, level) in parts[index].iter().zip(levels) {
+                let mut near =
+                    part.bounds().map_or(Vec::new(), |(min, max)| level.triangles_in(min - room, max + room));
+                near.dedup_by_key(|&mut (_, other)| other);
+                for (_, other) in near {
+                    match parts.binary_search_by_key(&other, |[then, _]| then.part()) {
+                        Ok(other) if parting(index, motions[other]) < self.travel => {
+                            _ = convoys.union(index, other)
+                        }
+                        _ => is_due[index] = true,
+                    }
+                }
+            }
+        }
+        let leaders: Vec<usize> = convoys.into_labeling();
+        (0..parts.len()).for_each(|index| is_due[leaders[index]] |= is_due[index]);
+        leaders.into_iter().map(|leader| is_due[leader]).collect()
     }
 }
