@@ -86,16 +86,22 @@ pub(crate) fn tile(level: &Level, settings: &BakeSettings, tiling: &Tiling, key:
     }
     let mut edges: Vec<Edge> = faces.iter().flat_map(Face::edges).collect();
     edges.sort_by_key(Edge::key);
+    let mut fans = Vec::new();
     for shared in edges.chunk_by(|a, b| a.key() == b.key()) {
         match shared {
-            [first, second] => sampler.fan(first, second),
-            _ => shared.iter().for_each(|edge| sampler.fan(edge, edge)),
+            [first, second] => sampler.fan(first, second, &mut fans),
+            _ => shared.iter().for_each(|edge| sampler.fan(edge, edge, &mut fans)),
         }
     }
+    // Which edges of a stair keep their fans depends on where one starts, so a neighbour may keep others than the
+    // halo does. Its own go first, or the two could each leave the steps at their border to the other.
+    let is_halo = |surface: Vec3| tiling.tile_of(surface) != key;
+    fans.sort_by_cached_key(|&(surface, ..)| is_halo(surface));
+    fans.into_iter().for_each(|(surface, up, face)| sampler.offer(surface, up, face));
     // Cells that must make way for a wall come after the regular ones, which they would otherwise crowd out.
-    for (seed, in_front) in std::mem::take(&mut sampler.cramped) {
-        sampler.offer_grown(seed, in_front);
-    }
+    let mut cramped = std::mem::take(&mut sampler.cramped);
+    cramped.sort_by_cached_key(|(seed, _)| is_halo(seed.surface));
+    cramped.into_iter().for_each(|(seed, in_front)| sampler.offer_grown(seed, in_front));
     // How a neighbour fills its holes cannot be known from here.
     sampler.keeps_halo = false;
     let spread = sampler.spread(0);
@@ -213,8 +219,8 @@ impl Sampler<'_> {
         }
     }
 
-    /// Covers the directions in which an edge is the nearest point of both its faces; half a turn if it is open.
-    fn fan(&mut self, first: &Edge<'_>, second: &Edge<'_>) {
+    /// Seeds the directions in which an edge is the nearest point of both its faces; half a turn if it is open.
+    fn fan<'f>(&self, first: &Edge<'f>, second: &Edge<'_>, seeds: &mut Vec<(Vec3, Vec3, &'f Face)>) {
         let Some(middle) = (first.outward + second.outward).try_normalize() else { return };
         let half = libm::asinf(middle.dot(first.outward).clamp(0.0, 1.0));
         if 2.0 * half < LEAST_FOLD {
@@ -226,9 +232,7 @@ impl Sampler<'_> {
         for step in 1..steps as u32 {
             let (sin, cos) = libm::sincosf(half * (2.0 * step as f32 / steps - 1.0));
             let up = middle * cos + side * sin;
-            for point in first.points(self.settings.spacing, self.zone) {
-                self.offer(point, up, first.face);
-            }
+            seeds.extend(first.points(self.settings.spacing, self.zone).map(|point| (point, up, first.face)));
         }
     }
 

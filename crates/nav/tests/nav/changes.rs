@@ -233,3 +233,19 @@ fn a_bake_of_version_1_takes_changes() {
     let (outcome, path) = world.plan(0.2 * Vec3::Y, vec3(20.0, 0.2, 0.0), &[]);
     assert!(outcome == Outcome::Complete && path.length() > 19.0);
 }
+
+#[test]
+fn a_stair_is_climbed_straight_wherever_the_borders_of_tiles_cut_it() {
+    for (shift, way) in (0..8).flat_map(|shift| [1.0, -1.0].map(|way| (0.11 * f64::from(shift), way))) {
+        let step = |step: f64| {
+            ([0.0, 0.09 + 0.18 * step, way * (8.0 + shift + 0.15 * step)], [4.0, 0.18, 14.0 - 0.3 * step])
+        };
+        let steps = (0..40).map(f64::from).map(step).chain([([0.0, -0.1, 0.0], [6.0, 0.2, 32.0])]);
+        let mut world = World::new(blocks(&steps.collect::<Vec<_>>()), 1.0);
+        world.agent.max_slope = Some(0.8);
+        let top = vec3(0.0, 7.2, (way * (14.0 + shift)) as f32);
+        let (outcome, path) = world.plan(Vec3::ZERO, top, &[]);
+        let is_straight = path.length() < 1.1 * top.length();
+        assert!(outcome == Outcome::Complete && is_straight, "{shift} {way}: {outcome:?} {}", path.length());
+    }
+}
