@@ -21,6 +21,8 @@ const KNEES_REACH: f32 = 0.85;
 const NOD: f32 = 0.1;
 /// In leg lengths: the furthest that a body is moved over its feet, and the least that shows.
 const SHIFTS: (f32, f32) = (0.35, 1e-4);
+/// In leg lengths a second: the fastest that it is moved. A face that it grazes may ask for all of that at once.
+const FASTEST_SHIFT: f32 = 2.5;
 /// In seconds: the time constant with which it comes back, about a third of a step.
 const RECOVERY: f32 = 0.2;
 /// One for each face of a corner.
@@ -126,6 +128,7 @@ impl Brushing {
         if is_stale {
             solver.solve(posture, pose);
         }
+        let start = self.shift;
         for _ in 0..PASSES {
             let shins = feet(solver).filter_map(|foot| Shin::of(foot, (steps?, root), pose, posture));
             let pushes = shins.map(|shin| shin.push(dt / PASSES as f32)).chain([trunk::push(
@@ -133,7 +136,8 @@ impl Brushing {
                 (level, root),
                 pose,
             )]);
-            let wanted = (self.shift + pushes.sum::<Vec3>()).clamp_length_max(SHIFTS.0 * size) - self.shift;
+            let clear = (self.shift + pushes.sum::<Vec3>()).clamp_length_max(SHIFTS.0 * size);
+            let wanted = start.move_towards(clear, FASTEST_SHIFT * size * dt) - self.shift;
             if wanted.length() <= SHIFTS.1 * size {
                 break;
             }
