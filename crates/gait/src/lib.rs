@@ -20,6 +20,7 @@ mod steering;
 mod style;
 mod sway;
 mod swing;
+mod trail;
 mod upper_body;
 mod walker;
 

@@ -1,16 +1,12 @@
 //! The trunk: one rigid piece, or segments that follow the trail of the first.
 
-use std::collections::VecDeque;
-
 use glam::{Quat, Vec3};
 use legwork_skeleton::{Frame, NodeKind, Rig};
 
+use crate::trail::Trail;
+
 /// A trunk bends if its hips span more than this, in leg lengths; a shorter one fits round corners whole.
 const LONGEST_RIGID: f32 = 1.5;
-/// The distance between the frames of a trail, in leg lengths.
-const TRAIL_SPACING: f32 = 0.08;
-/// How much of a trail is kept beyond the tail, to back out along, in frames: ten leg lengths.
-const HISTORY: usize = 125;
 
 /// A piece of the trunk that moves rigidly.
 #[derive(Clone, Debug)]
@@ -113,6 +109,11 @@ impl Trunk {
         self.of_chain[chain]
     }
 
+    /// How far behind the lead its last segment ends.
+    pub fn length(&self) -> f32 {
+        self.segments.iter().map(|segment| segment.span[1]).fold(0.0, f32::max)
+    }
+
     /// How far a segment is behind the lead.
     pub fn behind(&self, segment: usize) -> f32 {
         self.segments[0].origin.z - self.segments[segment].origin.z
@@ -146,81 +147,4 @@ fn trunk_anchor(rig: &Rig, chain: usize) -> usize {
         chain = above;
     }
     rig.pelvis()
-}
-
-/// The frames that the lead has passed through, newest first and evenly spaced.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Trail {
-    frames: VecDeque<Frame>,
-    spacing: f32,
-    /// How many of them the body lies on.
-    needed: usize,
-}
-
-impl Trail {
-    /// Starts again from `lead`; `behind` gives the frame that lies a distance behind another.
-    pub fn restart(
-        &mut self,
-        trunk: &Trunk,
-        size: f32,
-        lead: Frame,
-        mut behind: impl FnMut(Frame, f32) -> Frame,
-    ) {
-        self.frames.clear();
-        self.spacing = TRAIL_SPACING * size;
-        if trunk.bends() {
-            let length = trunk.segments.iter().map(|segment| segment.span[1]).fold(0.0, f32::max);
-            self.needed = (length / self.spacing) as usize + 3;
-            let frames = std::iter::successors(Some(lead), |&frame| Some(behind(frame, self.spacing)));
-            self.frames.reserve(self.needed + HISTORY);
-            self.frames.extend(frames.take(self.needed));
-        }
-    }
-
-    /// Notes that the lead is now at `lead`.
-    pub fn record(&mut self, lead: Frame, is_backing: bool) {
-        let is_reached = |frame: Frame| lead.inverse_transform_point(frame.position).z > -self.spacing;
-        while is_backing && self.frames.len() > self.needed && is_reached(self.frames[0]) {
-            self.frames.pop_front();
-        }
-        // The newest frame is kept a full space behind, so that the lead's small shifts never reverse it.
-        for _ in 0..self.frames.len() {
-            let gap = self.frames[0].position.distance(lead.position);
-            if gap < 2.0 * self.spacing {
-                break;
-            }
-            let passed = self.frames[0].lerp(lead, self.spacing / gap);
-            self.frames.truncate(self.needed + HISTORY - 1);
-            self.frames.push_front(passed);
-        }
-    }
-
-    /// Its oldest frame and the distance to the next, if it has few to spare for backing.
-    pub fn short_end(&self) -> Option<(Frame, f32)> {
-        self.frames.back().filter(|_| self.frames.len() < self.needed + 6).map(|&end| (end, self.spacing))
-    }
-
-    /// Adds a frame behind the oldest.
-    pub fn lengthen(&mut self, frame: Frame) {
-        self.frames.push_back(frame);
-    }
-
-    /// The frame that lies `behind` the lead.
-    pub fn at(&self, lead: Frame, behind: f32) -> Frame {
-        let Some(&newest) = self.frames.front().filter(|_| behind > 0.0) else {
-            return Frame::new(lead.transform_point(Vec3::NEG_Z * behind), lead.rotation);
-        };
-        let gap = newest.position.distance(lead.position);
-        if behind < gap {
-            return lead.lerp(newest, behind / gap);
-        }
-        let place = (behind - gap) / self.spacing;
-        let index = (place as usize).min(self.frames.len() - 2);
-        self.frames[index].lerp(self.frames[index + 1], (place - index as f32).min(1.0))
-    }
-
-    /// Moves the whole trail, as a platform under it does.
-    pub fn carry(&mut self, by: Frame) {
-        self.frames.iter_mut().for_each(|frame| *frame = by * *frame);
-    }
 }

@@ -15,8 +15,8 @@ use crate::{Scratch, World};
 const BEHIND: f32 = -0.35;
 /// In sizes: the radius of the tightest circle that a long body walks, with a little to spare.
 const TURNING_RADIUS: f32 = 1.3;
-/// In sizes: how far one that is wedged goes back. It is given twice the time for that.
-const RETREAT: f32 = 0.8;
+/// In sizes: how far one that is wedged goes back, if nothing holds it.
+const RETREAT: f32 = 1.0;
 
 impl Navigator {
     /// Has a rigid body that is too long to turn where it is go backwards, until there is room.
@@ -84,8 +84,8 @@ impl Navigator {
     pub(super) fn think_of_retreat(&mut self, me: &Abilities) {
         if self.is_penned(me) && me.air().is_none() && !self.avoidance.is_jostled() && self.errand.speed > 0.0
         {
-            let seconds = 2.0 * RETREAT * me.size / (SIDESTEP * self.errand.speed);
-            self.headway.retreat = Some((me.lead.position, seconds));
+            let seconds = RETREAT * me.size / (SIDESTEP * self.errand.speed);
+            self.headway.retreat = Some(seconds);
         }
     }
 
@@ -97,11 +97,10 @@ impl Navigator {
         dt: f32,
         scratch: &mut Scratch,
     ) -> Option<Steering> {
-        let (from, seconds) = self.headway.retreat.as_mut()?;
+        let seconds = self.headway.retreat.as_mut()?;
         *seconds -= dt;
         let way = me.along(self.headway.before - me.lead.position).try_normalize();
-        let goes_on = *seconds > 0.0 && from.distance(me.lead.position) < RETREAT * me.size;
-        let Some(way) = way.filter(|_| goes_on) else {
+        let Some(way) = way.filter(|_| *seconds > 0.0) else {
             if self.avoidance.may_search() {
                 self.headway.retreat = None;
                 self.plan(world, me, scratch);

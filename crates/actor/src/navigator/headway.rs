@@ -21,8 +21,8 @@ pub(super) struct Headway {
     pub refusal: Option<Refusal>,
     /// The place before that, from which it walked here.
     pub before: Vec3,
-    /// Where a retreat towards that began, and the seconds that it has left.
-    pub retreat: Option<(Vec3, f32)>,
+    /// The seconds left of a retreat towards that.
+    pub retreat: Option<f32>,
 }
 
 impl Headway {

@@ -23,8 +23,8 @@ use crate::context::{Context, Tuning};
 use crate::ground::Ground;
 use crate::idle::Idle;
 use crate::leg::{Leg, Moment, Phase};
-use crate::spine::Trail;
 use crate::sway::Sway;
+use crate::trail::Trail;
 use crate::{Body, Fence, Gait, GaitError, GaitSettings, Place, Refusal, Steering};
 
 /// The longest step of the simulation, in beats. A longer frame is split.

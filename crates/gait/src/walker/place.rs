@@ -12,8 +12,8 @@ use crate::idle::Idle;
 use crate::leg::{Leg, Phase};
 use crate::limb::Limb;
 use crate::math::upright;
-use crate::spine::Trail;
 use crate::sway::Sway;
+use crate::trail::Trail;
 use crate::{Body, Place};
 
 /// The passes in which a body that is put down finds its height and tilt.
@@ -71,8 +71,7 @@ impl State {
         for _ in 0..(context.body.trunk.lead / pace).round() as usize {
             frame = self.glide(context, frame, pace, None);
         }
-        let mut trail = Trail::default();
-        trail.restart(&context.body.trunk, context.body.size, frame, |frame, spacing| {
+        let trail = Trail::new((context.body.trunk.length(), context.body.size), frame, |frame, spacing| {
             self.glide(context, frame, -spacing, None)
         });
         self.glide(context, frame, 0.0, Some(frame.rotation * Vec3::Y));
