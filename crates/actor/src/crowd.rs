@@ -29,6 +29,16 @@ impl Report {
     pub fn presence(&self) -> Option<&Presence> {
         self.presence.as_ref()
     }
+
+    /// Whether it asks for a turn to search, and the work of its searches in the last frame.
+    pub fn searches(&self) -> (bool, u64) {
+        (self.wants_search, self.work)
+    }
+
+    /// A report that was recorded, from its parts.
+    pub fn new(presence: Option<Presence>, (wants_search, work): (bool, u64)) -> Self {
+        Self { presence, wants_search, work }
+    }
 }
 
 /// Of anything that walkers should go round.

@@ -16,12 +16,14 @@ pub struct Actor {
     pub name: String,
     /// Its index among the header's skeletons.
     pub skeleton: usize,
+    /// How many bytes of its writer's own follow its joints in each frame. By default, none.
+    pub extra: usize,
 }
 
 impl Actor {
     /// An actor from its parts.
     pub fn new(name: impl Into<String>, skeleton: usize) -> Self {
-        Self { name: name.into(), skeleton }
+        Self { name: name.into(), skeleton, extra: 0 }
     }
 }
 
@@ -39,12 +41,19 @@ pub struct Header {
     pub skeletons: Vec<Skeleton>,
     /// In the order of each frame.
     pub actors: Vec<Actor>,
+    /// What its writer knows the shot by. By default, empty.
+    pub stamp: String,
 }
 
 impl Header {
     /// A header from its parts.
     pub fn new(fps: f64, frames: u32, origin: DVec3, skeletons: Vec<Skeleton>, actors: Vec<Actor>) -> Self {
-        Self { fps, frames, origin, skeletons, actors }
+        Self { fps, frames, origin, skeletons, actors, stamp: String::new() }
+    }
+
+    /// The earliest that can hold it, so that older readers open all that they can.
+    pub(crate) fn version(&self) -> u32 {
+        if self.stamp.is_empty() && self.actors.iter().all(|actor| actor.extra == 0) { 1 } else { 2 }
     }
 
     pub(crate) fn is_sound(&self) -> bool {
@@ -57,7 +66,7 @@ impl Header {
         let mut offsets = vec![0_usize];
         for (index, actor) in self.actors.iter().enumerate() {
             let size = ACTOR_BYTES + JOINT_BYTES * self.skeletons[actor.skeleton].len();
-            offsets.push(offsets[index].saturating_add(size));
+            offsets.push(offsets[index].saturating_add(size).saturating_add(actor.extra));
         }
         offsets
     }
@@ -87,16 +96,26 @@ impl Header {
             text(&mut bytes, &actor.name);
             count(&mut bytes, actor.skeleton);
         }
+        if self.version() > 1 {
+            text(&mut bytes, &self.stamp);
+            self.actors.iter().for_each(|actor| count(&mut bytes, actor.extra));
+        }
         bytes
     }
 
-    pub(crate) fn from_bytes(mut bytes: &[u8]) -> Option<Self> {
+    pub(crate) fn from_bytes(mut bytes: &[u8], version: u32) -> Option<Self> {
         let bytes = &mut bytes;
         let [fps, x, y, z] = [(); 4].map(|()| take(bytes).map(f64::from_le_bytes));
         let frames = whole(bytes)?;
         let skeletons = list(bytes, |bytes| Skeleton::new(list(bytes, joint)?).ok())?;
         let actors = list(bytes, |bytes| Some(Actor::new(text(bytes)?, whole(bytes)? as usize)))?;
-        let header = Self::new(fps?, frames, DVec3::new(x?, y?, z?), skeletons, actors);
+        let mut header = Self::new(fps?, frames, DVec3::new(x?, y?, z?), skeletons, actors);
+        if version > 1 {
+            header.stamp = text(bytes)?;
+            for actor in &mut header.actors {
+                actor.extra = whole(bytes)? as usize;
+            }
+        }
         (bytes.is_empty() && header.is_sound()).then_some(header)
     }
 }

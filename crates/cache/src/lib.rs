@@ -1,21 +1,28 @@
 #![doc = include_str!("../README.md")]
 
+mod diff;
 mod header;
 mod read;
+mod record;
+mod whole;
 mod write;
 
+pub use diff::{Difference, Verdict, diff};
 pub use header::{Actor, Header};
 pub use read::Reader;
+pub use record::Record;
+pub use whole::Whole;
 pub use write::Writer;
 
-/// The version of the format that is written, and the only one that is read.
-const VERSION: u32 = 1;
+/// The latest version of the format. The second added the stamp and the actors' extra bytes.
+const VERSION: u32 = 2;
 
 const MAGIC: [u8; 8] = *b"LEGWKPOS";
 /// An actor's part of a frame before its joints: whether it is there, its root, and the unit of its positions.
 const ACTOR_BYTES: usize = 1 + 4 * 8;
 /// A joint's position and rotation, as `i16`.
 const JOINT_BYTES: usize = 2 * 7;
+const CHECKSUM_BYTES: usize = 4;
 /// The greatest magnitude stored.
 const STEPS: f32 = i16::MAX as f32;
 
@@ -27,7 +34,7 @@ pub enum Error {
     #[error("this is not a pose cache")]
     NotACache,
     /// Holds the version that it has.
-    #[error("the pose cache is of version {0}, and only version {VERSION} can be read")]
+    #[error("the pose cache is of version {0}, and only versions 1 to {VERSION} can be read")]
     Version(u32),
     /// It ends early.
     #[error("the pose cache is cut short")]

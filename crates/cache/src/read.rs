@@ -2,14 +2,12 @@
 
 use std::io::{Read, Seek, SeekFrom};
 
-use glam::{Quat, Vec3, Vec4};
 use legwork_skeleton::{Frame, Pose};
 
-use crate::{Error, Header, JOINT_BYTES, MAGIC, VERSION, take, take_floats};
+use crate::{CHECKSUM_BYTES, Error, Header, MAGIC, Record, VERSION, take};
 
 /// The magic, the version and the header's length.
 const OPENING_BYTES: usize = 16;
-const CHECKSUM_BYTES: usize = 4;
 
 /// Reads a cache a frame at a time. It takes no more memory than the stream has given it.
 #[derive(Debug)]
@@ -32,18 +30,13 @@ impl<R: Read> Reader<R> {
         let mut opening = bytes.strip_prefix(&MAGIC).ok_or(Error::NotACache)?;
         let mut whole = || take(&mut opening).map(u32::from_le_bytes).ok_or(Error::CutShort);
         let (version, length) = (whole()?, whole()? as usize);
-        if version != VERSION {
+        if !(1..=VERSION).contains(&version) {
             return Err(Error::Version(version));
         }
         read_checked(&mut stream, length, None, &mut bytes)?;
-        let header = Header::from_bytes(&bytes).ok_or(Error::Damaged(None))?;
+        let header = Header::from_bytes(&bytes, version).ok_or(Error::Damaged(None))?;
         let start = (OPENING_BYTES + length + CHECKSUM_BYTES) as u64;
         Ok(Self { stream, offsets: header.offsets(), header, start, next: 0, frame: Vec::new() })
-    }
-
-    /// Who is in it, and for how long.
-    pub fn header(&self) -> &Header {
-        &self.header
     }
 
     /// Loads the next frame. False after the last.
@@ -57,26 +50,39 @@ impl<R: Read> Reader<R> {
             .inspect_err(|_| self.frame.clear())?;
         Ok(true)
     }
+}
+
+impl<R> Reader<R> {
+    /// Who is in it, and for how long.
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
 
     /// Writes an actor's pose in the loaded frame to `pose`, and returns the root whose space that is in.
     /// `None` if the actor is not there, or no frame is loaded.
     pub fn actor(&self, index: usize, pose: &mut Pose) -> Option<Frame> {
-        let (&start, &end) = (self.offsets.get(index)?, self.offsets.get(index + 1)?);
-        let mut bytes = self.frame.get(start..end)?.strip_prefix(&[1])?;
-        let root =
-            Frame::new(Vec3::from(take_floats(&mut bytes)?), Quat::from_array(take_floats(&mut bytes)?));
-        let [unit] = take_floats(&mut bytes)?;
-        pose.frames.clear();
-        pose.frames.extend(bytes.as_chunks::<JOINT_BYTES>().0.iter().map(|joint| {
-            let steps: [f32; 7] =
-                std::array::from_fn(|at| i16::from_le_bytes([joint[2 * at], joint[2 * at + 1]]).into());
-            let rotation = Quat::from_vec4(Vec4::from_slice(&steps[3..]).normalize_or(Vec4::W));
-            Frame::new(Vec3::from_slice(&steps) * unit, rotation)
-        }));
-        Some(root)
+        self.record(index)?.read(pose)
     }
 
-    fn frame_bytes(&self) -> usize {
+    /// An actor's part of the loaded frame, as it is stored.
+    pub fn record(&self, index: usize) -> Option<Record<'_>> {
+        self.record_in(&self.frame, index)
+    }
+
+    pub(crate) fn record_in<'a>(&self, frame: &'a [u8], index: usize) -> Option<Record<'a>> {
+        let bytes = frame.get(*self.offsets.get(index)?..*self.offsets.get(index + 1)?)?;
+        let (body, extra) =
+            bytes.split_at_checked(bytes.len().checked_sub(self.header.actors[index].extra)?)?;
+        Some(Record { body, extra })
+    }
+
+    /// The same place in no stream, and where its frames start.
+    pub(crate) fn detached(self) -> (Reader<()>, usize) {
+        let Self { header, offsets, start, next, frame, .. } = self;
+        (Reader { stream: (), header, offsets, start, next, frame }, start as usize)
+    }
+
+    pub(crate) fn frame_bytes(&self) -> usize {
         self.offsets[self.offsets.len() - 1]
     }
 }

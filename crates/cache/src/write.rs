@@ -4,7 +4,7 @@ use std::io::Write;
 
 use legwork_skeleton::{Frame, Pose};
 
-use crate::{Error, Header, MAGIC, STEPS, VERSION, put_floats};
+use crate::{Error, Header, MAGIC, Record, STEPS, put_floats};
 
 /// Writes a cache a frame at a time, with one call to its stream for each.
 #[derive(Debug)]
@@ -13,6 +13,8 @@ pub struct Writer<W> {
     offsets: Vec<usize>,
     frames_left: u32,
     frame: Vec<u8>,
+    /// The actor that the frame lacks next.
+    next: usize,
 }
 
 impl<W: Write> Writer<W> {
@@ -23,9 +25,9 @@ impl<W: Write> Writer<W> {
         let length = length.ok_or(Error::Mismatch("the header has a bad rate, origin or skeleton index"))?;
         let checksum = crc32fast::hash(&bytes).to_le_bytes();
         stream.write_all(
-            &[&MAGIC[..], &VERSION.to_le_bytes(), &length.to_le_bytes(), &bytes, &checksum].concat(),
+            &[&MAGIC[..], &header.version().to_le_bytes(), &length.to_le_bytes(), &bytes, &checksum].concat(),
         )?;
-        Ok(Self { stream, offsets: header.offsets(), frames_left: header.frames, frame: Vec::new() })
+        Ok(Self { stream, offsets: header.offsets(), frames_left: header.frames, frame: Vec::new(), next: 0 })
     }
 
     /// Writes the root and pose of each actor, in the header's order; `None` for one that is not there.
@@ -33,23 +35,59 @@ impl<W: Write> Writer<W> {
         &mut self,
         actors: impl IntoIterator<Item = Option<(Frame, &'a Pose)>>,
     ) -> Result<(), Error> {
-        let (mut actors, bytes) = (actors.into_iter(), &mut self.frame);
-        bytes.clear();
-        for &end in &self.offsets[1..] {
-            match actors.next().ok_or(Error::Mismatch("a frame lacks an actor"))? {
-                Some((root, pose)) => put_actor(bytes, root, pose),
-                None => bytes.resize(end, 0),
-            }
-            if bytes.len() != end {
-                return Err(Error::Mismatch("a pose is not of its actor's skeleton"));
-            }
+        self.frame.clear();
+        self.next = 0;
+        actors.into_iter().try_for_each(|actor| self.put(actor, &[]))?;
+        self.end_frame()
+    }
+
+    /// Adds the next actor to a frame, with as many `extra` bytes as the header gives it.
+    pub fn put(&mut self, actor: Option<(Frame, &Pose)>, extra: &[u8]) -> Result<(), Error> {
+        match actor {
+            Some((root, pose)) => put_actor(&mut self.frame, root, pose),
+            None => self.frame.resize(self.next_end()?.saturating_sub(extra.len()), 0),
         }
-        if actors.next().is_some() || self.frames_left == 0 {
-            return Err(Error::Mismatch("there are more actors or frames than the header says"));
+        self.end_actor(extra)
+    }
+
+    /// As [`Self::put`], with every bit of a pose that was read. It stands at `root`, or by default where it did.
+    pub fn copy(&mut self, record: Record<'_>, root: Option<Frame>, extra: &[u8]) -> Result<(), Error> {
+        match root.filter(|_| record.root().is_some()) {
+            Some(root) => {
+                put_root(&mut self.frame, root);
+                self.frame.extend_from_slice(record.pose_bytes());
+            }
+            None => self.frame.extend_from_slice(record.body),
         }
-        bytes.extend(crc32fast::hash(bytes).to_le_bytes());
-        self.frames_left -= 1;
-        Ok(self.stream.write_all(bytes)?)
+        self.end_actor(extra)
+    }
+
+    /// Writes the frame that [`Self::put`] and [`Self::copy`] have filled.
+    pub fn end_frame(&mut self) -> Result<(), Error> {
+        if self.next + 1 != self.offsets.len() {
+            return Err(Error::Mismatch("a frame lacks an actor"));
+        } else if self.frames_left == 0 {
+            return Err(Error::Mismatch("there are more frames than the header says"));
+        }
+        self.frame.extend(crc32fast::hash(&self.frame).to_le_bytes());
+        (self.frames_left, self.next) = (self.frames_left - 1, 0);
+        let written = self.stream.write_all(&self.frame);
+        self.frame.clear();
+        Ok(written?)
+    }
+
+    fn next_end(&self) -> Result<usize, Error> {
+        let end = self.offsets.get(self.next + 1).copied();
+        end.ok_or(Error::Mismatch("there are more actors than the header says"))
+    }
+
+    fn end_actor(&mut self, extra: &[u8]) -> Result<(), Error> {
+        self.frame.extend_from_slice(extra);
+        if self.frame.len() != self.next_end()? {
+            return Err(Error::Mismatch("a pose is not of its actor's skeleton"));
+        }
+        self.next += 1;
+        Ok(())
     }
 
     /// Flushes the stream and gives it back, once every frame is written.
@@ -62,12 +100,16 @@ impl<W: Write> Writer<W> {
     }
 }
 
-fn put_actor(bytes: &mut Vec<u8>, root: Frame, pose: &Pose) {
-    let extent = pose.frames.iter().map(|joint| joint.position.abs().max_element()).fold(1e-30, f32::max);
-    let unit = extent / STEPS;
+fn put_root(bytes: &mut Vec<u8>, root: Frame) {
     bytes.push(1);
     put_floats(bytes, root.position.to_array());
     put_floats(bytes, root.rotation.to_array());
+}
+
+fn put_actor(bytes: &mut Vec<u8>, root: Frame, pose: &Pose) {
+    let extent = pose.frames.iter().map(|joint| joint.position.abs().max_element()).fold(1e-30, f32::max);
+    let unit = extent / STEPS;
+    put_root(bytes, root);
     put_floats(bytes, [unit]);
     for joint in &pose.frames {
         let position = (joint.position / unit).to_array();

@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use glam::{DVec3, Quat, Vec3};
-use legwork_cache::{Actor, Error, Header, Reader, Writer};
+use legwork_cache::{Actor, Error, Header, Reader, Whole, Writer};
 use legwork_skeleton::{Frame, Joint, Pose, Skeleton, Transform};
 
 /// Written by version 1 from sample.toml. It is never written again: it shows that old files still read.
@@ -66,11 +66,12 @@ fn any_cut_or_changed_byte_is_an_error() {
     for at in 0..bytes.len() {
         let mut changed = bytes.clone();
         changed[at] ^= 0x81;
+        assert!(Whole::new(bytes[..at].to_vec()).is_err() && Whole::new(changed.clone()).is_err(), "{at}");
         assert!(read_through(&bytes[..at]).is_err() && read_through(&changed).is_err(), "{at}");
     }
     let mut newer = bytes;
-    newer[8] = 2;
-    assert!(matches!(read_through(&newer), Err(Error::Version(2))));
+    newer[8] = 3;
+    assert!(matches!(read_through(&newer), Err(Error::Version(3))));
 }
 
 #[test]
@@ -94,4 +95,20 @@ fn the_sample_of_version_1_still_reads() {
     let root = reader.actor(0, &mut pose).unwrap();
     let heights = pose.frames.iter().map(|joint| f64::from((root * *joint).position.y) + origin.y);
     assert!(heights.fold(f64::MAX, f64::min).abs() < 1e-3, "a foot is on the floor");
+}
+
+#[test]
+fn a_copied_record_keeps_every_bit_beside_new_extra_bytes() {
+    let (old, mut header) = (Whole::new(written()).unwrap(), header(1));
+    (header.stamp, header.actors[0].extra, header.actors[1].extra) = ("shot 4".into(), 2, 1);
+    let (mut writer, record) = (Writer::new(Vec::new(), &header).unwrap(), old.record(3, 0).unwrap());
+    writer.copy(record, Some(Frame::IDENTITY), &[7, 8]).unwrap();
+    writer.put(None, &[9]).unwrap();
+    writer.end_frame().unwrap();
+
+    let new = Whole::new(writer.finish().unwrap()).unwrap();
+    let [copy, absent] = [0, 1].map(|actor| new.record(0, actor).unwrap());
+    assert_eq!((copy.pose_bytes(), copy.root()), (record.pose_bytes(), Some(Frame::IDENTITY)));
+    assert_eq!((copy.extra(), absent.extra(), absent.root()), (&[7, 8][..], &[9][..], None));
+    assert!(new.header().stamp == "shot 4" && new.record(1, 0).is_none() && new.record(0, 2).is_none());
 }

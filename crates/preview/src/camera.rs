@@ -100,6 +100,8 @@ pub struct Shot {
     pub marks: bool,
     /// Whether the level is ruled with a grid.
     pub grid: bool,
+    /// Whether each actor in view has its name beside it, the nearest first, as far as there is room.
+    pub names: bool,
     /// Whether a close-up prefers the flank to the face.
     pub(crate) side_on: bool,
 }
@@ -112,6 +114,7 @@ impl Default for Shot {
             zoom: 1.0,
             marks: true,
             grid: true,
+            names: false,
             side_on: false,
         }
     }

@@ -10,8 +10,8 @@ use crate::take::{Look, Take};
 use crate::theme::{INK, PAPER, Rgb};
 
 /// Red and blue stay apart for every kind of colour vision.
-const OLD: Rgb = [222, 45, 38];
-const NEW: Rgb = [33, 102, 214];
+pub(crate) const OLD: Rgb = [222, 45, 38];
+pub(crate) const NEW: Rgb = [33, 102, 214];
 const HIGHLIGHT: Rgb = [255, 221, 51];
 const PANEL: [usize; 2] = [480, 400];
 /// The height of a row's caption, in pixels.

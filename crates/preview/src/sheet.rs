@@ -138,9 +138,11 @@ impl Studio {
             camera: Camera::CloseUp { take },
             zoom: CROWD_ZOOM * zoom,
             marks: false,
+            names: true,
             ..sized(size)
         };
-        let second = if is_crowd { among(actors[actors.len() / 2]) } else { whole.clone() };
+        let second =
+            if is_crowd { among(actors[actors.len() / 2]) } else { Shot { names: true, ..whole.clone() } };
         page.band([(last / 3, whole), (last, second)].map(|(frame, shot)| {
             let mut picture = self.frame(takes, frame, &shot);
             picture.tag(&seconds(frame, fps), vec2(6.0, 6.0));

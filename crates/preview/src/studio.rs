@@ -195,6 +195,12 @@ impl Studio {
                 Look::Overlay(colour) => marks.skeleton(&take.bones(moment), |_| colour),
             }
         }
+        if shot.names {
+            let named = cast.iter().rev().filter(|(take, ..)| !matches!(take.look, Look::Overlay(_)));
+            let places = named.map(|(take, moment, _)| (take, view.local(take.carriage(moment).position)));
+            let ahead = places.filter(|(_, local)| local.z > view.near());
+            picture.names(ahead.map(|(take, local)| (take.name.clone(), view.project(local))));
+        }
         (picture, view)
     }
 

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use legwork_toml::{Faults, suggestion};
+use legwork_toml::Faults;
 
+use crate::casting::hand_out_edits;
 use crate::keys::{MOST_ACTORS, MOST_FRAMES};
 use crate::orders::check_orders;
+use crate::reactions::{check_edits, check_rules, nobody};
 use crate::{Diagnostic, Scene};
 
 /// Spans of time that end before they begin.
@@ -34,24 +36,11 @@ fn faults_of_checks(scene: &Scene) -> impl Iterator<Item = Diagnostic> {
             );
             fault.with_help("remove it, or raise `duration`")
         });
-    let is_actor = |name: &str| {
-        let member =
-            name.rsplit_once('.').and_then(|(entry, member)| Some((entry, member.parse::<usize>().ok()?)));
-        scene.actors.iter().any(|actor| match member {
-            Some((entry, member)) if entry == *actor.name && member < actor.count.unwrap_or(0) => {
-                name == format!("{entry}.{member}")
-            }
-            _ => *actor.name == name,
-        })
-    };
-    let unknown = scene.snapshot.actors.iter().flatten().filter(move |name| !is_actor(name)).map(|name| {
-        let help = suggestion(name, scene.actors.iter().map(|actor| actor.name.as_str()));
-        Diagnostic::new(&name.span, format!("there is no actor named `{}`", **name)).with_help(help)
-    });
+    let unknown = scene.snapshot.actors.iter().flatten().filter_map(|name| nobody(scene, name));
     late.chain(unknown)
 }
 
-pub(crate) fn check_across_tables(scene: &Scene, faults: &mut Faults) {
+pub(crate) fn check_across_tables(scene: &mut Scene, faults: &mut Faults) {
     if scene.frames() > MOST_FRAMES {
         let cause = format!("{} frames are over the limit of {MOST_FRAMES}", scene.frames());
         faults.add(Diagnostic::new(&scene.duration.span, cause).with_help("lower `duration` or `fps`"));
@@ -95,6 +84,9 @@ pub(crate) fn check_across_tables(scene: &Scene, faults: &mut Faults) {
         }
     }
     if total <= MOST_ACTORS {
+        check_rules(scene, faults);
+        check_edits(scene, faults);
+        hand_out_edits(scene);
         for actor in &scene.actors {
             if !faults.is_full() {
                 check_orders(scene, actor, faults);

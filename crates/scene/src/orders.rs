@@ -21,20 +21,25 @@ pub(crate) fn check_orders(scene: &Scene, actor: &Actor, faults: &mut Faults) {
         faults.add(fault(&actor.name.span, "it has a `gait`, and never walks", help));
     }
     if scene.characters.get(&*actor.character).is_some_and(|character| character.moves.is_empty()) {
-        let movers = actor.mover.iter().chain(actor.changes.iter().flat_map(|change| &change.mover));
+        let movers = actor.mover.iter().chain(actor.orders().flat_map(|change| &change.mover));
         let help = format!("add `moves` under [character.{}]", *actor.character);
         let wanting = movers.filter(|mover| mover.as_str() == "moves");
         faults.extend(wanting.map(|mover| fault(&mover.span, "its character has no moves", &help)));
     }
     let finds_its_way = actor.finds_its_way();
-    for change in &actor.changes {
+    // A rule has no time of its own: those in its orders count from when it takes effect.
+    let changes = actor.changes.iter().map(|change| (&change.orders, change.at, &change.span));
+    let rules = actor.rules.iter().map(|rule| (&rule.orders, 0.0, &rule.span));
+    for (change, at, span) in
+        changes.chain(rules).chain(actor.redirects.iter().map(|it| (&it.orders, it.at, &it.span)))
+    {
         if faults.is_full() {
             return;
         }
-        let has_clips = actor.play.is_some() || first_clips.is_some_and(|time| time <= change.at);
+        let has_clips =
+            actor.play.is_some() || change.play.is_some() || first_clips.is_some_and(|time| time <= at);
         faults.extend(mover_fault(&change.mover, [change.walk.is_some(), change.fly.is_some(), has_clips]));
-        faults
-            .extend(change.errand().and_then(|errand| errand_fault(&errand, Some(change.at), actor, scene)));
+        faults.extend(change.errand().and_then(|errand| errand_fault(&errand, Some(at), actor, scene)));
         if let Some(leg) = change.lose_leg.as_ref().filter(|_| change.needed_mover() != Some("gait")) {
             faults.add(fault(
                 &leg.span,
@@ -44,14 +49,14 @@ pub(crate) fn check_orders(scene: &Scene, actor: &Actor, faults: &mut Faults) {
         }
         if change.speed.is_some() && !finds_its_way {
             let cause = "an actor that only plays has no speed to change";
-            faults.add(fault(&change.span, cause, "add `walk`, or `play` a layer at another `speed`"));
+            faults.add(fault(span, cause, "add `walk`, or `play` a layer at another `speed`"));
         }
         if let Some(ragdoll) = &change.ragdoll {
             let help = "remove this `at`";
             faults.extend(
                 ragdoll.at.as_ref().map(|at| fault(&at.span, "the change says when it goes limp", help)),
             );
-            faults.extend(recovery_fault(ragdoll, change.at));
+            faults.extend(recovery_fault(ragdoll, at));
         }
     }
 }
@@ -76,14 +81,21 @@ fn recovery_fault(ragdoll: &Ragdoll, start: f64) -> Option<Diagnostic> {
 
 /// What is wrong with a route or a chase. `change` is the time of the change that has it, if one does.
 fn errand_fault(errand: &Walk, change: Option<f64>, actor: &Actor, scene: &Scene) -> Option<Diagnostic> {
-    if let Some(name) = &errand.chase {
+    if let Some(name) = errand.chase.as_ref().or(errand.flee.as_ref()) {
         let Some((entry, _)) = scene.find_actor(name) else {
             let names: Vec<_> = scene.actors.iter().filter_map(|entry| entry.names().next()).collect();
             let help = suggestion(name, names.iter().map(String::as_str));
             return Some(fault(&name.span, &format!("there is no actor named `{}`", **name), &help));
         };
-        return std::ptr::eq(entry, actor)
-            .then(|| fault(&name.span, "an actor cannot chase itself", "name one from another [[actor]]"));
+        let cause = if errand.flee.is_some() {
+            "an actor cannot flee itself"
+        } else {
+            "an actor cannot chase itself"
+        };
+        // An edit may well send one member after another.
+        let is_edit = actor.redirects.iter().any(|it| it.orders.errand().as_ref() == Some(errand));
+        return (entry.name == actor.name && !is_edit)
+            .then(|| fault(&name.span, cause, "name one from another [[actor]]"));
     }
     let route = errand.route.as_ref()?;
     if actor.emit.is_some() {

@@ -6,11 +6,13 @@ use std::path::Path;
 use legwork_toml::{Document, Format};
 
 use crate::across::check_across_tables;
+use crate::casting::split_casts;
 use crate::include::Library;
 use crate::keys::Included;
 use crate::{Diagnostic, Error, Scene, Source};
 
-static SCENE: Format<Scene> = Format::new("a scene");
+pub(crate) const A_SCENE: &str = "a scene";
+static SCENE: Format<Scene> = Format::new(A_SCENE);
 pub(crate) static INCLUDED: Format<Included> = Format::part_of("an included file", || SCENE.schema());
 
 /// A file with no key of a scene and more syntax errors than this is in some other language.
@@ -40,6 +42,7 @@ impl Scene {
         faults.extend(library.faults.drain(..));
         if let Some(scene) = &mut scene {
             library.lend_to(scene);
+            split_casts(scene, &mut faults);
             check_across_tables(scene, &mut faults);
         }
         faults.finish(scene)

@@ -18,7 +18,9 @@ pub use legwork_actor::{Facing, MoverKind};
 pub use legwork_surface::{Part, PartSettings, Shape};
 pub use load::{Assets, Bake, BakeJob, Baked, MovesJob, Template};
 pub use memo::Memo;
-pub use sim::{ActorId, Entrance, Event, Member, Observer, Order, Spell, Stage, Status, Trip, Way};
+pub use sim::{
+    ActorId, Entrance, Event, Member, Observer, Order, Rule, RuleId, Spell, Stage, Status, Trigger, Trip, Way,
+};
 pub use threads::Threads;
 
 /// One text file, character, motion or set of moves, read as a scene would read it.

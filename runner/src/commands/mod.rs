@@ -4,6 +4,7 @@ mod bake;
 mod check;
 mod clip_arguments;
 mod convert;
+mod diff;
 mod export;
 mod moves;
 mod new;
@@ -39,6 +40,7 @@ enum Command {
     Run(run::Arguments),
     Watch(watch::Arguments),
     Export(export::Arguments),
+    Diff(diff::Arguments),
     Retarget(Box<retarget::Arguments>),
     Convert(convert::Arguments),
     Rig(rig::Arguments),
@@ -53,7 +55,7 @@ enum Command {
 /// Does what the `legwork` binary does with these arguments, the first being the program's name.
 ///
 /// Results go to standard output, and warnings and errors to standard error. The exit code is 0 on
-/// success, 1 when `check` finds a difference, and 2 for bad input or an output that cannot be written.
+/// success, 1 when `check` or `diff` finds a difference, and 2 for bad input or an output that cannot be written.
 pub fn run_command_line(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
     let code = execute(arguments.into_iter().map(Into::into).collect());
     if console::finish() { code } else { ExitCode::from(BAD_INPUT) }
@@ -75,6 +77,7 @@ fn execute(arguments: Vec<OsString>) -> ExitCode {
         Command::Run(arguments) => run::execute(arguments),
         Command::Watch(arguments) => watch::execute(arguments),
         Command::Export(arguments) => export::execute(arguments),
+        Command::Diff(arguments) => return diff::execute(arguments).unwrap_or_else(refuse),
         Command::Retarget(arguments) => retarget::execute(arguments),
         Command::Convert(arguments) => convert::execute(arguments),
         Command::Rig(arguments) => rig::execute(arguments),

@@ -40,6 +40,9 @@ pub(crate) struct Arguments {
     /// Draw each rig over its skin
     #[arg(long)]
     skeleton: bool,
+    /// Write each actor's name beside it
+    #[arg(long)]
+    names: bool,
     /// How the camera moves [default: crane for one actor, and overview for more]
     #[arg(long, value_name = "KIND")]
     camera: Option<Kind>,
@@ -156,6 +159,9 @@ impl Arguments {
             {
                 refuse("a sheet chooses its own cameras", "add --times, or write a GIF")
             }
+            Some("png") if self.times.is_empty() && self.names => {
+                refuse("a sheet chooses whom it names", "add --times, or write a GIF")
+            }
             Some("png") => Ok(false),
             _ => refuse("only .png and .gif can be rendered", "change the extension after --out"),
         }
@@ -174,7 +180,7 @@ impl Arguments {
 
     /// The kind of camera, and the actor that it is about.
     fn camera(&self, lead: Option<usize>, assets: &Assets) -> Result<(Kind, usize)> {
-        let is_alone = assets.scene().actors.iter().map(|entry| entry.count.unwrap_or(1)).sum::<usize>() == 1;
+        let is_alone = assets.scene().actors.iter().flat_map(|entry| entry.names()).count() == 1;
         let kind =
             self.camera.unwrap_or(if lead.is_some() || is_alone { Kind::Crane } else { Kind::Overview });
         if self.orbit.is_some() && !matches!(kind, Kind::Crane) {
@@ -257,7 +263,7 @@ impl Arguments {
             let mut shot = Shot::default();
             (shot.size, shot.camera, shot.zoom, shot.marks) =
                 (self.pixels(), camera, self.zoom as f32, !self.no_marks);
-            shot.grid = !self.no_grid;
+            (shot.grid, shot.names) = (!self.no_grid, self.names);
             shot
         };
         frames.iter().copied().zip(cameras.into_iter().map(shot)).collect()

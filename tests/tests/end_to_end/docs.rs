@@ -43,7 +43,7 @@ fn the_reference_has_a_row_for_every_key_with_its_range_and_for_no_other() {
 
 #[test]
 fn the_example_scenes_in_the_docs_are_accepted() {
-    for name in ["README.md", "docs/reference/scenes.md", "docs/guides/changing.md"] {
+    for name in ["README.md", "docs/reference/scenes.md", "docs/guides/changing.md", "docs/guides/shots.md"] {
         let page = fs::read_to_string(in_project(name)).unwrap();
         let example = page.split("```toml").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
         Scene::parse(&Source::new(name, example)).unwrap_or_else(|error| panic!("{error}"));

@@ -1,6 +1,9 @@
 //! Who is in the scene.
 
+use std::collections::BTreeSet;
+
 use super::*;
+use crate::Redirect;
 
 const PLAYERS_FACING: Tie = OnlyFor {
     key: "facing",
@@ -13,7 +16,10 @@ const PLAYERS_FACING: Tie = OnlyFor {
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[schemars(title = "[[actor]]")]
 #[schemars(transform = AtMostOne("walk, fly"))]
-#[schemars(transform = Need("vary, emit", "count"))]
+#[schemars(transform = Need("vary, emit, cast, ranks", "count"))]
+#[schemars(transform = ExactlyOne("character, cast"))]
+#[schemars(transform = AtMostOne("spread, region, line, ranks"))]
+#[schemars(transform = AtMostOne("at, region, line"))]
 #[schemars(transform = Need("foot_lock, clearance", "play"))]
 #[schemars(transform = PLAYERS_FACING)]
 #[non_exhaustive]
@@ -22,8 +28,20 @@ pub struct Actor {
     #[schemars(transform = Text)]
     pub name: Located<String>,
     /// The name of its character.
-    #[schemars(transform = NameIn("character"))]
-    pub character: Located<String>,
+    #[serde(default)]
+    #[schemars(with = "Option<Located<String>>", transform = NameIn("character"))]
+    pub character: CharacterName,
+    /// In place of `character`: several, each with its share of `count`.
+    pub(crate) cast: Option<Located<Cast>>,
+    /// Its part of a cast.
+    #[serde(skip)]
+    pub share: Option<Share>,
+    /// The places in it of the members that edits remove.
+    #[serde(skip)]
+    pub removed: BTreeSet<usize>,
+    /// What edits tell its members.
+    #[serde(skip)]
+    pub redirects: Vec<Redirect>,
     /// It starts at the nearest point of the level to this.
     #[serde(default)]
     #[schemars(transform = POINT)]
@@ -34,6 +52,14 @@ pub struct Actor {
     /// Scatters it over the surface that it can reach within this many metres of `at`.
     #[schemars(transform = DISTANCE)]
     pub spread: Option<f64>,
+    /// Spreads it evenly through the box that has these opposite corners.
+    #[schemars(transform = POINT, length(equal = 2))]
+    pub region: Option<Vec<[f64; 3]>>,
+    /// Spaces it evenly along the line through these points, from the first to the last.
+    #[schemars(transform = POINT, length(min = 2, max = 256))]
+    pub line: Option<Vec<[f64; 3]>>,
+    /// Stands it in rows behind `at`.
+    pub ranks: Option<Ranks>,
     /// How far its members differ from each other.
     pub vary: Option<Vary>,
     /// Makes its members appear one by one.
@@ -56,6 +82,10 @@ pub struct Actor {
     #[serde(rename = "change", default)]
     #[schemars(length(max = MOST_ENTRIES))]
     pub changes: Vec<Located<Change>>,
+    /// What it reacts to.
+    #[serde(rename = "on", default)]
+    #[schemars(length(max = rule::MOST_RULES))]
+    pub rules: Vec<Located<Rule>>,
     /// The layers of motion that it plays, the lowest first.
     #[schemars(length(min = 1, max = 64))]
     pub play: Option<Vec<Layer>>,
@@ -80,6 +110,21 @@ pub struct Actor {
 }
 
 impl Actor {
+    /// All that it may be told later: by its changes, then its rules, and then edits.
+    pub fn orders(&self) -> impl Iterator<Item = &Orders> {
+        let changes = self.changes.iter().map(|change| &change.orders);
+        changes
+            .chain(self.rules.iter().map(|rule| &rule.orders))
+            .chain(self.redirects.iter().map(|it| &it.orders))
+    }
+
+    /// The same, to alter.
+    pub fn orders_mut(&mut self) -> impl Iterator<Item = &mut Orders> {
+        let changes = self.changes.iter_mut().map(|change| &mut change.value.orders);
+        let rules = self.rules.iter_mut().map(|rule| &mut rule.value.orders);
+        changes.chain(rules).chain(self.redirects.iter_mut().map(|it| &mut it.orders))
+    }
+
     /// The mover that it starts with, if it names one or its other keys need one.
     pub fn needed_mover(&self) -> Option<&str> {
         let flight = self.fly.as_ref().map(|_| "flight");
@@ -95,11 +140,11 @@ impl Actor {
     /// Whether it is ever steered on the ground, or lands.
     pub fn goes_on_foot(&self) -> bool {
         let (flies, only_plays) = (self.flies(), self.only_plays_at_first());
-        let steers = |change: &Located<Change>| match change.needed_mover() {
+        let steers = |change: &Orders| match change.needed_mover() {
             Some(mover) if mover == "gait" || mover == "moves" || flies => mover != "flight",
             _ => change.walk.is_some() || (only_plays && change.turns()),
         };
-        (!only_plays && self.needed_mover() != Some("flight")) || self.changes.iter().any(steers)
+        (!only_plays && self.needed_mover() != Some("flight")) || self.orders().any(steers)
     }
 
     /// Whether it ever needs a nav volume, on foot or in the air.
@@ -108,18 +153,18 @@ impl Actor {
     }
 
     fn flies(&self) -> bool {
-        let later = self.changes.iter().map(|change| change.needed_mover());
+        let later = self.orders().map(|change| change.needed_mover());
         later.chain([self.needed_mover()]).any(|mover| mover == Some("flight"))
     }
 
     /// Every layer that it ever plays.
     pub fn layers(&self) -> impl Iterator<Item = &Layer> {
-        self.play.iter().chain(self.changes.iter().flat_map(|change| &change.play)).flatten()
+        self.play.iter().chain(self.orders().flat_map(|change| &change.play)).flatten()
     }
 
     /// The motions that its gait takes a style from, at the start and in its changes.
     pub fn styles(&self) -> impl Iterator<Item = &Located<String>> {
-        let later = self.changes.iter().flat_map(|change| &change.gait);
+        let later = self.orders().flat_map(|change| &change.gait);
         std::iter::once(&self.gait).chain(later).filter_map(|gait| gait.style.as_ref()?.like.as_ref())
     }
 
@@ -128,11 +173,17 @@ impl Actor {
         self.walk.clone().or_else(|| self.fly.as_ref().map(Fly::errand))
     }
 
-    /// The name of each actor that this entry makes.
+    /// The name of each actor that this entry makes, and no edit removes.
     pub fn names(&self) -> impl Iterator<Item = String> + '_ {
-        (0..self.count.unwrap_or(1)).map(|member| match self.count {
-            Some(_) => format!("{}.{member}", *self.name),
+        let members = (0..self.count.unwrap_or(1)).filter(|member| !self.removed.contains(member));
+        members.map(|member| self.name_of(member))
+    }
+
+    /// The name of the actor at this place in it.
+    pub fn name_of(&self, member: usize) -> String {
+        match self.count {
+            Some(_) => format!("{}.{}", *self.name, member + self.share.map_or(0, |share| share.first)),
             None => self.name.value.clone(),
-        })
+        }
     }
 }

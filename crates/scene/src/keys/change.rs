@@ -5,15 +5,33 @@ use super::*;
 
 /// What changes about an actor at one time. Whatever is left out stays as it was.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
-#[schemars(title = "[[actor.change]]", transform = AtMostOne("facing, sidle"))]
-#[schemars(transform = AtMostOne("walk, fly, stop"))]
-#[schemars(transform = AtMostOne("ragdoll, get_up"))]
-#[schemars(transform = Need("blend", "get_up"))]
+#[schemars(title = "[[actor.change]]")]
 #[non_exhaustive]
 pub struct Change {
     /// When, in seconds.
     #[schemars(transform = TIME)]
     pub at: f64,
+    /// What it is told.
+    #[serde(flatten)]
+    pub orders: Orders,
+}
+
+impl std::ops::Deref for Change {
+    type Target = Orders;
+
+    fn deref(&self) -> &Orders {
+        &self.orders
+    }
+}
+
+/// What a change, a rule or an edit can tell an actor.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[schemars(transform = AtMostOne("facing, sidle"))]
+#[schemars(transform = AtMostOne("walk, fly, stop"))]
+#[schemars(transform = AtMostOne("ragdoll, get_up"))]
+#[schemars(transform = Need("blend", "get_up"))]
+#[non_exhaustive]
+pub struct Orders {
     /// Its new speed, in metres a second. At 0 it waits.
     #[schemars(transform = Number(0.0, 1000.0, "metres a second"))]
     pub speed: Option<f64>,
@@ -57,7 +75,14 @@ pub struct Change {
     pub blend: f64,
 }
 
-impl Change {
+impl Orders {
+    /// Whether it tells nothing.
+    pub fn is_empty(&self) -> bool {
+        let goes = self.errand().is_some() || self.speed.is_some() || self.teleport.is_some() || self.turns();
+        let is_recast = self.needed_mover().is_some() || self.play.is_some() || self.ragdoll.is_some();
+        !(goes || is_recast || self.stop || self.let_go || self.get_up)
+    }
+
     /// Where it goes next, whether it walks or flies.
     pub fn errand(&self) -> Option<Walk> {
         self.walk.clone().or_else(|| self.fly.as_ref().map(Fly::errand))

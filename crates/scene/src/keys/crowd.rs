@@ -21,12 +21,12 @@ pub struct Vary {
     pub personality: f64,
 }
 
-/// Members that appear one by one, each once there is room at its place.
+/// Members that appear one by one, each where there is room.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[schemars(title = "`emit`")]
 #[non_exhaustive]
 pub struct Emit {
-    /// The most that appear in a second.
+    /// How many appear in a second.
     #[schemars(transform = Number(0.001, 1e6, "a second"))]
     pub rate: f64,
     /// When the first appears, in seconds. By default, as the pre-roll begins.
@@ -62,17 +62,4 @@ pub struct Stop {
     /// When it gets there, in seconds.
     #[schemars(transform = TIME)]
     pub by: Located<f64>,
-}
-
-impl Scene {
-    /// The entry that makes the actor of this name, and that actor's place among all of the scene's.
-    pub fn find_actor(&self, name: &str) -> Option<(&Actor, usize)> {
-        let mut first = 0;
-        self.actors.iter().find_map(|entry| {
-            let before = first;
-            first += entry.count.unwrap_or(1);
-            let is_near = name.starts_with(entry.name.as_str());
-            Some((entry, before + is_near.then(|| entry.names().position(|known| known == name))??))
-        })
-    }
 }

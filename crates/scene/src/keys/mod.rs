@@ -3,6 +3,7 @@
 #![allow(const_item_mutation, reason = "schemars applies a rule through `&mut`, and none changes itself")]
 
 mod actor;
+mod cast;
 mod change;
 mod character;
 mod check;
@@ -10,6 +11,7 @@ mod crowd;
 mod level;
 mod play;
 mod ragdoll;
+mod rule;
 mod style;
 mod walk;
 
@@ -22,7 +24,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use actor::Actor;
-pub use change::Change;
+pub(crate) use cast::{Cast, with_characters};
+pub use cast::{CharacterName, Ranks, Share};
+pub use change::{Change, Orders};
 pub use character::{Build, Character};
 pub use check::{Expect, Snapshot};
 pub use crowd::{Emit, Guide, Stop, Vary};
@@ -30,6 +34,7 @@ pub(crate) use level::faults_of_parts;
 pub use level::{Bounds, Level, Nav, Waymark};
 pub use play::{Goal, Layer, Motion};
 pub use ragdoll::Ragdoll;
+pub use rule::{Edit, Names, Rule};
 pub use style::{Cycle, Style};
 pub use walk::{Errand, Fly, Gait, Walk};
 
@@ -101,10 +106,16 @@ pub struct Scene {
     #[serde(rename = "motion", default)]
     #[schemars(extend("maxProperties" = 1000))]
     pub motions: BTreeMap<String, Motion>,
-    /// Who is in the scene.
+    /// Who is in the scene. A `cast` has an entry for each of its characters.
     #[serde(rename = "actor", default)]
     #[schemars(length(max = MOST_ACTORS))]
     pub actors: Vec<Actor>,
+    /// An approved pose cache of this scene. Actors that no edit names keep its poses.
+    pub base: Option<Located<PathBuf>>,
+    /// Notes on that shot.
+    #[serde(rename = "edit", default)]
+    #[schemars(length(max = rule::MOST_EDITS))]
+    pub edits: Vec<Located<Edit>>,
     /// What `legwork check` samples, and its tolerances.
     #[serde(default)]
     pub snapshot: Snapshot,

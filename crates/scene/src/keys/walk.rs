@@ -13,8 +13,9 @@ pub(super) const TURN: Degrees = Degrees(-3600.0, 3600.0);
 
 /// The keys that `walk` and `fly` share.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
-#[schemars(transform = ExactlyOne("to, wander, chase, route"))]
-#[schemars(transform = Need("distance", "chase"))]
+#[schemars(transform = ExactlyOne("to, wander, chase, flee, route"))]
+#[schemars(transform = AtMostOne("to, wander, route, distance"))]
+#[schemars(transform = AtMostOne("flee, guide"))]
 #[schemars(transform = AtMostOne("route, speed"))]
 #[schemars(transform = AtMostOne("route, guide"))]
 #[schemars(transform = AtMostOne("route, avoid"))]
@@ -30,7 +31,11 @@ pub struct Errand {
     /// The name of an actor to follow.
     #[schemars(transform = Text)]
     pub chase: Option<Located<String>>,
-    /// How far short of that actor it stops, in metres. By default, two leg lengths from its body.
+    /// The name of an actor to run from.
+    #[schemars(transform = Text)]
+    pub flee: Option<Located<String>>,
+    /// How far from that actor it stops, in metres. By default, two leg lengths from the body that it chases, and
+    /// six times both their leg lengths from one that it flees.
     #[schemars(transform = DISTANCE)]
     pub distance: Option<f64>,
     /// Goals to reach at given times, at whatever speed that takes.
@@ -52,7 +57,7 @@ pub struct Errand {
     pub sidle: Option<Located<f64>>,
 }
 
-/// A walker's errand: exactly one of `to`, `wander`, `chase` and `route`.
+/// A walker's errand: exactly one of `to`, `wander`, `chase`, `flee` and `route`.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[schemars(title = "`walk`")]
 #[non_exhaustive]
@@ -67,7 +72,7 @@ pub struct Walk {
     pub leap: Option<f64>,
 }
 
-/// A flier's errand: exactly one of `to`, `wander`, `chase` and `route`.
+/// A flier's errand: exactly one of `to`, `wander`, `chase`, `flee` and `route`.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[schemars(title = "`fly`")]
 #[non_exhaustive]

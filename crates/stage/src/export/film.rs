@@ -41,6 +41,10 @@ fn is_carried(before: &[Vec3], now: &[Vec3]) -> bool {
 }
 
 impl Observer for Film {
+    fn wants_poses(&self) -> bool {
+        !self.skips_poses
+    }
+
     fn observe(&mut self, frame: usize, actor: &Member) {
         self.absent += usize::from(!actor.is_present());
         self.stances.resize_with(actor.planted().len(), Vec::new);

@@ -38,6 +38,16 @@ struct ActorEntry<'a> {
     legs: Vec<LegEntry<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     ragdoll: Option<Spell>,
+    events: Vec<EventEntry<'a>>,
+}
+
+#[derive(Serialize)]
+struct EventEntry<'a> {
+    frame: usize,
+    rule: u64,
+    on: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -63,14 +73,22 @@ pub fn report_json(stage: &Stage, films: &[Film]) -> Result<Vec<u8>> {
         },
         frames: stage.frames_done(),
         digest: stage.digest(),
-        actors: members.iter().zip(films).zip(actor_nodes(members)).map(actor_entry).collect(),
+        actors: members
+            .iter()
+            .zip(films)
+            .zip(actor_nodes(members))
+            .map(|it| actor_entry(stage, it))
+            .collect(),
     };
     let mut bytes = serde_json::to_vec(&report).map_err(Error::new)?;
     bytes.push(b'\n');
     Ok(bytes)
 }
 
-fn actor_entry<'a>(((member, film), node): ((&'a Member, &'a Film), usize)) -> ActorEntry<'a> {
+fn actor_entry<'a>(
+    stage: &'a Stage,
+    ((member, film), node): ((&'a Member, &'a Film), usize),
+) -> ActorEntry<'a> {
     let (rig, node_of) = (&member.role.character.rig, |joint: usize| node + 1 + joint);
     let legs = rig.legs().iter().zip(&film.stances).map(|(leg, stance)| LegEntry {
         name: &rig.nodes()[leg.node].name,
@@ -80,7 +98,11 @@ fn actor_entry<'a>(((member, film), node): ((&'a Member, &'a Film), usize)) -> A
     });
     let (status, pelvis) = (member.status(), node_of(rig.pelvis()));
     let enters = Some(film.absent).filter(|&frame| frame > 0);
+    let events = member.fired().iter().filter_map(|&(rule, frame)| {
+        stage.describe_rule(rule).map(|(rule, on, name)| EventEntry { frame, rule, on, name })
+    });
     ActorEntry {
+        events: events.collect(),
         name: &member.name,
         character: member.character_name(),
         status: status.name(),

@@ -9,9 +9,9 @@ use legwork_skeleton::{Frame, Pose};
 use super::Film;
 use super::glb::{Reel, check_size, glb_of};
 use crate::error::{Error, Result};
-use crate::load::{Assets, Role};
+use crate::load::{Assets, Role, stamp};
 use crate::pattern::Pattern;
-use crate::sim::{Member, Stage};
+use crate::sim::{Member, Stage, trace_length};
 
 /// An output frame this near to a simulated one, in frames, is that frame.
 const SAME_FRAME: f64 = 1e-6;
@@ -91,25 +91,65 @@ impl Shoot {
     }
 
     /// Runs a stage that has not been stepped, and streams a pose cache to `out`. `progress` is called after each frame.
-    pub fn write_poses(&self, stage: &mut Stage, out: impl Write, progress: impl FnMut()) -> Result<()> {
+    pub fn write_poses(&self, stage: &mut Stage, out: impl Write, mut progress: impl FnMut()) -> Result<()> {
         self.check_stage(stage)?;
         let failed = |fault| Error::new(format_args!("cannot write it: {fault}"));
+        // Only a cache of everybody at the scene's own rate can be a `base`, and needs the traces.
+        let is_whole = self.step == 1.0 && self.chosen.len() == stage.actors().len();
         let (mut roles, mut actors) = (Vec::<&Arc<Role>>::new(), Vec::new());
         for member in self.members(stage) {
             let known = roles.iter().rposition(|role| Arc::ptr_eq(role, &member.role));
-            actors.push(Actor::new(&member.name, known.unwrap_or(roles.len())));
+            let mut actor = Actor::new(&member.name, known.unwrap_or(roles.len()));
+            actor.extra = if is_whole { trace_length(&member.role.character.rig) } else { 0 };
+            actors.push(actor);
             roles.extend(known.is_none().then_some(&member.role));
         }
         let skeletons = roles.iter().map(|role| role.character.model.skeleton.clone()).collect();
-        let header =
+        let mut header =
             Header::new(self.fps, self.frames as u32, stage.assets().level.origin(), skeletons, actors);
+        header.stamp = if is_whole { stamp(stage.assets()) } else { String::new() };
         let mut writer = Writer::new(BufWriter::new(out), &header).map_err(failed)?;
-        self.roll(stage, progress, |samples| {
-            let actors =
-                samples.iter().map(|sample| sample.is_there.then_some((sample.now.0, &sample.now.1)));
-            writer.write_frame(actors).map_err(failed)
-        })?;
+        if self.step == 1.0 {
+            for frame in 0..self.frames {
+                if frame == 0 || frame + 1 == self.frames {
+                    stage.skip_replayed_poses(frame + 1 < self.frames);
+                }
+                stage.step();
+                self.put_frame(stage, is_whole, &mut writer).map_err(failed)?;
+                progress();
+            }
+        } else {
+            self.roll(stage, progress, |samples| {
+                let actors =
+                    samples.iter().map(|sample| sample.is_there.then_some((sample.now.0, &sample.now.1)));
+                writer.write_frame(actors).map_err(failed)
+            })?;
+        }
         writer.finish().map(drop).map_err(failed)
+    }
+
+    /// The stage's latest frame. What it has from a base is copied, so that no bit of it changes.
+    fn put_frame(
+        &self,
+        stage: &Stage,
+        has_traces: bool,
+        writer: &mut Writer<impl Write>,
+    ) -> Result<(), legwork_cache::Error> {
+        let mut trace = Vec::new();
+        for member in self.members(stage) {
+            let record = member.record();
+            if let Some((record, true)) = record {
+                writer.copy(record, None, if has_traces { record.extra() } else { &[] })?;
+                continue;
+            } else if has_traces {
+                stage.write_trace(member, &mut trace);
+            }
+            match record {
+                Some((record, _)) => writer.copy(record, Some(member.root()), &trace)?,
+                None => writer.put(member.is_present().then(|| (member.root(), member.pose())), &trace)?,
+            }
+        }
+        writer.end_frame()
     }
 
     fn check_stage(&self, stage: &Stage) -> Result<()> {

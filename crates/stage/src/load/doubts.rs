@@ -21,6 +21,10 @@ pub(super) fn warn_of(assets: &Assets, host: &dyn Host) {
         unfit_moves(role).for_each(|doubt| host.warn(format!("{span}: `{name}` {doubt}")));
     }
     for (actor, variants) in assets.scene.actors.iter().zip(&assets.variants) {
+        // The entries of one cast would all say the same.
+        if actor.share.is_some_and(|share| share.first > 0) {
+            continue;
+        }
         let mix = variants[0].routine.as_ref().map(|routine| &routine.mix);
         let mix = mix.filter(|_| {
             actor.walk.is_some() && first_mover(actor, assets.role_of(actor), mix) == MoverKind::Clips
@@ -42,9 +46,10 @@ fn unfit_moves(role: &Role) -> impl Iterator<Item = String> + '_ {
 }
 
 fn far_points<'a>(actor: &'a Actor, assets: &'a Assets) -> impl Iterator<Item = String> + 'a {
-    let walks = actor.walk.iter().chain(actor.changes.iter().flat_map(|change| &change.walk));
+    let walks = actor.walk.iter().chain(actor.orders().flat_map(|orders| &orders.walk));
     let goals = walks.flat_map(|walk| walk.to.iter().flatten()).map(|goal| ("has a goal", goal));
-    let start = (!actor.only_plays_at_first() && actor.needed_mover() != Some("flight"))
+    let has_at = actor.region.is_none() && actor.line.is_none();
+    let start = (has_at && !actor.only_plays_at_first() && actor.needed_mover() != Some("flight"))
         .then_some(("starts", &actor.at));
     start.into_iter().chain(goals).filter_map(|(what, point)| {
         let local = (DVec3::from(*point) - assets.level.origin()).as_vec3();

@@ -5,6 +5,7 @@
 //! reads through the host. So a step whose part and files are unchanged need not run again, and
 //! a [`Memo`](crate::Memo) sees to that.
 
+mod base;
 mod character;
 mod doubts;
 mod level;
@@ -29,6 +30,7 @@ use legwork_nav::NavVolume;
 use legwork_scene::{Actor, Scene, Source};
 use legwork_surface::Level;
 
+pub(crate) use base::{Base, Note, stamp};
 pub use character::load_character;
 pub(crate) use character::load_character_with_meshes;
 pub(crate) use level::Prop;
@@ -73,6 +75,7 @@ pub struct Assets {
     /// For each of the scene's `actors`, the sizes that its members come in, with what they play.
     pub(crate) variants: Vec<Vec<Variant>>,
     pub(crate) styles: style::Styles,
+    pub(crate) base: Option<Arc<Base>>,
 }
 
 impl Assets {
@@ -104,7 +107,9 @@ impl Assets {
         )?;
         let styles = style::measure_styles(&scene, &roles, &motions)?;
         let (level, props) = (set.level.clone(), set.props.clone());
-        let assets = Self { scene, level, props, roles, variants, styles };
+        let mut assets = Self { scene, level, props, roles, variants, styles, base: None };
+        assets.base =
+            assets.scene.base.as_ref().map(|path| Base::load(path, &assets, host)).transpose()?.map(Arc::new);
         doubts::warn_of(&assets, host);
         Ok(assets)
     }
@@ -119,6 +124,7 @@ impl Assets {
             roles: BTreeMap::new(),
             variants: Vec::new(),
             styles: BTreeMap::new(),
+            base: None,
         })
     }
 

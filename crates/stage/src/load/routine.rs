@@ -108,7 +108,7 @@ struct Binder<'a> {
 impl<'a> Binder<'a> {
     fn variant(&mut self, actor: &'a scene::Actor) -> Result<Variant> {
         let routine = actor.play.as_ref().map(|play| self.routine(actor, play, None)).transpose()?;
-        let later = actor.changes.iter().map(|change| {
+        let later = actor.orders().map(|change| {
             change.play.as_ref().map(|play| self.routine(actor, play, Some(change))).transpose()
         });
         Ok(Variant { routine, later: error::all(later)?, role: self.roles[&*actor.character].clone() })
@@ -119,7 +119,7 @@ impl<'a> Binder<'a> {
         &mut self,
         actor: &'a scene::Actor,
         play: &'a [scene::Layer],
-        change: Option<&scene::Change>,
+        change: Option<&scene::Orders>,
     ) -> Result<Arc<Routine>> {
         let role = &self.roles[&*actor.character];
         let has_the_body = change.map_or(actor.only_plays_at_first(), |change| {
@@ -162,7 +162,7 @@ impl<'a> Binder<'a> {
             let is_directed = actor.walk.as_ref().is_none_or(|it| {
                 it.chase.is_some() || it.route.is_some() || it.guide.is_some() || turns(&it.facing, &it.sidle)
             });
-            let is_changed = actor.changes.iter().any(|it| it.needed_mover().is_some() || it.turns());
+            let is_changed = actor.orders().any(|it| it.needed_mover().is_some() || it.turns());
             if !is_directed && !is_changed {
                 return Err(Error::new(cause).with_help(help).at(&entry.motion.span));
             }

@@ -21,7 +21,7 @@ const STRIDE_VARIETY: f64 = 0.2;
 pub(crate) struct Variant {
     pub role: Arc<Role>,
     pub routine: Option<Arc<Routine>>,
-    /// What it plays from each of the entry's `changes`.
+    /// What it plays from each of the entry's later orders.
     pub later: Vec<Option<Arc<Routine>>>,
 }
 
@@ -48,12 +48,13 @@ pub(super) fn load_variants(
         };
         // Out of step with the sizes, so that the tallest is not also the longest strider.
         let stride = 1.0 + STRIDE_VARIETY * vary.personality * between_extremes((step + count / 2) % count);
-        let mut entry = entry.clone();
-        let later = entry.changes.iter_mut().flat_map(|change| &mut change.value.play);
-        let layers = entry.play.iter_mut().chain(later).flatten();
+        let (mut entry, mut first) = (entry.clone(), entry.play.clone());
+        let later = entry.orders_mut().flat_map(|orders| &mut orders.play);
+        let layers = first.iter_mut().chain(later).flatten();
         for layer in layers.filter(|layer| layer.stride.is_some() || layer.mapping.is_none()) {
             layer.stride = Some(layer.stride.unwrap_or(1.0) * stride);
         }
+        entry.play = first;
         routine::load_again(scene, &entry, &role, motions, host)
     };
     (0..count).map(variant).collect()

@@ -17,12 +17,26 @@ impl Digest {
         let pair = |low: f32, high: f32| u64::from(low.to_bits()) | u64::from(high.to_bits()) << 32;
         for Frame { position: p, rotation: q } in frames {
             // The constant makes a frame of zeros count too.
-            let words = [pair(p.x, p.y), pair(p.z, 1.0), pair(q.x, q.y), pair(q.z, q.w)];
-            for (state, word) in self.0.iter_mut().zip(words) {
-                let spread = (*state ^ word).wrapping_mul(SPREAD);
-                // A product carries nothing out of its top bit, which is a sign: fold it down and go again.
-                *state = (spread ^ (spread >> 32)).wrapping_mul(SPREAD).rotate_left(29);
-            }
+            self.mix([pair(p.x, p.y), pair(p.z, 1.0), pair(q.x, q.y), pair(q.z, q.w)]);
+        }
+    }
+
+    /// A pose as a cache stores it.
+    pub fn add_bytes(&mut self, bytes: &[u8]) {
+        let ((blocks, rest), mut last) = (bytes.as_chunks::<32>(), [1; 32]);
+        last[..rest.len()].copy_from_slice(rest);
+        for block in blocks.iter().chain([&last]) {
+            let (words, _) = block.as_chunks();
+            self.mix([words[0], words[1], words[2], words[3]].map(u64::from_le_bytes));
+        }
+    }
+
+    #[inline]
+    fn mix(&mut self, words: [u64; 4]) {
+        for (state, word) in self.0.iter_mut().zip(words) {
+            let spread = (*state ^ word).wrapping_mul(SPREAD);
+            // A product carries nothing out of its top bit, which is a sign: fold it down and go again.
+            *state = (spread ^ (spread >> 32)).wrapping_mul(SPREAD).rotate_left(29);
         }
     }
 

@@ -1,14 +1,11 @@
-//! What happens between frames, on one thread: everyone's place is gathered, targets move, and members enter.
+//! What happens between frames, on one thread: everyone's place is gathered, and targets move.
 
 use std::sync::Arc;
 
-use legwork_actor::{Crowd, Presence, Report, Target};
+use legwork_actor::{Crowd, Report, Target};
 
 use super::trip::Briefing;
 use super::{ActorId, Member, find};
-
-/// Of one queue's members whose time has come, the first few look for room in a frame. The rest wait behind.
-const MOST_TRYING: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Direction {
@@ -18,10 +15,12 @@ pub(super) struct Direction {
     reports: Vec<Report>,
     /// Each with the actor that it stands for.
     targets: Vec<(Arc<Target>, ActorId)>,
-    /// Queues of members that have yet to appear, with when each is due, the earliest last.
-    queues: Vec<Vec<(f64, ActorId)>>,
-    /// Those who have entered in this frame, and are not in the crowd yet.
-    newcomers: Vec<Presence>,
+    /// Whether anybody has been told to flee.
+    pub has_fugitives: bool,
+    /// With a `base`, a member's place in a crowd is its id, so that a removal changes nobody else's.
+    pub is_by_id: bool,
+    /// Everybody as the base has them, while some member is stepped unseen towards its edit.
+    pub approved: Option<Crowd>,
 }
 
 impl Direction {
@@ -32,16 +31,22 @@ impl Direction {
     /// Takes note of a party that sets out.
     pub fn take_in(&mut self, briefing: &Briefing) {
         self.wants_crowd = true;
+        self.has_fugitives |= briefing.threat.is_some();
         self.targets.extend(briefing.target.clone());
     }
 
-    /// Has members appear in the order of their times, each once there is room.
-    pub fn queue(&mut self, mut members: Vec<(f64, ActorId)>) {
-        if !members.is_empty() {
-            members.sort_by(|a, b| b.0.total_cmp(&a.0));
-            self.queues.push(members);
-            self.wants_crowd = true;
-        }
+    pub fn want_crowd(&mut self) {
+        self.wants_crowd = true;
+    }
+
+    /// The crowd that the member of this index steps in, and its place there.
+    pub fn among(&self, index: usize, member: &Member) -> Option<(&Crowd, usize)> {
+        let approved =
+            self.approved.as_ref().filter(|_| member.take.as_ref().is_some_and(|it| it.is_cached()));
+        Some((
+            approved.unwrap_or(self.crowd.as_ref()?),
+            if self.is_by_id { member.id.0 as usize } else { index },
+        ))
     }
 
     /// Drops the targets that stand for an actor that is gone, and tells if there were any.
@@ -49,16 +54,22 @@ impl Direction {
         self.targets.extract_if(.., |target| target.1 == id).count() > 0
     }
 
-    /// Readies the next step. Members that are due by `time` may enter.
-    pub fn prepare(&mut self, members: &mut [Member], time: f64, search_budget: u32) {
+    /// Readies the next step.
+    pub fn prepare(&mut self, members: &mut [Member], search_budget: u32) {
         if self.wants_crowd && self.crowd.is_none() && members.len() > 1 {
             self.crowd = Some(Crowd::new(search_budget));
-            members.iter_mut().for_each(|member| member.report = member.actor.report());
+            let live = members.iter_mut().filter(|member| member.is_simulated());
+            live.for_each(|member| member.report = member.actor.report());
         }
         if let Some(crowd) = &mut self.crowd {
             self.reports.clear();
             let report = |member: &Member| if member.is_waiting { Report::default() } else { member.report };
-            self.reports.extend(members.iter().map(report));
+            for member in &*members {
+                if self.is_by_id {
+                    self.reports.resize(member.id.0 as usize, Report::default());
+                }
+                self.reports.push(report(member));
+            }
             crowd.update(&self.reports);
         }
         // One that no errand holds any more has no chasers.
@@ -66,36 +77,5 @@ impl Direction {
         for (target, id) in &self.targets {
             find(members, *id).inspect(|&index| target.move_to(members[index].spot(), self.crowd.as_ref()));
         }
-        self.admit(members, time);
-    }
-
-    fn admit(&mut self, members: &mut [Member], time: f64) {
-        self.newcomers.clear();
-        for queue in &mut self.queues {
-            let mut tried = 0;
-            for place in (0..queue.len()).rev() {
-                let (due, id) = queue[place];
-                if due > time || tried == MOST_TRYING {
-                    break;
-                }
-                let Some(member) = find(members, id).map(|index| &mut members[index]) else {
-                    queue.remove(place);
-                    continue;
-                };
-                let presence = member.actor.report().presence().copied();
-                let has_room = presence.zip(self.crowd.as_ref()).is_none_or(|(presence, crowd)| {
-                    crowd.neighbours().has_room_for(&presence)
-                        && !self.newcomers.iter().any(|other| other.crowds(&presence))
-                });
-                if has_room {
-                    queue.remove(place);
-                    member.is_waiting = false;
-                    self.newcomers.extend(presence);
-                } else {
-                    tried += 1;
-                }
-            }
-        }
-        self.queues.retain(|queue| !queue.is_empty());
     }
 }

@@ -3,7 +3,7 @@
 
 use legwork_actor::{Blockage, MoverKind};
 
-use super::{ActorId, Member, Stage, Status};
+use super::{ActorId, Member, RuleId, Stage, Status};
 
 /// Something that happened to an actor.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,6 +11,8 @@ use super::{ActorId, Member, Stage, Status};
 pub enum Event {
     /// It could not obey an order of its scene, or could not go limp after all. Holds the cause.
     Refused(String),
+    /// This rule has taken effect, after its delay.
+    Fired(RuleId),
     /// It is shown for the first time.
     Appeared,
     /// This mover now has its body: it has begun to take off, has touched down, or has changed legs.
@@ -107,12 +109,21 @@ fn events_of(member: &Member) -> impl Iterator<Item = Event> + '_ {
     changes.into_iter().flatten().chain(footfalls).chain(end)
 }
 
+pub(super) fn has_arrived(member: &Member) -> bool {
+    events_of(member).any(|event| event == Event::Arrived)
+}
+
 impl Stage {
     /// What happened in the last step, and in no earlier one; read them before giving orders. Refusals come
     /// first, and then each actor's events, in the order of [`Self::actors`] and of [`Event`]'s variants.
     pub fn events(&self) -> impl Iterator<Item = (ActorId, Event)> + '_ {
         let refusals = self.refusals.iter().map(|(id, cause)| (*id, Event::Refused(cause.clone())));
-        refusals
-            .chain(self.members.iter().flat_map(|member| events_of(member).map(|event| (member.id, event))))
+        refusals.chain(self.members.iter().flat_map(|member| {
+            let fired = member.fired().iter().filter(|(_, frame)| frame + 1 == self.frames_done);
+            fired
+                .map(|&(rule, _)| Event::Fired(rule))
+                .chain(events_of(member))
+                .map(|event| (member.id, event))
+        }))
     }
 }

@@ -1,5 +1,6 @@
 //! One actor on a stage, as its host sees it.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -11,11 +12,13 @@ use legwork_autorig::Character;
 use legwork_gait::GaitSettings;
 use legwork_nav::{NavVolume, Spot};
 use legwork_posture::Solver;
-use legwork_skeleton::{Frame, Pose};
+use legwork_skeleton::{Frame, Pose, Rig};
 use legwork_surface::Level;
 
 use super::event::Condition;
-use super::{Digest, Ragdoll, Spell, Status};
+use super::flee::Fleeing;
+use super::replay::Take;
+use super::{Digest, Ragdoll, RuleId, Spell, Status};
 use crate::error::{Error, Result};
 use crate::load::{Role, Template};
 
@@ -42,6 +45,8 @@ pub struct Member {
     pub(super) report: Report,
     /// From the order to go limp until it is whole again.
     pub(super) ragdoll: Option<Box<Ragdoll>>,
+    /// Its part in the scene's `base`.
+    pub(super) take: Option<Box<Take>>,
     pub(super) shown: Shown,
 }
 
@@ -60,6 +65,9 @@ pub(super) struct Outfit {
     /// Multiplies every speed that it is given.
     pub pace: f32,
     pub chased: Option<ActorId>,
+    pub fleeing: Option<Box<Fleeing>>,
+    /// The ids of its entry's rules.
+    pub rules: Range<u64>,
     pub spell: Option<Spell>,
     /// Of the level, in the scene, so that a blockage names its place as the scene would.
     pub origin: Vec3,
@@ -83,6 +91,10 @@ impl Outfit {
 pub(super) struct Shown {
     pub root: Frame,
     pub pose: Pose,
+    /// Their centre, in the level's space.
+    pub hips: Vec3,
+    /// Each rule that has taken effect, with the first frame that showed it.
+    pub fired: Vec<(RuleId, usize)>,
     /// For each leg whether it is planted, and then for each whether it was in the frame before.
     planted: Box<[bool]>,
     /// Now, and in the frame before.
@@ -101,6 +113,8 @@ impl Shown {
         let condition = [Condition::unseen(actor.mover()); 2];
         Self {
             root: actor.root(),
+            hips: actor.root().transform_point(hips(rig, &pose)),
+            fired: Vec::new(),
             pose,
             planted,
             condition,
@@ -114,6 +128,13 @@ impl Shown {
     pub fn planted(&self) -> (&[bool], &[bool]) {
         self.planted.split_at(self.planted.len() / 2)
     }
+}
+
+/// The centre of the first joints of its legs, or with none its pelvis.
+fn hips(rig: &Rig, pose: &Pose) -> Vec3 {
+    let sum: Vec3 =
+        rig.legs().iter().map(|leg| pose.frames[rig.chains()[leg.chain].joints[0]].position).sum();
+    if rig.legs().is_empty() { pose.frames[rig.pelvis()].position } else { sum / rig.legs().len() as f32 }
 }
 
 impl Member {
@@ -157,6 +178,16 @@ impl Member {
         &self.shown.pose
     }
 
+    /// The centre of its hips, in the level's space. Rules measure from it.
+    pub fn hips(&self) -> Vec3 {
+        self.shown.hips
+    }
+
+    /// Each rule that has taken effect for it, with the frame in which it did, oldest first.
+    pub fn fired(&self) -> &[(RuleId, usize)] {
+        &self.shown.fired
+    }
+
     /// For each of its rig's legs, whether the foot is planted.
     pub fn planted(&self) -> &[bool] {
         self.shown.planted().0
@@ -179,6 +210,11 @@ impl Member {
 
     /// How it is getting on.
     pub fn status(&self) -> Status {
+        if self.is_waiting {
+            return Status::Waiting;
+        } else if let Some(take) = self.take.as_ref().filter(|take| !take.is_live()) {
+            return take.status;
+        }
         let mut status =
             self.ragdoll.as_ref().and_then(|it| it.status()).unwrap_or_else(|| self.actor.status().into());
         match &mut status {
@@ -233,7 +269,7 @@ impl Member {
 
     /// Where chasers see it.
     pub(super) fn spot(&self) -> Spot {
-        let root = self.actor.root();
+        let root = if self.is_simulated() { self.actor.root() } else { self.shown.root };
         let lying = self.ragdoll.as_ref().and_then(|ragdoll| ragdoll.lies_at());
         lying.map_or(Spot::new(root.position, root.rotation * Vec3::Y), |point| Spot::new(point, Vec3::Y))
     }
@@ -272,7 +308,7 @@ impl Member {
         dt: f32,
         scratch: &mut Scratch,
     ) {
-        if self.is_waiting {
+        if self.is_waiting || !self.is_simulated() {
             return;
         }
         let crouch = self.ragdoll.as_ref().map_or(0.0, |ragdoll| ragdoll.crouch(dt));
@@ -310,20 +346,33 @@ impl Member {
     }
 
     /// Ends a frame whose pose is in place. A leg that `stands` denies is not planted.
-    pub(super) fn finish(&mut self, root: Frame, stands: impl Fn(usize) -> bool) {
-        let condition = Condition::of(self);
-        let shown = &mut self.shown;
+    pub(super) fn finish(&mut self, mut root: Frame, stands: impl Fn(usize) -> bool) {
+        self.recall();
+        let (condition, shown, role) = (Condition::of(self), &mut self.shown, &*self.role);
+        let mut is_blended = false;
+        if let Some(take) = self.take.as_mut().filter(|take| take.is_cached()) {
+            root = take.show(root, shown, role);
+        } else {
+            if let Some(blended) = self.take.as_ref().and_then(|take| take.blend(root, &mut shown.pose, role))
+            {
+                (root, is_blended) = (blended, true);
+            }
+            shown.digest.add(&[root]);
+            shown.digest.add(&shown.pose.frames);
+            shown.digest.add_weights(&shown.pose.shape_weights);
+            shown.hips = root.transform_point(hips(&role.character.rig, &shown.pose));
+        }
         (shown.root, shown.condition) = (root, [condition, shown.condition[0]]);
-        shown.digest.add(&[root]);
-        shown.digest.add(&shown.pose.frames);
-        shown.digest.add_weights(&shown.pose.shape_weights);
+        let trace = self.take.as_ref().filter(|take| take.is_cached()).and_then(|take| take.trace());
         let (planted, before) = shown.planted.split_at_mut(shown.planted.len() / 2);
-        for (leg, ((planted, before), is)) in
-            planted.iter_mut().zip(before).zip(self.actor.planted()).enumerate()
-        {
+        let mut live = trace.is_none().then(|| self.actor.planted()).into_iter().flatten();
+        for (leg, (planted, before)) in planted.iter_mut().zip(before).enumerate() {
             // A foot that is put in place has not stepped there.
             *before = *planted || shown.is_cut || !shown.condition[1].is_present;
-            *planted = is && condition.is_present && stands(leg);
+            *planted = match &trace {
+                Some(trace) => trace.is_planted(leg),
+                None => live.next() == Some(true) && condition.is_present && !is_blended && stands(leg),
+            };
         }
         shown.was_cut = std::mem::take(&mut shown.is_cut);
     }

@@ -6,15 +6,20 @@
 mod ahead;
 mod digest;
 mod direction;
+mod emission;
 mod event;
+mod flee;
 mod member;
 mod order;
 mod parts;
 mod ragdoll;
+mod replay;
 mod roster;
+mod rule;
 mod script;
 mod status;
 mod teleport;
+mod trace;
 mod trip;
 mod workers;
 
@@ -28,14 +33,18 @@ use legwork_surface::Level;
 
 pub(crate) use digest::Digest;
 use direction::Direction;
+use emission::Queue;
 pub use event::Event;
 pub use member::{ActorId, Member};
 pub use order::Order;
 pub use ragdoll::Spell;
 use ragdoll::{Ragdoll, Ragdolls};
 pub use roster::Entrance;
+use rule::Rules;
+pub use rule::{Rule, RuleId, Trigger};
 use script::Cue;
 pub use status::Status;
+pub(crate) use trace::trace_length;
 pub use trip::{Trip, Way};
 use workers::{Bench, Workers};
 
@@ -52,11 +61,20 @@ const BATCH: usize = 16;
 pub trait Observer: Send {
     /// Called once the actor has finished a frame, on whichever thread stepped it.
     fn observe(&mut self, frame: usize, actor: &Member);
+
+    /// Whether it reads [`Member::pose`]. If none does, [`Stage::run_observed`] does not unpack the poses of a `base`.
+    fn wants_poses(&self) -> bool {
+        true
+    }
 }
 
 /// Observes nothing.
 impl Observer for () {
     fn observe(&mut self, _frame: usize, _actor: &Member) {}
+
+    fn wants_poses(&self) -> bool {
+        false
+    }
 }
 
 /// A scene in progress: its level, nav volumes, crowd, physics and actors.
@@ -78,6 +96,8 @@ pub struct Stage {
     preroll: i64,
     /// The scene's orders that are yet to be given, the earliest last.
     cues: Vec<Cue>,
+    rules: Rules,
+    queues: Vec<Queue>,
     /// Those of the last step, with their causes.
     refusals: Vec<(ActorId, String)>,
     direction: Direction,
@@ -113,6 +133,8 @@ impl Stage {
             frames_done: 0,
             preroll: (preroll * assets.scene.fps).round() as i64,
             cues: Vec::new(),
+            rules: Rules::default(),
+            queues: Vec::new(),
             refusals: Vec::new(),
             direction: Direction::default(),
             ragdolls: None,
@@ -178,14 +200,19 @@ impl Stage {
     /// Unless there is one observer for each actor.
     pub fn run_observed(&mut self, observers: &mut [impl Observer], mut progress: impl FnMut()) {
         assert_eq!(observers.len(), self.members.len(), "one observer for each actor");
+        self.skip_replayed_poses(!observers.iter().any(Observer::wants_poses));
         while !self.is_finished() {
             // An order to go limp starts from the pose that showed last.
             let soon = self.clock + 3.0 * f64::from(self.time_step);
-            let is_cued = self.cues.last().is_some_and(|cue| cue.time <= soon);
+            let is_cued = self.cues.last().is_some_and(|cue| cue.time <= soon) || self.rules.may_drop();
             let is_last = self.frames_done + 1 == self.assets.scene.frames();
+            if is_last {
+                self.skip_replayed_poses(false);
+            }
             self.advance(self.time_step, observers, is_cued || is_last || self.frames_done == 0);
             progress();
         }
+        self.skip_replayed_poses(false);
     }
 
     /// How many frames have been played.
@@ -229,14 +256,24 @@ impl Stage {
         // Times are taken between frames, so that rounding never moves anything by one.
         self.change_level(length);
         self.update_navs();
+        self.wind_takes(frame.max(0) as usize);
         self.give_cues(self.clock - half);
-        self.direction.prepare(&mut self.members, self.clock + half, self.assets.scene.search_budget);
-        let (crowd, workers, level) = (self.direction.crowd(), &self.workers, &*self.assets.level);
+        if frame > 0 {
+            self.apply_rules(self.clock - 2.0 * half, self.clock - half);
+        }
+        if self.direction.has_fugitives {
+            self.steer_fugitives();
+        }
+        self.direction.prepare(&mut self.members, self.assets.scene.search_budget);
+        self.admit(self.clock + half);
+        self.look_for_clashes();
+        let (direction, workers, level) = (&self.direction, &self.workers, &*self.assets.level);
         let chunks = self.members.chunks_mut(BATCH).zip(observers.chunks_mut(BATCH)).enumerate();
         workers.threads.map(chunks, |(number, (chunk, observers))| {
             let bench = &mut *workers.bench();
             for (index, member) in (number * BATCH..).zip(&mut *chunk).filter(|_| steps) {
-                member.step(level, crowd.map(|crowd| (crowd, index)), length, &mut bench.stepping);
+                let among = direction.among(index, member);
+                member.step(level, among, length, &mut bench.stepping);
             }
             if let Ok(frame) = usize::try_from(frame) {
                 let lends = !keeps_poses && chunk.iter().all(|member| member.ragdoll.is_none());
@@ -245,7 +282,9 @@ impl Stage {
                     pairs.for_each(|(member, pose)| std::mem::swap(&mut member.shown.pose, pose));
                 };
                 swap(chunk, bench);
-                let batches = chunk.chunk_by_mut(|a, b| Arc::ptr_eq(&a.role, &b.role));
+                let batches = chunk.chunk_by_mut(|a, b| {
+                    Arc::ptr_eq(&a.role, &b.role) && a.is_simulated() == b.is_simulated()
+                });
                 batches.for_each(|batch| solve(batch, bench));
                 // While their poses are still in this core's cache. Ragdolls are not finished yet.
                 let finished = chunk.iter().zip(observers).filter(|(member, _)| member.ragdoll.is_none());
@@ -288,12 +327,15 @@ impl Stage {
 /// Solves actors of one role, and ends the frame of those that physics has no part in.
 fn solve(batch: &mut [Member], bench: &mut Bench) {
     let Some((first, rest)) = batch.split_first_mut() else { return };
+    let is_simulated = first.is_simulated();
     // The role is borrowed and not cloned, since all threads would contend for its count.
     let jobs = rest.iter_mut().map(|member| (member.actor.posture(), &mut member.shown.pose));
     let jobs = std::iter::once((first.actor.posture(), &mut first.shown.pose)).chain(jobs);
-    first.role.solver.solve_batch(&mut bench.solving, jobs);
+    if is_simulated {
+        first.role.solver.solve_batch(&mut bench.solving, jobs);
+    }
     for member in batch.iter_mut().filter(|member| member.ragdoll.is_none()) {
-        member.finish(member.actor.root(), |_| true);
+        member.finish(if is_simulated { member.actor.root() } else { member.shown.root }, |_| true);
     }
 }
 

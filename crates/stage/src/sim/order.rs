@@ -104,6 +104,9 @@ impl Stage {
     /// Sees that a member has the nav volume that an order needs.
     fn equip(&mut self, index: usize, order: &Order) -> Result<()> {
         let member = &mut self.members[index];
+        if !member.is_simulated() {
+            return Err(Error::new("it keeps the poses of the scene's `base`, and takes no orders"));
+        }
         let mover = match order {
             Order::Mover(mover) if *mover == member.outfit.mover => return Ok(()),
             Order::Go(_) | Order::Mover(MoverKind::Flight) if member.nav.is_none() => member.outfit.mover,
@@ -121,6 +124,7 @@ impl Stage {
                 let chased = &self.members[self.index_of(actor)?];
                 Some((&*chased.role, chased.spot()))
             }
+            Way::Flee { actor, .. } => self.index_of(actor).map(|_| None)?,
             _ => None,
         };
         let starts: Vec<Vec3> = party.iter().map(|&index| self.members[index].actor.position()).collect();
@@ -137,9 +141,13 @@ impl Stage {
             return Err(Error::new("an actor cannot chase itself"));
         }
         let world = super::world(&self.assets.level, &member.nav);
+        let fleeing = briefing.fleeing(member.outfit.pace, &world);
+        if fleeing.as_ref().is_some_and(|fleeing| fleeing.threat() == member.id) {
+            return Err(Error::new("an actor cannot flee itself"));
+        }
         let errand = briefing.errand(place, member.outfit.pace, &world);
         member.actor.send(errand, &world, &mut self.workers.bench().stepping).map_err(Error::new)?;
-        member.outfit.chased = briefing.chased();
+        (member.outfit.chased, member.outfit.fleeing) = (briefing.chased(), fleeing);
         member.set_out(briefing.has_end);
         Ok(())
     }
@@ -154,7 +162,15 @@ impl Stage {
             Order::Speed(speed) if !(speed.is_finite() && *speed >= 0.0) => {
                 return Err(Error::new("a speed must be finite, and not below zero"));
             }
-            Order::Speed(speed) => actor.set_speed(speed * member.outfit.pace),
+            Order::Speed(speed) => {
+                let speed = speed * member.outfit.pace;
+                actor.set_speed(speed);
+                member
+                    .outfit
+                    .fleeing
+                    .iter_mut()
+                    .for_each(|it| (it.manner.speed, it.manner.pace) = (speed, None));
+            }
             Order::Face(Facing::Fixed(way)) if !way.is_finite() => return Err(not_finite()),
             Order::Face(Facing::Sidle(angle)) if !angle.is_finite() => return Err(not_finite()),
             Order::Face(facing) => {
@@ -162,14 +178,15 @@ impl Stage {
                     actor.stop(&world, scratch);
                 }
                 actor.set_facing(*facing);
+                member.outfit.fleeing.iter_mut().for_each(|it| it.manner.facing = *facing);
             }
             Order::Stop => {
                 actor.stop(&world, scratch);
-                (member.is_steered, member.outfit.chased) = (true, None);
+                (member.is_steered, member.outfit.chased, member.outfit.fleeing) = (true, None, None);
             }
             Order::Release => {
                 actor.release(&world, scratch);
-                (member.is_steered, member.outfit.chased) = (false, None);
+                (member.is_steered, member.outfit.chased, member.outfit.fleeing) = (false, None, None);
             }
             Order::LetGo => actor.let_go(&world, scratch).map_err(Error::new)?,
             Order::Mover(mover) if *mover == member.outfit.mover => {}

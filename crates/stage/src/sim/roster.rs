@@ -86,9 +86,22 @@ impl Outfit {
     pub(super) fn new(character: &str, mover: MoverKind, assets: &Assets) -> Self {
         let (mut gait, mut flight) = (GaitSettings::default(), FlightSettings::default());
         (gait.gravity, flight.gravity) = (pacing_gravity(assets), pacing_gravity(assets));
-        let (routine, phase, chased, spell) = Default::default();
+        let (routine, phase, chased, fleeing, rules, spell) = Default::default();
         let (character, origin) = (character.into(), assets.level.origin().as_vec3());
-        Self { character, mover, gait, flight, routine, phase, pace: 1.0, chased, spell, origin }
+        Self {
+            character,
+            mover,
+            gait,
+            flight,
+            routine,
+            phase,
+            pace: 1.0,
+            chased,
+            fleeing,
+            rules,
+            spell,
+            origin,
+        }
     }
 }
 
@@ -136,6 +149,7 @@ impl Recruit<'_> {
             tempo,
             report,
             ragdoll: None,
+            take: None,
             shown,
         })
     }
@@ -182,6 +196,9 @@ impl Stage {
 
         let world = super::world(&self.assets.level, &nav);
         let brief = |trip: &Trip| {
+            if let Way::Flee { actor, .. } = trip.way {
+                self.index_of(actor)?;
+            }
             let chased = if let Way::Chase { actor, .. } = trip.way { self.actor(actor) } else { None };
             let chased = chased.map(|chased| (&*chased.role, chased.spot()));
             Briefing::new(trip, (&role, &mover), &[spot.point], chased, &world)
@@ -189,6 +206,7 @@ impl Stage {
         let briefing = trip.as_ref().map(brief).transpose()?;
         let errand = briefing.as_ref().map(|briefing| briefing.errand(0, 1.0, &world));
         outfit.chased = briefing.as_ref().and_then(Briefing::chased);
+        outfit.fleeing = briefing.as_ref().and_then(|briefing| briefing.fleeing(1.0, &world));
         let (id, turn) = (ActorId(self.next_id), Quat::from_rotation_y(libm::atan2f(heading.x, heading.z)));
         let (goals, is_waiting) = (&goals[..], wait.is_some());
         let recruit = Recruit { id, name, role, outfit, nav, spot, turn, errand, goals, is_waiting };
@@ -196,7 +214,7 @@ impl Stage {
         self.members.push(member.map_err(Error::new)?);
         self.next_id += 1;
         briefing.inspect(|briefing| self.direction.take_in(briefing));
-        self.direction.queue(wait.map(|wait| (self.clock + f64::from(wait), id)).into_iter().collect());
+        self.queue(wait.map(|wait| (self.clock + f64::from(wait), id, spot)).into_iter().collect());
         Ok(id)
     }
 

@@ -18,6 +18,8 @@ pub enum Status {
     Blocked(Blockage),
     /// Physics took it over while it was moving or playing.
     Limp,
+    /// It is emitted, and has yet to appear.
+    Waiting,
 }
 
 impl Status {
@@ -27,6 +29,7 @@ impl Status {
             Self::Moving => "moving",
             Self::Arrived => "arrived",
             Self::Playing => "playing",
+            Self::Waiting => "waiting",
             Self::Blocked(_) | Self::Limp => "blocked",
         }
     }
@@ -36,7 +39,7 @@ impl Status {
         match self {
             Self::Blocked(blockage) => Some(blockage.to_string()),
             Self::Limp => Some("it has gone limp".to_owned()),
-            Self::Moving | Self::Arrived | Self::Playing => None,
+            Self::Moving | Self::Arrived | Self::Playing | Self::Waiting => None,
         }
     }
 }

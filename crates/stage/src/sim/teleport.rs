@@ -31,8 +31,8 @@ impl Stage {
     pub(super) fn arrivals(&self, indices: &[usize]) -> Arrivals {
         let report = |member: &Member| match &member.ragdoll {
             _ if member.is_waiting => Default::default(),
-            Some(_) => member.report,
-            None => member.actor.report(),
+            None if member.is_simulated() => member.actor.report(),
+            _ => member.report,
         };
         let mut reports: Vec<_> = self.members.iter().map(report).collect();
         indices.iter().for_each(|&index| reports[index] = Default::default());

@@ -8,6 +8,7 @@ use legwork_nav::{Agent, Spot};
 use legwork_skeleton::Frame;
 
 use super::ActorId;
+use super::flee::Fleeing;
 use super::order::not_finite;
 use crate::error::{Error, Result};
 use crate::load::Role;
@@ -16,6 +17,9 @@ use crate::load::Role;
 const WORTH_SHARING: usize = 16;
 /// How far a chaser with no distance stops from its target's body, in its own leg lengths.
 const STANDING_OFF: f32 = 2.0;
+
+/// The multiple of its usual speed at which one flees that is given none.
+const FRIGHT: f32 = 2.0;
 
 /// Where a [`Trip`] leads. Points are in the level's space.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +36,13 @@ pub enum Way {
         /// Whom.
         actor: ActorId,
         /// How far short it stops, in metres. By default, two of its leg lengths from the other's body.
+        distance: Option<f32>,
+    },
+    /// Away from another actor, and again whenever that comes near. It has arrived while it is far enough off.
+    Flee {
+        /// Whom.
+        actor: ActorId,
+        /// How far, in metres. By default, six times both their leg lengths.
         distance: Option<f32>,
     },
     /// At this velocity and with no path, as a player's character goes. It is laid along the ground, so that a sprawling
@@ -75,7 +86,7 @@ impl Trip {
             Way::Route(stops) => stops.iter().all(|(goal, time)| goal.is_finite() && time.is_finite()),
             Way::Wander(radius) => radius.is_finite(),
             Way::Steer(velocity) => velocity.length().is_finite(),
-            Way::Chase { distance, .. } => distance.is_none_or(f32::is_finite),
+            Way::Chase { distance, .. } | Way::Flee { distance, .. } => distance.is_none_or(f32::is_finite),
         };
         let facing = match self.facing {
             Facing::Fixed(way) => way.is_finite(),
@@ -102,6 +113,8 @@ pub(super) struct Briefing {
     pub has_end: bool,
     /// With a lane for each of the party.
     guide: Option<(Guide, Vec<f32>)>,
+    /// Whom it flees, and how far.
+    pub threat: Option<(ActorId, Option<f32>)>,
     pub target: Option<(Arc<Target>, ActorId)>,
 }
 
@@ -123,6 +136,8 @@ impl Briefing {
             Way::Visit(goals) => Errand::visit(goals.clone(), speed),
             Way::Route(stops) => Errand::timed(stops.iter().copied()),
             Way::Wander(radius) => Errand::wander(*radius, speed),
+            // The stage gives it goals as it needs them.
+            Way::Flee { .. } => Errand::visit(Vec::new(), speed),
             Way::Steer(velocity) => Errand::steer(*velocity),
             Way::Chase { actor, distance } => {
                 let (other, spot) = chased.ok_or_else(|| Error::new("there is nobody to chase"))?;
@@ -147,18 +162,25 @@ impl Briefing {
             (guide, lanes)
         });
         let has_end = !matches!(trip.way, Way::Steer(_));
-        Ok(Self { errand, has_speed: trip.speed.is_some() || !has_end, has_end, guide, target })
+        let threat =
+            if let Way::Flee { actor, distance } = trip.way { Some((actor, distance)) } else { None };
+        Ok(Self { errand, threat, has_speed: trip.speed.is_some() || !has_end, has_end, guide, target })
     }
 
     pub fn chased(&self) -> Option<ActorId> {
         self.target.as_ref().map(|target| target.1)
     }
 
+    pub fn fleeing(&self, pace: f32, world: &World) -> Option<Box<Fleeing>> {
+        self.threat
+            .map(|(actor, distance)| Box::new(Fleeing::new(actor, distance, self.errand(0, pace, world))))
+    }
+
     /// For the member at `place` in the party, whose speeds are multiplied by `pace`.
     pub fn errand(&self, place: usize, pace: f32, world: &World) -> Errand {
         let mut errand = self.errand.clone();
         errand.speed *= pace;
-        errand.pace = (!self.has_speed).then_some(pace);
+        errand.pace = (!self.has_speed).then_some(if self.threat.is_some() { FRIGHT * pace } else { pace });
         if let Some((guide, lanes)) = &self.guide {
             errand.guide = guide.lane(lanes[place], world);
         }

@@ -80,7 +80,8 @@ pub(super) fn plan(assets: &Assets) -> Result<Vec<usize>> {
 
     let (mut is_written, mut labels, mut rows) = (written_actors(scene), Vec::new(), 0);
     for entry in &scene.actors {
-        let written = is_written.by_ref().take(entry.count.unwrap_or(1)).filter(|&it| it).count();
+        let written =
+            is_written.by_ref().take(entry.count.unwrap_or(1) - entry.removed.len()).filter(|&it| it).count();
         if written > 0 {
             let character = &assets.role_of(entry).character;
             labels.extend(points(&character.rig).into_iter().map(|point| point.label));

@@ -4,6 +4,7 @@ mod ahead;
 mod falling;
 mod limp;
 mod orders;
+mod rules;
 mod steering;
 mod styles;
 

@@ -11,15 +11,17 @@ use super::gait::adjust;
 use crate::error::Error;
 use crate::sim::{ActorId, Member, Order, Stage};
 
-/// One thing that all the members of an entry do.
+/// One thing that members of an entry do.
 pub(in crate::sim) struct Cue {
     /// It is given before the first step whose middle is not earlier.
     pub time: f64,
-    pub(super) ids: Range<u64>,
-    pub(super) act: Act,
+    /// Who does it, unless a rule says, and all of their entry.
+    pub ids: Range<u64>,
+    pub entry: Range<u64>,
+    pub act: Act,
 }
 
-pub(super) enum Act {
+pub(in crate::sim) enum Act {
     Order(Order),
     /// Only for those that have the element of this mover, air or ground. The rest have refused to change to it.
     Errand(Order, MoverKind),
@@ -34,39 +36,40 @@ pub(super) enum Act {
 impl Stage {
     /// Gives the scene's orders that are due by `time`.
     pub(in crate::sim) fn give_cues(&mut self, time: f64) {
-        while let Some(Cue { time, ids: all, act }) = self.cues.pop_if(|cue| cue.time <= time) {
-            let mut ids: Vec<ActorId> =
-                all.clone().map(ActorId).filter(|&id| self.actor(id).is_some()).collect();
-            let refusals = match &act {
-                Act::Order(order) => self.order_all(&ids, order),
-                Act::Errand(order, mover) => {
-                    let flies = |mover: MoverKind| mover == MoverKind::Flight;
-                    ids.retain(|&id| {
-                        self.actor(id).is_some_and(|it| flies(it.outfit.mover) == flies(*mover))
-                    });
-                    self.order_all(&ids, order)
-                }
-                Act::Gait(keys, style) => self.order_each(&ids, |member| {
-                    let mut gait = member.gait().clone();
-                    gait.style = style.clone().or(gait.style);
-                    adjust(&mut gait, keys);
-                    Order::Gait(gait)
-                }),
-                Act::Play(routines) => self.order_each(&ids, |member| {
-                    let variant = (member.id.0 - all.start) * routines.len() as u64 / (all.end - all.start);
-                    Order::Play(routines[variant as usize].clone())
-                }),
-                Act::Spare(leg) => {
-                    // Any other mover, or a gait with only two legs left, goes on as it was.
-                    self.order_all(&ids, &Order::LoseLeg(*leg));
-                    continue;
-                }
-            };
-            self.note_refusals(
-                time,
-                refusals.into_iter().map(|(id, error)| (id, error.to_string())).collect(),
-            );
+        while let Some(cue) = self.cues.pop_if(|cue| cue.time <= time) {
+            self.give(&cue, cue.ids.clone().map(ActorId), cue.time);
         }
+    }
+
+    /// Gives a cue to those of `ids` who are still there to take it.
+    pub(in crate::sim) fn give(&mut self, cue: &Cue, ids: impl Iterator<Item = ActorId>, time: f64) {
+        let all = &cue.entry;
+        let mut ids: Vec<ActorId> =
+            ids.filter(|&id| self.actor(id).is_some_and(Member::is_simulated)).collect();
+        let refusals = match &cue.act {
+            Act::Order(order) => self.order_all(&ids, order),
+            Act::Errand(order, mover) => {
+                let flies = |mover: MoverKind| mover == MoverKind::Flight;
+                ids.retain(|&id| self.actor(id).is_some_and(|it| flies(it.outfit.mover) == flies(*mover)));
+                self.order_all(&ids, order)
+            }
+            Act::Gait(keys, style) => self.order_each(&ids, |member| {
+                let mut gait = member.gait().clone();
+                gait.style = style.clone().or(gait.style);
+                adjust(&mut gait, keys);
+                Order::Gait(gait)
+            }),
+            Act::Play(routines) => self.order_each(&ids, |member| {
+                let variant = (member.id.0 - all.start) * routines.len() as u64 / (all.end - all.start);
+                Order::Play(routines[variant as usize].clone())
+            }),
+            Act::Spare(leg) => {
+                // Any other mover, or a gait with only two legs left, goes on as it was.
+                self.order_all(&ids, &Order::LoseLeg(*leg));
+                return;
+            }
+        };
+        self.note_refusals(time, refusals.into_iter().map(|(id, error)| (id, error.to_string())).collect());
     }
 
     fn order_each(&mut self, ids: &[ActorId], order: impl Fn(&Member) -> Order) -> Vec<(ActorId, Error)> {

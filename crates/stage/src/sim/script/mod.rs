@@ -1,11 +1,13 @@
 //! A scene as a host of the stage: its `[[actor]]` entries are actors to add, and their changes are orders to give.
 
 mod cue;
+mod formation;
 mod gait;
 mod goals;
 mod limp;
 mod part;
 mod prompter;
+mod rules;
 mod spawn;
 mod terrain;
 mod trip;
@@ -14,7 +16,7 @@ use glam::{DVec3, Vec3};
 use legwork_gait::GaitSettings;
 use unicode_normalization::UnicodeNormalization;
 
-pub(super) use cue::Cue;
+pub(super) use cue::{Act, Cue};
 pub(super) use terrain::Terrain;
 
 use crate::load::Assets;

@@ -23,11 +23,12 @@ pub(super) struct Part<'a> {
     pub flair: [f32; 3],
 }
 
-/// The members of one size stand together in the list, to be solved together, so their slots are shuffled.
+/// The members of one size or character stand together in the list, to be solved together, so their slots are shuffled.
 pub(super) fn parts<'a>(entry: &scene::Actor, variants: &'a [Variant], assets: &Assets) -> Vec<Part<'a>> {
-    let count = entry.count.unwrap_or(1);
+    let own = entry.count.unwrap_or(1);
+    let (before, count) = entry.share.map_or((0, own), |share| (share.first, share.of));
     let mut slots: Vec<usize> = (0..count).collect();
-    if variants.len() > 1 {
+    if variants.len() > 1 || entry.share.is_some() {
         let mut random = fastrand::Rng::with_seed(seed_for(assets, "slots", &entry.name));
         (1..count).for_each(|last| slots.swap(last, random.u32(..=last as u32) as usize));
     }
@@ -35,16 +36,17 @@ pub(super) fn parts<'a>(entry: &scene::Actor, variants: &'a [Variant], assets: &
     // Each member of a crowd has its own share of a loop, so that no two are in step, and neighbours' are far apart.
     let (first, stride) =
         (fastrand::Rng::with_seed(seed_for(assets, "phase", &entry.name)).f64(), stride_through(count));
-    let part = |(index, (name, slot)): (usize, (String, usize))| {
+    let part = |member: usize| {
+        let (index, name, slot) = (before + member, entry.name_of(member), slots[before + member]);
         let mut random = fastrand::Rng::with_seed(seed_for(assets, "variety", &name));
         let mut within = |amount: f64| amount as f32 * (2.0 * random.f32() - 1.0);
-        let Variant { role, routine, .. } = &variants[index * variants.len() / count];
+        let Variant { role, routine, .. } = &variants[member * variants.len() / own];
         let (pace, flair) = (1.0 + within(speed), [(); 3].map(|()| 1.0 + within(personality)));
         let phase =
             entry.count.map_or(0.0, |_| (first + (index * stride % count) as f64 / count as f64).fract());
         Part { name, role, routine: routine.as_ref(), slot, phase, pace, flair }
     };
-    entry.names().zip(slots).enumerate().map(part).collect()
+    (0..own).map(part).collect()
 }
 
 /// A step of about 0.4 of `count` that visits every slot once. The golden share would not do: it is

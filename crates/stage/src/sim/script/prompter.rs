@@ -1,4 +1,4 @@
-//! An entry's `change` and `ragdoll` keys, as orders with their times. Whatever can be known to fail is
+//! An entry's changes, rules, edits and `ragdoll`, as orders with their times. Whatever can be known to fail is
 //! found as they are made, when the scene loads.
 
 use std::ops::Range;
@@ -42,41 +42,74 @@ struct Prompter<'a> {
     last_rising: f64,
 }
 
-/// The cues of the entry at `index`, in the order in which those of one time are given.
-pub(super) fn cues_of(
+/// All that an entry's members may be told. Cues of one time are in the order in which they are given.
+#[derive(Default)]
+pub(super) struct Script {
+    pub cues: Vec<Cue>,
+    /// Those of each of its rules, with times that count from when that takes effect.
+    pub rules: Vec<Vec<Cue>>,
+}
+
+/// Of the entry at `index`, whose members have these `ids`. `first` is one of them.
+pub(super) fn script_of(
     index: usize,
-    members: &[Member],
+    (ids, first): (Range<u64>, &Member),
     nav: Option<&NavVolume>,
     assets: &Assets,
-) -> Result<Vec<Cue>> {
-    let (entry, first) = (&assets.scene.actors[index], &members[0]);
-    let risings = entry.changes.iter().filter(|change| change.get_up || change.teleport.is_some());
-    let mover = first.outfit.mover;
-    let mut prompter = Prompter {
-        entry,
-        variants: &assets.variants[index],
-        role: assets.role_of(entry),
-        nav,
-        assets,
-        first,
-        ids: first.id.0..first.id.0 + members.len() as u64,
-        cues: Vec::new(),
-        mover,
-        on_ground: (mover != MoverKind::Flight).then_some(mover),
-        steps: first.routine().is_some_and(|routine| routine.mix.walks()),
-        has_errand: entry.walk.is_some() || entry.fly.is_some(),
-        has_flown: mover == MoverKind::Flight,
-        gait: first.gait().clone(),
-        understudy: None,
-        last_rising: risings.map(|change| change.at).fold(f64::MIN, f64::max),
-    };
-    if let Some(keys) = &entry.ragdoll {
-        prompter.go_limp(keys, prompter.frame_at(keys.at.as_ref().map_or(0.0, |at| at.value)))?;
-    }
+) -> Result<Script> {
+    let entry = &assets.scene.actors[index];
+    let rises = |orders: &scene::Orders| orders.get_up || orders.teleport.is_some();
+    // A rule or an edit may raise it at any time.
+    let untimed = entry.orders().skip(entry.changes.len()).any(rises).then_some(f64::from(u32::MAX));
+    let risings = entry.changes.iter().filter(|change| rises(change)).map(|change| change.at);
+    let (mover, last_rising) = (first.outfit.mover, risings.chain(untimed).fold(f64::MIN, f64::max));
     let mut changes: Vec<_> = entry.changes.iter().enumerate().collect();
     changes.sort_by(|a, b| a.1.at.total_cmp(&b.1.at));
-    changes.into_iter().try_for_each(|(index, change)| prompter.change(index, change))?;
-    Ok(prompter.cues)
+    // The entry as its own keys leave it at a time.
+    let at = |time: f64| -> Result<Prompter> {
+        let mut prompter = Prompter {
+            entry,
+            variants: &assets.variants[index],
+            role: assets.role_of(entry),
+            nav,
+            assets,
+            first,
+            ids: ids.clone(),
+            cues: Vec::new(),
+            mover,
+            on_ground: (mover != MoverKind::Flight).then_some(mover),
+            steps: first.routine().is_some_and(|routine| routine.mix.walks()),
+            has_errand: entry.walk.is_some() || entry.fly.is_some(),
+            has_flown: mover == MoverKind::Flight,
+            gait: first.gait().clone(),
+            understudy: None,
+            last_rising,
+        };
+        if let Some(keys) = &entry.ragdoll {
+            prompter.go_limp(keys, prompter.frame_at(keys.at.as_ref().map_or(0.0, |at| at.value)))?;
+        }
+        for (index, change) in changes.iter().take_while(|(_, change)| change.at <= time) {
+            prompter.change(*index, change, (change.at, &change.span))?;
+        }
+        Ok(prompter)
+    };
+    // Only the cues of the later order at `index`.
+    let alone = |index: usize, orders: &scene::Orders, (time, span): (f64, &Span)| -> Result<Vec<Cue>> {
+        let mut prompter = at(time)?;
+        prompter.cues.clear();
+        prompter.change(entry.changes.len() + index, orders, (time, span))?;
+        Ok(prompter.cues)
+    };
+    let mut script = Script { cues: at(f64::MAX)?.cues, rules: Vec::new() };
+    for (index, rule) in entry.rules.iter().enumerate() {
+        script.rules.push(alone(index, &rule.orders, (0.0, &rule.span))?);
+    }
+    for (index, edit) in (entry.rules.len()..).zip(&entry.redirects) {
+        let named = ids.start + edit.members.start as u64..ids.start + edit.members.end as u64;
+        let cues = alone(index, &edit.orders, (edit.at, &edit.span))?;
+        script.cues.extend(cues.into_iter().map(|cue| Cue { ids: named.clone(), ..cue }));
+    }
+    Ok(script)
 }
 
 pub(super) fn stepless() -> Error {
@@ -91,7 +124,12 @@ impl Prompter<'_> {
 
     /// For the step that follows `frame`.
     fn cue(&mut self, frame: i64, act: Act) {
-        self.cues.push(Cue { time: frame as f64 / self.assets.scene.fps, ids: self.ids.clone(), act });
+        self.cues.push(Cue {
+            time: frame as f64 / self.assets.scene.fps,
+            ids: self.ids.clone(),
+            entry: self.ids.clone(),
+            act,
+        });
     }
 
     fn order(&mut self, frame: i64, order: Order) {
@@ -112,8 +150,8 @@ impl Prompter<'_> {
     }
 
     /// The settings come first, then the mover that has them, then where it is, and then where it goes.
-    fn change(&mut self, index: usize, change: &Located<scene::Change>) -> Result<()> {
-        let (frame, errand) = (self.frame_at(change.at), change.errand());
+    fn change(&mut self, index: usize, change: &scene::Orders, (time, span): (f64, &Span)) -> Result<()> {
+        let (frame, errand) = (self.frame_at(time), change.errand());
         let routines: Vec<_> =
             self.variants.iter().filter_map(|variant| variant.later[index].clone()).collect();
         if let Some(routine) = routines.first() {
@@ -121,25 +159,25 @@ impl Prompter<'_> {
             self.cue(frame, Act::Play(routines));
         }
         if let Some(keys) = &change.gait {
-            self.understudy(&change.span)?;
+            self.understudy(span)?;
             self.gait.style = style_of(self.gait.style.take(), keys, self.entry, self.assets);
             adjust(&mut self.gait, keys);
             let tried = self.understudy.iter_mut().try_for_each(|walker| walker.set_settings(&self.gait));
-            tried.map_err(|fault| refusal(&fault, keys, &change.span))?;
+            tried.map_err(|fault| refusal(&fault, keys, span))?;
             self.cue(
                 frame,
                 Act::Gait(keys.clone(), self.gait.style.clone().filter(|_| keys.style.is_some())),
             );
         }
         self.has_errand |= errand.is_some() || change.stop || change.turns();
-        self.change_mover(change, frame)?;
+        self.change_mover(change, frame, span)?;
         change.teleport.inspect(|&to| {
             self.order(frame, Order::Teleport { point: in_level(to, self.assets), heading: None })
         });
         if change.let_go {
             if self.mover == MoverKind::Flight {
                 let help = "give it a `walk` to land it, or a `ragdoll` to drop it";
-                return Err(Error::new(MoverError::Flying).with_help(help).at(&change.span));
+                return Err(Error::new(MoverError::Flying).with_help(help).at(span));
             }
             self.order(frame, Order::LetGo);
         }
@@ -159,7 +197,7 @@ impl Prompter<'_> {
         }
         if let Some(name) = &change.lose_leg {
             let leg = leg_named(name, self.role)?;
-            self.understudy(&change.span)?.lose_leg(leg).map_err(|_| {
+            self.understudy(span)?.lose_leg(leg).map_err(|_| {
                 Error::new("it has no more legs to spare")
                     .with_help("a walker keeps at least two")
                     .at(&name.span)
@@ -173,8 +211,8 @@ impl Prompter<'_> {
             .try_for_each(|keys| self.go_limp(keys, frame + i64::from(change.teleport.is_some())))
     }
 
-    fn change_mover(&mut self, change: &Located<scene::Change>, frame: i64) -> Result<()> {
-        let blame = change.mover.as_ref().map_or(&change.span, |mover| &mover.span);
+    fn change_mover(&mut self, change: &scene::Orders, frame: i64, span: &Span) -> Result<()> {
+        let blame = change.mover.as_ref().map_or(span, |mover| &mover.span);
         let is_steered = change.walk.is_some() || (change.turns() && self.mover != MoverKind::Flight);
         let prefers_clips =
             self.on_ground.map_or(self.entry.gait == scene::Gait::default(), |last| last == MoverKind::Clips);

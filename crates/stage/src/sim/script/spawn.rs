@@ -7,16 +7,18 @@ use legwork_actor::{Mover, MoverError, MoverKind};
 use legwork_nav::{NavVolume, Spot};
 use legwork_scene as scene;
 
-use super::cue::Cue;
+use super::formation::formation;
 use super::gait::{gait_of, refusal, style_of};
 use super::goals::goals_of;
 use super::part::{Part, parts};
-use super::prompter::{cues_of, stepless};
+use super::prompter::{Script, script_of, stepless};
+use super::rules::{rule_of, rules_by_name};
 use super::trip::{flight_of, trip_of};
 use super::{Terrain, in_level, preroll, seed_for};
 use crate::error::{self, Error, Result};
 use crate::load::{Assets, Variant, first_mover};
 use crate::sim::member::Outfit;
+use crate::sim::replay::Take;
 use crate::sim::roster::{Recruit, place};
 use crate::sim::trip::Briefing;
 use crate::sim::{ActorId, Member, Stage, Trip, world};
@@ -31,27 +33,61 @@ const WING_ROOM: f32 = 3.0;
 struct Troupe {
     members: Vec<Member>,
     briefing: Option<Briefing>,
-    /// When each is due, if they are emitted.
-    queue: Vec<(f64, ActorId)>,
-    cues: Vec<Cue>,
+    /// When each is due and where, if they are emitted.
+    queue: Vec<(f64, ActorId, Spot)>,
+    script: Script,
+}
+
+/// How an entry's members begin, before they have places.
+struct Casting<'a> {
+    entry: &'a scene::Actor,
+    variants: &'a [Variant],
+    parts: Vec<Part<'a>>,
+    nav: Option<Arc<NavVolume>>,
+    usual: Outfit,
+    /// That of a typical member.
+    mover: Mover,
+    trip: Option<Trip>,
+}
+
+fn outfit_of(usual: &Outfit, entry: &scene::Actor, part: &Part) -> Outfit {
+    let (gait, routine) = (gait_of(&usual.gait, entry, part), part.routine.cloned());
+    Outfit { gait, routine, phase: part.phase, pace: part.pace, ..usual.clone() }
 }
 
 impl Stage {
     /// Adds the scene's actors to a stage that has had none, so that their ids are their places in the scene.
     pub(in crate::sim) fn add_scene(&mut self) -> Result<()> {
-        let mut count = 0;
+        let (mut count, mut rules) = (0, 0);
         let entries = self.assets.scene.actors.iter().enumerate().map(|(index, entry)| {
-            let first = count;
+            let first = (count, rules);
             count += entry.count.unwrap_or(1) as u64;
+            rules += entry.rules.len() as u64;
             (index, first)
         });
-        for troupe in
-            error::all(self.workers.threads.map(entries, |(index, first)| self.troupe(index, first)))?
+        let troupes =
+            error::all(self.workers.threads.map(entries, |(index, first)| self.troupe(index, first)))?;
+        let (named, mut queues) = (rules_by_name(&self.assets.scene), Vec::new());
+        for (Troupe { members, briefing, queue, script }, entry) in
+            troupes.into_iter().zip(&self.assets.scene.actors)
         {
-            self.members.extend(troupe.members);
-            troupe.briefing.inspect(|briefing| self.direction.take_in(briefing));
-            self.direction.queue(troupe.queue);
-            self.cues.extend(troupe.cues);
+            let mut cues = script.rules.into_iter();
+            for (number, keys) in entry.rules.iter().enumerate() {
+                let armed = members.iter().filter(|member| member.is_simulated()).map(Member::id).collect();
+                let cues = cues.next().unwrap_or_default();
+                self.rules.add(rule_of((number, keys), (armed, cues), &named, &self.assets));
+            }
+            self.members.extend(members);
+            briefing.inspect(|briefing| self.direction.take_in(briefing));
+            queues.push(queue);
+            self.cues.extend(script.cues);
+        }
+        if self.assets.base.is_some() {
+            // The base says who is there when.
+            self.direction.is_by_id = true;
+            self.direction.want_crowd();
+        } else {
+            queues.into_iter().for_each(|queue| self.queue(queue));
         }
         self.next_id = count;
         self.cues.sort_by(|a, b| a.time.total_cmp(&b.time));
@@ -59,11 +95,10 @@ impl Stage {
         Ok(())
     }
 
-    /// The entry at `index`, whose first member has the id `first`.
-    fn troupe(&self, index: usize, first: u64) -> Result<Troupe> {
+    fn casting(&self, index: usize) -> Result<Casting<'_>> {
         let (assets, entry) = (&self.assets, &self.assets.scene.actors[index]);
         let (variants, role, blame) = (&assets.variants[index], assets.role_of(entry), &entry.name.span);
-        let (goals, parts) = (goals_of(entry, assets)?, parts(entry, variants, assets));
+        let parts = parts(entry, variants, assets);
         let kind = first_mover(entry, role, variants[0].routine.as_ref().map(|routine| &routine.mix));
         let nav = entry.finds_its_way().then(|| self.bakes.of(role).cloned()).flatten();
         let mut usual = Outfit::new(&entry.character, kind, assets);
@@ -71,14 +106,9 @@ impl Stage {
             usual.flight = flight_of(entry.fly.as_ref(), variants, nav, blame, assets)?;
         }
         usual.gait.style = style_of(None, &entry.gait, entry, assets);
-        let outfit = |part: &Part| Outfit {
-            gait: gait_of(&usual.gait, entry, part),
-            routine: part.routine.cloned(),
-            phase: part.phase,
-            pace: part.pace,
-            ..usual.clone()
-        };
-        let mover = outfit(&parts[parts.len() / 2]).to_mover(role).map_err(|error| error.at(blame))?;
+        let mover = outfit_of(&usual, entry, &parts[parts.len() / 2])
+            .to_mover(role)
+            .map_err(|error| error.at(blame))?;
         let routine =
             variants[0].routine.as_ref().filter(|_| kind == MoverKind::Clips && entry.walk.is_some());
         if routine.is_some_and(|routine| !routine.mix.walks()) {
@@ -86,45 +116,79 @@ impl Stage {
         }
         let trip =
             entry.errand().map(|keys| trip_of(&keys, (role, kind), -preroll(assets), assets)).transpose()?;
-        let starts = starts(entry, (variants, &parts), (&mover, trip.as_ref()), nav.as_ref(), assets)?;
+        Ok(Casting { entry, variants, parts, nav, usual, mover, trip })
+    }
 
-        let world = world(&assets.level, &nav);
+    /// The entry with the longest legs in the same cast. Places that suit it suit them all.
+    fn largest_of_cast(&self, index: usize) -> usize {
+        let entries = &self.assets.scene.actors;
+        let is_later = |index: &usize| entries[*index].share.is_some_and(|share| share.first > 0);
+        let first = (0..=index).rfind(|index| !is_later(index)).unwrap_or(index);
+        let size = |index: &usize| self.assets.role_of(&entries[*index]).leg_length;
+        let cast = std::iter::once(first).chain((first + 1..entries.len()).take_while(is_later));
+        cast.max_by(|a, b| size(a).total_cmp(&size(b))).unwrap_or(index)
+    }
+
+    /// The entry at `index`, with the ids of its first member and its first rule.
+    fn troupe(&self, index: usize, (first, first_rule): (u64, u64)) -> Result<Troupe> {
+        let (assets, entry) = (&self.assets, &self.assets.scene.actors[index]);
+        let (goals, casting) = (goals_of(entry, assets)?, self.casting(index)?);
+        let Casting { parts, nav, usual, mover, trip, .. } = &casting;
+        let (role, blame, largest) = (assets.role_of(entry), &entry.name.span, self.largest_of_cast(index));
+        let largest = (largest != index).then(|| self.casting(largest)).transpose()?;
+        let starts = starts(largest.as_ref().unwrap_or(&casting), parts, assets)?;
+
+        let world = world(&assets.level, nav);
         let brief = |trip: &Trip| {
             // Where its entry puts it. The first frame moves the target to the actor itself.
             let chased = entry.errand().and_then(|keys| assets.scene.find_actor(keys.chase.as_ref()?));
             let chased =
                 chased.map(|(it, _)| (assets.role_of(it), Spot::new(in_level(it.at, assets), Vec3::Y)));
             let points: Vec<Vec3> = starts.iter().map(|spot| spot.point).collect();
-            Briefing::new(trip, (role, &mover), &points, chased, &world)
+            Briefing::new(trip, (role, mover), &points, chased, &world)
         };
         let briefing = trip.as_ref().map(brief).transpose()?;
-        let members =
-            self.workers.try_map(parts.iter().zip(&starts).enumerate(), |(place, (part, &spot))| {
-                let outfit = Outfit { chased: briefing.as_ref().and_then(Briefing::chased), ..outfit(part) };
-                let mover = outfit.to_mover(part.role).map_err(|error| error.at(blame))?;
-                let recruit = Recruit {
-                    id: ActorId(first + place as u64),
-                    name: part.name.clone(),
-                    role: part.role.clone(),
-                    outfit,
-                    nav: nav.clone(),
-                    spot,
-                    turn: Quat::from_rotation_y(entry.facing as f32),
-                    errand: briefing.as_ref().map(|briefing| briefing.errand(place, part.pace, &world)),
-                    goals: &goals,
-                    is_waiting: entry.emit.is_some(),
-                };
-                recruit
-                    .enter(&mover, assets, &mut self.workers.bench().stepping)
-                    .map_err(|fault| explained(fault, entry))
-            })?;
-        let due = |(part, member): (&Part, &Member)| {
+        let kept = || (0..parts.len()).filter(|place| !entry.removed.contains(place));
+        let members = self.workers.try_map(kept(), |place| {
+            let (part, id) = (&parts[place], first as usize + place);
+            let take = assets.base.as_ref().and_then(|base| {
+                Some(Take::new(base, base.indices[id]?, base.notes.get(&id).copied().unwrap_or_default()))
+            });
+            // One that is only replayed is spared its first search.
+            let briefing = briefing.as_ref().filter(|_| take.as_ref().is_none_or(Take::is_live));
+            let outfit = Outfit {
+                chased: briefing.and_then(Briefing::chased),
+                fleeing: briefing.and_then(|briefing| briefing.fleeing(part.pace, &world)),
+                rules: first_rule..first_rule + entry.rules.len() as u64,
+                ..outfit_of(usual, entry, part)
+            };
+            let mover = outfit.to_mover(part.role).map_err(|error| error.at(blame))?;
+            let recruit = Recruit {
+                id: ActorId(id as u64),
+                name: part.name.clone(),
+                role: part.role.clone(),
+                outfit,
+                nav: nav.clone(),
+                spot: starts[place],
+                turn: Quat::from_rotation_y(
+                    (entry.facing + entry.ranks.as_ref().map_or(0.0, |it| it.facing)) as f32,
+                ),
+                errand: briefing.map(|briefing| briefing.errand(place, part.pace, &world)),
+                goals: &goals,
+                is_waiting: entry.emit.is_some(),
+            };
+            let member = recruit.enter(&mover, assets, &mut self.workers.bench().stepping);
+            Ok(Member { take: take.map(Box::new), ..member.map_err(|fault| explained(fault, entry))? })
+        })?;
+        let due = |(place, member): (usize, &Member)| {
             let emit = entry.emit.as_ref()?;
-            Some((emit.start.unwrap_or(-preroll(assets)) + part.slot as f64 / emit.rate, member.id))
+            let time = emit.start.unwrap_or(-preroll(assets)) + parts[place].slot as f64 / emit.rate;
+            Some((time, member.id, starts[place]))
         };
-        let queue = parts.iter().zip(&members).filter_map(due).collect();
-        let cues = cues_of(index, &members, nav.as_deref(), assets)?;
-        Ok(Troupe { members, briefing, queue, cues })
+        let queue = kept().zip(&members).filter_map(due).collect();
+        let ids = first..first + parts.len() as u64;
+        let script = members.first().map(|member| script_of(index, (ids, member), nav.as_deref(), assets));
+        Ok(Troupe { script: script.transpose()?.unwrap_or_default(), members, briefing, queue })
     }
 }
 
@@ -139,22 +203,25 @@ fn explained(fault: MoverError, entry: &scene::Actor) -> Error {
     }
 }
 
-/// Where each member of an entry first stands or hovers.
-fn starts(
-    entry: &scene::Actor,
-    (variants, parts): (&[Variant], &[Part]),
-    (mover, trip): (&Mover, Option<&Trip>),
-    nav: Option<&Arc<NavVolume>>,
-    assets: &Assets,
-) -> Result<Vec<Spot>> {
-    let (role, level, count) = (assets.role_of(entry), &*assets.level, parts.len());
-    let nav = nav.map(|nav| &**nav).filter(|_| !entry.only_plays_at_first());
-    let centre = place(in_level(entry.at, assets), (role, mover), trip, level, nav).map_err(|_| {
-        let help = "it needs a part with grip and room for its body, within `max_slope` and the nav `bounds`";
-        Error::new(format_args!("`{}` has nowhere to stand", *entry.name))
-            .with_help(help)
-            .at(&entry.name.span)
-    })?;
+/// Where each of `parts` first stands or hovers. They are those of `casting`, or of another entry of its cast.
+fn starts(casting: &Casting, parts: &[Part], assets: &Assets) -> Result<Vec<Spot>> {
+    let (Casting { entry, variants, mover, nav, .. }, trip) = (casting, casting.trip.as_ref());
+    let (role, level) = (assets.role_of(entry), &*assets.level);
+    let count = entry.share.map_or(parts.len(), |share| share.of);
+    let nav = nav.as_deref().filter(|_| !entry.only_plays_at_first());
+    let near = |point: Vec3| {
+        place(point, (role, mover), trip, level, nav).map_err(|_| {
+            let help =
+                "it needs a part with grip and room for its body, within `max_slope` and the nav `bounds`";
+            Error::new(format_args!("`{}` has nowhere to stand", *entry.name))
+                .with_help(help)
+                .at(&entry.name.span)
+        })
+    };
+    if let Some(points) = formation(entry, count, role.leg_length, assets) {
+        return parts.iter().map(|part| near(points[part.slot])).collect();
+    }
+    let centre = near(in_level(entry.at, assets))?;
     let room = match mover.kind() {
         MoverKind::Flight => {
             WING_ROOM * variants[variants.len() - 1].role.airframe().radius() * libm::cbrtf(count as f32)
@@ -181,6 +248,10 @@ fn starts(
             let pick = |part: &Part| air.pick(level, centre, radius, seed_for(assets, "spread", &part.name));
             parts.iter().map(|part| upright(pick(part).unwrap_or(centre))).collect()
         }
-        (Some(nav), _) => nav.scatter(level, &Trip::agent(trip, mover), centre, radius, seed, count),
+        (Some(nav), _) => {
+            let spots = nav.scatter(level, &Trip::agent(trip, mover), centre, radius, seed, count);
+            let index = |(place, part): (usize, &Part)| if entry.share.is_some() { part.slot } else { place };
+            parts.iter().enumerate().map(|it| spots.get(index(it)).copied().unwrap_or(centre)).collect()
+        }
     })
 }

@@ -18,10 +18,11 @@ pub(super) fn trip_of(
     assets: &Assets,
 ) -> Result<Trip> {
     let point = |&point: &[f64; 3]| in_level(point, assets);
-    let chased = keys.chase.as_ref().and_then(|name| assets.scene.find_actor(name));
-    let mut trip = Trip::new(match (chased, keys.wander, &keys.route) {
+    let other = keys.chase.as_ref().or(keys.flee.as_ref()).and_then(|name| assets.scene.find_actor(name));
+    let mut trip = Trip::new(match (other, keys.wander, &keys.route) {
         (Some((_, index)), ..) => {
-            Way::Chase { actor: ActorId(index as u64), distance: keys.distance.map(|metres| metres as f32) }
+            let (actor, distance) = (ActorId(index as u64), keys.distance.map(|metres| metres as f32));
+            if keys.flee.is_some() { Way::Flee { actor, distance } } else { Way::Chase { actor, distance } }
         }
         (_, Some(radius), _) => Way::Wander(radius as f32),
         (.., Some(route)) => {
