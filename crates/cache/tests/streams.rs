@@ -112,3 +112,13 @@ fn a_copied_record_keeps_every_bit_beside_new_extra_bytes() {
     assert_eq!((copy.extra(), absent.extra(), absent.root()), (&[7, 8][..], &[9][..], None));
     assert!(new.header().stamp == "shot 4" && new.record(1, 0).is_none() && new.record(0, 2).is_none());
 }
+
+/// Written by version 2 from sample.toml with `fps = 2`, and never again.
+#[test]
+fn the_sample_of_version_2_still_reads() {
+    let cache = Whole::new(include_bytes!("sample2.poses").into()).unwrap();
+    let Header { frames, stamp, actors, .. } = cache.header();
+    assert_eq!((*frames, stamp.len(), actors[1].extra), (5, 16, 133));
+    let is_there = |frame| cache.record(frame, 1).unwrap().root().is_some();
+    assert!(!is_there(0) && is_there(4));
+}
