@@ -23,6 +23,8 @@ use crate::{Clips, Go, Legwork, Moves, Play, Puppet, Refused, Steer};
 
 /// An entity's scales may differ by this share between axes.
 const EVEN: f32 = 1e-3;
+/// The most that enter in a step. Each looks for a place and a way, so a whole crowd at once would be a hitch.
+const MOST_ENTERING: usize = 32;
 
 /// Makes an actor of the glTF scene in the entity's `WorldAssetRoot`. Its rig is found from the file, it starts on the
 /// level's nearest surface, and from then on the plugin writes its `Transform` and those of its joints. Writing its
@@ -90,6 +92,7 @@ pub(crate) fn note_changes(
     (mut models, mut clips): (MessageReader<AssetEvent<WorldAsset>>, MessageReader<AssetEvent<Clips>>),
     mut removed: RemovedComponents<Moves>,
     mut actors: Query<(Ref<Actor>, Option<Ref<Moves>>, Option<&WorldAssetRoot>, &mut Casting)>,
+    mut players: Query<(&Play, &mut Given)>,
 ) {
     let models: Vec<_> = models.read().filter_map(outdated).collect();
     let clips: Vec<_> = clips.read().filter_map(outdated).collect();
@@ -99,6 +102,9 @@ pub(crate) fn note_changes(
             .fitted
             .forget(|key| models.contains(&key.rig.0) || key.moves.iter().any(|id| clips.contains(id)));
         library.forget(&clips);
+        for (play, mut given) in &mut players {
+            given.is_played &= !clips.contains(&play.clips.id());
+        }
     }
     for (actor, moves, model, mut casting) in &mut actors {
         let has_other_moves = |moves: Ref<Moves>| {
@@ -154,9 +160,13 @@ pub(crate) fn cast(
     // Those that are spawned together enter in that order, whatever other components they have.
     let mut due: Vec<_> = candidates.iter_mut().filter(|candidate| !candidate.casting.is_done).collect();
     due.sort_by_key(|candidate| candidate.entity.index_u32());
+    let mut entered = 0;
     for mut candidate in due {
+        if entered == MOST_ENTERING {
+            break;
+        }
         match caster.cast(&mut candidate) {
-            Ok(()) => *candidate.casting = Casting { is_done: true, refusal: None },
+            Ok(()) => (*candidate.casting, entered) = (Casting { is_done: true, refusal: None }, entered + 1),
             Err(Halt::Refused(cause)) if candidate.casting.refusal.as_ref() != Some(&cause) => {
                 candidate.casting.refusal = Some(cause.clone());
                 refusals.write(Refused::logged(candidate.entity, cause));

@@ -97,8 +97,6 @@ impl AssetLoader for ClipsLoader {
 #[derive(Resource, Default)]
 pub(crate) struct Routines {
     bound: Store<(FigureId, AssetId<Clips>, Option<String>, Repeat), Arc<Routine>>,
-    /// Rises when a file has changed.
-    edition: u64,
 }
 
 /// The address of a figure. The weak pointer keeps any other from having it.
@@ -144,13 +142,8 @@ impl Library<'_> {
         })
     }
 
-    pub fn edition(&self) -> u64 {
-        self.routines.edition
-    }
-
     /// Drops what was made from these files, or for a figure that is gone.
     pub fn forget(&mut self, clips: &[AssetId<Clips>]) {
         self.routines.bound.forget(|(figure, id, ..)| clips.contains(id) || figure.0.strong_count() == 0);
-        self.routines.edition += 1;
     }
 }

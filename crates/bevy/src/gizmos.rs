@@ -4,7 +4,7 @@ use bevy::color::palettes::tailwind::{AMBER_400, GREEN_400, SKY_400};
 use bevy::prelude::*;
 use legwork_stage::Status;
 
-use crate::convert::Origin;
+use crate::convert::{Origin, to_bevy};
 use crate::{Legwork, Puppet};
 
 /// The radius of a foothold's mark, in leg lengths.
@@ -54,9 +54,15 @@ fn draw(
     for (_, puppet, place) in puppets.iter().filter(|it| wanted.only.is_none_or(|only| only == it.0)) {
         let Some(member) = stage.actor(puppet.id()).filter(|member| member.is_present()) else { continue };
         let rig = &member.character().rig;
-        for chain in rig.chains().iter().filter(|_| wanted.rigs) {
+        for (index, chain) in rig.chains().iter().enumerate().filter(|_| wanted.rigs) {
             let drawn = chain.joints.iter().filter_map(|&joint| joints.get(puppet.joint(joint)?).ok());
-            gizmos.linestrip(drawn.map(GlobalTransform::translation), AMBER_400);
+            // A leg's last bone ends at its sole, where there is no joint.
+            let sole = rig.legs().iter().find(|leg| leg.chain == index).and_then(|leg| {
+                let last = *chain.joints.last()?;
+                let own = rig.skeleton().rest_matrices()[last].inverse().transform_point3(leg.foot.contact);
+                Some(joints.get(puppet.joint(last)?).ok()?.transform_point(to_bevy(own) / puppet.figure.unit))
+            });
+            gizmos.linestrip(drawn.map(GlobalTransform::translation).chain(sole), AMBER_400);
         }
         let flat = Quat::from_rotation_arc(Vec3::Z, *place.up());
         for (index, leg) in rig.legs().iter().enumerate().filter(|_| wanted.footholds) {

@@ -43,7 +43,7 @@ impl Default for Level {
 }
 
 /// One mesh of the level, as the world has it.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 struct Piece {
     mesh: AssetId<Mesh>,
     place: Affine3A,
@@ -81,8 +81,11 @@ impl Piece {
             (0..3)
                 .all(|axis| own.col(axis).distance(others.col(axis)) <= SAME_STRETCH * own.col(axis).length())
         };
-        (self.mesh, self.level) == (other.mesh, other.level)
-            && (self.place.matrix3 == other.place.matrix3 || is_as_stretched())
+        // By bits, so that a NaN is refused only once.
+        let bits = |axes: Mat3A| axes.to_cols_array().map(f32::to_bits);
+        let what = |it: &Self| (it.mesh, it.level.grip, it.level.cost.to_bits());
+        what(self) == what(other)
+            && (bits(self.place.matrix3) == bits(other.place.matrix3) || is_as_stretched())
     }
 
     fn shape(&self, mesh: &Mesh) -> Result<Shape, Error> {

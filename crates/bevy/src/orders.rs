@@ -146,8 +146,10 @@ pub(crate) struct Given {
     /// The mover that it has when no component asks for one, and the one that it was last given.
     movers: Option<(MoverKind, MoverKind)>,
     routine: Option<Arc<Routine>>,
-    /// The library's edition, once its `Play` has been obeyed or refused.
-    played: Option<u64>,
+    /// Whether that is its `Play` as the component and the file now are.
+    pub is_played: bool,
+    /// Why not. It tries again in every step, since the file may be mended, and each cause is told once.
+    refusal: Option<String>,
     trip: Sent,
 }
 
@@ -155,11 +157,11 @@ pub(crate) struct Given {
 enum Sent {
     #[default]
     Nowhere,
-    /// It has a `Go` that has changed since.
+    /// It has a `Go` or a `Steer` that has changed since.
     Outdated,
     /// With whom it chases.
     Gone(Option<ActorId>),
-    Steered(Steer),
+    Steered,
 }
 
 impl Given {
@@ -190,7 +192,7 @@ pub(crate) struct Subject {
     transform: &'static Transform,
     parent: Option<&'static ChildOf>,
     go: Option<Ref<'static, Go>>,
-    steer: Option<&'static Steer>,
+    steer: Option<Ref<'static, Steer>>,
     play: Option<Ref<'static, Play>>,
 }
 
@@ -248,7 +250,7 @@ impl Director<'_> {
 
     fn follow_transform(&mut self, it: &mut SubjectItem, parents: &Query<&GlobalTransform>) {
         let (now, before) = (*it.transform, it.puppet.written);
-        if now == before {
+        if !it.puppet.is_moved(&now) {
             return;
         }
         it.puppet.written = now;
@@ -265,19 +267,25 @@ impl Director<'_> {
     fn play(&mut self, it: &mut SubjectItem, library: &mut Library) {
         let Some(play) = &it.play else {
             if it.given.routine.is_some() {
-                (it.given.routine, it.given.played) = (None, None);
+                (it.given.routine, it.given.is_played) = (None, false);
                 self.order(it, Order::Play(it.puppet.figure.template.silence()));
             }
             return;
         };
         // A take that was played once starts again when it is asked for again.
-        let restarts = play.is_changed() && it.given.played.take().is_some() && play.repeat == Repeat::Never;
-        if it.given.played == Some(library.edition()) {
+        let restarts =
+            play.is_changed() && std::mem::take(&mut it.given.is_played) && play.repeat == Repeat::Never;
+        if it.given.is_played {
             return;
         }
         match library.routine(&it.puppet.figure, play) {
             Err(Halt::Waiting) => return,
-            Err(Halt::Refused(cause)) => self.refusals.push((it.puppet.id(), cause)),
+            Err(Halt::Refused(cause)) => {
+                if it.given.refusal.replace(cause.clone()).as_ref() != Some(&cause) {
+                    self.refusals.push((it.puppet.id(), cause));
+                }
+                return;
+            }
             Ok(routine)
                 if !restarts && it.given.routine.as_ref().is_some_and(|old| Arc::ptr_eq(old, &routine)) => {}
             Ok(routine) => {
@@ -285,15 +293,15 @@ impl Director<'_> {
                 self.order(it, Order::Play(routine));
             }
         }
-        it.given.played = Some(library.edition());
+        (it.given.is_played, it.given.refusal) = (true, None);
     }
 
     fn send(&mut self, it: &mut SubjectItem) -> Attempt<()> {
-        if matches!(it.given.trip, Sent::Gone(_)) && it.go.as_ref().is_some_and(Ref::is_changed) {
+        if it.steer.as_ref().map(Ref::is_changed).or(it.go.as_ref().map(Ref::is_changed)) == Some(true) {
             it.given.trip = Sent::Outdated;
         }
-        let wanted = match (it.steer, &it.go) {
-            (Some(&steer), _) => Sent::Steered(steer),
+        let wanted = match (&it.steer, &it.go) {
+            (Some(_), _) => Sent::Steered,
             (None, Some(go)) => Sent::Gone(go.chased().and_then(|chased| self.roster.id(chased))),
             (None, None) => Sent::Nowhere,
         };
@@ -311,7 +319,7 @@ impl Director<'_> {
         }
         let is_possible = wanted == Sent::Nowhere || self.provide(it, mover)?;
         it.given.trip = wanted;
-        match (it.steer, &it.go) {
+        match (&it.steer, &it.go) {
             _ if !is_possible => {}
             (Some(steer), _) => self.order(it, steer.order()),
             (None, Some(go)) => {

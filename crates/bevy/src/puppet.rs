@@ -126,6 +126,15 @@ impl Puppet {
         self.joint(*rig.chains()[rig.legs().get(leg)?.chain].joints.last()?)
     }
 
+    /// Whether the game has written its entity's transform. It goes by bits, so that a NaN is refused only once.
+    pub(crate) fn is_moved(&self, transform: &Transform) -> bool {
+        let bits = |it: &Transform| {
+            let vectors = [it.translation, it.scale].map(|vector| vector.to_array().map(f32::to_bits));
+            (vectors, it.rotation.to_array().map(f32::to_bits))
+        };
+        bits(transform) != bits(&self.written)
+    }
+
     /// The way that the model faces when its entity has this rotation.
     pub(crate) fn heading(&self, rotation: Quat) -> Vec3 {
         rotation * self.nodes.turn * Vec3::Z
@@ -156,7 +165,7 @@ pub(crate) fn place_actors(
     let share = legwork.share(&time);
     for (mut puppet, mut transform, parent) in &mut actors {
         // One that the game has moved stays there until the next step teleports it.
-        if *transform != puppet.written || puppet.steps[1].joints.is_empty() {
+        if puppet.is_moved(&transform) || puppet.steps[1].joints.is_empty() {
             continue;
         }
         let (mut translation, turn) = between(puppet.steps[0].root, puppet.steps[1].root, share);

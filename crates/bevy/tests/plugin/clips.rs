@@ -1,9 +1,13 @@
 //! Clips of another skeleton, as assets.
 
+use std::sync::Arc;
+
+use bevy::mesh::morph::MorphWeights;
 use bevy::prelude::*;
 use legwork_bevy::prelude::*;
+use legwork_model::ShapeOffsets;
 
-use crate::support::{Game, sample};
+use crate::support::{Game, body, glb, sample};
 
 /// Keys that hold the right hand at this height over its shoulder, in arm lengths.
 fn gesture(height: f32) -> String {
@@ -55,6 +59,10 @@ fn a_walk_of_another_skeleton_goes_its_own_way_or_follows_a_go() {
     game.entity(person).insert(Go::to(Vec3::X * 2.0));
     game.until(|game| !game.said::<Arrived>().is_empty());
     assert!(game.at(person).distance(Vec3::X * 2.0) < 0.3 && game.misfit(person) < 1e-4);
+
+    game.entity(person).remove::<Play>().insert(Go::to(Vec3::X * 3.0));
+    game.arrive(person, 6);
+    assert_eq!((game.member(person).mover(), game.said::<Refused>()), (MoverKind::Gait, &[][..]));
 }
 
 #[test]
@@ -92,4 +100,35 @@ fn a_clip_that_cannot_be_played_is_refused_once_and_the_actor_walks_without_it()
         let refusals = &game.said::<Refused>()[count..];
         assert!(refusals.len() == 1 && refusals[0].cause.contains(word), "{refusals:?}");
     }
+
+    game.edit("torn.bvh", sample("motions/walk.bvh"));
+    game.until(|game| game.legwork().stage().unwrap().actors()[0].mover() == MoverKind::Clips);
+}
+
+#[test]
+fn a_clip_drives_the_blend_shapes_that_it_names_and_leaves_the_rest_to_the_game() {
+    let (mut game, mut model) = (Game::new(), body(2, 2));
+    let mesh = Arc::make_mut(&mut model.meshes[0]);
+    (mesh.shape_names, mesh.shape_weights) = (vec!["frown".into(), "smile".into()], vec![0.0; 2]);
+    for primitive in &mut mesh.primitives {
+        primitive.shapes =
+            vec![ShapeOffsets::new(vec![glam::Vec3::Y * 0.01; primitive.positions.len()], Vec::new()); 2];
+    }
+    game.floor();
+    game.put("face.glb", glb(&model));
+    game.put("smile.toml", "format = 1\n[[shape]]\nname = 'smile'\nkeys = [{ time = 0, weight = 0.8 }, { time = 1, weight = 0.8 }]");
+    let person = game.enter("face.glb", Play::new(game.load("smile.toml")));
+    let mut weights = game.app.world_mut().query::<&mut MorphWeights>();
+    weights.single_mut(game.app.world_mut()).unwrap().weights_mut()[0] = 0.3;
+    game.play(0.5);
+    assert!(
+        Vec2::from_slice(weights.single(game.app.world()).unwrap().weights()).distance(Vec2::new(0.3, 0.8))
+            < 1e-3
+    );
+    game.entity(person).remove::<Play>();
+    game.play(2.0);
+    assert!(
+        Vec2::from_slice(weights.single(game.app.world()).unwrap().weights()).distance(Vec2::new(0.3, 0.0))
+            < 1e-2
+    );
 }

@@ -70,3 +70,18 @@ fn commands_are_obeyed_or_refused_and_removing_a_go_stops_it() {
         [floor, spider, spider]
     );
 }
+
+#[test]
+fn an_actor_takes_off_when_its_mover_is_set_and_a_number_that_is_not_finite_is_refused_once() {
+    let mut game = Game::new();
+    game.floor();
+    let (spider, goal) = (game.enter("spider.glb", ()), Vec3::new(2.0, 3.0, 0.0));
+    game.entity(spider).insert((Actor { mover: Some(MoverKind::Flight), ..default() }, Go::to(goal)));
+    game.arrive(spider, 10);
+    assert!(game.at(spider).y > 2.0 && game.misfit(spider) < 1e-4, "{}", game.at(spider));
+
+    game.entity(spider)
+        .insert((Transform::from_translation(Vec3::NAN), Steer { velocity: Vec3::NAN, ..default() }));
+    game.play(0.2);
+    assert!(game.said::<Refused>().len() == 2 && game.at(spider).is_finite(), "{:?}", game.said::<Refused>());
+}
