@@ -142,23 +142,22 @@ fn what_cannot_be_an_actor_is_refused_once_with_the_cause() {
     }
 }
 
-/// Their textures need Bevy's PNG loader.
-#[cfg(feature = "demo")]
+/// These have no textures, for which Bevy would need another feature.
 #[test]
 #[ignore = "needs the acceptance data"]
 fn real_models_are_drawn_where_the_stage_has_them() {
     let mut game = Game::new();
     game.floor();
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data");
-    let names =
-        ["spider", "fox", "hexapod", "kaykit_knight", "robot_expressive", "quad_bot", "ue_named_male"];
-    let wild = ["ant_in_parts", "skeleton_posed", "rat", "mannequiny"].map(|name| format!("wild/{name}.glb"));
+    let names = ["spider", "horse", "hexapod", "robot_expressive", "quad_bot"];
+    let wild = ["ant_in_parts", "rat", "mannequiny"].map(|name| format!("wild/{name}.glb"));
     for file in names.map(|name| format!("characters/{name}.glb")).into_iter().chain(wild) {
         game.put(&file, std::fs::read(folder.join(&file)).unwrap());
-        let actor = game.enter(&file, (Actor::with_leg_length(1.0), Go::wander(3.0)));
+        let actor = game.enter(&file, (Actor::with_leg_length(1.0), Go::to(Vec3::Z * 2.0)));
         game.play(1.0);
         let misfit = game.misfit(actor);
-        assert!(misfit < 1e-3 && game.at(actor).length() > 0.1, "{file}: {misfit} m");
+        game.arrive(actor, 8);
+        assert!(misfit < 1e-3 && game.at(actor).z > 1.5, "{file}: {misfit} m off, at {}", game.at(actor));
         game.entity(actor).despawn();
     }
 }
