@@ -13,6 +13,8 @@ use crate::{Scratch, World};
 
 /// The cosine from its heading beyond which the way lies behind it.
 const BEHIND: f32 = -0.35;
+/// The cosine within which the way is so nearly ahead that one who backs stops doing so.
+const AHEAD: f32 = 0.7;
 /// In sizes: the radius of the tightest circle that a long body walks, with a little to spare.
 const TURNING_RADIUS: f32 = 1.3;
 /// In sizes: how far one that is wedged goes back, if nothing holds it.
@@ -45,19 +47,24 @@ impl Navigator {
         if !me.is_long() || steering.backs || speed == 0.0 {
             return;
         }
-        if way.dot(me.forward()) > BEHIND {
+        // Its path may bend away at the mouth of a passage, while its head is still inside.
+        let least = if self.about_turn == Some(0) { AHEAD } else { BEHIND };
+        if way.dot(me.forward()) > least {
             self.about_turn = None;
             return;
         }
         let left = me.up().cross(me.forward());
-        let nearer = left.dot(way).signum();
-        // It keeps to the side that it has chosen, or it would dither at the mouth of a passage.
-        self.about_turn = self.about_turn.or_else(|| {
-            [nearer, -nearer].into_iter().find(|&side| self.can_circle(world.level, me, left * side))
+        let nearer = if left.dot(way) < 0.0 { -1 } else { 1 };
+        // It keeps to the side that it has chosen, or it would dither there.
+        let side = self.about_turn.filter(|&side| side != 0).or_else(|| {
+            [nearer, -nearer]
+                .into_iter()
+                .find(|&side| self.can_circle(world.level, me, left * f32::from(side)))
         });
-        match self.about_turn {
+        self.about_turn = Some(side.unwrap_or(0));
+        match side {
             None => (steering.backs, steering.velocity) = (true, steering.velocity * SIDESTEP),
-            Some(side) if side != nearer => steering.velocity = left * (side * speed),
+            Some(side) if side != nearer => steering.velocity = left * (f32::from(side) * speed),
             Some(_) => {}
         }
     }

@@ -84,8 +84,8 @@ pub(crate) struct Navigator {
     pause: f32,
     /// How far the centre of a long body was from the last goal, once its lead has passed that.
     closing_in: Option<f32>,
-    /// The side to which a long body is turning about: 1 for the left and -1 for the right.
-    about_turn: Option<f32>,
+    /// The side to which a long body is turning about: 1 for the left, -1 for the right, and 0 while it backs.
+    about_turn: Option<i8>,
     /// The least of its path that has been left, and the seconds since that was bettered.
     best: (f32, f32),
     /// The seconds since it was given its errand.

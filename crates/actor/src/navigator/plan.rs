@@ -101,7 +101,7 @@ impl Navigator {
     pub(super) fn plan(&mut self, world: &World, me: &Abilities, scratch: &mut Scratch) {
         (self.follower, self.next, self.astray, self.best) =
             (Follower::default(), None, 0.0, (f32::MAX, 0.0));
-        self.about_turn = None;
+        self.about_turn = self.about_turn.filter(|&side| side == 0);
         let own = self.exclusions.len();
         self.exclusions.extend(&self.detour.balls);
         let from = self.start(world.level, me);
