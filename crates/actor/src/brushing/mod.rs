@@ -23,6 +23,8 @@ const NOD: f32 = 0.1;
 const SHIFTS: (f32, f32) = (0.35, 1e-4);
 /// In leg lengths a second: the fastest that it is moved. A face that it grazes may ask for all of that at once.
 const FASTEST_SHIFT: f32 = 2.5;
+/// The share of its length to which a planted leg may be folded.
+const SHORTEST_REACH: f32 = 0.35;
 /// In seconds: the time constant with which it comes back, about a third of a step.
 const RECOVERY: f32 = 0.2;
 /// One for each face of a corner.
@@ -30,7 +32,7 @@ const PASSES: usize = 3;
 /// The shares of its shift that it gives up, one after another, while that has a leg in the level.
 const BACKING_OFF: [f32; 3] = [0.3, 0.5, 1.0];
 /// The share of a leg's last bone that is looked at, since its tip may stand on the level.
-const ABOVE_TIP: f32 = 0.95;
+const ABOVE_TIP: f32 = 0.98;
 
 /// The capsule that holds all that is guarded, and not the floor, in the space of a body's root. While the level is
 /// outside it there is nothing to do.
@@ -107,7 +109,7 @@ impl Brushing {
         let (rig, size) = (solver.rig(), solver.rig().leg_length().unwrap_or(0.0));
         let kept = self.shift * libm::expf(-dt / RECOVERY);
         self.shift = if kept.length() > SHIFTS.1 * size {
-            shift_body(solver, root, kept, posture)
+            shift_body(solver, root, (kept, SHORTEST_REACH), posture)
         } else {
             Vec3::ZERO
         };
@@ -141,7 +143,7 @@ impl Brushing {
             if wanted.length() <= SHIFTS.1 * size {
                 break;
             }
-            self.shift += shift_body(solver, root, wanted, posture);
+            self.shift += shift_body(solver, root, (wanted, SHORTEST_REACH), posture);
             solver.solve(posture, pose);
         }
         // A gait has threaded its legs for the body where it had it, and a bone in the level is the worse fault.
@@ -149,7 +151,8 @@ impl Brushing {
             if minds_shins || self.shift == Vec3::ZERO || !is_impaled(rig, (level, root), pose) {
                 break;
             }
-            shift_body(solver, root, -share * self.shift, posture);
+            // Its legs reached from where it goes back to, however folded they were.
+            shift_body(solver, root, (-share * self.shift, 0.0), posture);
             self.shift *= 1.0 - share;
             solver.solve(posture, pose);
         }
@@ -170,7 +173,8 @@ fn is_impaled(rig: &Rig, (level, root): (&Level, Frame), pose: &Pose) -> bool {
 }
 
 /// Moves the pelvis over feet that stay where they are, as far towards `wanted` as the planted ones let it.
-fn shift_body(solver: &Solver, root: Frame, wanted: Vec3, posture: &mut Posture) -> Vec3 {
+/// It folds none to less than the share `fold` of its length.
+fn shift_body(solver: &Solver, root: Frame, (wanted, fold): (Vec3, f32), posture: &mut Posture) -> Vec3 {
     let leg = |foot: Foot, posture: &Posture| {
         let line = foot.hip(root, posture) - foot.ankle(root, posture).position;
         (line, (LONGEST_REACH * foot.longest(posture)).max(line.length()))
@@ -188,6 +192,12 @@ fn shift_body(solver: &Solver, root: Frame, wanted: Vec3, posture: &mut Posture)
         let ((line, longest), square) = (leg(foot, posture), shift.length_squared());
         let (along, room) = (line.dot(shift), longest * longest - line.length_squared());
         share = share.min(((along * along + square * room).max(0.0).sqrt() - along) / square);
+        // Nor can a leg fold further than its bones let it.
+        let shortest = (fold * foot.longest(posture)).min(line.length());
+        let root = along * along - square * (line.length_squared() - shortest * shortest);
+        if along < 0.0 && root > 0.0 {
+            share = share.min((-along - root.sqrt()) / square);
+        }
     }
     shift *= share.max(0.0);
     posture.pelvis.position += root.rotation.conjugate() * shift;
