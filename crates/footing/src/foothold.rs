@@ -39,7 +39,8 @@ const SHIN_ROOM: (f32, f32, f32) = (0.38, 0.2, 5.0);
 /// more. Two stairs at once are then worse than any detour.
 const STRADDLE: (f32, f32) = (0.26, 3.0);
 /// Likewise for the length of a step from one level to another. A full one onto a stair would pull the hips down.
-const LUNGE: (f32, f32) = (0.5, 2.5);
+/// At a higher cost a foot falls short of a stair, and the next step jolts the hips.
+const LUNGE: (f32, f32) = (0.5, 1.0);
 /// In leg lengths: the least rise of such a stair; and the least height of a tread's normal, which is no ramp's.
 const LEAST_STAIR: f32 = 0.1;
 const TREAD: f32 = 0.995;
