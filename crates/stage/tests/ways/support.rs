@@ -95,13 +95,8 @@ pub fn overlap(stage: &Stage) -> f32 {
 /// How deep in the level the skin of the legs is, and that of the rest, in leg lengths. A level need not be closed,
 /// so skin is inside if an odd number of faces lie on the way to it from the hips, both straight and along the bones.
 pub fn skin_depths(member: &Member, level: &Level) -> [f32; 2] {
-    skin_depths_at(member, level).map(|(depth, ..)| depth)
-}
-
-/// The same, each with its place and the joint that carries it.
-pub fn skin_depths_at(member: &Member, level: &Level) -> [(f32, Vec3, usize); 2] {
     let (character, root, pose) = (member.character(), member.root(), member.pose());
-    let (model, rig, mut deepest) = (&character.model, &character.rig, [(0.0, Vec3::ZERO, 0); 2]);
+    let (model, rig, mut deepest) = (&character.model, &character.rig, [0.0_f32; 2]);
     let matrices: Vec<_> = (0..pose.frames.len()).map(|joint| pose.matrix(&model.skeleton, joint)).collect();
     let is_leg = |joint| {
         let is_of = |node: usize| {
@@ -133,9 +128,7 @@ pub fn skin_depths_at(member: &Member, level: &Level) -> [(f32, Vec3, usize); 2]
                 && let Some(nearest) = level.nearest(point, size)
             {
                 let slot = &mut deepest[usize::from(!is_leg(joint))];
-                if nearest.distance / size > slot.0 {
-                    *slot = (nearest.distance / size, point, joint);
-                }
+                *slot = slot.max(nearest.distance / size);
             }
         }
     }

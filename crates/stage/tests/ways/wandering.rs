@@ -13,13 +13,13 @@ use crate::support::{DEEPEST, FPS, in_project, overlap, place, skin_depths, stag
 const STUCK: (f32, usize) = (1.3, 30);
 
 /// Each file, and a place on its floor.
-pub const LEVELS: [(&str, [f32; 3]); 4] = [
+const LEVELS: [(&str, [f32; 3]); 4] = [
     ("dungeon.obj", [20.1, 10.0, -1.7]),
     ("jam_dungeon.glb", [9.59, -0.01, -0.09]),
     ("nav_test.obj", [12.0, -2.3, -5.0]),
     ("zdm2.glb", [-20.2, -8.42, -7.1]),
 ];
-pub const MOVERS: [(&str, &str); 5] = [
+const MOVERS: [(&str, &str); 5] = [
     ("gait", "character = 'person'\nwalk = { wander = 15, max_slope = 45 }"),
     ("clips", "character = 'person'\nwalk = { wander = 15 }\nplay = [{ motion = 'walk' }]"),
     ("moves", "character = 'matched'\nwalk = { wander = 15 }"),
