@@ -61,7 +61,9 @@ fn far_points<'a>(actor: &'a Actor, assets: &'a Assets) -> impl Iterator<Item = 
 }
 
 fn remoteness(actor: &Actor, assets: &Assets) -> Option<String> {
-    let distance = DVec3::from(actor.at).distance(assets.level.origin());
+    let starts = actor.region.as_deref().or(actor.line.as_deref()).unwrap_or(std::slice::from_ref(&actor.at));
+    let distance =
+        starts.iter().map(|&at| DVec3::from(at).distance(assets.level.origin())).fold(0.0, f64::max);
     (actor.finds_its_way() && distance > REMOTE * f64::from(assets.role_of(actor).leg_length)).then(|| {
         format!("starts {distance:.0} m from the middle of the level, too far to step exactly; leave out the level's distant parts")
     })
