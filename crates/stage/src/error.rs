@@ -19,7 +19,7 @@ pub struct Error(Fault);
 #[derive(Debug, thiserror::Error)]
 enum Fault {
     #[error("{cause}")]
-    Plain { cause: String, help: Option<String>, file: Option<PathBuf> },
+    Plain { cause: String, help: Option<String>, file: Option<PathBuf>, line: Option<[usize; 2]> },
     /// In a file that is not the scene.
     #[error("{faults}")]
     Text { faults: legwork_scene::Error, file: PathBuf },
@@ -30,7 +30,7 @@ enum Fault {
 impl Error {
     /// An error whose cause already names the file or the option at fault.
     pub fn new(cause: impl Display) -> Self {
-        Self(Fault::Plain { cause: cause.to_string(), help: None, file: None })
+        Self(Fault::Plain { cause: cause.to_string(), help: None, file: None, line: None })
     }
 
     /// An error in the file at `path`.
@@ -39,6 +39,7 @@ impl Error {
             cause: format!("{}: {cause}", path.display()),
             help: None,
             file: Some(path.into()),
+            line: None,
         })
     }
 
@@ -51,7 +52,7 @@ impl Error {
     /// Puts `path` before the cause, unless the error names a file already.
     pub fn of_file(self, path: &Path) -> Self {
         match self.0 {
-            Fault::Plain { cause, help, file: None } => {
+            Fault::Plain { cause, help, file: None, .. } => {
                 help.into_iter().fold(Self::in_file(path, cause), Self::with_help)
             }
             located => Self(located),
@@ -63,11 +64,22 @@ impl Error {
         matches!(&self.0, Fault::Plain { file: Some(file), .. } | Fault::Text { file, .. } if file == path)
     }
 
+    /// The file of its first fault, if it has one, and there the line and column, from 1, if it has those.
+    pub fn place(&self) -> Option<(&Path, Option<[usize; 2]>)> {
+        match &self.0 {
+            Fault::Plain { file, line, .. } => Some((file.as_deref()?, *line)),
+            Fault::Scene(faults) | Fault::Text { faults, .. } => {
+                let span = faults.diagnostics().first()?.span();
+                Some((span.path(), Some([span.line(), span.column()])))
+            }
+        }
+    }
+
     /// Adds the likely fix.
     pub fn with_help(self, help: impl Display) -> Self {
         match self.0 {
-            Fault::Plain { cause, file, .. } => {
-                Self(Fault::Plain { cause, help: Some(help.to_string()), file })
+            Fault::Plain { cause, file, line, .. } => {
+                Self(Fault::Plain { cause, help: Some(help.to_string()), file, line })
             }
             located => Self(located),
         }
@@ -122,7 +134,8 @@ impl From<legwork_scene::Error> for Error {
 
 impl From<legwork_formats::Error> for Error {
     fn from(error: legwork_formats::Error) -> Self {
-        Self::new(error)
+        let (file, line) = (error.path().map(Into::into), error.location().map(|at| [at.line, at.column]));
+        Self(Fault::Plain { cause: error.to_string(), help: None, file, line })
     }
 }
 

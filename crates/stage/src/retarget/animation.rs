@@ -26,6 +26,7 @@ enum Carriage {
 }
 
 /// One clip as keys on a character's joints.
+#[derive(Clone)]
 pub struct Animation {
     pub(super) target: Arc<Target>,
     pub(super) clip: Clip,
@@ -62,9 +63,14 @@ impl Animation {
 
     /// For each frame, where each of [`Self::joints`] is, in metres, with any travel.
     pub fn positions(&self) -> Vec<Vec<Vec3>> {
+        self.matrices().map(|frame| frame.iter().map(|matrix| matrix.translation.into()).collect()).collect()
+    }
+
+    /// The same as whole matrices, with each joint's own axes and scale.
+    pub fn matrices(&self) -> impl Iterator<Item = Vec<Affine3A>> {
         let (skeleton, mut locals, mut matrices) =
             (self.target.character.rig.skeleton(), Vec::new(), Vec::new());
-        let at_frame = |frame: usize| {
+        let at_frame = move |frame: usize| {
             let time = frame as f32 / self.clip.rate;
             self.clip.sample(skeleton, time, &mut locals);
             skeleton.model_matrices(&locals, &mut matrices);
@@ -74,9 +80,9 @@ impl Animation {
                     track.translation.as_ref().map(|curve| curve.sample(time)).unwrap_or_default(),
                 )
             });
-            matrices.iter().map(|matrix| carrier.transform_point3(matrix.translation.into())).collect()
+            matrices.iter().map(|matrix| carrier * *matrix).collect()
         };
-        (0..self.clip.frame_count()).map(at_frame).collect()
+        (0..self.clip.frame_count()).map(at_frame)
     }
 
     fn new(name: &str, target: &Arc<Target>, performance: &Performance, travel: Carriage) -> Self {

@@ -246,7 +246,7 @@ impl Stage {
     }
 
     /// A rule's number, the key of its condition, and its name.
-    pub(crate) fn describe_rule(&self, rule: RuleId) -> Option<(u64, &'static str, Option<&str>)> {
+    pub fn describe_rule(&self, rule: RuleId) -> Option<(u64, &'static str, Option<&str>)> {
         self.rules.standing.get(&rule).map(|it| (it.number, it.trigger.word(), it.name.as_deref()))
     }
 
