@@ -1,7 +1,7 @@
 //! The command line as the host of a stage: the terminal, rayon's threads, and the user's cache of bakes.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 use std::time::Instant;
 
 use legwork_formats::{Disk, Files};
@@ -24,7 +24,9 @@ pub(crate) fn on_threads<T: Send>(count: Option<u16>, work: impl FnOnce() -> Res
 /// Sets the stage, and warns once if its bakes could not be cached.
 pub(crate) fn set_stage(assets: Assets, inputs: &Inputs) -> Result<Stage> {
     let stage = Stage::new(assets, inputs);
-    inputs.take_bake_files().into_iter().filter_map(Result::err).take(1).for_each(console::warn);
+    if let Some(cause) = inputs.take_bake_files().into_iter().find_map(Result::err) {
+        inputs.tell(Notice::Warning(cause.to_string()));
+    }
     stage
 }
 
@@ -45,7 +47,10 @@ impl Threads for Pool {
 
 impl Host for Inputs {
     fn tell(&self, notice: Notice) {
-        console::note(notice);
+        match &self.caller {
+            Some(caller) => caller.notices.lock().unwrap_or_else(PoisonError::into_inner).push(notice),
+            None => console::note(notice),
+        }
     }
 
     fn threads(&self) -> Arc<dyn Threads> {
@@ -59,11 +64,11 @@ impl Host for Inputs {
     fn bake(&self, job: &BakeJob<'_>) -> Result<NavVolume> {
         let bake = || {
             let started = Instant::now();
-            let volume = console::busy("baking the level", || job.bake())?;
+            let volume = self.busy("baking the level", || job.bake())?;
             let (cells, time) = (volume.cells().len(), started.elapsed());
             // A whole bake samples every cell and then joins it.
             let work = if volume.work() < cells as u64 { "the changed tiles of " } else { "" };
-            console::note(format_args!("baked {work}{cells} nav cells in {time:.2?}"));
+            self.tell(Notice::Note(format!("baked {work}{cells} nav cells in {time:.2?}")));
             Ok(volume)
         };
         let (volume, file) = self.cached(
@@ -77,7 +82,7 @@ impl Host for Inputs {
     }
 
     fn moves(&self, job: &MovesJob<'_>) -> Result<Database> {
-        let build = || console::busy("reading the moves", || job.build());
+        let build = || self.busy("reading the moves", || job.build());
         // Whoever has moves has a bake too, whose warning tells of a folder that cannot be written.
         Ok(self
             .cached((job.name() + ".moves", Kind::Moves), |bytes| job.read(bytes), build, Database::to_bytes)?
@@ -86,6 +91,10 @@ impl Host for Inputs {
 }
 
 impl Inputs {
+    fn busy<T>(&self, doing: &'static str, work: impl FnOnce() -> T) -> T {
+        if self.caller.is_some() { work() } else { console::busy(doing, work) }
+    }
+
     /// What the cache has by this name, or else what `make` gives, which is then stored; and the file that holds it.
     fn cached<T>(
         &self,
@@ -98,7 +107,7 @@ impl Inputs {
         // The cache is no input: a scene gives the same result whatever is in it.
         let cached = path.as_ref().ok().and_then(|path| {
             let value = read(&Disk.read(path).ok()?);
-            value.inspect_err(|fault| console::warn(format_args!("{}: {fault}", path.display()))).ok()
+            value.inspect_err(|fault| self.tell(Notice::Warning(format!("{}: {fault}", path.display())))).ok()
         });
         if let Some(value) = cached {
             return Ok((value, path.inspect(|path| bakes::mark_used(path))));

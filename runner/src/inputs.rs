@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use std::{fs, io};
 
 use legwork_formats::{Disk, Files};
-use legwork_stage::{Error, Memo, Result};
+use legwork_stage::{Error, Memo, Notice, Result};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::bakes::NotKept;
@@ -19,9 +19,20 @@ static ALLOWED: RwLock<Vec<PathBuf>> = RwLock::new(Vec::new());
 #[derive(Debug, Default)]
 pub(crate) struct Inputs {
     asked: Mutex<BTreeMap<PathBuf, Reading>>,
-    /// Only where a scene is loaded more than once; without it, readings are left blank.
+    /// Without it, readings are left blank.
+    notes_contents: bool,
+    /// Only where a scene is loaded more than once.
     pub memo: Option<Memo>,
+    /// Only where another program stands in for the command line.
+    pub caller: Option<Caller>,
     bake_files: Mutex<Vec<Result<PathBuf, NotKept>>>,
+}
+
+/// What another program has in place of `--allow` and of the terminal.
+#[derive(Debug)]
+pub(crate) struct Caller {
+    pub allowed: Vec<PathBuf>,
+    pub notices: Mutex<Vec<Notice>>,
 }
 
 /// A file as it was when it was read.
@@ -64,6 +75,11 @@ impl Reading {
         Self::take(path).0
     }
 
+    /// The hash of its bytes, in hexadecimal, unless it could not be read.
+    pub fn contents(&self) -> Option<String> {
+        self.bytes.map(|hash| hash.to_string())
+    }
+
     /// Whether `path` now has another date or size, or leads to another file.
     pub fn is_outdated(&self, path: &Path) -> bool {
         Stamp::of(path) != self.stamp
@@ -78,7 +94,18 @@ impl Reading {
 impl Inputs {
     /// Inputs that note what each file held, and reuse what they can of `memo`.
     pub fn watched(memo: &Memo) -> Self {
-        Self { memo: Some(memo.clone()), ..Self::default() }
+        Self { memo: Some(memo.clone()), ..Self::noting(true) }
+    }
+
+    /// Inputs that may note what each file held.
+    pub fn noting(notes_contents: bool) -> Self {
+        Self { notes_contents, ..Self::default() }
+    }
+
+    /// Inputs that print nothing, and let models refer to files in these folders.
+    pub fn of_caller(allowed: Vec<PathBuf>) -> Result<Self> {
+        check_folders(&allowed, "`allow`")?;
+        Ok(Self { caller: Some(Caller { allowed, notices: Mutex::default() }), ..Self::default() })
     }
 
     pub fn note_bake_file(&self, file: Result<PathBuf, NotKept>) {
@@ -96,7 +123,7 @@ impl Inputs {
     }
 
     /// Counts these files as read.
-    fn adopt(&self, readings: impl IntoIterator<Item = (PathBuf, Reading)>) {
+    pub fn adopt(&self, readings: impl IntoIterator<Item = (PathBuf, Reading)>) {
         let mut asked = self.asked();
         for (path, reading) in readings {
             asked.entry(path).or_insert(reading);
@@ -125,7 +152,7 @@ impl Inputs {
 impl Files for Inputs {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         let (reading, bytes) =
-            if self.memo.is_some() { Reading::take(path) } else { (Reading::default(), read(path)) };
+            if self.notes_contents { Reading::take(path) } else { (Reading::default(), read(path)) };
         self.adopt([(path.to_owned(), reading)]);
         bytes
     }
@@ -133,28 +160,41 @@ impl Files for Inputs {
     fn list(&self, folder: &Path) -> io::Result<Vec<String>> {
         // A folder's date changes as files come and go, so a watch sees those too.
         let place = Path::new(".").join(folder);
-        let reading = if self.memo.is_some() { Reading::of(&place) } else { Reading::default() };
+        let reading = if self.notes_contents { Reading::of(&place) } else { Reading::default() };
         self.adopt([(place, reading)]);
         Disk.list(folder)
     }
 
     fn allows(&self, folder: &Path, path: &Path) -> bool {
-        let allowed = ALLOWED.read().unwrap_or_else(PoisonError::into_inner);
+        let allowed = self.caller.as_ref().map_or_else(allowed, |caller| caller.allowed.clone());
         Disk.allows(folder, path) || allowed.iter().any(|folder| Disk.allows(folder, path))
     }
 
     fn advice(&self) -> &str {
-        "move it inside, or name its folder with --allow"
+        match self.caller {
+            Some(_) => "move it inside, or name its folder in `allow`",
+            None => "move it inside, or name its folder with --allow",
+        }
     }
 }
 
 /// Lets models refer to files in these folders as well as in their own.
 pub(crate) fn allow(folders: Vec<PathBuf>) -> Result<()> {
-    if let Some(wrong) = folders.iter().find(|folder| !folder.is_dir()) {
-        return Err(Error::in_file(wrong, "it is given to --allow, and is not a folder"));
-    }
+    check_folders(&folders, "--allow")?;
     *ALLOWED.write().unwrap_or_else(PoisonError::into_inner) = folders;
     Ok(())
+}
+
+/// The folders of `--allow`.
+pub(crate) fn allowed() -> Vec<PathBuf> {
+    ALLOWED.read().unwrap_or_else(PoisonError::into_inner).clone()
+}
+
+fn check_folders(folders: &[PathBuf], option: &str) -> Result<()> {
+    match folders.iter().find(|folder| !folder.is_dir()) {
+        Some(wrong) => Err(Error::in_file(wrong, format!("it is given to {option}, and is not a folder"))),
+        None => Ok(()),
+    }
 }
 
 fn read(path: &Path) -> io::Result<Vec<u8>> {

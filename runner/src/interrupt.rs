@@ -7,9 +7,12 @@ use std::sync::{Arc, Condvar, LazyLock, Mutex, PoisonError};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::{flag, low_level};
 
+/// A program that embeds the runner keeps its own handlers.
+static OWNS_SIGNALS: AtomicBool = AtomicBool::new(false);
+
 static GATE: LazyLock<Gate> = LazyLock::new(|| {
     let gate = Gate { is_open: Arc::new(true.into()), ..Gate::default() };
-    for signal in [SIGINT, SIGTERM] {
+    for signal in [SIGINT, SIGTERM].into_iter().filter(|_| OWNS_SIGNALS.load(SeqCst)) {
         // Without handlers, outputs are still whole: a hidden temporary file may be left, and no more.
         let _ = flag::register_conditional_default(signal, gate.is_open.clone())
             .and_then(|_| flag::register_usize(signal, gate.held_back.clone(), signal as usize))
@@ -26,6 +29,11 @@ struct Gate {
     is_open: Arc<AtomicBool>,
     /// The signal that is waiting, or zero.
     held_back: Arc<AtomicUsize>,
+}
+
+/// Says that the process is the command line. Call it before anything is written.
+pub(crate) fn own_signals() {
+    OWNS_SIGNALS.store(true, SeqCst);
 }
 
 /// While one of these lives, an interruption waits.

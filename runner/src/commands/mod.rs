@@ -57,6 +57,7 @@ enum Command {
 /// Results go to standard output, and warnings and errors to standard error. The exit code is 0 on
 /// success, 1 when `check` or `diff` finds a difference, and 2 for bad input or an output that cannot be written.
 pub fn run_command_line(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+    crate::interrupt::own_signals();
     let code = execute(arguments.into_iter().map(Into::into).collect());
     if console::finish() { code } else { ExitCode::from(BAD_INPUT) }
 }

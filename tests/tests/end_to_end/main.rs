@@ -25,6 +25,7 @@ mod retarget_inputs;
 mod retarget_support;
 mod rig;
 mod shapes;
+mod shards;
 mod snapshots;
 mod stage;
 mod stored;

@@ -11,16 +11,25 @@ use super::{Arguments, Grade, Verdict, picture};
 use crate::console::quoted;
 use crate::inputs::Inputs;
 use crate::outputs::Kind;
+use crate::shard::{Receipt, Recipe};
 use crate::{host, outputs};
 
-/// The verdict, and a picture if joints are out of place.
+/// The verdict, and a picture if joints are out of place. A shard keeps its receipt by the place for that `picture`.
 pub(super) fn judge(
     scene: &Path,
+    picture: &Path,
     arguments: &Arguments,
     inputs: &Inputs,
 ) -> Result<(Verdict, Option<Vec<u8>>)> {
     let (assets, path) = (Assets::load(scene, inputs)?, snapshot_of(scene));
     Trial::check(&assets)?;
+    let recipe =
+        arguments.shard.and_then(|_| Recipe::new(&(scene, arguments.update, arguments.exact), inputs));
+    let receipt = recipe.map(|recipe| recipe.receipt(&picture.with_extension("")).of(&path));
+    if let Some(details) = receipt.as_ref().and_then(Receipt::outcome) {
+        let summary = "skipped, since nothing has changed".to_owned();
+        return Ok((Verdict { grade: Grade::Passed, summary, details }, None));
+    }
     let accept = format!("legwork check {} --update", quoted(&scene.to_string_lossy()));
     let cure = format!("restore it, or write it again with `{accept}`");
     let old =
@@ -54,6 +63,10 @@ pub(super) fn judge(
         (verdict.grade, verdict.summary) = (Grade::Failed, format!("{written}an `expect` is not met"));
     }
     verdict.details.splice(..0, unmet.to_vec());
+    if let Some(receipt) = receipt.filter(|_| !verdict.grade.is_failure() && png.is_none()) {
+        let remark = Some(&verdict.summary).filter(|it| verdict.grade == Grade::Passed && !it.is_empty());
+        receipt.sign(inputs, remark.into_iter().chain(&verdict.details).cloned().collect());
+    }
     Ok((verdict, png))
 }
 

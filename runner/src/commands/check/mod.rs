@@ -17,6 +17,7 @@ use rayon::prelude::*;
 
 use crate::inputs::Inputs;
 use crate::outputs::Kind;
+use crate::shard::{self, Shard};
 use crate::{console, host, outputs};
 
 /// The exit code when a snapshot differs, is missing or is orphaned, or an `expect` is not met.
@@ -43,6 +44,9 @@ pub(crate) struct Arguments {
     /// How many threads to use [default: one per core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
+    /// Do only share I of N of the scenes, counted from 0, and skip those that an earlier try has passed
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -80,41 +84,46 @@ impl Grade {
 }
 
 pub(crate) fn execute(arguments: &Arguments) -> Result<ExitCode> {
-    let inputs = Inputs::default();
+    let (inputs, shard) = (Inputs::default(), arguments.shard);
     let found = find::find(&arguments.paths)?;
     inputs.expect(&found.scenes);
-    arguments.junit.iter().try_for_each(|path| outputs::check(path, Kind::Junit, &inputs))?;
+    let junit = arguments.junit.as_ref().map(|path| shard.map_or(path.clone(), |shard| shard.file(path)));
+    junit.iter().try_for_each(|path| outputs::check(path, Kind::Junit, &inputs))?;
+    // Pictures are named among all the scenes, so that no two shards choose one name.
+    let pictures = picture::names(&found.scenes).into_iter().map(|name| arguments.out.join(name));
+    let scenes: Vec<_> = shard::share(shard, found.scenes.into_iter().zip(pictures).collect());
+    // They are not shared out, since one shard may have removed some before another looks.
+    let orphans = if shard.is_none_or(Shard::is_first) { found.orphans } else { Vec::new() };
 
     let style = ProgressStyle::with_template("scene {pos}/{len} {wide_bar} {elapsed}");
-    let bar = ProgressBar::new(found.scenes.len() as u64)
+    let bar = ProgressBar::new(scenes.len() as u64)
         .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-    let judge = |scene: &PathBuf| {
-        let started = Instant::now();
-        let judged = judge::judge(scene, arguments, &inputs);
+    let judge = |(scene, picture): &(PathBuf, PathBuf)| {
+        let (started, read) = (Instant::now(), Inputs::noting(shard.is_some()));
+        let judged = judge::judge(scene, picture, arguments, &read);
+        inputs.adopt(read.readings());
         bar.inc(1);
         (judged, started.elapsed())
     };
-    let scenes = found.scenes.par_iter().with_max_len(1);
+    let jobs = scenes.par_iter().with_max_len(1);
     let judged: Vec<_> =
-        console::under(&bar, || host::on_threads(arguments.threads, || Ok(scenes.map(judge).collect())))?;
+        console::under(&bar, || host::on_threads(arguments.threads, || Ok(jobs.map(judge).collect())))?;
     // Only now is every scene's every input known, so that no picture can take the place of one.
     let (mut cases, mut unwritten) = (Vec::new(), Vec::new());
-    for (((judged, took), name), path) in
-        judged.into_iter().zip(picture::names(&found.scenes)).zip(found.scenes)
-    {
+    for ((judged, took), (path, picture)) in judged.into_iter().zip(scenes) {
         let verdict = judged.map(|(mut verdict, png)| {
-            unwritten.extend(add_picture(&mut verdict, png, &arguments.out.join(name), &inputs).err());
+            unwritten.extend(add_picture(&mut verdict, png, &picture, &inputs).err());
             verdict
         });
         cases.push(Case { path, verdict, took });
     }
     let orphan =
         |path: PathBuf| Case { verdict: orphan(&path, arguments.update), path, took: Duration::ZERO };
-    cases.extend(found.orphans.into_iter().map(orphan));
+    cases.extend(orphans.into_iter().map(orphan));
 
     show(&cases);
     unwritten.iter().for_each(|error| console::note(error.render(console::is_coloured())));
-    if let Some(path) = &arguments.junit {
+    if let Some(path) = &junit {
         outputs::write(path, Kind::Junit, junit::xml(&cases)?.as_bytes(), &inputs)?;
     }
     let has_failure = cases.iter().flat_map(|case| &case.verdict).any(|verdict| verdict.grade.is_failure());
@@ -151,6 +160,9 @@ fn orphan(path: &Path, update: bool) -> Result<Verdict> {
 
 /// In the order of the paths, whichever finished first.
 fn show(cases: &[Case]) {
+    if cases.is_empty() {
+        return console::result("this shard has no scene");
+    }
     let mut counts = BTreeMap::<Option<Grade>, usize>::new();
     for Case { path, verdict, .. } in cases {
         *counts.entry(verdict.as_ref().ok().map(|verdict| verdict.grade)).or_default() += 1;

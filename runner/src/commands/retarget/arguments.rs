@@ -10,6 +10,7 @@ use legwork_stage::retarget::{Format, Options, OwnClips, Travel};
 
 use crate::commands::clip_arguments::ClipArguments;
 use crate::commands::rig::axis;
+use crate::shard::Shard;
 
 /// Replay clips on another skeleton
 #[derive(clap::Args)]
@@ -23,6 +24,9 @@ pub(crate) struct Arguments {
     /// The .glb or .bvh file to write, or a folder for one file per clip
     #[arg(long, value_name = "FILE")]
     pub(super) out: PathBuf,
+    /// Do only share I of N of the clips, counted from 0, and skip what an earlier try has done
+    #[arg(long, value_name = "I/N", conflicts_with_all = ["overlay", "write_mapping"])]
+    pub(super) shard: Option<Shard>,
     /// Which animation of a file to replay; may be repeated [default: the first]
     #[arg(long, value_name = "NAME", help_heading = "The clip")]
     pub(super) take: Vec<String>,

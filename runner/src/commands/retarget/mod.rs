@@ -5,6 +5,7 @@ mod overlay;
 mod sources;
 
 use std::path::{Path, PathBuf};
+use std::slice;
 use std::sync::Arc;
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -17,13 +18,17 @@ pub(crate) use self::arguments::Arguments;
 use self::sources::Source;
 use crate::inputs::Inputs;
 use crate::outputs::Kind;
+use crate::shard::{self, Receipt, Recipe};
 use crate::{console, outputs};
 
 /// What the clips of one command share.
 struct Job<'a> {
     arguments: &'a Arguments,
     options: Options,
+    /// Those of every clip, which no output may replace.
     inputs: &'a Inputs,
+    /// Only for a shard.
+    recipe: Option<Recipe>,
     target: Arc<Target>,
     kind: Kind,
     /// Whether there may be several source files.
@@ -34,14 +39,23 @@ struct Job<'a> {
 type Companions = Vec<(PathBuf, Kind, Vec<u8>)>;
 
 pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
-    let Arguments { clips, to, out, .. } = arguments;
-    let is_batch = clips.len() > 1 || clips.iter().any(|clip| clip.is_dir());
+    let Arguments { clips, to, out, shard, .. } = arguments;
+    // A job's wildcard may match a single clip, and its folder is still meant.
+    let is_batch = clips.len() > 1
+        || clips.iter().any(|clip| clip.is_dir())
+        || shard.is_some() && Format::of(out).is_none();
     let (format, to_folder) = destination(arguments, is_batch)?;
-    let sources = sources::gather(clips, [to, out])?;
-    let inputs = Inputs::default();
-    inputs.expect(sources.iter().map(|source| &source.path));
-    let options = arguments.options();
+    // Where all the clips go into one file, each shard has its own.
+    let apart = shard.filter(|_| is_batch && !to_folder);
+    let parts = apart.iter().flat_map(|shard| shard.all()).map(|shard| shard.file(out));
+    let sources = sources::gather(clips, &parts.chain([to.clone(), out.clone()]).collect::<Vec<_>>())?;
+    let out = &apart.map_or(out.clone(), |shard| shard.file(out));
+    let (inputs, options) = (Inputs::noting(shard.is_some()), arguments.options());
     let target = Target::load(to, &options, &inputs)?;
+    let recipe = shard
+        .and_then(|_| Recipe::new(&(&options, &arguments.take, arguments.all_takes, is_batch, to), &inputs));
+    inputs.expect(sources.iter().map(|source| &source.path));
+    let sources = shard::share(*shard, sources);
     if !clips.contains(to) {
         target
             .character()
@@ -51,29 +65,27 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
     }
     target.check_format(format)?.into_iter().for_each(console::note);
     let kind = if format == Format::Bvh { Kind::Bvh } else { Kind::Glb };
-    let job = Job { arguments, options, inputs: &inputs, target, kind, is_batch };
+    let job = Job { arguments, options, inputs: &inputs, recipe, target, kind, is_batch };
     if !to_folder {
         outputs::check(out, kind, &inputs)?;
     }
-    if !is_batch {
-        let (animations, companions) = job.animate(&sources[0])?;
-        return job.write(&animations, companions, out).map(console::result);
+    if sources.is_empty() {
+        // From when there were more clips.
+        apart.inspect(|_| outputs::remove(out, kind, &inputs));
+        console::result("this shard has no clip");
+        return Ok(());
+    } else if !is_batch {
+        return job.make_one(&sources[0], out).map(console::result);
     }
 
     let done = if to_folder {
         let lines = in_parallel(&sources, |source| {
-            let path = out.join(&source.name).with_added_extension(format.extension());
-            job.write(&job.animate(source)?.0, Vec::new(), &path)
+            job.make_one(source, &out.join(&source.name).with_added_extension(format.extension()))
         });
         lines.iter().for_each(console::result);
         lines.len()
     } else {
-        let files = in_parallel(&sources, |source| Ok(job.animate(source)?.0));
-        let (done, animations) = (files.len(), files.into_iter().flatten().collect::<Vec<_>>());
-        if done > 0 {
-            console::result(job.write(&animations, Vec::new(), out)?);
-        }
-        done
+        job.make_all(&sources, out)?
     };
     match sources.len() - done {
         0 => Ok(()),
@@ -135,14 +147,50 @@ fn in_parallel<T: Send>(sources: &[Source], work: impl Fn(&Source) -> Result<T> 
 }
 
 impl Job<'_> {
+    /// Makes the file of one source, unless it is done, and gives the line that says so.
+    fn make_one(&self, source: &Source, path: &Path) -> Result<String> {
+        let receipt = self.receipt(slice::from_ref(source), path);
+        if receipt.as_ref().and_then(Receipt::outcome).is_some() {
+            return Ok(shard::kept(path));
+        }
+        let read = Inputs::noting(receipt.is_some());
+        let (animations, companions) = self.animate(source, &read)?;
+        self.inputs.adopt(read.readings());
+        let line = self.write(&animations, companions, path)?;
+        receipt.inspect(|receipt| receipt.sign(&read, Vec::new()));
+        Ok(line)
+    }
+
+    /// Makes one file of all the sources that can be played, unless it is done, and counts them.
+    fn make_all(&self, sources: &[Source], path: &Path) -> Result<usize> {
+        let receipt = self.receipt(sources, path);
+        if receipt.as_ref().and_then(Receipt::outcome).is_some() {
+            console::result(shard::kept(path));
+            return Ok(sources.len());
+        }
+        let read = Inputs::noting(receipt.is_some());
+        let files = in_parallel(sources, |source| Ok(self.animate(source, &read)?.0));
+        let (done, animations) = (files.len(), files.into_iter().flatten().collect::<Vec<_>>());
+        self.inputs.adopt(read.readings());
+        if done > 0 {
+            console::result(self.write(&animations, Vec::new(), path)?);
+        }
+        receipt.filter(|_| done == sources.len()).inspect(|receipt| receipt.sign(&read, Vec::new()));
+        Ok(done)
+    }
+
+    fn receipt(&self, sources: &[Source], path: &Path) -> Option<Receipt> {
+        Some(self.recipe.as_ref()?.and(&sources).receipt(path))
+    }
+
     /// Plays the chosen takes of one file.
-    fn animate(&self, source: &Source) -> Result<(Vec<Animation>, Companions)> {
+    fn animate(&self, source: &Source, inputs: &Inputs) -> Result<(Vec<Animation>, Companions)> {
         let (Arguments { take, all_takes, fit, output, .. }, target) = (self.arguments, &self.target);
-        let file = ClipFile::open(&source.path, &self.options.clip, self.inputs)?;
+        let file = ClipFile::open(&source.path, &self.options.clip, inputs)?;
         let takes = match &take[..] {
             _ if *all_takes => (0..file.takes().len()).collect(),
-            [] => vec![file.choose(None, self.inputs)?],
-            names => names.iter().map(|name| file.choose(Some(name), self.inputs)).collect::<Result<_>>()?,
+            [] => vec![file.choose(None, inputs)?],
+            names => names.iter().map(|name| file.choose(Some(name), inputs)).collect::<Result<_>>()?,
         };
         let (mut animations, mut companions) = (Vec::new(), Vec::new());
         for take in takes {
@@ -151,7 +199,7 @@ impl Job<'_> {
                 true => Error::in_file(&source.path, error),
                 false => error,
             };
-            let performance = target.perform(&file, take, self.inputs).map_err(named)?;
+            let performance = target.perform(&file, take, inputs).map_err(named)?;
             if let Some(path) = &fit.write_mapping {
                 let text = performance.mapping.to_toml(&performance.motion, &target.character().rig);
                 companions.push((path.clone(), Kind::Mapping, text.into_bytes()));

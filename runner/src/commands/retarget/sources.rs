@@ -1,6 +1,6 @@
 //! The files that the command line names, with folders opened.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -14,6 +14,7 @@ use crate::outputs;
 /// What is taken from a folder, besides keyed motions.
 const EXTENSIONS: [&str; 7] = ["bvh", "fbx", "glb", "gltf", "vrm", "vrma", MOTION_EXTENSION];
 
+#[derive(Debug)]
 pub(super) struct Source {
     pub path: PathBuf,
     /// Its path below the folder it was found in, with no extension. No two are the same.
@@ -22,8 +23,8 @@ pub(super) struct Source {
 
 /// Every clip, a folder's in the order of their names. Folders are searched all the way down, but for
 /// hidden entries, links to folders and whatever is among `spared`.
-pub(super) fn gather(paths: &[PathBuf], spared: [&Path; 2]) -> Result<Vec<Source>> {
-    let spared: Vec<PathBuf> = spared.map(outputs::destination).into();
+pub(super) fn gather(paths: &[PathBuf], spared: &[PathBuf]) -> Result<Vec<Source>> {
+    let spared: BTreeSet<PathBuf> = spared.iter().map(|path| outputs::destination(path)).collect();
     let is_spared = |path: &Path| fs::canonicalize(path).is_ok_and(|path| spared.contains(&path));
     let mut sources = Vec::new();
     for path in paths {
