@@ -36,7 +36,7 @@ impl Embedded {
     pub fn save(&self, target: &Target, animations: &[Animation], out: &Path) -> Result<()> {
         let (bytes, notices) = target.encode(animations, out)?;
         notices.into_iter().for_each(|notice| self.0.tell(notice));
-        let kind = if Format::of(out) == Some(Format::Bvh) { Kind::Bvh } else { Kind::Glb };
+        let kind = Format::of(out).map_or(Kind::Glb, Kind::from);
         outputs::write(out, kind, &bytes, &self.0)
     }
 

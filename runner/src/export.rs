@@ -1,37 +1,108 @@
-//! The three files of a run.
+//! The three files of a run, and the one of an export.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use legwork_stage::export::{Film, report_json, scene_glb};
-use legwork_stage::{Member, Result, Stage};
+use legwork_stage::export::{Film, Shoot, report_json, scene_glb};
+use legwork_stage::{Assets, Error, Member, Notice, Result, Stage};
 
-use crate::console;
+use crate::inputs::Inputs;
 use crate::outputs::Kind;
 use crate::preview::preview_png;
+use crate::{console, outputs};
 
 const GLB: (&str, Kind) = ("scene.glb", Kind::Glb);
 const PREVIEW: (&str, Kind) = ("preview.png", Kind::Png);
 pub(crate) const REPORT: (&str, Kind) = ("report.json", Kind::Report);
 pub(crate) const NAMES: [(&str, Kind); 3] = [GLB, PREVIEW, REPORT];
 
-/// The files of a finished run, in the order to write them: all three, or only the report.
-pub(crate) fn files(
-    stage: &Stage,
-    films: &[Film],
-    only_report: bool,
-    out: &Path,
-) -> Result<Vec<(PathBuf, Kind, Vec<u8>)>> {
-    let mut files = Vec::new();
+/// The files of a finished run, in the order to write them.
+pub(crate) fn files(stage: &Stage, films: &[Film], out: &Path) -> Result<Vec<(PathBuf, Kind, Vec<u8>)>> {
     let file = |(name, kind): (&str, Kind), bytes| (out.join(name), kind, bytes);
-    if !only_report {
-        let both = || rayon::join(|| scene_glb(stage, films), || preview_png(stage, films));
-        let (glb, preview) = console::busy("exporting", both);
-        files.extend([file(GLB, glb?), file(PREVIEW, preview)]);
+    let both = || rayon::join(|| scene_glb(stage, films), || preview_png(stage, films));
+    let (glb, preview) = console::busy("exporting", both);
+    // The report is last, so that whoever sees a new one finds the other files new too.
+    Ok(vec![file(GLB, glb?), file(PREVIEW, preview), file(REPORT, report_json(stage, films)?)])
+}
+
+/// What an export is written as.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Format {
+    Poses,
+    Glb,
+    Fbx,
+    Usd { as_text: bool, instanceable: bool },
+}
+
+impl Format {
+    /// The one that the name of `out` asks for.
+    pub fn of(out: &Path, instanceable: bool) -> Result<Self> {
+        let refuse = |cause, help| Err(Error::in_file(out, cause).with_help(help));
+        match &*out.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
+            "usd" | "usdc" => Ok(Self::Usd { as_text: false, instanceable }),
+            "usda" => Ok(Self::Usd { as_text: true, instanceable }),
+            "poses" | "glb" | "fbx" if instanceable => {
+                refuse("only USD has instances", "end it in .usd, or leave --instanceable out")
+            }
+            "poses" => Ok(Self::Poses),
+            "glb" => Ok(Self::Glb),
+            "fbx" => Ok(Self::Fbx),
+            _ => refuse("there is no such kind of export", "end it in .usd, .usda, .fbx, .poses or .glb"),
+        }
     }
-    // Last, so that whoever sees a new report finds the other files new too.
-    files.push(file(REPORT, report_json(stage, films)?));
-    Ok(files)
+
+    pub fn kind(self) -> Kind {
+        match self {
+            Self::Poses => Kind::Poses,
+            Self::Glb => Kind::Glb,
+            Self::Fbx => Kind::Fbx,
+            Self::Usd { .. } => Kind::Usd,
+        }
+    }
+
+    /// Refuses what [`Self::write`] would, as far as that can be told before the level is baked.
+    pub fn check(self, shoot: &Shoot, assets: &Assets, out: &Path, inputs: &Inputs) -> Result<()> {
+        outputs::check(out, self.kind(), inputs)?;
+        let fits = match self {
+            Self::Glb => shoot.check_glb_size(),
+            Self::Fbx => shoot.check_fbx_size(assets),
+            Self::Poses | Self::Usd { .. } => Ok(()),
+        };
+        let help = "choose fewer --actors or a lower --fps, or write a .usd or .poses file";
+        fits.map_err(|error| error.of_file(out).with_help(help))
+    }
+
+    /// Runs a stage that has not been stepped, and writes the shoot to `out`. Gives warnings of what is left out.
+    pub fn write(
+        self,
+        shoot: &Shoot,
+        stage: &mut Stage,
+        out: &Path,
+        inputs: &Inputs,
+        progress: impl FnMut(),
+    ) -> Result<Vec<Notice>> {
+        let (kind, located) = (self.kind(), |error: Error| error.of_file(out));
+        match self {
+            Self::Glb => outputs::write(out, kind, &shoot.glb(stage, progress)?, inputs).map(|()| Vec::new()),
+            Self::Fbx => {
+                let (bytes, warnings) = shoot.fbx(stage, progress).map_err(located)?;
+                outputs::write(out, kind, &bytes, inputs).map(|()| warnings)
+            }
+            Self::Poses => {
+                let make = |file: &File| shoot.write_poses(stage, file, progress).map_err(located);
+                outputs::write_streamed(out, kind, &[], inputs, make).map(|()| Vec::new())
+            }
+            Self::Usd { as_text, instanceable } => {
+                let usd = shoot.usd(stage.assets(), instanceable).map_err(located)?;
+                let make = |file: &File| match as_text {
+                    true => usd.write_text(stage, file, outputs::scratch(out)?, progress).map_err(located),
+                    false => usd.write(stage, file, progress).map_err(located),
+                };
+                outputs::write_streamed(out, kind, &usd.textures(), inputs, make).map(|()| usd.warnings())
+            }
+        }
+    }
 }
 
 /// Such as `3 arrived, 1 blocked`.

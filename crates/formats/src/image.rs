@@ -30,22 +30,32 @@ pub(crate) fn read(bytes: Vec<u8>, source: &Source) -> Result<Image> {
 }
 
 /// Called before an image of this size is decoded or made.
-pub(crate) fn allow(size @ [width, height]: [usize; 2], source: &Source) -> Result<[usize; 2]> {
+pub(crate) fn allow(size: [usize; 2], source: &Source) -> Result<[usize; 2]> {
+    source.tally(Limit::Texels, within_limit(size)?.iter().product()).map(|()| size)
+}
+
+/// As [`allow`], for an image that is not kept.
+pub(crate) fn within_limit(size @ [width, height]: [usize; 2]) -> Result<[usize; 2]> {
     if !size.iter().all(|side| (1..=LONGEST_SIDE).contains(side)) {
         fail!("an image of {width}x{height} is outside the limit of {LONGEST_SIDE} pixels a side");
     }
-    source.tally(Limit::Texels, width * height).map(|()| size)
+    Ok(size)
 }
 
-pub(crate) fn to_png([width, height]: [usize; 2], rgba: &[u8], source: &Source) -> Result<Image> {
+pub(crate) fn to_png(size: [usize; 2], rgba: &[u8], source: &Source) -> Result<Image> {
+    let bytes = encode_png(size, rgba)?;
+    source.reserve(bytes.len(), 1)?;
+    Ok(Image::new("image/png", bytes))
+}
+
+pub(crate) fn encode_png([width, height]: [usize; 2], rgba: &[u8]) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, width as u32, height as u32);
     encoder.set_color(png::ColorType::Rgba);
     encoder.set_compression(png::Compression::Fast);
     let mut writer = encoder.write_header().map_err(Error::new)?;
     writer.write_image_data(rgba).and(writer.finish()).map_err(Error::new)?;
-    source.reserve(bytes.len(), 1)?;
-    Ok(Image::new("image/png", bytes))
+    Ok(bytes)
 }
 
 /// The type of a picture with a sound header, by its bytes: files often state the wrong one.
@@ -75,6 +85,12 @@ pub(crate) const EXTENDED_TYPES: [(&str, &str); 3] = [
 pub(crate) fn linear(encoded: f64) -> f32 {
     let encoded = encoded.clamp(0.0, 1.0);
     (if encoded <= 0.04045 { encoded / 12.92 } else { libm::pow((encoded + 0.055) / 1.055, 2.4) }) as f32
+}
+
+/// The opposite of [`linear`].
+pub(crate) fn encoded(linear: f32) -> f64 {
+    let linear = f64::from(linear);
+    if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * libm::pow(linear, 1.0 / 2.4) - 0.055 }
 }
 
 fn has_jpeg_header(bytes: &[u8]) -> bool {

@@ -1,9 +1,10 @@
 //! `legwork run`.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use legwork_stage::export::{Film, check_glb_size};
+use legwork_stage::export::{Film, Spool, check_glb_size, write_report};
 use legwork_stage::{Assets, Member, Result, Stage};
 
 use crate::inputs::Inputs;
@@ -30,7 +31,7 @@ pub(crate) struct Arguments {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Only {
-    /// report.json; no poses are kept, so a crowd of any size fits
+    /// report.json; no poses are kept, so a shot of any size and length fits
     Report,
 }
 
@@ -39,9 +40,9 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
 }
 
 fn run(arguments: &Arguments) -> Result<()> {
-    let (only_report, film, names) = match arguments.only {
-        Some(Only::Report) => (true, Film::without_poses(), &[export::REPORT][..]),
-        None => (false, Film::default(), &export::NAMES[..]),
+    let (only_report, names) = match arguments.only {
+        Some(Only::Report) => (true, &[export::REPORT][..]),
+        None => (false, &export::NAMES[..]),
     };
     let inputs = Inputs::default();
     let assets = Assets::load(&arguments.scene, &inputs)?;
@@ -50,12 +51,24 @@ fn run(arguments: &Arguments) -> Result<()> {
         check_glb_size(&assets)?;
     }
     let mut stage = host::set_stage(assets, &inputs)?;
+    let (report, kind) = (arguments.out.join(export::REPORT.0), export::REPORT.1);
+    let film = if only_report {
+        Film::spooled(Arc::new(Spool::new(outputs::scratch(&report)?)))
+    } else {
+        Film::default()
+    };
     let mut films = vec![film; stage.actors().len()];
     let took = play(&mut stage, &mut films);
     host::show_notices(&mut stage);
     note_speed(films.len(), stage.frames_done(), took);
 
-    outputs::write_all(&export::files(&stage, &films, only_report, &arguments.out)?, &inputs)?;
+    if only_report {
+        outputs::write_streamed(&report, kind, &[], &inputs, |file| {
+            write_report(&stage, &films, file).map_err(|error| error.of_file(&report))
+        })?;
+    } else {
+        outputs::write_all(&export::files(&stage, &films, &arguments.out)?, &inputs)?;
+    }
 
     show_outcomes(stage.actors());
     console::result(format_args!("digest {}", stage.digest()));

@@ -4,11 +4,12 @@ use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use legwork_formats::is_written_bvh;
+use legwork_formats::{is_written_bvh, is_written_fbx, is_written_usd};
 use legwork_motion::MappingFile;
 use legwork_scene::{Scene, Source};
 use legwork_skeleton::RigFile;
 use legwork_stage::files::read_text;
+use legwork_stage::retarget::Format;
 use legwork_stage::snapshot::Snapshot;
 use serde::Deserialize;
 use serde_json::Value;
@@ -42,23 +43,43 @@ pub(crate) enum Kind {
     Capture,
     /// One that legwork wrote.
     Glb,
-    /// A GLB that another program wrote, and legwork could not make again.
+    /// One that legwork wrote.
+    Fbx,
+    /// One that legwork wrote, binary or text.
+    Usd,
+    /// An image that a USD file refers to. Its name has its checksum, so it never needs replacing.
+    Texture,
+    /// A GLB, FBX or USD file that another program wrote, and legwork could not make again.
     Model,
     /// Any other JSON.
     Json,
 }
 
 /// What files of a kind start with, after any blanks.
-const SIGNATURES: [(&str, Kind); 8] = [
+const SIGNATURES: [(&str, Kind); 12] = [
     ("\u{FFFD}PNG", Kind::Png),
     ("GIF8", Kind::Gif),
     ("HIERARCHY", Kind::Capture),
+    ("Kaydara FBX", Kind::Model),
+    ("; FBX", Kind::Model),
+    ("PXR-USDC", Kind::Model),
+    ("#usda", Kind::Model),
     ("LWMOTION", Kind::Motion),
     ("LEGWKNAV", Kind::Bake),
     ("LWMOVES", Kind::Moves),
     ("LEGWKPOS", Kind::Poses),
     (Snapshot::HEADER, Kind::Snapshot),
 ];
+
+impl From<Format> for Kind {
+    fn from(format: Format) -> Self {
+        match format {
+            Format::Bvh => Self::Bvh,
+            Format::Fbx => Self::Fbx,
+            _ => Self::Glb,
+        }
+    }
+}
 
 impl Kind {
     /// What messages call it, and how the names end that only files of this kind have.
@@ -80,6 +101,9 @@ impl Kind {
             Self::Bvh => ("a BVH clip of legwork's", None),
             Self::Capture => ("a BVH clip from another program", None),
             Self::Glb => ("a GLB of legwork's", Some(".glb")),
+            Self::Fbx => ("an FBX file of legwork's", None),
+            Self::Usd => ("a USD file of legwork's", None),
+            Self::Texture => ("a texture", None),
             Self::Model => ("a model from another program", None),
             Self::Json => ("a JSON file of another kind", None),
         }
@@ -104,6 +128,11 @@ impl Kind {
     }
 
     fn recognise(self, head: &[u8], path: &Path) -> Option<Self> {
+        if is_written_fbx(head) {
+            return Some(Self::Fbx);
+        } else if is_written_usd(head) {
+            return Some(Self::Usd);
+        }
         let head = String::from_utf8_lossy(head);
         if is_written_bvh(&head) {
             return Some(Self::Bvh);

@@ -32,6 +32,7 @@ pub(crate) fn check(path: &Path, kind: Kind, inputs: &Inputs) -> Result<()> {
         // A scene is written by its author, and cannot be made again.
         _ if kind == Kind::Scene => "it exists already".to_owned(),
         Ok(None) => return Ok(()),
+        Ok(Some(_)) if kind == Kind::Texture => "it is not the texture that legwork wrote there".to_owned(),
         Ok(Some(found)) => format!("it is {found}, which {} does not replace", kind.noun()),
         Err(cause) => format!("it exists, and cannot be read to tell what it is: {cause}"),
     };
@@ -75,10 +76,15 @@ pub(crate) fn write(path: &Path, kind: Kind, bytes: &[u8], inputs: &Inputs) -> R
 /// Writes files that belong together: none replaces its old version until all are on the disk, and
 /// Ctrl-C waits until all are in place.
 pub(crate) fn write_all(files: &[(PathBuf, Kind, impl AsRef<[u8]>)], inputs: &Inputs) -> Result<()> {
+    let _deferred = interrupt::defer();
+    put_all(files, inputs)
+}
+
+/// As [`write_all`], for a caller that holds Ctrl-C back.
+fn put_all(files: &[(PathBuf, Kind, impl AsRef<[u8]>)], inputs: &Inputs) -> Result<()> {
     let failed = |path: &Path, cause: io::Error| Error::in_file(path, format!("cannot write it: {cause}"));
     let check_each = || files.iter().try_for_each(|(path, kind, _)| check(path, *kind, inputs));
     check_each()?;
-    let _deferred = interrupt::defer();
     let staged =
         files.iter().map(|(path, _, bytes)| stage(path, bytes.as_ref()).map_err(|e| failed(path, e)));
     let staged = staged.collect::<Result<Vec<_>>>()?;
@@ -98,21 +104,46 @@ pub(crate) fn remove(path: &Path, kind: Kind, inputs: &Inputs) {
 }
 
 /// Writes a file too large for memory. It is made in one with no name, so that Ctrl-C need not wait for
-/// `make` and leaves nothing behind.
+/// `make` and leaves nothing behind. The `textures` that it refers to, by their paths from its folder, get there first.
 pub(crate) fn write_streamed(
     path: &Path,
     kind: Kind,
+    textures: &[(PathBuf, &[u8])],
     inputs: &Inputs,
     make: impl FnOnce(&fs::File) -> Result<()>,
 ) -> Result<()> {
     let failed = |cause: io::Error| Error::in_file(path, format!("cannot write it: {cause}"));
     check(path, kind, inputs)?;
-    let mut draft = folder_for(path).and_then(tempfile::tempfile_in).map_err(failed)?;
+    missing_textures(path, textures, inputs)?;
+    let mut draft = scratch(path)?;
     make(&draft)?;
     let _deferred = interrupt::defer();
     let staged = draft.rewind().and_then(|()| stage(path, draft)).map_err(failed)?;
     check(path, kind, inputs)?;
+    put_all(&missing_textures(path, textures, inputs)?, inputs)?;
     staged.persist(path).map(drop).map_err(|refusal| failed(refusal.error))
+}
+
+/// Those that are not beside `path` yet. One that has been painted on since is refused.
+fn missing_textures<'a>(
+    path: &Path,
+    textures: &[(PathBuf, &'a [u8])],
+    inputs: &Inputs,
+) -> Result<Vec<(PathBuf, Kind, &'a [u8])>> {
+    let placed = textures.iter().map(|(name, bytes)| (path.with_file_name(name), Kind::Texture, *bytes));
+    let is_there = |place: &Path, bytes: &[u8]| {
+        fs::metadata(place).is_ok_and(|it| it.is_file() && it.len() == bytes.len() as u64)
+            && fs::read(place).is_ok_and(|found| found == bytes)
+    };
+    let missing: Vec<_> = placed.filter(|(place, _, bytes)| !is_there(place, bytes)).collect();
+    missing.iter().try_for_each(|(place, kind, _)| check(place, *kind, inputs))?;
+    Ok(missing)
+}
+
+/// A file with no name on the disk that `path` will lie on. The system's own folder for those is often in memory.
+pub(crate) fn scratch(path: &Path) -> Result<fs::File> {
+    let made = folder_for(path).and_then(tempfile::tempfile_in);
+    made.map_err(|cause| Error::in_file(path, format!("cannot write it: {cause}")))
 }
 
 /// The folder that `path` lies in, made if need be.

@@ -143,7 +143,7 @@ impl Watch<'_> {
         }
         let mut redone = std::mem::take(&mut *self.redone.lock().unwrap_or_else(PoisonError::into_inner));
         redone.push("actors".into());
-        outputs::write_all(&export::files(&stage, &films, false, self.out)?, inputs)?;
+        outputs::write_all(&export::files(&stage, &films, self.out)?, inputs)?;
         let line = format!(
             "{}: redid {}; first pose in {first_pose} ms, outputs in {} ms; {}; digest {}",
             title(number, save),

@@ -6,6 +6,7 @@ mod material;
 mod mesh;
 mod nodes;
 mod shape;
+pub(crate) mod write;
 
 use glam::{DAffine3, DVec3, Vec3};
 use legwork_model::Model;

@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::load::Assets;
 use crate::sim::{Member, Stage};
 
-const ANIMATION: &str = "scene";
+pub(super) const ANIMATION: &str = "scene";
 
 /// The nodes before the first actor's: the root that holds the level's origin, `level`, and its mesh.
 const LEADING_NODES: usize = 3;
@@ -109,8 +109,7 @@ pub(super) fn glb_of(stage: &Stage, reels: &[Reel<'_>], rate: f32, frames: usize
     }
     // After the actors, whose nodes the report counts.
     let parts = Parts::of(stage);
-    for (number, prop) in (1..).zip(&*parts.props) {
-        let name = prop.name.clone().unwrap_or_else(|| format!("part {number}"));
+    for (name, prop) in parts.named() {
         let (translation, scale) =
             (prop.placement_at(0.0).translation.into(), f32::from(parts.is_there_at_first(prop)));
         let node = glb.add_group(
@@ -148,7 +147,10 @@ fn lone_joint(name: &str) -> Result<Skeleton> {
 }
 
 /// Triangles, each with its grip, as one mesh. It has no normals, which makes a viewer shade each face flat.
-fn level_model(name: &str, triangles: impl Iterator<Item = ([Vec3; 3], bool)> + Clone) -> Result<Model> {
+pub(super) fn level_model(
+    name: &str,
+    triangles: impl Iterator<Item = ([Vec3; 3], bool)> + Clone,
+) -> Result<Model> {
     let mut model = Model::new(lone_joint(&format!("{name} mesh"))?);
     model.is_bone = vec![false];
     let mut primitives = Vec::new();

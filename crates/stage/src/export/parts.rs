@@ -13,7 +13,7 @@ use crate::sim::Stage;
 /// has added stand where they are now: a stage keeps no record of its host's calls.
 #[derive(Clone, Debug)]
 pub struct Parts {
-    pub(super) props: Arc<[Prop]>,
+    props: Arc<[Prop]>,
     fps: f64,
 }
 
@@ -57,21 +57,37 @@ impl Parts {
             Curve::new(times.into(), values, interpolation)
                 .filter(|curve| curve.values().iter().any(|key| *key != curve.values()[0]))
         };
-        let times = prop.marks.iter().map(|mark| mark.0).filter(|&time| time < length).chain([length]);
-        let places = times.map(|time| (time, prop.placement_at(time).translation.into()));
-        // It changes between two frames, so that rounding moves it to neither.
-        let [from, until] =
-            [prop.span.start, prop.span.end].map(|time| ((time * self.fps - 0.5).ceil() - 0.5) / self.fps);
-        let switches = [0.0, from, until].into_iter().filter(|time| (0.0..=length).contains(time));
-        let scales = switches.map(|time| (time, Vec3::splat(f32::from((from..until).contains(&time)))));
+        let scales =
+            self.switches(prop, length).map(|(time, is_there)| (time, Vec3::splat(f32::from(is_there))));
         JointTrack {
-            translation: curve(places.collect(), Interpolation::Linear),
+            translation: curve(way(prop, length).collect(), Interpolation::Linear),
             scale: curve(scales.collect(), Interpolation::Step),
             ..JointTrack::default()
         }
     }
 
+    /// Whether a part is there at first, and from each time in `length` seconds at which that changes.
+    pub(super) fn switches(&self, prop: &Prop, length: f64) -> impl Iterator<Item = (f64, bool)> {
+        // It changes between two frames, so that rounding moves it to neither.
+        let [from, until] =
+            [prop.span.start, prop.span.end].map(|time| ((time * self.fps - 0.5).ceil() - 0.5) / self.fps);
+        let times = [0.0, from, until].into_iter().filter(move |time| (0.0..=length).contains(time));
+        times.map(move |time| (time, (from..until).contains(&time)))
+    }
+
+    /// Each with its name in an export.
+    pub(super) fn named(&self) -> impl Iterator<Item = (String, &Prop)> {
+        let named = |number, prop: &Prop| prop.name.clone().unwrap_or_else(|| format!("part {number}"));
+        (1..).zip(&*self.props).map(move |(number, prop): (usize, _)| (named(number, prop), prop))
+    }
+
     pub(super) fn is_there_at_first(&self, prop: &Prop) -> bool {
         prop.span.contains(&(0.5 / self.fps))
     }
+}
+
+/// When a part is where over `length` seconds, with straight lines between.
+pub(super) fn way(prop: &Prop, length: f64) -> impl Iterator<Item = (f64, Vec3)> {
+    let times = prop.marks.iter().map(|mark| mark.0).filter(move |&time| time < length).chain([length]);
+    times.map(|time| (time, prop.placement_at(time).translation.into()))
 }

@@ -1,8 +1,10 @@
 //! report.json: what became of each actor, and where its legs are in scene.glb.
 
+use std::io::{BufWriter, Write};
+
 use glam::Vec3;
 use legwork_skeleton::{Leg, Rig};
-use serde::Serialize;
+use serde::{Serialize, Serializer, ser};
 use serde_json::Number;
 
 use super::Film;
@@ -55,11 +57,26 @@ struct LegEntry<'a> {
     name: &'a str,
     joints: Vec<usize>,
     tip: [f32; 3],
-    stance: &'a [[usize; 2]],
+    stance: Stances<'a>,
+}
+
+/// Those of one leg of a film, which are fetched only when their turn comes.
+struct Stances<'a>(&'a Film, usize);
+
+impl Serialize for Stances<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.0.stances_of(self.1).map_err(ser::Error::custom)?.serialize(serializer)
+    }
 }
 
 /// What became of each actor so far, and where its legs are in the GLB. It needs a film of each actor.
 pub fn report_json(stage: &Stage, films: &[Film]) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    write_report(stage, films, &mut bytes).map(|()| bytes)
+}
+
+/// As [`report_json`], streamed to `out`.
+pub fn write_report(stage: &Stage, films: &[Film], out: impl Write) -> Result<()> {
     let (scene, members) = (&stage.assets().scene, stage.actors());
     if films.len() != members.len() {
         return Err(Error::new("a report needs a film of each actor"));
@@ -80,9 +97,12 @@ pub fn report_json(stage: &Stage, films: &[Film]) -> Result<Vec<u8>> {
             .map(|it| actor_entry(stage, it))
             .collect(),
     };
-    let mut bytes = serde_json::to_vec(&report).map_err(Error::new)?;
-    bytes.push(b'\n');
-    Ok(bytes)
+    let mut out = BufWriter::new(out);
+    let written = serde_json::to_writer(&mut out, &report).map_err(Into::into);
+    written
+        .and_then(|()| writeln!(out))
+        .and_then(|()| out.flush())
+        .map_err(|fault| Error::new(format_args!("cannot write it: {fault}")))
 }
 
 fn actor_entry<'a>(
@@ -90,11 +110,11 @@ fn actor_entry<'a>(
     ((member, film), node): ((&'a Member, &'a Film), usize),
 ) -> ActorEntry<'a> {
     let (rig, node_of) = (&member.role.character.rig, |joint: usize| node + 1 + joint);
-    let legs = rig.legs().iter().zip(&film.stances).map(|(leg, stance)| LegEntry {
+    let legs = rig.legs().iter().zip(0..film.stances.len()).map(|(leg, index)| LegEntry {
         name: &rig.nodes()[leg.node].name,
         joints: rig.chains()[leg.chain].joints.iter().copied().map(node_of).collect(),
         tip: tip(rig, leg).into(),
-        stance,
+        stance: Stances(film, index),
     });
     let (status, pelvis) = (member.status(), node_of(rig.pelvis()));
     let enters = Some(film.absent).filter(|&frame| frame > 0);

@@ -21,19 +21,20 @@ const SAME_FRAME: f64 = 1e-6;
 pub struct Shoot {
     /// The index of each chosen member.
     chosen: Vec<usize>,
-    /// Of them all, with a node above each.
-    joints: u64,
-    fps: f64,
+    /// Of each of them, with a node above it.
+    joints: Vec<u64>,
+    pub(super) fps: f64,
     /// Simulated frames for each output frame.
     step: f64,
     frames: usize,
+    pub(super) is_first_share: bool,
 }
 
 /// One chosen member at the time of an output frame.
 #[derive(Default)]
-struct Sample {
-    is_there: bool,
-    now: (Frame, Pose),
+pub(super) struct Sample {
+    pub is_there: bool,
+    pub now: (Frame, Pose),
     /// The simulated frame before the last.
     before: (Frame, Pose),
 }
@@ -48,12 +49,25 @@ impl Shoot {
         let (chosen, fps) = (choose(assets, actors)?, fps.unwrap_or(assets.scene.fps));
         let step = assets.scene.fps / fps;
         Ok(Self {
-            joints: chosen.iter().map(|(_, role)| 1 + role.character.model.skeleton.len() as u64).sum(),
+            joints: chosen.iter().map(|(_, role)| 1 + role.character.model.skeleton.len() as u64).collect(),
             chosen: chosen.iter().map(|&(member, _)| member).collect(),
             frames: ((assets.scene.frames() - 1) as f64 / step + SAME_FRAME) as usize + 1,
             fps,
             step,
+            is_first_share: true,
         })
+    }
+
+    /// Share `index` of `count`, counted from 0: a run of its actors, which may be empty. In USD only the first
+    /// share holds the level, so that the shares [join](Self::join_usd).
+    #[must_use]
+    pub fn share(&self, index: usize, count: usize) -> Self {
+        let edge = |index: usize| {
+            (self.chosen.len() as u128 * index.min(count) as u128 / count.max(1) as u128) as usize
+        };
+        let run = edge(index)..edge(index.saturating_add(1));
+        let (chosen, joints) = (self.chosen[run.clone()].to_vec(), self.joints[run].to_vec());
+        Self { chosen, joints, is_first_share: self.is_first_share && index == 0, ..*self }
     }
 
     /// The index among the stage's actors of each that is chosen.
@@ -68,7 +82,7 @@ impl Shoot {
 
     /// Refuses a shoot that would not fit in a GLB, before any pose is worked out.
     pub fn check_glb_size(&self) -> Result<()> {
-        check_size(self.joints, self.frames).map_err(Error::new)
+        check_size(self.joints.iter().sum(), self.frames).map_err(Error::new)
     }
 
     /// Runs a stage that has not been stepped, and gives a GLB laid out like scene.glb. `progress` is called
@@ -76,15 +90,7 @@ impl Shoot {
     pub fn glb(&self, stage: &mut Stage, progress: impl FnMut()) -> Result<Vec<u8>> {
         self.check_glb_size()?;
         self.check_stage(stage)?;
-        let mut films = vec![Film::default(); self.chosen.len()];
-        self.roll(stage, progress, |samples| {
-            for (film, sample) in films.iter_mut().zip(samples) {
-                film.roots.push(sample.now.0);
-                film.poses.push(sample.now.1.clone());
-                film.absent += usize::from(!sample.is_there);
-            }
-            Ok(())
-        })?;
+        let films = self.films(stage, progress)?;
         let reels: Vec<_> =
             self.members(stage).zip(&films).map(|(member, film)| Reel { member, film }).collect();
         glb_of(stage, &reels, self.fps as f32, self.frames)
@@ -152,18 +158,39 @@ impl Shoot {
         writer.end_frame()
     }
 
-    fn check_stage(&self, stage: &Stage) -> Result<()> {
+    pub(super) fn check_stage(&self, stage: &Stage) -> Result<()> {
         let fits = stage.frames_done() == 0 && self.chosen.iter().all(|&index| index < stage.actors().len());
         fits.then_some(())
             .ok_or_else(|| Error::new("a shoot needs a stage of its own scene, not yet stepped"))
     }
 
-    fn members<'a>(&self, stage: &'a Stage) -> impl Iterator<Item = &'a Member> {
+    /// The scene's entry for each chosen actor.
+    pub(super) fn entries<'a>(&self, assets: &'a Assets) -> impl Iterator<Item = &'a legwork_scene::Actor> {
+        let all: Vec<_> =
+            assets.scene.actors.iter().flat_map(|entry| entry.names().map(move |_| entry)).collect();
+        self.chosen.iter().filter_map(move |&index| all.get(index).copied())
+    }
+
+    pub(super) fn members<'a>(&self, stage: &'a Stage) -> impl Iterator<Item = &'a Member> {
         self.chosen.iter().map(|&index| &stage.actors()[index])
     }
 
+    /// Runs the stage, and keeps every output frame of each chosen actor.
+    pub(super) fn films(&self, stage: &mut Stage, progress: impl FnMut()) -> Result<Vec<Film>> {
+        let mut films = vec![Film::default(); self.chosen.len()];
+        self.roll(stage, progress, |samples| {
+            for (film, sample) in films.iter_mut().zip(samples) {
+                film.roots.push(sample.now.0);
+                film.poses.push(sample.now.1.clone());
+                film.absent += usize::from(!sample.is_there);
+            }
+            Ok(())
+        })?;
+        Ok(films)
+    }
+
     /// Calls `visit` for each output frame, and leaves the stage at the end of its scene.
-    fn roll(
+    pub(super) fn roll(
         &self,
         stage: &mut Stage,
         mut progress: impl FnMut(),

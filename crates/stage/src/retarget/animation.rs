@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
+use legwork_autorig::Character;
 use legwork_skeleton::{Clip, Frame, Joint, JointTrack, Pose, Rig, Skeleton, Transform};
 use serde_json::{Value, json};
 
@@ -32,6 +33,8 @@ pub struct Animation {
     pub(super) clip: Clip,
     /// The movement of the node above the model, if the travel is there.
     pub(super) carrier: Option<JointTrack>,
+    /// The place and heading of the body in each frame, whichever joint or node has them.
+    pub(super) roots: Vec<Frame>,
     /// What a game needs to know of it.
     pub(super) extras: Value,
     pub(super) moves_shapes: bool,
@@ -42,7 +45,7 @@ impl Target {
     pub fn animation(self: &Arc<Self>, name: &str, performance: &Performance) -> Animation {
         let travel = match self.options.travel {
             Travel::InPlace => Carriage::InPlace,
-            Travel::OnRoot => Carriage::OnRoot(root_joint(self)),
+            Travel::OnRoot => Carriage::OnRoot(root_joint(&self.character)),
             Travel::AsRecorded if self.travels(&performance.motion) => Carriage::AsRecorded,
             Travel::AsRecorded => Carriage::AtStart,
         };
@@ -88,13 +91,15 @@ impl Animation {
     fn new(name: &str, target: &Arc<Target>, performance: &Performance, travel: Carriage) -> Self {
         let (rig, rate) = (&target.character.rig, performance.rate);
         let (skeleton, idle, holders) = (rig.skeleton(), idle_joints(target), holders(target));
-        let locals = |(pose, &step): (&Pose, &Frame)| {
-            let root = match travel {
-                Carriage::AsRecorded => performance.start * step,
-                Carriage::AtStart => performance.start,
-                Carriage::InPlace | Carriage::OnRoot(None) => Frame::IDENTITY,
-                Carriage::OnRoot(Some(_)) => step,
-            };
+        let carried = |&step: &Frame| match travel {
+            Carriage::AsRecorded => performance.start * step,
+            Carriage::AtStart => performance.start,
+            Carriage::InPlace => Frame::IDENTITY,
+            Carriage::OnRoot(_) => step,
+        };
+        let roots: Vec<_> = performance.travel.iter().map(carried).collect();
+        let locals = |(pose, &root): (&Pose, &Frame)| {
+            let root = if matches!(travel, Carriage::OnRoot(None)) { Frame::IDENTITY } else { root };
             let mut pose = pose.clone();
             pose.frames.iter_mut().for_each(|frame| *frame = root * *frame);
             if let Carriage::InPlace | Carriage::OnRoot(_) = travel {
@@ -109,12 +114,13 @@ impl Animation {
             }
             pose.to_locals(skeleton)
         };
-        let frames: Vec<_> = performance.poses.iter().zip(&performance.travel).map(locals).collect();
+        let frames: Vec<_> = performance.poses.iter().zip(&roots).map(locals).collect();
         let mut clip = Clip::from_frames(name, skeleton, rate, &frames);
         clip.shapes = rig.shape_tracks(&performance.poses, rate);
         Self {
             clip,
             carrier: matches!(travel, Carriage::OnRoot(None)).then(|| lone_track(performance)).flatten(),
+            roots,
             extras: extras(rig, performance, target.options.clip.cycle),
             moves_shapes: !performance.mapping.shape_links().is_empty(),
             target: target.clone(),
@@ -123,15 +129,14 @@ impl Animation {
 }
 
 /// The highest bone on the ground that the whole body hangs from.
-pub(super) fn root_joint(target: &Target) -> Option<usize> {
-    let (rig, model) = (&target.character.rig, &target.character.model);
-    let (skeleton, height) = (rig.skeleton(), target.rest(rig.pelvis()).position.y);
+pub(crate) fn root_joint(Character { rig, model, .. }: &Character) -> Option<usize> {
+    let (skeleton, height) = (rig.skeleton(), rig.skeleton().rest_position(rig.pelvis()).y);
     let carries_all = |root: usize| {
         let mut joints = rig.chains().iter().flat_map(|chain| &chain.joints);
         joints.all(|&joint| skeleton.ancestors(joint).any(|above| above == root))
     };
     let is_root = |&joint: &usize| {
-        model.is_bone[joint] && target.rest(joint).position.y < ON_THE_GROUND * height && carries_all(joint)
+        model.is_bone[joint] && skeleton.rest_position(joint).y < ON_THE_GROUND * height && carries_all(joint)
     };
     skeleton.ancestors(rig.pelvis()).filter(is_root).last()
 }

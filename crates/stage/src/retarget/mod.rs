@@ -14,6 +14,7 @@ use legwork_formats::Files;
 use legwork_motion::Mode;
 
 pub use animation::Animation;
+pub(crate) use animation::root_joint;
 pub use legwork_formats::OwnClips;
 pub use target::{Performance, Target};
 pub use write::Format;
@@ -79,11 +80,11 @@ impl Default for Options {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Travel {
-    /// The whole skeleton retraces the clip from where it began, moved by its topmost joint.
+    /// The whole skeleton retraces the clip from where it began, moved by its topmost joint; in FBX, by a root on the ground.
     AsRecorded,
     /// The character stays at the origin.
     InPlace,
-    /// The root joint alone travels, from the origin. A GLB is given one if the character has none.
+    /// The root joint alone travels, from the origin. A GLB or FBX file is given one if the character has none.
     OnRoot,
 }
 

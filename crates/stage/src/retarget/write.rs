@@ -3,12 +3,16 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use legwork_formats::{GlbEditor, GlbWriter, OwnClips, Space, write_bvh};
-use legwork_skeleton::{Clip, Joint, Rig, Skeleton, SkeletonError, Transform};
+use glam::DVec3;
+use legwork_formats::{
+    FbxPerformance, FbxTake, FbxWriter, GlbEditor, GlbWriter, OwnClips, Presence, Space, write_bvh,
+};
+use legwork_skeleton::{Clip, Frame, Joint, Pose, Rig, Skeleton, SkeletonError, Transform};
 
 use super::animation::root_joint;
 use super::{Animation, Target, Travel};
 use crate::error::{Error, Result};
+use crate::export::puppet;
 use crate::host::Notice;
 
 /// A format that animations are written in.
@@ -19,13 +23,15 @@ pub enum Format {
     Glb,
     /// Its skeleton, and one animation without blend shapes.
     Bvh,
+    /// The character with its meshes and one root joint, and any number of animations, but none of its own.
+    Fbx,
 }
 
 impl Format {
     /// The one that the name of `path` asks for.
     pub fn of(path: &Path) -> Option<Self> {
         let extension = path.extension()?;
-        let named = [Self::Glb, Self::Bvh]
+        let named = [Self::Glb, Self::Bvh, Self::Fbx]
             .into_iter()
             .find(|format| extension.eq_ignore_ascii_case(format.extension()));
         named.or(is_vrm(path).then_some(Self::Glb))
@@ -36,6 +42,7 @@ impl Format {
         match self {
             Self::Glb => "glb",
             Self::Bvh => "bvh",
+            Self::Fbx => "fbx",
         }
     }
 }
@@ -45,9 +52,36 @@ fn is_vrm(path: &Path) -> bool {
 }
 
 impl Animation {
-    /// The character with this animation, as the contents of a file of that name: `.glb`, `.vrm` or `.bvh`.
+    /// The character with this animation, as the contents of a file of that name: `.glb`, `.vrm`, `.fbx` or `.bvh`.
     pub fn to_bytes(&self, name: impl AsRef<Path>) -> Result<Vec<u8>> {
         Ok(self.target.encode(std::slice::from_ref(self), name.as_ref())?.0)
+    }
+
+    /// The pose of each frame, in the space of its root.
+    fn poses(&self) -> Vec<Pose> {
+        let (rig, clip) = (&self.target.character.rig, &self.clip);
+        let (skeleton, mut locals, mut matrices) = (rig.skeleton(), Vec::new(), Vec::new());
+        let shapes = rig.shape_groups().iter().flat_map(|group| {
+            group.shapes.iter().enumerate().map(|(index, shape)| {
+                (clip.shapes.iter().find(|it| (it.joint, it.shape) == (group.joint, index)), shape.rest)
+            })
+        });
+        let shapes: Vec<_> = shapes.collect();
+        let at_frame = |(frame, root): (usize, &Frame)| {
+            let time = (frame as f64 / f64::from(clip.rate)) as f32;
+            clip.sample(skeleton, time, &mut locals);
+            skeleton.model_matrices(&locals, &mut matrices);
+            let mut pose = Pose::from_matrices(skeleton, &matrices);
+            // Otherwise the keys have no travel in them.
+            if !self.target.adds_root() {
+                pose.frames.iter_mut().for_each(|frame| *frame = root.inverse() * *frame);
+            }
+            let changes =
+                shapes.iter().map(|(track, rest)| track.map_or(0.0, |it| it.weight.sample(time) - rest));
+            pose.shape_weights = changes.collect();
+            pose
+        };
+        self.roots.iter().enumerate().map(at_frame).collect()
     }
 }
 
@@ -57,10 +91,10 @@ impl Target {
         match format {
             _ if !self.adds_root() => Ok(None),
             Format::Bvh => {
-                let cause = "it has no root joint on the ground, and one is added only to a GLB file";
+                let cause = "it has no root joint on the ground, and one is added only to a GLB or FBX file";
                 Err(Error::in_file(&self.path, cause).with_help("without --root-motion its hips travel"))
             }
-            Format::Glb => {
+            Format::Glb | Format::Fbx => {
                 let note = "it has no root joint on the ground, so one is added";
                 Ok(Some(Notice::Note(format!("{}: {note}", self.path.display()))))
             }
@@ -71,7 +105,8 @@ impl Target {
     /// the format. The notices tell of what was renamed or left out.
     pub fn encode(&self, animations: &[Animation], path: &Path) -> Result<(Vec<u8>, Vec<Notice>)> {
         let refusal = |cause: &str, help: &str| Error::in_file(path, cause).with_help(help);
-        let unknown = || refusal("its name does not say which format to write", "end it with .glb or .bvh");
+        let unknown =
+            || refusal("its name does not say which format to write", "end it with .glb, .fbx or .bvh");
         let (format, mut notices) = (Format::of(path).ok_or_else(unknown)?, Vec::new());
         self.check_format(format)?;
         if animations.iter().any(|animation| !std::ptr::eq(&*animation.target, self)) {
@@ -86,6 +121,7 @@ impl Target {
             |warning: &str| notices.push(Notice::Warning(format!("{}: {warning}", path.display())));
         let written = match (format, animations) {
             (Format::Glb, _) => self.glb(animations, is_vrm(path), warn),
+            (Format::Fbx, _) => self.fbx(animations, warn),
             (Format::Bvh, [only]) => {
                 let lost = "a BVH file holds no blend shapes, so they are left out";
                 if only.moves_shapes && self.is_news(lost) {
@@ -105,7 +141,7 @@ impl Target {
 
     /// Whether a node is put above the model, to carry the travel.
     fn adds_root(&self) -> bool {
-        self.options.travel == Travel::OnRoot && root_joint(self).is_none()
+        self.options.travel == Travel::OnRoot && root_joint(&self.character).is_none()
     }
 
     /// The character's own clips that go into a GLB file.
@@ -116,6 +152,30 @@ impl Target {
             OwnClips::Last if model.document.is_some() => &model.clips,
             _ => &[],
         }
+    }
+
+    fn fbx(
+        &self,
+        animations: &[Animation],
+        mut warn: impl FnMut(&str),
+    ) -> Result<Vec<u8>, legwork_formats::Error> {
+        let puppet = puppet(&self.character)?;
+        puppet.warnings().iter().filter(|it| self.is_news(it)).for_each(|warning| warn(warning));
+        let take = |Animation { clip, roots, .. }: &Animation| FbxTake {
+            name: clip.name.clone(),
+            rate: clip.rate.into(),
+            frames: roots.len(),
+        };
+        let mut fbx = FbxWriter::new(animations.iter().map(take).collect(), DVec3::ZERO);
+        let poses: Vec<_> = animations.iter().map(Animation::poses).collect();
+        let performances = animations.iter().zip(&poses);
+        let performances = performances.map(|(it, poses)| FbxPerformance {
+            roots: &it.roots,
+            poses,
+            presence: Presence::default(),
+        });
+        fbx.add_body(&puppet, None, 1.0, &performances.collect::<Vec<_>>());
+        fbx.finish()
     }
 
     /// The character's own document with the animations added, or else a new one.

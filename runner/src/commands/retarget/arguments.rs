@@ -21,7 +21,7 @@ pub(crate) struct Arguments {
     /// The character to replay them on; may be a BVH file
     #[arg(long, value_name = "MODEL")]
     pub(super) to: PathBuf,
-    /// The .glb or .bvh file to write, or a folder for one file per clip
+    /// The .glb, .fbx or .bvh file to write, or a folder for one file per clip
     #[arg(long, value_name = "FILE")]
     pub(super) out: PathBuf,
     /// Do only share I of N of the clips, counted from 0, and skip what an earlier try has done
@@ -108,7 +108,7 @@ pub(super) struct OutputArguments {
     #[arg(long, conflicts_with = "keep_clips")]
     pub drop_clips: bool,
     /// What to write when --out is a folder [default: glb]
-    #[arg(long, value_parser = PossibleValuesParser::new(["glb", "bvh"]).map(format))]
+    #[arg(long, value_parser = PossibleValuesParser::new(["glb", "fbx", "bvh"]).map(format))]
     pub format: Option<Format>,
     /// Draw the source's skeleton over the result, in this PNG file
     #[arg(long, value_name = "FILE")]
@@ -135,7 +135,7 @@ impl Arguments {
 }
 
 fn format(name: String) -> Format {
-    if name == "bvh" { Format::Bvh } else { Format::Glb }
+    [Format::Bvh, Format::Fbx].into_iter().find(|it| it.extension() == name).unwrap_or(Format::Glb)
 }
 
 fn mode(name: &str) -> Result<Mode, &'static str> {

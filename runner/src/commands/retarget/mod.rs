@@ -64,7 +64,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<()> {
             .for_each(|doubt| console::note(format_args!("{}: {doubt}", to.display())));
     }
     target.check_format(format)?.into_iter().for_each(console::note);
-    let kind = if format == Format::Bvh { Kind::Bvh } else { Kind::Glb };
+    let kind = Kind::from(format);
     let job = Job { arguments, options, inputs: &inputs, recipe, target, kind, is_batch };
     if !to_folder {
         outputs::check(out, kind, &inputs)?;
@@ -108,10 +108,15 @@ fn destination(arguments: &Arguments, is_batch: bool) -> Result<(Format, bool)> 
         None if is_batch && (out.extension().is_none() || out.is_dir()) => {
             (output.format.unwrap_or(Format::Glb), true)
         }
-        None => return refuse("its name does not say which format to write", "end it with .glb or .bvh"),
+        None => {
+            return refuse("its name does not say which format to write", "end it with .glb, .fbx or .bvh");
+        }
     };
     if format == Format::Bvh && output.keep_clips {
         return refuse("a BVH file holds one animation", "--keep-clips needs a .glb file");
+    }
+    if format == Format::Fbx && output.keep_clips {
+        return refuse("an FBX file holds only the new animations", "--keep-clips needs a .glb file");
     }
     let is_single = !is_batch && !arguments.all_takes && arguments.take.len() < 2;
     if !is_single && (output.overlay.is_some() || arguments.fit.write_mapping.is_some()) {
