@@ -8,6 +8,7 @@ mod checking;
 mod clip_habits;
 mod crowds;
 mod damage;
+mod delivery;
 mod directing;
 mod docs;
 mod embedding;
