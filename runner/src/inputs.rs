@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::SystemTime;
 use std::{fs, io};
 
-use legwork_formats::{Disk, Files};
+use legwork_formats::{Disk, Files, Stream};
 use legwork_stage::{Error, Memo, Notice, Result};
 use walkdir::{DirEntry, WalkDir};
 
@@ -72,7 +72,9 @@ impl Stamp {
 impl Reading {
     /// The file as it is now.
     pub fn of(path: &Path) -> Self {
-        Self::take(path).0
+        // Streamed, since a pose cache may be too large to hold.
+        let hash = |file| blake3::Hasher::new().update_reader(file).map(|hasher| hasher.finalize());
+        Self { stamp: Stamp::of(path), bytes: Disk.open(path).and_then(hash).ok() }
     }
 
     /// The hash of its bytes, in hexadecimal, unless it could not be read.
@@ -157,6 +159,12 @@ impl Files for Inputs {
         bytes
     }
 
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Stream>> {
+        let reading = if self.notes_contents { Reading::of(path) } else { Reading::default() };
+        self.adopt([(path.to_owned(), reading)]);
+        check_exists(path).and_then(|()| Disk.open(path))
+    }
+
     fn list(&self, folder: &Path) -> io::Result<Vec<String>> {
         // A folder's date changes as files come and go, so a watch sees those too.
         let place = Path::new(".").join(folder);
@@ -198,12 +206,16 @@ fn check_folders(folders: &[PathBuf], option: &str) -> Result<()> {
 }
 
 fn read(path: &Path) -> io::Result<Vec<u8>> {
+    check_exists(path).and_then(|()| Disk.read(path))
+}
+
+fn check_exists(path: &Path) -> io::Result<()> {
     match fs::metadata(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
             let hint = near_miss(path).map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
             Err(io::Error::new(error.kind(), format!("there is no such file{hint}")))
         }
-        _ => Disk.read(path),
+        _ => Ok(()),
     }
 }
 

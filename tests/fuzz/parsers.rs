@@ -260,7 +260,5 @@ fn play_cache(bytes: &[u8]) -> Result<(), legwork_cache::Error> {
     while reader.next_frame()? {
         (0..=reader.header().actors.len()).for_each(|actor| _ = reader.actor(actor, &mut pose));
     }
-    let whole = legwork_cache::Whole::new(bytes.into())?;
-    (0..=whole.header().actors.len()).for_each(|actor| _ = whole.record(last as usize, actor));
     Ok(())
 }

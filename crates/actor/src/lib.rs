@@ -24,7 +24,7 @@ mod target;
 mod transition;
 mod world;
 
-pub use actor::Actor;
+pub use actor::{Actor, Still};
 pub use crowd::{Crowd, Outline, Report};
 pub use errand::{Blockage, Errand, Status};
 pub use facing::Facing;

@@ -61,12 +61,20 @@ impl Header {
         has_skeletons && self.fps > 0.0 && self.fps.is_finite() && self.origin.is_finite()
     }
 
+    /// The bytes that an actor takes in each frame.
+    ///
+    /// # Panics
+    /// If there is no such actor, or it has no skeleton.
+    pub fn record_length(&self, actor: usize) -> usize {
+        let Actor { skeleton, extra, .. } = self.actors[actor];
+        (ACTOR_BYTES + JOINT_BYTES * self.skeletons[skeleton].len()).saturating_add(extra)
+    }
+
     /// Where each actor starts within a frame, and at the end where the checksum does.
     pub(crate) fn offsets(&self) -> Vec<usize> {
         let mut offsets = vec![0_usize];
-        for (index, actor) in self.actors.iter().enumerate() {
-            let size = ACTOR_BYTES + JOINT_BYTES * self.skeletons[actor.skeleton].len();
-            offsets.push(offsets[index].saturating_add(size).saturating_add(actor.extra));
+        for index in 0..self.actors.len() {
+            offsets.push(offsets[index].saturating_add(self.record_length(index)));
         }
         offsets
     }

@@ -4,14 +4,12 @@ mod diff;
 mod header;
 mod read;
 mod record;
-mod whole;
 mod write;
 
 pub use diff::{Difference, Verdict, diff};
 pub use header::{Actor, Header};
 pub use read::Reader;
-pub use record::Record;
-pub use whole::Whole;
+pub use record::{Record, Records};
 pub use write::Writer;
 
 /// The latest version of the format. The second added the stamp and the actors' extra bytes.
@@ -57,6 +55,7 @@ fn take<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {
     Some(*first)
 }
 
+#[inline]
 fn take_floats<const N: usize>(bytes: &mut &[u8]) -> Option<[f32; N]> {
     let (numbers, _) = bytes.split_off(..4 * N)?.as_chunks();
     Some(std::array::from_fn(|index| f32::from_le_bytes(numbers[index])))

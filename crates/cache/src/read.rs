@@ -1,10 +1,11 @@
 //! Reading a cache.
 
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::sync::Arc;
 
 use legwork_skeleton::{Frame, Pose};
 
-use crate::{CHECKSUM_BYTES, Error, Header, MAGIC, Record, VERSION, take};
+use crate::{CHECKSUM_BYTES, Error, Header, MAGIC, Record, Records, VERSION, take};
 
 /// The magic, the version and the header's length.
 const OPENING_BYTES: usize = 16;
@@ -14,12 +15,15 @@ const OPENING_BYTES: usize = 16;
 pub struct Reader<R> {
     stream: R,
     header: Header,
-    offsets: Vec<usize>,
+    /// Of a frame, without its checksum.
+    length: usize,
     /// Where the first frame starts.
     start: u64,
     next: u32,
-    /// Empty unless a sound frame is loaded.
-    frame: Vec<u8>,
+    /// It has no bytes unless a sound frame is loaded.
+    frame: Arc<Records>,
+    /// The frame before, whose memory is used again once the caller has let go of it.
+    spare: Option<Arc<Records>>,
 }
 
 impl<R: Read> Reader<R> {
@@ -34,9 +38,13 @@ impl<R: Read> Reader<R> {
             return Err(Error::Version(version));
         }
         read_checked(&mut stream, length, None, &mut bytes)?;
-        let header = Header::from_bytes(&bytes, version).ok_or(Error::Damaged(None))?;
+        let header = Header::from_bytes(&bytes[..length], version).ok_or(Error::Damaged(None))?;
         let start = (OPENING_BYTES + length + CHECKSUM_BYTES) as u64;
-        Ok(Self { stream, offsets: header.offsets(), header, start, next: 0, frame: Vec::new() })
+        let offsets = header.offsets();
+        let bound = |(ends, actor): (&[usize], &crate::Actor)| [ends[0], ends[1] - actor.extra, ends[1]];
+        let bounds = offsets.windows(2).zip(&header.actors).map(bound).collect();
+        let (length, frame) = (offsets[offsets.len() - 1], Arc::new(Records { bytes: Vec::new(), bounds }));
+        Ok(Self { stream, header, length, start, next: 0, frame, spare: None })
     }
 
     /// Loads the next frame. False after the last.
@@ -44,10 +52,13 @@ impl<R: Read> Reader<R> {
         if self.next == self.header.frames {
             return Ok(false);
         }
-        let (frame, length) = (self.next, self.frame_bytes());
+        if Arc::get_mut(&mut self.frame).is_none() {
+            let spare = self.spare.take().unwrap_or_else(|| self.frame.clone());
+            self.spare = Some(std::mem::replace(&mut self.frame, spare));
+        }
+        let (frame, bytes) = (self.next, &mut Arc::make_mut(&mut self.frame).bytes);
         self.next += 1;
-        read_checked(&mut self.stream, length, Some(frame), &mut self.frame)
-            .inspect_err(|_| self.frame.clear())?;
+        read_checked(&mut self.stream, self.length, Some(frame), bytes).inspect_err(|_| bytes.clear())?;
         Ok(true)
     }
 }
@@ -66,24 +77,12 @@ impl<R> Reader<R> {
 
     /// An actor's part of the loaded frame, as it is stored.
     pub fn record(&self, index: usize) -> Option<Record<'_>> {
-        self.record_in(&self.frame, index)
+        self.frame.get(index)
     }
 
-    pub(crate) fn record_in<'a>(&self, frame: &'a [u8], index: usize) -> Option<Record<'a>> {
-        let bytes = frame.get(*self.offsets.get(index)?..*self.offsets.get(index + 1)?)?;
-        let (body, extra) =
-            bytes.split_at_checked(bytes.len().checked_sub(self.header.actors[index].extra)?)?;
-        Some(Record { body, extra })
-    }
-
-    /// The same place in no stream, and where its frames start.
-    pub(crate) fn detached(self) -> (Reader<()>, usize) {
-        let Self { header, offsets, start, next, frame, .. } = self;
-        (Reader { stream: (), header, offsets, start, next, frame }, start as usize)
-    }
-
-    pub(crate) fn frame_bytes(&self) -> usize {
-        self.offsets[self.offsets.len() - 1]
+    /// All of the loaded frame. A clone keeps it, for any thread, while the reader goes on.
+    pub fn records(&self) -> &Arc<Records> {
+        &self.frame
     }
 }
 
@@ -93,7 +92,7 @@ impl<R: Read + Seek> Reader<R> {
         if frame >= self.header.frames {
             return Err(Error::Mismatch("the cache has no such frame"));
         }
-        let stride = (self.frame_bytes() as u64).saturating_add(CHECKSUM_BYTES as u64);
+        let stride = (self.length as u64).saturating_add(CHECKSUM_BYTES as u64);
         self.stream.seek(SeekFrom::Start(stride.saturating_mul(frame.into()).saturating_add(self.start)))?;
         self.next = frame;
         self.next_frame().map(drop)
@@ -102,19 +101,26 @@ impl<R: Read + Seek> Reader<R> {
 
 /// Reads `length` bytes and the checksum after them.
 fn read_checked(
-    stream: impl Read,
+    mut stream: impl Read,
     length: usize,
     frame: Option<u32>,
     bytes: &mut Vec<u8>,
 ) -> Result<(), Error> {
     let wanted = length.saturating_add(CHECKSUM_BYTES);
-    bytes.clear();
-    if stream.take(wanted as u64).read_to_end(bytes)? < wanted {
-        return Err(Error::CutShort);
+    if bytes.len() == wanted {
+        // The stream has given as much before, so it is read in one piece.
+        let is_short = |fault: &io::Error| fault.kind() == io::ErrorKind::UnexpectedEof;
+        stream
+            .read_exact(bytes)
+            .map_err(|fault| if is_short(&fault) { Error::CutShort } else { fault.into() })?;
+    } else {
+        bytes.clear();
+        if stream.take(wanted as u64).read_to_end(bytes)? < wanted {
+            return Err(Error::CutShort);
+        }
     }
     if bytes[length..] != crc32fast::hash(&bytes[..length]).to_le_bytes() {
         return Err(Error::Damaged(frame));
     }
-    bytes.truncate(length);
     Ok(())
 }

@@ -17,6 +17,7 @@ pub struct Record<'a> {
 
 impl<'a> Record<'a> {
     /// `None` if the actor is not there.
+    #[inline]
     pub fn root(&self) -> Option<Frame> {
         let bytes = &mut self.body.strip_prefix(&[1])?;
         Some(Frame::new(Vec3::from(take_floats(bytes)?), Quat::from_array(take_floats(bytes)?)))
@@ -37,12 +38,40 @@ impl<'a> Record<'a> {
     }
 
     /// Its unit of length and its joints, to compare or to hash.
+    #[inline]
     pub fn pose_bytes(&self) -> &'a [u8] {
         &self.body[ROOT_BYTES..]
     }
 
     /// The bytes of its writer's own.
+    #[inline]
     pub fn extra(&self) -> &'a [u8] {
         self.extra
+    }
+}
+
+/// Records side by side: all the actors of a frame, or any that a reader wants to keep.
+#[derive(Clone, Debug, Default)]
+pub struct Records {
+    pub(crate) bytes: Vec<u8>,
+    /// Where each starts, where its extra bytes do, and where it ends.
+    pub(crate) bounds: Vec<[usize; 3]>,
+}
+
+impl Records {
+    /// `None` past the last.
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<Record<'_>> {
+        let &[start, extra, end] = self.bounds.get(index)?;
+        Some(Record { body: self.bytes.get(start..extra)?, extra: self.bytes.get(extra..end)? })
+    }
+
+    /// Keeps a copy after the others, and gives its index.
+    pub fn push(&mut self, record: Record<'_>) -> usize {
+        let start = self.bytes.len();
+        self.bytes.extend_from_slice(record.body);
+        self.bytes.extend_from_slice(record.extra);
+        self.bounds.push([start, start + record.body.len(), self.bytes.len()]);
+        self.bounds.len() - 1
     }
 }

@@ -37,6 +37,46 @@ impl Presence {
         Self { axis, up, velocity, radius, core, stature, rank, party, is_settled, pressing, lent_rank }
     }
 
+    /// How many numbers [`Self::to_bits`] gives.
+    pub const WORDS: usize = 23;
+
+    /// All of it, so that one who is replayed among a recorded crowd sees just what it saw. Pose caches hold these
+    /// numbers, so their order never changes.
+    pub fn to_bits(&self) -> [u32; Self::WORDS] {
+        // Every field is named, so that a new one cannot be left out.
+        let Self { axis, up, velocity, radius, core, stature, rank, party, is_settled, pressing, lent_rank } =
+            *self;
+        let mut words = [0; Self::WORDS];
+        let vectors =
+            [axis[0], axis[1], up, velocity, pressing].into_iter().flat_map(|vector| vector.to_array());
+        let numbers = [radius, core, stature, rank.unwrap_or(0.0), lent_rank.unwrap_or(0.0)];
+        let flags =
+            u32::from(is_settled) | u32::from(rank.is_some()) << 1 | u32::from(lent_rank.is_some()) << 2;
+        let all = vectors.chain(numbers).map(f32::to_bits).chain([party as u32, (party >> 32) as u32, flags]);
+        words.iter_mut().zip(all).for_each(|(word, bits)| *word = bits);
+        words
+    }
+
+    /// What [`Self::to_bits`] was given.
+    #[inline]
+    pub fn from_bits(words: [u32; Self::WORDS]) -> Self {
+        let (number, flag) = (|at: usize| f32::from_bits(words[at]), |bit: u32| (words[22] >> bit) & 1 == 1);
+        let vector = |at: usize| Vec3::new(number(at), number(at + 1), number(at + 2));
+        Self {
+            axis: [vector(0), vector(3)],
+            up: vector(6),
+            velocity: vector(9),
+            pressing: vector(12),
+            radius: number(15),
+            core: number(16),
+            stature: number(17),
+            rank: flag(1).then(|| number(18)),
+            lent_rank: flag(2).then(|| number(19)),
+            party: u64::from(words[20]) | u64::from(words[21]) << 32,
+            is_settled: flag(0),
+        }
+    }
+
     /// The better of its own rank and any that it has been lent.
     pub(crate) fn claim(&self) -> Option<f32> {
         self.rank.map(|own| self.lent_rank.map_or(own, |lent| lent.min(own)))

@@ -5,10 +5,21 @@ use std::{fs, io};
 
 use crate::limits::LARGEST_FILE;
 
+/// An open file, which can be read from any place.
+pub trait Stream: io::Read + io::Seek + Send {}
+
+impl<T: io::Read + io::Seek + Send> Stream for T {}
+
 /// A source of files. Implement it to load from memory or an archive, or to note what was read.
 pub trait Files {
     /// The whole contents of a file.
     fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+
+    /// A file that may be too large to hold, such as a pose cache. By default it is read whole, so a wrapper
+    /// should pass this call on.
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Stream>> {
+        Ok(Box::new(io::Cursor::new(self.read(path)?)))
+    }
 
     /// The names of the files and folders in a folder, in any order, for a path with wildcards. An empty `folder` is
     /// the current one. By default it fails, so a wrapper should pass this call on.
@@ -30,18 +41,13 @@ pub trait Files {
     }
 }
 
-/// The file system, up to 512 MiB a file. A model's references stay inside its folder, through symbolic links too.
+/// The file system, up to 512 MiB a file that is read whole. A model's references stay inside its folder, through symbolic links too.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Disk;
 
 impl Files for Disk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let about = fs::metadata(path)?;
-        // A pipe or a device may never end.
-        if !about.is_file() {
-            return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a regular file"));
-        }
-        if about.len() > LARGEST_FILE {
+        if length_of(path)? > LARGEST_FILE {
             let cause = format!(
                 "it is over the limit of {} MiB for one file; split it, or export less",
                 LARGEST_FILE >> 20
@@ -49,6 +55,11 @@ impl Files for Disk {
             return Err(io::Error::new(io::ErrorKind::FileTooLarge, cause));
         }
         fs::read(path)
+    }
+
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Stream>> {
+        length_of(path)?;
+        Ok(Box::new(fs::File::open(path)?))
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<String>> {
@@ -62,6 +73,12 @@ impl Files for Disk {
             _ => spelt_inside(folder, path),
         }
     }
+}
+
+/// Fails for a pipe or a device, which may never end.
+fn length_of(path: &Path) -> io::Result<u64> {
+    let about = Some(fs::metadata(path)?).filter(fs::Metadata::is_file);
+    Ok(about.ok_or_else(|| io::Error::new(io::ErrorKind::InvalidInput, "it is not a regular file"))?.len())
 }
 
 /// Files whose models may also refer to anything in one more folder, such as a project's root.
@@ -81,6 +98,10 @@ impl<F: Files> Widened<F> {
 impl<F: Files> Files for Widened<F> {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         self.files.read(path)
+    }
+
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Stream>> {
+        self.files.open(path)
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<String>> {

@@ -25,7 +25,7 @@ mod usd;
 pub use bvh::{is_written_bvh, write_bvh};
 pub use error::{Error, Location};
 pub use fbx::write::{FbxPerformance, FbxTake, FbxWriter, is_written_fbx};
-pub use files::{Disk, Files, Widened};
+pub use files::{Disk, Files, Stream, Widened};
 pub use glb::{GlbEditor, GlbWriter, OwnClips, Space};
 pub use limits::MOST_JOINTS;
 pub use load::{Geometry, Loaded, load_geometry, load_model};

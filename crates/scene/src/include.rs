@@ -8,8 +8,8 @@ use legwork_toml::{Document, Faults, Format};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-use crate::keys::{Included, with_characters};
-use crate::parse::{A_SCENE, INCLUDED, wrong_kind_of_file};
+use crate::keys::Included;
+use crate::parse::{INCLUDED, wrong_kind_of_file};
 use crate::{Character, Diagnostic, Located, Motion, Scene, Source, Span};
 
 /// How many includes may lead from a scene to a file. Two or three are usual.
@@ -64,18 +64,11 @@ impl Library {
         if !self.chain.is_empty() {
             self.take_names(&document);
         }
-        let check = |format: &Format<T>| {
-            format.read_partly(&document, &|table, name, faults| self.has(&document, table, name, faults))
-        };
         match wrong_kind_of_file(&document) {
             Some(fault) => (None, fault.into()),
-            None if self.chain.is_empty() && source.text().contains("cast") => {
-                // The keys of a `cast` are this scene's own characters, so it needs a schema of its own.
-                let own = document.keys_of("character").map(|(name, _)| name.to_owned());
-                let included = self.names.keys().filter(|key| key.0 == "character").map(|key| key.1.clone());
-                with_characters(own.chain(included).collect(), || check(&Format::new(A_SCENE)))
+            None => {
+                format.read_partly(&document, &|table, name, faults| self.has(&document, table, name, faults))
             }
-            None => check(format),
         }
     }
 

@@ -11,7 +11,7 @@ use crate::include::Library;
 use crate::keys::Included;
 use crate::{Diagnostic, Error, Scene, Source};
 
-pub(crate) const A_SCENE: &str = "a scene";
+const A_SCENE: &str = "a scene";
 static SCENE: Format<Scene> = Format::new(A_SCENE);
 pub(crate) static INCLUDED: Format<Included> = Format::part_of("an included file", || SCENE.schema());
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::{fmt, io};
 
-use legwork_formats::Files;
+use legwork_formats::{Files, Stream};
 use legwork_matching::Database;
 use legwork_nav::NavVolume;
 
@@ -86,6 +86,10 @@ impl<'a> PlainHost<'a> {
 impl Files for PlainHost<'_> {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         self.files.read(path)
+    }
+
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Stream>> {
+        self.files.open(path)
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<String>> {

@@ -1,10 +1,13 @@
 //! Edits of an approved shot, and `legwork diff`.
 
-use legwork_cache::Whole;
+use std::sync::Arc;
+
+use glam::Vec3;
+use legwork_cache::{Reader, Records};
 use serde_json::{Value as Json, json};
 
 use crate::reactions::FLOOR;
-use crate::support::{Desk, edited, in_project};
+use crate::support::{Desk, Export, edited, in_project, index};
 
 const CROWD: &str = "
 [[actor]]
@@ -48,6 +51,44 @@ fn diff(desk: &Desk) -> Json {
     serde_json::from_str(&desk.exits(1, &["diff", "a.poses", "b.poses", "--json"]).out).unwrap()
 }
 
+fn frames(desk: &Desk, name: &str) -> Vec<Arc<Records>> {
+    let bytes = desk.read(name);
+    let mut reader = Reader::new(&bytes[..]).unwrap();
+    std::iter::from_fn(|| reader.next_frame().unwrap().then(|| reader.records().clone())).collect()
+}
+
+fn way(frames: &[Arc<Records>], actor: usize) -> Vec<Vec3> {
+    frames.iter().map(|frame| frame.get(actor).unwrap().root().unwrap().position).collect()
+}
+
+fn least_gap(frames: &[Arc<Records>], actors: [usize; 2]) -> f32 {
+    let [a, b] = actors.map(|actor| way(frames, actor));
+    a.iter().zip(&b).map(|(a, b)| a.distance(*b)).fold(f32::MAX, f32::min)
+}
+
+/// In metres: the furthest that a foot of this actor of noted.toml moves in one stance, and the greatest second
+/// difference of a leg's joint.
+fn slide_and_pop(desk: &Desk, actor: usize) -> [f32; 2] {
+    desk.succeeds(&["run", "noted.toml"]);
+    let export = Export::of(desk);
+    let actor = &export.actors()[actor];
+    let legs: Vec<_> = (0..=export.last_frame()).map(|frame| export.legs(actor, frame)).collect();
+    let (mut slide, mut stances) = (0.0_f32, 0);
+    for (leg, keys) in actor["legs"].as_array().unwrap().iter().enumerate() {
+        for stance in keys["stance"].as_array().unwrap() {
+            let (foot, first) = (|frame: usize| *legs[frame][leg].last().unwrap(), index(&stance[0]));
+            slide =
+                (first..=index(&stance[1])).map(|at| foot(at).distance(foot(first))).fold(slide, f32::max);
+            stances += 1;
+        }
+    }
+    assert!(stances > 2 * legs[0].len(), "it hardly steps");
+    let joints: Vec<Vec<Vec3>> = legs.into_iter().map(|legs| legs.concat()).collect();
+    let pop = |it: &[Vec<Vec3>], joint: usize| (it[0][joint] + it[2][joint] - 2.0 * it[1][joint]).length();
+    let pops = joints.windows(3).flat_map(|three| (0..three[0].len()).map(move |joint| pop(three, joint)));
+    [slide, pops.fold(0.0, f32::max)]
+}
+
 #[test]
 fn with_no_edit_the_cache_and_the_report_are_the_approved_ones() {
     let desk = approved();
@@ -66,19 +107,19 @@ fn edits_change_those_they_name_and_no_bit_of_any_other() {
     let desk = approved();
     note(
         &desk,
-        "[[edit]]\nactors = ['ant.0', 'ant.1']\nremove = true\n[[edit]]\nactors = 'ant.2'\nmove = [-1, 0, 0]
-         [[edit]]\nactors = 'ant.3'\nretime = 0.5",
+        "[[edit]]\nactors = ['ant.0', 'ant.1']\nremove = true\n[[edit]]\nactors = 'ant.2'\nmove = [-1, 0, -5]
+         [[edit]]\nactors = 'scout'\nretime = 0.5",
     );
     let found = diff(&desk);
     assert_eq!(
         (&found["removed"], &found["changed"]),
-        (&json!(["ant.0", "ant.1"]), &json!(["ant.2", "ant.3"]))
+        (&json!(["ant.0", "ant.1"]), &json!(["ant.2", "scout"]))
     );
-    let [old, new] = ["a.poses", "b.poses"].map(|name| Whole::new(desk.read(name)).unwrap());
-    let [moved, was] = [new.record(99, 0), old.record(99, 2)].map(Option::unwrap);
-    assert_eq!(moved.root().unwrap().position, was.root().unwrap().position - glam::Vec3::X);
+    let [old, new] = ["a.poses", "b.poses"].map(|name| frames(&desk, name));
+    let [moved, was] = [new[99].get(0), old[99].get(2)].map(Option::unwrap);
+    assert_eq!(moved.root().unwrap().position, was.root().unwrap().position - Vec3::new(1.0, 0.0, 5.0));
     assert_eq!(moved.pose_bytes(), was.pose_bytes());
-    assert_eq!(new.record(99, 1).unwrap().pose_bytes(), old.record(84, 3).unwrap().pose_bytes());
+    assert_eq!(new[49].get(7).unwrap().pose_bytes(), old[34].get(9).unwrap().pose_bytes());
     desk.exits(1, &["diff", "a.poses", "b.poses", "--out", "diff.png"]);
     assert!(desk.read("diff.png").starts_with(b"\x89PNG"));
 }
@@ -103,21 +144,85 @@ fn one_that_is_redirected_takes_over_unseen_and_goes_round_the_rest() {
     );
     desk.succeeds(&["run", "noted.toml", "--only", "report"]);
     assert_eq!(desk.report()["actors"][4]["events"], json!([]), "the edit has the last word");
-    let cache = Whole::new(desk.read("b.poses")).unwrap();
-    let at = |frame, actor| cache.record(frame, actor).unwrap().root().unwrap().position;
-    assert!((0..=270).all(|frame| at(frame, 9).distance(at(frame, 8)) > 0.25));
-    assert!(at(270, 9).z > 1.7, "{}", at(270, 9));
+    let cache = frames(&desk, "b.poses");
+    assert!(least_gap(&cache, [8, 9]) > 0.25 && way(&cache, 9)[270].z > 1.7);
+}
+
+/// Those who are pressed past in the crush go on from their very poses too.
+#[test]
+fn every_member_that_is_redirected_in_turn_goes_on_as_it_was_going() {
+    let desk = approved();
+    for ant in 0..8 {
+        // It has long had this speed, so a body that has rehearsed every step makes the approved next one.
+        let warnings = note(&desk, &format!("[[edit]]\nactors = 'ant.{ant}'\nfrom = 8.97\nspeed = 0.6"));
+        assert!(!warnings.contains("blended"), "{warnings}");
+        let [old, new] = ["a.poses", "b.poses"].map(|name| frames(&desk, name).remove(270));
+        let [old, new] = [&old, &new].map(|frame| frame.get(ant).unwrap());
+        assert!(old.root() == new.root() && old.pose_bytes() == new.pose_bytes(), "ant.{ant}");
+    }
+}
+
+#[test]
+fn one_that_cannot_rehearse_its_approved_steps_takes_over_with_its_feet_planted() {
+    let desk = approved();
+    for displacement in ["retime = 0.7", "move = [0, 0, -2]"] {
+        let edits = format!(
+            "[[edit]]\nactors = 'scout'\n{displacement}
+             [[edit]]\nactors = 'scout'\nfrom = 1.5\nwalk = {{ to = [[6, 0, -7]], speed = 0.8 }}"
+        );
+        assert_eq!(note(&desk, &edits), "");
+        let [slide, pop] = slide_and_pop(&desk, 9);
+        assert!(slide < 0.003 && pop < 0.08, "{displacement}: {slide} {pop}");
+    }
+}
+
+#[test]
+fn one_that_is_moved_into_the_way_of_another_avoids_it_and_ends_where_it_was_put() {
+    let desk = approved();
+    let old = frames(&desk, "a.poses");
+    // One walks round another, and one that stands steps aside.
+    for (name, actor, shift) in
+        [("scout", 9, Vec3::new(-1.0, 0.0, 3.0)), ("post", 8, Vec3::new(1.3, 0.0, -3.0))]
+    {
+        assert_eq!(note(&desk, &format!("[[edit]]\nactors = '{name}'\nmove = {shift}")), "");
+        assert_eq!(diff(&desk)["changed"], json!([name]));
+        let new = frames(&desk, "b.poses");
+        assert!(least_gap(&new, [8, 9]) > 0.22, "{name}: {}", least_gap(&new, [8, 9]));
+        assert!(way(&new, actor)[270].distance(way(&old, actor)[270] + shift) < 0.1, "{name}");
+        let [slide, pop] = slide_and_pop(&desk, actor);
+        assert!(slide < 0.003 && pop < 0.09, "{name}: {slide} {pop}");
+    }
+}
+
+#[test]
+fn one_that_is_sent_to_stand_in_the_way_of_another_steps_aside() {
+    let desk = Desk::with(&edited(&scene("", ""), "[[7, 0, -3]], speed = 0.8", "[[7, 0, -3]], speed = 0.2"));
+    desk.succeeds(&["export", "scene.toml", "--out", "a.poses"]);
+    let edit = "[[edit]]\nactors = 'post'\nfrom = 0\nwalk = { to = [[6.3, 0, -3]], speed = 1.2 }";
+    desk.write("noted.toml", edited(&scene("base = 'a.poses'", edit), "speed = 0.8", "speed = 0.2"));
+    assert_eq!(desk.succeeds(&["export", "noted.toml", "--out", "b.poses"]).err, "");
+    assert!(least_gap(&frames(&desk, "b.poses"), [8, 9]) > 0.22);
 }
 
 #[test]
 fn an_edit_that_cannot_be_clean_is_warned_of() {
     let desk = approved();
+    let warning = note(&desk, "[[edit]]\nactors = 'scout'\nmove = [0, 0, 3]");
     assert!(
-        note(&desk, "[[edit]]\nactors = 'scout'\nmove = [0, 0, 3]").contains("`scout` passes through `post`")
+        warning.contains("noted.toml:27") && warning.contains("`scout` passes through `post`"),
+        "{warning}"
     );
     assert!(note(&desk, "[[edit]]\nactors = 'post'\nmove = [0, 1, 0]").contains("off the ground"));
-    let late = "[[edit]]\nactors = 'scout'\nretime = 1\n[[edit]]\nactors = 'scout'\nfrom = 2\nstop = true";
-    assert!(note(&desk, late).contains("its feet slide"));
+}
+
+#[test]
+fn a_base_that_is_damaged_late_is_refused_before_anything_plays() {
+    let desk = approved();
+    let mut bytes = desk.read("a.poses");
+    *bytes.iter_mut().nth_back(9).unwrap() ^= 1;
+    desk.write("a.poses", bytes);
+    desk.write("noted.toml", scene("base = 'a.poses'", ""));
+    desk.refuses(&["run", "noted.toml"], &["noted.toml:2:8", "frame 270 of the pose cache is damaged"]);
 }
 
 #[test]

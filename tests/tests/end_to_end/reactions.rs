@@ -47,6 +47,8 @@ fn a_cast_has_exact_shares_of_one_crowd_and_one_scatter() {
     assert!(actors.iter().enumerate().all(|(at, actor)| actor["name"] == format!("bug.{at}")));
     assert!(least_gap(&places(keys)) > 0.4);
     desk(0.1, "cast = { atn = 1 }\ncount = 2").refuses(&["run", "scene.toml"], &["scene.toml:8:", "`ant`?"]);
+    desk(0.1, "cast = 'ant'\ncount = 2").refuses(&["run", "scene.toml"], &["`cast` needs a table"]);
+    desk(0.1, "cast = { ant = 'x' }\ncount = 2").refuses(&["run", "scene.toml"], &["`ant` needs a number"]);
     desk(0.1, "cast = { ant = 0 }\ncount = 2").refuses(&["run", "scene.toml"], &["has nobody in it"]);
 }
 
@@ -121,6 +123,23 @@ fn fright_spreads_from_neighbour_to_neighbour_and_they_flee() {
     assert!(
         bugs.iter().all(|bug| export.position(bug, 120).length() > export.position(bug, 0).length() + 1.0)
     );
+}
+
+#[test]
+fn one_that_flees_with_a_wall_at_its_back_keeps_to_its_own_side_of_the_threat() {
+    let scene = "duration = 4
+        fps = 30
+        level = [{ box = [16, 0.2, 12], at = [0, -0.1, 0] }, { box = [16, 3, 0.3], at = [0, 1.5, 3] }]
+        character.beast.build = { legs = 4, leg_length = 0.8 }
+        character.dog.build = { legs = 4, leg_length = 0.35 }
+        actor = [
+            { name = 'beast', character = 'beast', at = [-4, 0, -3], walk = { to = [[1, 0, 1.5]], speed = 1.3 } },
+            { name = 'dog', character = 'dog', at = [-1.55, 0, 1.7], on = [{ near = 'beast', within = 3, walk = { flee = 'beast', speed = 1.5, max_slope = 40 } }] },
+        ]";
+    let export = export(&Desk::with(scene));
+    let at = |actor: usize, frame| export.position(&export.actors()[actor], frame).with_y(0.0);
+    let nearest = (0..=120).map(|frame| at(0, frame).distance(at(1, frame))).fold(f32::MAX, f32::min);
+    assert!(nearest > 2.0 && at(1, 120).x < -2.5, "{nearest} {}", at(1, 120));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod eviction;
 mod leaping;
 mod orders;
+mod resuming;
 
 use std::sync::Arc;
 
@@ -13,6 +14,8 @@ use legwork_nav::{Agent, Spot, Waypoint};
 use legwork_posture::{Posture, Solver};
 use legwork_skeleton::Frame;
 use legwork_surface::{Level, Surface};
+
+pub use resuming::Still;
 
 use crate::crowd::Outline;
 use crate::edits::Edits;

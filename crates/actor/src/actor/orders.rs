@@ -259,7 +259,8 @@ impl Actor {
         self.landing.as_mut().map_or(&mut self.movement.mover, |landing| &mut landing.mover)
     }
 
-    pub(super) fn max_slope(&self) -> Option<f32> {
+    /// That of its errand.
+    pub fn max_slope(&self) -> Option<f32> {
         self.navigator.as_ref().and_then(|navigator| navigator.errand.max_slope)
     }
 

@@ -41,6 +41,8 @@ pub(crate) struct Movement {
 struct Transition {
     /// What showed before, and whether it was steered. It runs for one more frame, which gives its speeds.
     outgoing: Option<(Movement, bool)>,
+    /// If this is a recording, which only ever goes out: the root and posture of its next frame.
+    recorded: Option<Box<(Frame, Posture)>>,
     /// In seconds.
     lag: f32,
     age: f32,
@@ -66,6 +68,15 @@ struct Offset {
 impl Movement {
     pub fn new(mover: Active) -> Self {
         Self { mover, transition: None }
+    }
+
+    /// Shows two frames of a recording in place of `mover`, for another to [replace](Self::replace).
+    pub fn recorded(mover: Active, (root, posture): (Frame, Posture), next: (Frame, Posture)) -> Self {
+        let (outgoing, lag, age, offsets, feet, old_share, drop) = Default::default();
+        let (recorded, old) = (Some(Box::new(next)), posture.clone());
+        let transition =
+            Transition { outgoing, recorded, lag, age, offsets, feet, old, old_share, drop, root, posture };
+        Self { mover, transition: Some(Box::new(transition)) }
     }
 
     pub fn root(&self) -> Frame {
@@ -95,6 +106,7 @@ impl Movement {
         self.transition = Some(Box::new(Transition {
             lag: self.mover.leap().map_or(LAG, |_| LEAP_LAG) * self.mover.abilities().beat,
             age: 0.0,
+            recorded: None,
             offsets,
             feet: feet(self.mover.solver()).map(|foot| FootOffset::new(foot, &before, &self.mover)).collect(),
             old,
@@ -141,9 +153,15 @@ impl Transition {
     fn step(&mut self, mover: &Active, world: &World, dt: f32, scratch: &mut Scratch) {
         let (solver, own, step) = (mover.solver(), mover.root(), dt / self.lag);
         if let Some((mut outgoing, was_steered)) = self.outgoing.take() {
-            let mut onwards = Steering::along(outgoing.mover.velocity);
-            onwards.facing = Some(outgoing.mover.abilities().forward());
-            outgoing.step(world, was_steered.then_some(&Corridor::towards(onwards)), dt, scratch);
+            if let Some(shown) = &mut outgoing.transition
+                && let Some(next) = shown.recorded.take()
+            {
+                (shown.root, shown.posture) = *next;
+            } else {
+                let mut onwards = Steering::along(outgoing.mover.velocity);
+                onwards.facing = Some(outgoing.mover.abilities().forward());
+                outgoing.step(world, was_steered.then_some(&Corridor::towards(onwards)), dt, scratch);
+            }
             self.start(&outgoing, mover, step, scratch);
         } else {
             self.age += dt;

@@ -1,26 +1,13 @@
 //! Which bodies the members of an entry have, and where they first stand.
 
 use std::borrow::Cow;
-use std::cell::RefCell;
 use std::ops::Deref;
 
+use schemars::transform::Transform;
 use schemars::{Schema, SchemaGenerator, json_schema};
 
 use super::walk::TURN;
 use super::*;
-
-thread_local! {
-    /// The characters of the scene that is being read. The checker takes a table of numbers only if it knows the keys.
-    static CHARACTERS: RefCell<Option<Vec<String>>> = const { RefCell::new(None) };
-}
-
-/// Does `work` with schemas in which a `cast` has just these keys.
-pub(crate) fn with_characters<T>(names: Vec<String>, work: impl FnOnce() -> T) -> T {
-    CHARACTERS.set(Some(names));
-    let outcome = work();
-    CHARACTERS.set(None);
-    outcome
-}
 
 /// The name of an entry's character: the one that it gives, or its own of a `cast`.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -56,13 +43,9 @@ impl JsonSchema for Cast {
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         let share = json_schema!({ "type": "number", "minimum": 0.0, "maximum": 1e6 });
-        CHARACTERS.with_borrow(|names| match names {
-            Some(names) => {
-                let keys: BTreeMap<_, _> = names.iter().map(|name| (name, &share)).collect();
-                json_schema!({ "type": "object", "title": "`cast`", "properties": keys })
-            }
-            None => json_schema!({ "type": "object", "additionalProperties": share }),
-        })
+        let mut name = json_schema!({ "type": "string" });
+        NameIn("character").transform(&mut name);
+        json_schema!({ "type": "object", "propertyNames": name, "additionalProperties": share })
     }
 }
 

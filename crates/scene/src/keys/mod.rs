@@ -24,7 +24,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use actor::Actor;
-pub(crate) use cast::{Cast, with_characters};
+pub(crate) use cast::Cast;
 pub use cast::{CharacterName, Ranks, Share};
 pub use change::{Change, Orders};
 pub use character::{Build, Character};

@@ -25,6 +25,13 @@ const BACKWARDS: f32 = -0.5;
 /// The cosine from its up below which a face is in its way, and is no slope to run up.
 const WALL: f32 = 0.6;
 
+/// In seconds: how long it expects the threat to keep its course, and the moments of that which it pictures.
+const FORESIGHT: f32 = 4.0;
+const MOMENTS: u8 = 12;
+/// What each metre by which a way lets the threat come nearer costs, in metres gained at its end. With much less, a
+/// long run across the threat's path would beat a shorter one along a wall.
+const CAUTION: f32 = 3.0;
+
 /// A member's flight from one other.
 #[derive(Clone)]
 pub(super) struct Fleeing {
@@ -72,8 +79,9 @@ impl Stage {
             let is_stale = member.actor.status() != Status::Moving
                 || fleeing.seen.is_none_or(|seen| seen.distance(at) > STALE * safe);
             if is_stale && member.spot().point.distance(at) < safe {
+                let velocity = threat.report.presence().map_or(Vec3::ZERO, |body| body.velocity);
                 let (mut fleeing, member) = (fleeing.clone(), &mut self.members[index]);
-                run(member, &fleeing, (at, safe), &self.assets.level, scratch);
+                run(member, &fleeing, (at, velocity, safe), &self.assets.level, scratch);
                 (fleeing.due, fleeing.seen) = (self.clock + GLANCE, Some(at));
                 member.outfit.fleeing = Some(fleeing);
             }
@@ -85,7 +93,7 @@ impl Stage {
 fn run(
     member: &mut Member,
     fleeing: &Fleeing,
-    (threat, safe): (Vec3, f32),
+    (threat, coming, safe): (Vec3, Vec3, f32),
     level: &Level,
     scratch: &mut Scratch,
 ) {
@@ -103,14 +111,24 @@ fn run(
         .filter(|_| fleeing.seen.is_some() && member.actor.status() == Status::Moving);
     let held = ahead.and_then(|goal| (goal.position - eye).reject_from_normalized(up).try_normalize());
     let held = held.filter(|held| held.dot(away) > BACKWARDS);
+    let speed = if fleeing.manner.pace.is_none() { fleeing.manner.speed } else { coming.length() };
+    let speed = speed.max(member.actor.velocity().length());
     let weigh = |turn: f32| {
         let way = Quat::from_scaled_axis(up * turn) * away;
         let wall = level.cast(eye, eye + way * (length + size)).filter(|hit| hit.normal.dot(up).abs() < WALL);
         let end = eye + way * wall.map_or(length, |hit| (hit.point.distance(eye) - 2.0 * size).max(0.0));
         let goal = if flies { end } else { nav.snap(level, &agent, end)?.point };
+        let way = (goal - root.position).normalize_or_zero();
+        // It stops on its goal, so a dead end counts as the trap that it is.
+        let apart = |moment: u8| {
+            let time = FORESIGHT * f32::from(moment) / f32::from(MOMENTS);
+            root.position.move_towards(goal, speed * time).distance(threat + coming * time)
+        };
+        let nearest = (0..=MOMENTS).map(apart).fold(gap, f32::min);
+        let worth = goal.distance(threat) - CAUTION * (gap - nearest);
         let is_on_course = held.is_none_or(|held| held.dot((goal - eye).normalize_or_zero()) > SWERVE);
         (is_on_course && goal.distance(threat) > gap + size)
-            .then(|| (goal.distance(threat) + HABIT * length * way.dot(course), goal))
+            .then(|| (worth + HABIT * length * way.dot(course), goal))
     };
     let mut goals: Vec<(f32, Vec3)> = FAN.into_iter().filter_map(weigh).collect();
     goals.sort_by(|a, b| b.0.total_cmp(&a.0));

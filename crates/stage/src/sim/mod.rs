@@ -39,12 +39,13 @@ pub use member::{ActorId, Member};
 pub use order::Order;
 pub use ragdoll::Spell;
 use ragdoll::{Ragdoll, Ragdolls};
+pub(crate) use replay::{beat, touched};
 pub use roster::Entrance;
 use rule::Rules;
 pub use rule::{Rule, RuleId, Trigger};
 use script::Cue;
 pub use status::Status;
-pub(crate) use trace::trace_length;
+pub(crate) use trace::{Trace, trace_length};
 pub use trip::{Trip, Way};
 use workers::{Bench, Workers};
 

@@ -104,7 +104,7 @@ impl Stage {
     /// Sees that a member has the nav volume that an order needs.
     fn equip(&mut self, index: usize, order: &Order) -> Result<()> {
         let member = &mut self.members[index];
-        if !member.is_simulated() {
+        if !member.takes_orders() {
             return Err(Error::new("it keeps the poses of the scene's `base`, and takes no orders"));
         }
         let mover = match order {

@@ -7,27 +7,25 @@ use legwork_skeleton::Rig;
 
 use super::{Member, Spell, Status};
 
-/// The 32-bit words of a trace, before its feet and blend shapes.
-const WORDS: usize = 33;
-/// Where each part starts among them. The first holds the flags.
+/// Where each part starts among the 32-bit words of a trace. The first holds the flags.
 const WORK: usize = 1;
-const PARTY: usize = 2;
-const BODY: usize = 4;
-const HIPS: usize = 20;
-const STATUS: usize = 23;
-const FIRED: usize = 28;
-const SPELL: usize = 30;
+const HIPS: usize = 2;
+const STATUS: usize = 5;
+const FIRED: usize = 10;
+const SPELL: usize = 12;
+const BODY: usize = 15;
+/// All of them, before its feet and blend shapes.
+const WORDS: usize = BODY + Presence::WORDS;
 /// The bits of the flags.
 const IS_THERE: u32 = 1;
-const HAS_RANK: u32 = 2;
-const IS_SETTLED: u32 = 4;
-const WANTS_SEARCH: u32 = 8;
-const HAS_SPELL: u32 = 16;
-const IS_AT_REST: u32 = 32;
+const WANTS_SEARCH: u32 = 2;
+const HAS_SPELL: u32 = 4;
+const IS_AT_REST: u32 = 8;
+const IS_AIRBORNE: u32 = 16;
 
 /// One member's, in one frame.
 #[derive(Clone, Copy)]
-pub(super) struct Trace<'a> {
+pub(crate) struct Trace<'a> {
     words: &'a [[u8; 4]; WORDS],
     /// A bit for each leg that is planted, and then the weight of each blend shape.
     rest: &'a [u8],
@@ -47,18 +45,16 @@ impl Member {
             (|v: Vec3| v.to_array().map(f32::to_bits), |n: u64| [n as u32, (n >> 32) as u32]);
         let mut flags = WANTS_SEARCH * u32::from(wants_search);
         put(WORK, &[u32::try_from(work).unwrap_or(u32::MAX)]);
-        if let Some(body) = report.presence() {
-            flags |= IS_THERE
-                | (HAS_RANK * u32::from(body.rank.is_some()))
-                | (IS_SETTLED * u32::from(body.is_settled));
+        if let Some(mut body) = report.presence().copied() {
             // The party of chasers is an address, which differs from run to run. No other party is even.
-            put(PARTY, &halves(self.outfit.chased.map_or(body.party, |id| 2 * id.0 + 2)));
-            put(BODY, [body.axis[0], body.axis[1], body.up, body.velocity].map(bits).as_flattened());
-            put(
-                BODY + 12,
-                &[body.radius, body.core, body.stature, body.rank.unwrap_or(0.0)].map(f32::to_bits),
-            );
+            if body.party % 2 == 0 && body.party != 0 {
+                body.party = self.outfit.chased.map_or(0, |id| 2 * id.0 + 2);
+            }
+            flags |= IS_THERE;
+            put(BODY, &body.to_bits());
         }
+        let replayed = self.take.as_ref().filter(|take| take.is_cached()).and_then(|take| take.trace());
+        flags |= IS_AIRBORNE * u32::from(replayed.map_or(self.is_airborne(), |trace| trace.is_airborne()));
         put(HIPS, &bits(self.hips()));
         let (kind, goal, place) = encode(self.status());
         put(STATUS, &[kind, goal as u32]);
@@ -106,20 +102,27 @@ impl<'a> Trace<'a> {
         self.word(0) & flag != 0
     }
 
-    /// How others knew it, `shift` further on. A body that reaches over `largest` metres is damage, and is left out.
+    /// How others saw it, `shift` further on. A body that reaches over `largest` metres is damage, and is left out.
+    #[inline]
+    pub fn body(&self, shift: Vec3, largest: f32) -> Option<Presence> {
+        let mut body = Presence::from_bits(std::array::from_fn(|at| self.word(BODY + at)));
+        if shift != Vec3::ZERO {
+            body.axis = body.axis.map(|end| end + shift);
+        }
+        let size = (body.axis[0] - body.axis[1]).abs().element_sum() + body.stature.abs() + body.core.abs();
+        let is_sound =
+            body.radius > 0.0 && size + body.radius < largest && (body.up + body.velocity).is_finite();
+        (self.has(IS_THERE) && is_sound).then_some(body)
+    }
+
+    /// The same, with its searches.
+    #[inline]
     pub fn report(&self, shift: Vec3, largest: f32) -> Report {
-        let mut body =
-            Presence::new(Vec3::ZERO, self.point(BODY + 6), self.float(BODY + 12), self.float(BODY + 13));
-        body.axis = [self.point(BODY) + shift, self.point(BODY + 3) + shift];
-        (body.velocity, body.stature, body.party) =
-            (self.point(BODY + 9), self.float(BODY + 14), self.long(PARTY));
-        (body.rank, body.is_settled) =
-            (self.has(HAS_RANK).then(|| self.float(BODY + 15)), self.has(IS_SETTLED));
-        let is_sound = body.radius > 0.0
-            && body.extent() + body.stature.abs() + body.core.abs() < largest
-            && (body.up + body.velocity).is_finite();
-        let searches = (self.has(WANTS_SEARCH), self.word(WORK).into());
-        Report::new((self.has(IS_THERE) && is_sound).then_some(body), searches)
+        Report::new(self.body(shift, largest), (self.has(WANTS_SEARCH), self.word(WORK).into()))
+    }
+
+    pub fn is_airborne(&self) -> bool {
+        self.has(IS_AIRBORNE)
     }
 
     pub fn hips(&self) -> Vec3 {

@@ -1,9 +1,12 @@
 //! Tables: unknown keys, missing keys, and keys that need or exclude each other.
 
 use serde_json::Value as Json;
-use toml::de::DeTable;
+use toml::Spanned;
+use toml::de::{DeString, DeTable};
 
 use super::{Checker, Item};
+use crate::Located;
+use crate::rules::NAME_IN;
 use crate::suggest::{closest, listed};
 
 /// A table as the file gives it.
@@ -73,8 +76,14 @@ impl Checker<'_> {
     /// Entries under names that the author chooses.
     pub(super) fn by_name(&mut self, item: Item<'_>, schema: &Json) -> Option<Json> {
         let (key, rule) = (item.key, &schema["additionalProperties"]);
-        let is_named = |entries: &&DeTable<'_>| entries.values().all(|entry| entry.get_ref().is_table());
+        let holds_tables = rule["type"] == "object";
+        let is_named = |entries: &&DeTable<'_>| {
+            !holds_tables || entries.values().all(|entry| entry.get_ref().is_table())
+        };
         let Some(entries) = item.value.get_ref().as_table().filter(is_named) else {
+            if !holds_tables {
+                return self.wrong_kind(item, "a table", "write { NAME = ... }");
+            }
             let help = format!("start each with [{key}.NAME], in single brackets");
             return self.refuse(item, format!("each {key} needs a name"), help);
         };
@@ -85,9 +94,14 @@ impl Checker<'_> {
                 format!("give at most {most}"),
             );
         }
-        let read: Vec<_> = (entries.iter())
-            .map(|(name, value)| Some((name.get_ref().to_string(), self.value(Item { key, value }, rule)?)))
-            .collect();
+        let entry = |(name, value): (&Spanned<DeString<'_>>, _)| {
+            let name = Located { value: name.get_ref().to_string(), span: self.source.span(name.span()) };
+            let table = schema["propertyNames"][NAME_IN].as_str();
+            let is_known = table.is_none_or(|table| (self.names)(table, &name, &mut self.faults));
+            let value = self.value(Item { key: if holds_tables { key } else { &name.value }, value }, rule);
+            Some((name.value, value.filter(|_| is_known)?))
+        };
+        let read: Vec<_> = entries.iter().map(entry).collect();
         read.into_iter().collect()
     }
 

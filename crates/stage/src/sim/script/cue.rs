@@ -45,7 +45,7 @@ impl Stage {
     pub(in crate::sim) fn give(&mut self, cue: &Cue, ids: impl Iterator<Item = ActorId>, time: f64) {
         let all = &cue.entry;
         let mut ids: Vec<ActorId> =
-            ids.filter(|&id| self.actor(id).is_some_and(Member::is_simulated)).collect();
+            ids.filter(|&id| self.actor(id).is_some_and(Member::takes_orders)).collect();
         let refusals = match &cue.act {
             Act::Order(order) => self.order_all(&ids, order),
             Act::Errand(order, mover) => {
