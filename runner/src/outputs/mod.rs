@@ -1,15 +1,15 @@
 //! Writing files whole or not at all, and never over an input or a file of another kind.
 
+mod draft;
 mod kind;
 
 use std::collections::BTreeMap;
-use std::io::{self, Read, Seek};
 use std::path::{self, Component, Path, PathBuf};
-use std::{fs, iter};
+use std::{fs, io, iter};
 
+use draft::{Draft, folder_for};
 pub(crate) use kind::Kind;
 use legwork_stage::{Error, Result};
-use tempfile::NamedTempFile;
 
 use crate::inputs::Inputs;
 use crate::interrupt;
@@ -82,18 +82,26 @@ pub(crate) fn write_all(files: &[(PathBuf, Kind, impl AsRef<[u8]>)], inputs: &In
 
 /// As [`write_all`], for a caller that holds Ctrl-C back.
 fn put_all(files: &[(PathBuf, Kind, impl AsRef<[u8]>)], inputs: &Inputs) -> Result<()> {
-    let failed = |path: &Path, cause: io::Error| Error::in_file(path, format!("cannot write it: {cause}"));
     let check_each = || files.iter().try_for_each(|(path, kind, _)| check(path, *kind, inputs));
     check_each()?;
-    let staged =
-        files.iter().map(|(path, _, bytes)| stage(path, bytes.as_ref()).map_err(|e| failed(path, e)));
-    let staged = staged.collect::<Result<Vec<_>>>()?;
+    let drafts = files.iter().map(|(path, _, bytes)| Draft::of(path, bytes.as_ref()).map_err(failed(path)));
+    let drafts = drafts.collect::<Result<Vec<_>>>()?;
     // Again, now that the folders exist: a link through one of them led nowhere before.
     check_each()?;
-    for (file, (path, ..)) in iter::zip(staged, files) {
-        file.persist(path).map_err(|refusal| failed(path, refusal.error))?;
+    put_in_place(iter::zip(drafts, files.iter().map(|(path, ..)| &**path)))
+}
+
+/// All get their hidden names first, since that can still fail for want of room.
+fn put_in_place<'a>(drafts: impl IntoIterator<Item = (Draft, &'a Path)>) -> Result<()> {
+    let name = |(draft, path): (Draft, _)| Ok((draft.name_beside(path).map_err(failed(path))?, path));
+    for (name, path) in drafts.into_iter().map(name).collect::<Result<Vec<_>>>()? {
+        name.persist(path).map_err(|refusal| failed(path)(refusal.error))?;
     }
     Ok(())
+}
+
+fn failed(path: &Path) -> impl Fn(io::Error) -> Error {
+    move |cause| Error::in_file(path, format!("cannot write it: {cause}"))
 }
 
 /// Removes an earlier output, if there is one that [`write`] would replace.
@@ -112,16 +120,19 @@ pub(crate) fn write_streamed(
     inputs: &Inputs,
     make: impl FnOnce(&fs::File) -> Result<()>,
 ) -> Result<()> {
-    let failed = |cause: io::Error| Error::in_file(path, format!("cannot write it: {cause}"));
     check(path, kind, inputs)?;
     missing_textures(path, textures, inputs)?;
-    let mut draft = scratch(path)?;
+    let draft = scratch(path)?;
     make(&draft)?;
     let _deferred = interrupt::defer();
-    let staged = draft.rewind().and_then(|()| stage(path, draft)).map_err(failed)?;
     check(path, kind, inputs)?;
     put_all(&missing_textures(path, textures, inputs)?, inputs)?;
-    staged.persist(path).map(drop).map_err(|refusal| failed(refusal.error))
+    put_in_place([(Draft::Nameless(draft), path)])
+}
+
+/// Writes those that are not beside `path` yet.
+pub(crate) fn write_textures(path: &Path, textures: &[(PathBuf, &[u8])], inputs: &Inputs) -> Result<()> {
+    write_all(&missing_textures(path, textures, inputs)?, inputs)
 }
 
 /// Those that are not beside `path` yet. One that has been painted on since is refused.
@@ -131,37 +142,20 @@ fn missing_textures<'a>(
     inputs: &Inputs,
 ) -> Result<Vec<(PathBuf, Kind, &'a [u8])>> {
     let placed = textures.iter().map(|(name, bytes)| (path.with_file_name(name), Kind::Texture, *bytes));
-    let is_there = |place: &Path, bytes: &[u8]| {
-        fs::metadata(place).is_ok_and(|it| it.is_file() && it.len() == bytes.len() as u64)
-            && fs::read(place).is_ok_and(|found| found == bytes)
-    };
-    let missing: Vec<_> = placed.filter(|(place, _, bytes)| !is_there(place, bytes)).collect();
+    let missing: Vec<_> = placed.filter(|(place, _, bytes)| !holds(place, bytes)).collect();
     missing.iter().try_for_each(|(place, kind, _)| check(place, *kind, inputs))?;
     Ok(missing)
 }
 
+/// Whether the file at `path` has just these bytes.
+pub(crate) fn holds(path: &Path, bytes: &[u8]) -> bool {
+    fs::metadata(path).is_ok_and(|it| it.is_file() && it.len() == bytes.len() as u64)
+        && fs::read(path).is_ok_and(|found| found == bytes)
+}
+
 /// A file with no name on the disk that `path` will lie on. The system's own folder for those is often in memory.
 pub(crate) fn scratch(path: &Path) -> Result<fs::File> {
-    let made = folder_for(path).and_then(tempfile::tempfile_in);
-    made.map_err(|cause| Error::in_file(path, format!("cannot write it: {cause}")))
-}
-
-/// The folder that `path` lies in, made if need be.
-fn folder_for(path: &Path) -> io::Result<&Path> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    fs::create_dir_all(folder).map(|()| folder)
-}
-
-/// Puts `contents` in a hidden file beside `path`, from where a rename is atomic.
-fn stage(path: &Path, mut contents: impl Read) -> io::Result<NamedTempFile> {
-    let folder = folder_for(path)?;
-    let mut builder = tempfile::Builder::new();
-    // A temporary file is private by default; an output takes the user's umask like any other.
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let mut file = builder.prefix(".legwork-").tempfile_in(folder)?;
-    io::copy(&mut contents, file.as_file_mut())?;
-    Ok(file)
+    folder_for(path).and_then(tempfile::tempfile_in).map_err(failed(path))
 }
 
 #[cfg(test)]
