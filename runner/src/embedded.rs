@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::PoisonError;
 
+use legwork_stage::export::Shoot;
 use legwork_stage::retarget::{Animation, Format, Target};
 use legwork_stage::{Assets, Host, Notice, Result, Stage};
 
 use crate::inputs::Inputs;
 use crate::outputs::Kind;
-use crate::{host, outputs};
+use crate::{export, host, outputs};
 
 /// Reads, caches and writes as the command line does: a file is written whole or not at all, and never over one
 /// that this has read or one of another kind. It prints nothing, handles no signal, and works in the rayon pool that
@@ -30,6 +31,21 @@ impl Embedded {
     /// Loads a scene, with its bakes from the user's cache.
     pub fn load(&self, scene: &Path) -> Result<Stage> {
         host::set_stage(Assets::load(scene, &self.0)?, &self.0)
+    }
+
+    /// Plays all of a stage that has not been stepped, and writes it as `legwork export` does. `progress` is called after each frame.
+    pub fn export(
+        &self,
+        stage: &mut Stage,
+        shoot: &Shoot,
+        out: &Path,
+        instanceable: bool,
+        progress: impl FnMut(),
+    ) -> Result<()> {
+        let format = export::Format::of(out, instanceable)?;
+        format.check(shoot, stage.assets(), out, &self.0)?;
+        format.write(shoot, stage, out, None, &self.0, progress)?.into_iter().for_each(|it| self.0.tell(it));
+        Ok(())
     }
 
     /// Writes a character with its animations, as `legwork retarget` does.

@@ -10,6 +10,7 @@ use legwork_stage::{Assets, Error, Member, Notice, Result, Stage};
 use crate::inputs::Inputs;
 use crate::outputs::Kind;
 use crate::preview::preview_png;
+use crate::shard::Shard;
 use crate::{console, outputs};
 
 const GLB: (&str, Kind) = ("scene.glb", Kind::Glb);
@@ -27,7 +28,7 @@ pub(crate) fn files(stage: &Stage, films: &[Film], out: &Path) -> Result<Vec<(Pa
 }
 
 /// What an export is written as.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Format {
     Poses,
     Glb,
@@ -74,11 +75,13 @@ impl Format {
     }
 
     /// Runs a stage that has not been stepped, and writes the shoot to `out`. Gives warnings of what is left out.
+    /// A shard leaves its textures to [`Self::join`].
     pub fn write(
         self,
         shoot: &Shoot,
         stage: &mut Stage,
         out: &Path,
+        shard: Option<Shard>,
         inputs: &Inputs,
         progress: impl FnMut(),
     ) -> Result<Vec<Notice>> {
@@ -99,9 +102,38 @@ impl Format {
                     true => usd.write_text(stage, file, outputs::scratch(out)?, progress).map_err(located),
                     false => usd.write(stage, file, progress).map_err(located),
                 };
-                outputs::write_streamed(out, kind, &usd.textures(), inputs, make).map(|()| usd.warnings())
+                let textures = if shard.is_some() { Vec::new() } else { usd.textures() };
+                outputs::write_streamed(out, kind, &textures, inputs, make).map(|()| usd.warnings())
             }
         }
+    }
+
+    /// Whether it falls to this shard to write what all have in common.
+    pub fn is_joined_by(self, shard: Shard) -> bool {
+        shard.is_first() && self.kind() == Kind::Usd
+    }
+
+    /// Writes the textures of the `whole` shoot, and at `out` a file that refers to each shard's. Gives whether that has changed.
+    pub fn join(
+        self,
+        whole: &Shoot,
+        assets: &Assets,
+        out: &Path,
+        shard: Shard,
+        inputs: &Inputs,
+    ) -> Result<bool> {
+        let Self::Usd { as_text, instanceable } = self else { return Ok(false) };
+        let name = |shard: Shard| shard.file(out).file_name()?.to_str().map(String::from);
+        let names: Option<Vec<_>> = shard.all().map(name).collect();
+        let names =
+            names.ok_or_else(|| Error::in_file(out, "USD cannot refer to a name that is not UTF-8"))?;
+        let bytes = whole.join_usd(&names, as_text).map_err(|error| error.of_file(out))?;
+        let usd = whole.usd(assets, instanceable).map_err(|error| error.of_file(out))?;
+        outputs::write_textures(out, &usd.textures(), inputs)?;
+        if outputs::holds(out, &bytes) {
+            return Ok(false);
+        }
+        outputs::write(out, Kind::Usd, &bytes, inputs).map(|()| true)
     }
 }
 

@@ -72,9 +72,7 @@ impl Stamp {
 impl Reading {
     /// The file as it is now.
     pub fn of(path: &Path) -> Self {
-        // Streamed, since a pose cache may be too large to hold.
-        let hash = |file| blake3::Hasher::new().update_reader(file).map(|hasher| hasher.finalize());
-        Self { stamp: Stamp::of(path), bytes: Disk.open(path).and_then(hash).ok() }
+        Self { stamp: Stamp::of(path), bytes: hash_of(path) }
     }
 
     /// The hash of its bytes, in hexadecimal, unless it could not be read.
@@ -89,7 +87,7 @@ impl Reading {
 
     fn take(path: &Path) -> (Self, io::Result<Vec<u8>>) {
         let (stamp, bytes) = (Stamp::of(path), read(path));
-        (Self { bytes: bytes.as_deref().ok().map(blake3::hash), stamp }, bytes)
+        (Self { bytes: bytes.as_deref().ok().map(blake3::hash).or_else(|| hash_of(path)), stamp }, bytes)
     }
 }
 
@@ -184,6 +182,13 @@ impl Files for Inputs {
             None => "move it inside, or name its folder with --allow",
         }
     }
+}
+
+/// Of a regular file. It is streamed, since a pose cache or an export can be larger than memory.
+pub(crate) fn hash_of(path: &Path) -> Option<blake3::Hash> {
+    // Opening a pipe would wait for ever.
+    let file = path.is_file().then(|| fs::File::open(path))?.ok()?;
+    Some(blake3::Hasher::new().update_reader(file).ok()?.finalize())
 }
 
 /// Lets models refer to files in these folders as well as in their own.

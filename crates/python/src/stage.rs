@@ -1,7 +1,9 @@
 //! A scene in progress. Actors go by their places in its list, which nothing here changes.
 
+use std::panic;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use glam::{Affine3A, DMat4, DVec3, Mat4};
@@ -160,17 +162,57 @@ impl Stage {
         })
     }
 
+    fn export(
+        &self,
+        py: Python<'_>,
+        out: PathBuf,
+        actors: Vec<String>,
+        fps: Option<f64>,
+        instanceable: bool,
+    ) -> PyResult<()> {
+        let (out, stop) = (absolute(out), Arc::new(AtomicBool::new(false)));
+        // Taken away, since a signal handler that waited for the lock would wait for ever.
+        let mut loaded = self.lock(py).take().ok_or_else(gone).map_err(raise)?;
+        let is_stopped = stop.clone();
+        let export = move || {
+            // A writer's loop has no other way out. This prints nothing, and drops its nameless file.
+            let listen = || {
+                if is_stopped.load(Ordering::Relaxed) {
+                    panic::resume_unwind(Box::new("interrupted"));
+                }
+            };
+            let Loaded { stage, files, pool } = &mut loaded;
+            let outcome = pool.install(|| {
+                if stage.frames_done() > 0 {
+                    let help = "load it again, and give later orders an `at`";
+                    return Err(
+                        Error::new("only a stage that has not been stepped can be exported").with_help(help)
+                    );
+                }
+                let shoot = Shoot::new(stage.assets(), &actors, fps)?;
+                files.export(stage, &shoot, &out, instanceable, listen)
+            });
+            (loaded, outcome)
+        };
+        let (loaded, outcome) = work::listening(py, Some(&stop), export)?;
+        *self.lock(py) = Some(loaded);
+        outcome.map_err(raise)
+    }
+
     fn take_notices(&self, py: Python<'_>) -> Vec<(bool, String)> {
-        let mut loaded = self.loaded.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner);
+        let mut loaded = self.lock(py);
         let both = |it: &mut Loaded| it.files.take_notices().into_iter().chain(it.stage.take_notices());
         convert::notices(loaded.iter_mut().flat_map(both))
     }
 }
 
 impl Stage {
+    fn lock(&self, py: Python<'_>) -> MutexGuard<'_, Option<Loaded>> {
+        self.loaded.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn read<T>(&self, py: Python<'_>, read: impl FnOnce(&legwork_stage::Stage) -> Result<T>) -> PyResult<T> {
-        let loaded = self.loaded.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner);
-        loaded.as_ref().ok_or_else(gone).and_then(|loaded| read(&loaded.stage)).map_err(raise)
+        self.lock(py).as_ref().ok_or_else(gone).and_then(|loaded| read(&loaded.stage)).map_err(raise)
     }
 
     /// On its own threads, with Python free to run.

@@ -83,6 +83,16 @@ def test_a_run_lets_other_threads_work_hears_ctrl_c_and_can_go_on() -> None:
     assert stage.digest == unbroken.digest
 
 
+def test_an_export_hears_ctrl_c_and_leaves_nothing(capfd: pytest.CaptureFixture[str]) -> None:
+    stage = endless()
+    press_ctrl_c_once(Path("out").exists)
+    with pytest.raises(KeyboardInterrupt):
+        stage.export("out/long.poses", fps=1)
+    assert (list(Path("out").iterdir()), capfd.readouterr()) == ([], ("", ""))
+    with pytest.raises(legwork.Error, match="interrupted"):
+        stage.step()
+
+
 @pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
 def test_a_stage_goes_on_in_a_forked_child() -> None:
     stage, fork = Stage.load("walk.toml"), multiprocessing.get_context("fork")

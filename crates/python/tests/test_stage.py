@@ -152,3 +152,31 @@ def test_an_order_that_cannot_be_obeyed_says_why_and_changes_nothing() -> None:
         stage.run()
     plain.run()
     assert (caught[0].filename, stage.digest) == (__file__, plain.digest)
+
+
+@pytest.mark.parametrize("name", ["a.usd", "a.usda", "a.fbx", "a.glb", "a.poses"])
+def test_an_export_with_an_order_is_the_command_lines_of_that_change(name: str, cli: CommandLine) -> None:
+    stage = Stage.load("walk.toml")
+    stage.order("worker", orders.Stop(), at=1)
+    stage.export(name, actors=[stage.actor("worker"), "*.1"], fps=24)
+    scene = edited("speed = 1.0 }\n", "speed = 1.0 }\nchange = [{ at = 1, stop = true }]\n")
+    results = cli("export", scene, "--out", f"cli/{name}", "--actors", "worker,*.1", "--fps", "24")
+    assert Path(name).read_bytes() == Path("cli", name).read_bytes()
+    assert stage.digest in results
+
+
+def test_an_export_that_is_refused_costs_no_file_and_no_stage() -> None:
+    stage = Stage.load("walk.toml")
+    Path("theirs.usda").write_text("#usda 1.0\n")
+    with pytest.raises(legwork.Error, match="from another program"):
+        stage.export("theirs.usda")
+    with pytest.raises(legwork.Error, match="no such kind"):
+        stage.export("a.abc")
+    with pytest.raises(legwork.Error, match="nobody"):
+        stage.export("a.usd", actors=[])
+    with pytest.raises(legwork.Error, match="limits of 1 to 1000"):
+        stage.export("a.usd", fps=0)
+    stage.step()
+    with pytest.raises(legwork.Error, match="has not been stepped"):
+        stage.export("a.usd")
+    assert (stage.frames_done, Path("theirs.usda").read_text()) == (1, "#usda 1.0\n")

@@ -13,8 +13,8 @@ const MOST_SHARDS: usize = 10_000;
 /// Share `index` of `count`, from 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Shard {
-    index: usize,
-    count: usize,
+    pub index: usize,
+    pub count: usize,
 }
 
 impl FromStr for Shard {
@@ -37,7 +37,7 @@ impl FromStr for Shard {
 
 impl Shard {
     /// Whether the item at this place in a list is its own. Items are dealt in turn, since neighbours tend to cost alike.
-    pub fn has(self, place: usize) -> bool {
+    fn has(self, place: usize) -> bool {
         place % self.count == self.index
     }
 

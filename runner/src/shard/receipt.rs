@@ -3,16 +3,16 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Debug;
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use blake3::{Hash, Hasher};
+use blake3::Hash;
 use legwork_formats::{Disk, Files};
 use legwork_stage::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::inputs::{self, Inputs, Reading};
+use crate::inputs::{self, Inputs, Reading, hash_of};
 use crate::outputs::Kind;
 use crate::{console, outputs};
 
@@ -103,11 +103,4 @@ impl Receipt {
 
 fn contents(inputs: &Inputs) -> BTreeMap<PathBuf, Option<String>> {
     inputs.readings().into_iter().map(|(path, reading)| (path, reading.contents())).collect()
-}
-
-/// Streamed, since an export can be larger than memory.
-fn hash_of(path: &Path) -> Option<Hash> {
-    // Opening a pipe would wait for ever.
-    let file = path.is_file().then(|| File::open(path))?.ok()?;
-    Some(Hasher::new().update_reader(file).ok()?.finalize())
 }

@@ -8,8 +8,6 @@ use glam::{Affine3A, Quat, Vec2, Vec3};
 use legwork_formats::{Disk, GlbWriter, load_model};
 use legwork_model::{Image, Instance, Material, Mesh, Model, Primitive, ShapeOffsets, Skin, Texture};
 use legwork_skeleton::{Joint, Skeleton, Transform};
-use legwork_stage::Stage;
-use legwork_stage::export::Shoot;
 use serde_json::Value as Json;
 
 use crate::retarget_support::{desk, words};
@@ -107,7 +105,7 @@ fn odd_model(mut model: Model) -> Model {
     model
 }
 
-fn odd_desk() -> Desk {
+pub fn odd_desk() -> Desk {
     let (desk, mut glb) = (desk(), GlbWriter::new());
     glb.add_model(&odd_model(read(&desk, "person.glb")), None);
     desk.write("odd.glb", glb.finish().unwrap());
@@ -363,16 +361,8 @@ fn usd_is_valid_and_plays_as_the_glb_does_whole_as_text_instanced_and_in_shares(
     assert_usd_plays_as(&opened(&desk, "b.usd", &FRAMES), &glb);
 
     // There are more shares than actors, and the first has only the level.
-    let load = || Stage::load(desk.path("scene.toml"), &Disk).unwrap();
-    let shoot = Shoot::new(load().assets(), &[], None).unwrap();
-    let names: Vec<_> = (0..6).map(|share| format!("a@{share}.usd")).collect();
-    for (index, name) in names.iter().enumerate() {
-        let (share, mut stage) = (shoot.share(index, names.len()), load());
-        let file = std::fs::File::create_new(desk.path(name)).unwrap();
-        share.usd(stage.assets(), false).unwrap().write(&mut stage, file, || ()).unwrap();
-    }
-    for (file, as_text) in [("all.usd", false), ("all.usda", true)] {
-        desk.write(file, shoot.join_usd(&names, as_text).unwrap());
+    for file in ["joined/all@.usd", "text/all.usda"] {
+        (0..6).for_each(|index| export(&desk, &format!("{file} --shard {index}/6")));
         assert!(opened(&desk, file, &FRAMES) == whole, "{file}");
     }
 }

@@ -3,6 +3,10 @@
 use std::collections::BTreeMap;
 use std::fs;
 
+use legwork_cache::Reader;
+use legwork_skeleton::Pose;
+
+use crate::delivery::odd_desk;
 use crate::retarget_support::walk_bvh;
 use crate::support::{Desk, WALK, edited};
 
@@ -138,6 +142,99 @@ fn shards_of_a_check_judge_each_scene_once_and_skip_only_what_has_passed_as_it_i
     desk.write("scenes/snapshots/gone.snap", new);
     desk.succeeds(&["check", "scenes", "--shard", "1/3"]);
     assert!(desk.exits(1, &["check", "scenes", "--shard", "0/3"]).out.contains("ORPHANED"));
+}
+
+/// Each actor's root and joints in every frame of a cache.
+fn poses(desk: &Desk, file: &str) -> BTreeMap<String, Vec<(Option<legwork_skeleton::Frame>, Pose)>> {
+    let (bytes, mut all) = (desk.read(file), BTreeMap::<_, Vec<_>>::new());
+    let mut reader = Reader::new(&bytes[..]).unwrap();
+    while reader.next_frame().unwrap() {
+        for (index, actor) in reader.header().actors.iter().enumerate() {
+            let mut pose = Pose::default();
+            all.entry(actor.name.clone()).or_default().push((reader.actor(index, &mut pose), pose));
+        }
+    }
+    all
+}
+
+#[test]
+fn actors_of_different_shards_avoid_each_other_as_in_one_run() {
+    let alone = edited(WALK, "duration = 5", "duration = 2");
+    let oncoming = "[[actor]]\nname = 'rival'\ncharacter = 'ant'\nat = [0, 0, 2]\nwalk.to = [[0, 0, -2]]";
+    let desk = Desk::with(&format!("{alone}{oncoming}"));
+    desk.write("alone.toml", alone);
+    does(&desk, "export alone.toml --out alone.poses");
+    let digest = does(&desk, "export scene.toml --out whole.poses");
+    let results = in_shards(&desk, "export scene.toml --out part.poses");
+    assert_eq!(results.matches(digest.lines().next().unwrap()).count(), 3);
+
+    let parts = [0, 1, 2].map(|index| poses(&desk, &format!("part.{index}-of-3.poses")));
+    assert_eq!(parts.each_ref().map(BTreeMap::len), [0, 1, 1]);
+    assert!(parts[1]["worker"] != poses(&desk, "alone.poses")["worker"]);
+    assert!(parts.into_iter().flatten().collect::<BTreeMap<_, _>>() == poses(&desk, "whole.poses"));
+    assert!(!desk.path("part.poses").exists());
+}
+
+#[test]
+fn an_export_is_made_again_when_any_file_or_option_of_its_scene_changes() {
+    let scene = edited(WALK, "duration = 5", "duration = 0.5");
+    let desk = Desk::with(&scene);
+    does(&desk, "export scene.toml --out base.poses");
+    desk.write("noted.toml", format!("base = 'base.poses'\n{scene}"));
+    let is_made = |options: &str| {
+        let results = does(&desk, &format!("export noted.toml --out a.glb --shard 0/1{options}"));
+        assert!(results.starts_with("digest "));
+        results.contains("wrote ")
+    };
+    let tries = ["", "", " --threads 1", " --fps 24", " --fps 24 --actors w*", ""];
+    assert_eq!(tries.map(is_made), [true, false, false, true, true, true]);
+
+    // A base is streamed, and not read as other files are.
+    desk.write("scene.toml", edited(&scene, "speed = 1.0", "speed = 0.5"));
+    does(&desk, "export scene.toml --out base.poses");
+    assert_eq!([is_made(""), is_made("")], [true, false]);
+}
+
+#[test]
+fn only_the_first_shard_writes_the_textures_and_the_file_that_joins_usd() {
+    let (desk, command) = (odd_desk(), "export scene.toml --out out/a.usda --shard");
+    does(&desk, &format!("{command} 1/2"));
+    assert_eq!(desk.list("out"), [".legwork", "a.1-of-2.usda"]);
+    does(&desk, &format!("{command} 0/2"));
+    let (joined, textures) =
+        (String::from_utf8(desk.read("out/a.usda")).unwrap(), files(&desk, "out/textures"));
+    assert!(
+        joined.len() < 1000 && ["./a.0-of-2.usda", "./a.1-of-2.usda"].iter().all(|it| joined.contains(it))
+    );
+    assert!(!textures.is_empty() && !does(&desk, &format!("{command} 0/2")).contains("wrote"));
+
+    fs::remove_dir_all(desk.path("out/textures")).unwrap();
+    fs::remove_file(desk.path("out/a.usda")).unwrap();
+    assert!(does(&desk, &format!("{command} 0/2")).contains("skipped"));
+    assert!(desk.read("out/a.usda") == joined.as_bytes() && files(&desk, "out/textures") == textures);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_shard_that_is_killed_as_it_writes_leaves_nothing() {
+    let desk = Desk::with(&edited(WALK, "duration = 5", "duration = 30000"));
+    let mut shard = std::process::Command::new(env!("CARGO_BIN_EXE_legwork-under-test"));
+    shard.args("export scene.toml --out out/a.poses --shard 1/2".split(' ')).current_dir(desk.path(""));
+    let mut shard =
+        shard.env("LEGWORK_CACHE", desk.path("cache")).stderr(std::process::Stdio::null()).spawn().unwrap();
+    let open = format!("/proc/{}/fd", shard.id());
+    let is_being_written = |file: fs::DirEntry| {
+        fs::read_link(file.path())
+            .is_ok_and(|path| path.parent().is_some_and(|folder| folder.ends_with("out")))
+            && fs::metadata(file.path()).is_ok_and(|about| about.len() > 0)
+    };
+    while !fs::read_dir(&open).unwrap().flatten().any(is_being_written) {
+        assert!(shard.try_wait().unwrap().is_none());
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    shard.kill().unwrap();
+    assert!(!shard.wait().unwrap().success());
+    assert_eq!(desk.list("out"), [""; 0]);
 }
 
 #[test]

@@ -243,6 +243,28 @@ class Stage:
             (name, cause), more = refusals[0], len(refusals) - 1
             raise Error(f"`{name}`{f' and {more} more' if more else ''} refused the order: {cause}")
 
+    def export(
+        self,
+        path: AnyPath,
+        *,
+        actors: Actors | None = None,
+        fps: float | None = None,
+        instanceable: bool = False,
+    ) -> None:
+        """Plays the whole scene, and writes it as `legwork export` does, in the format that the name says.
+
+        The stage must not have been stepped, so give orders for later an `at`. It is left at its end.
+        """
+        patterns: list[str] = []
+        for item in [actors] if isinstance(actors, Actor | str) else () if actors is None else actors:
+            patterns.append(item if isinstance(item, str) else self.select(item)[0].name)
+        if actors is not None and not patterns:
+            raise Error("`actors` chooses nobody")
+        try:
+            self._stage.export(path, patterns, fps, instanceable)
+        finally:
+            tell(self._stage.take_notices())
+
     def _play(self, until: int) -> None:
         self._stage.play(until)
         tell(self._stage.take_notices())

@@ -1,5 +1,6 @@
 //! Chosen actors of a run, at a rate of their own.
 
+use std::collections::BTreeMap;
 use std::io::{BufWriter, Write};
 use std::sync::Arc;
 
@@ -238,22 +239,26 @@ impl Shoot {
 
 /// The index and character of each member that is asked for.
 fn choose<'a>(assets: &'a Assets, patterns: &[String]) -> Result<Vec<(usize, &'a Role)>> {
-    let compiled = patterns.iter().map(|text| Pattern::new(text)).collect::<Result<Vec<_>>>()?;
-    let mut is_used = vec![false; patterns.len()];
+    // Plain names are looked up, since a script may list thousands.
+    let wild =
+        patterns.iter().filter(|text| text.contains('*')).map(|text| Ok((&**text, Pattern::new(text)?)));
+    let wild = wild.collect::<Result<Vec<_>>>()?;
+    let mut is_used: BTreeMap<&str, bool> = patterns.iter().map(|text| (&**text, false)).collect();
     let members = assets.scene.actors.iter().flat_map(|entry| entry.names().map(move |name| (entry, name)));
     let mut chosen = Vec::new();
     for (index, (entry, name)) in members.enumerate() {
         let mut is_chosen = patterns.is_empty();
-        for ((text, pattern), is_used) in patterns.iter().zip(&compiled).zip(&mut is_used) {
-            if pattern.fits(&name) || *text == *entry.name {
+        let fitting = wild.iter().filter(|(_, pattern)| pattern.fits(&name)).map(|(text, _)| *text);
+        for text in fitting.chain([&*name, entry.name.as_str()]) {
+            if let Some(is_used) = is_used.get_mut(text) {
                 (is_chosen, *is_used) = (true, true);
             }
         }
         chosen.extend(is_chosen.then(|| (index, assets.role_of(entry))));
     }
-    let Some(unused) = is_used.iter().position(|is_used| !is_used) else { return Ok(chosen) };
+    let Some(unused) = patterns.iter().find(|text| !is_used[text.as_str()]) else { return Ok(chosen) };
     let names: Vec<_> =
         assets.scene.actors.iter().take(12).map(|entry| format!("`{}`", *entry.name)).collect();
-    let cause = format!("no actor matches `{}`", patterns[unused]);
+    let cause = format!("no actor matches `{unused:.200}`");
     Err(Error::new(cause).with_help(format!("it has {}", names.join(", "))))
 }
