@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use arrayvec::ArrayVec;
 use glam::Vec3;
 use legwork_clearance::Clearance;
-use legwork_footing::{Course, Footing, Future, Ground, Pins, Steps};
+use legwork_footing::{Course, Footing, Future, Ground, Job, Pins, Steps};
 use legwork_gait::{FootState, Idle, Steering};
 use legwork_motion::{Cadence, Mix, MixScratch, Playhead};
 use legwork_posture::Posture;
@@ -22,6 +23,8 @@ const STEP_HEIGHT: f32 = 0.6;
 /// In leg lengths: the travel over which the body takes up most of a change in the ground's height,
 /// so that a stair is climbed within a step and not in one frame.
 const CLIMB_DISTANCE: f32 = 0.2;
+/// The players that are settled at once: one for each lane of the widest SIMD.
+const TOGETHER: usize = 8;
 
 /// What any number of [`Player`]s share: a mix, and the corrections made to it.
 #[derive(Clone, Debug)]
@@ -60,6 +63,17 @@ pub struct Player {
     posture: Posture,
     /// In metres; zero with no legs.
     leg_length: f32,
+    finish: Finish,
+}
+
+/// When the pins, clearance and goals of a step are seen to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Finish {
+    AtOnce,
+    /// Not in the next step, but with other players'.
+    Later,
+    /// That step has been taken, and lasted this many seconds.
+    Owed(f32),
 }
 
 impl Player {
@@ -76,8 +90,19 @@ impl Player {
         let (playhead, pins, goals) = (routine.mix.playhead(phase), Pins::default(), Vec::new());
         let (remainder, steered) = Default::default();
         let idle = Idle::new(phase.to_bits() ^ u64::from((root.position.x - root.position.z).to_bits()));
-        let mut player =
-            Self { routine, playhead, root, remainder, pins, steered, idle, goals, posture, leg_length };
+        let mut player = Self {
+            routine,
+            playhead,
+            root,
+            remainder,
+            pins,
+            steered,
+            idle,
+            goals,
+            posture,
+            leg_length,
+            finish: Finish::AtOnce,
+        };
         player.pose(ground, 0.0, scratch);
         player
     }
@@ -275,10 +300,61 @@ impl Player {
     fn pose(&mut self, ground: Ground, dt: f32, scratch: &mut Scratch) {
         let Routine { mix, footing, .. } = &*self.routine;
         mix.sample(&self.playhead, &mut scratch.mixing, &mut self.posture);
+        if self.finish == Finish::Later {
+            self.finish = Finish::Owed(dt);
+            return;
+        }
         if let Some(footing) = footing {
             footing.apply(&mut self.pins, self.root, ground, dt, &mut self.posture);
         }
         self.finish(scratch);
+    }
+
+    /// Leaves the end of its next [`step`](Self::step) to [`settle`](Self::settle).
+    pub(crate) fn defer(&mut self) {
+        self.finish = Finish::Later;
+    }
+
+    /// Ends the steps that were deferred.
+    pub(crate) fn settle<'a>(
+        players: impl Iterator<Item = &'a mut Self>,
+        ground: Ground,
+        scratch: &mut Scratch,
+    ) {
+        let mut owing = players
+            .filter_map(|player| match std::mem::replace(&mut player.finish, Finish::AtOnce) {
+                Finish::Owed(dt) => Some((player, dt)),
+                _ => None,
+            })
+            .peekable();
+        while let Some((first, _)) = owing.peek() {
+            let routine = Arc::as_ptr(&first.routine);
+            let fellows = std::iter::from_fn(|| owing.next_if(|(it, _)| Arc::as_ptr(&it.routine) == routine));
+            Self::settle_together(fellows.take(TOGETHER).collect(), ground, scratch);
+        }
+    }
+
+    /// They have one routine.
+    fn settle_together(
+        mut players: ArrayVec<(&mut Self, f32), TOGETHER>,
+        ground: Ground,
+        scratch: &mut Scratch,
+    ) {
+        // It is borrowed and not cloned, since all threads would contend for its count.
+        let (mut shared, mut jobs) = (None, ArrayVec::<Job, TOGETHER>::new());
+        for (Self { routine, pins, root, posture, .. }, dt) in &mut players {
+            shared = Some(&**routine);
+            jobs.push(Job { pins, root: *root, dt: *dt, posture });
+        }
+        let Some(Routine { footing, clearance, .. }) = shared else { return };
+        if let Some(footing) = footing {
+            footing.apply_batch(ground, &mut jobs);
+        }
+        if let Some(clearance) = clearance {
+            clearance.apply_batch(jobs.iter_mut().map(|job| &mut *job.posture), &mut scratch.clearing);
+        }
+        drop(jobs);
+        players.iter_mut().for_each(|(player, _)| player.reach(scratch));
     }
 
     /// What follows the legs: clearance, and then goals, which may put a hand on the body.
@@ -286,6 +362,10 @@ impl Player {
         if let Some(clearance) = &self.routine.clearance {
             clearance.apply(&mut self.posture, &mut scratch.clearing);
         }
+        self.reach(scratch);
+    }
+
+    fn reach(&mut self, scratch: &mut Scratch) {
         for goal in &self.goals {
             goal.apply(
                 self.routine.mix.solver(),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use legwork_stage::{ActorId, Baked, Event, Member, MoverKind, Stage, Template};
+use legwork_stage::{ActorId, Baked, Detail, Event, Member, MoverKind, Stage, Template};
 
 use crate::convert::Origin;
 use crate::host;
@@ -13,7 +13,7 @@ use crate::jobs::{Attempt, Halt, Job};
 use crate::level::Parts;
 use crate::{Arrived, Blocked, Footfall, Happened, Puppet, Refused};
 
-/// The one stage that all actors share. It is only read from outside: components and commands change it.
+/// The one stage that all actors share. Components and commands change it, and so does [`Self::set_detail`].
 #[derive(Resource)]
 pub struct Legwork {
     pub(crate) stage: Option<Stage>,
@@ -44,6 +44,17 @@ impl Legwork {
     /// The entity of an actor of the stage.
     pub fn entity(&self, id: ActorId) -> Option<Entity> {
         self.roster.entities.get(&id).copied()
+    }
+
+    /// Steps actors less often the further they are beyond `near` metres from these places in the world, and at most
+    /// `budget` of them in a step: see [`Stage::set_detail`]. Call it in every frame, since it does nothing until there
+    /// is a stage. An infinite `near` with no budget gives all their full detail back.
+    pub fn set_detail(&mut self, viewpoints: &[Vec3], near: f32, budget: Option<u32>) -> legwork_stage::Result<()> {
+        let Some(stage) = &mut self.stage else { return Ok(()) };
+        let origin = Origin::of(stage);
+        let mut detail = Detail::new(viewpoints.iter().map(|&point| origin.in_level(point)), near);
+        detail.budget = budget;
+        stage.set_detail(Some(detail))
     }
 
     /// Drops the stage, and all that only held for it.

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use glam::{Mat3, Quat, Vec3};
+use glam::Quat;
+use legwork_ik::lanes::{Kernel, Lane, WIDEST, dispatch};
 use legwork_model::{Model, skin_patches};
 use legwork_posture::{Posture, Solver};
 use legwork_skeleton::easing::ramp;
 use legwork_skeleton::{Pose, Side};
 
+use crate::burial::{Levers, Posed};
 use crate::ceiling::lowered;
 use crate::limb::{Limb, MARGIN};
 use crate::mass::Mass;
@@ -17,39 +19,15 @@ use crate::shape::Shape;
 /// Each step is continuous in the posture, so a fixed number of them is too. A test for having
 /// converged would not be.
 const STEPS: usize = 10;
-/// Probes that lie together are turned away from a shape together, so many at a time.
-const BUNCH: usize = 8;
 /// A limb is moved by at most this many times as far as it is buried. A hand that grazes the front of
 /// a hip would otherwise jump to its side.
 const LEVERAGE: f32 = 3.0;
 /// The share of its depth that a step takes a probe out by; with more, steps would overshoot.
 const GAIN: f32 = 0.5;
-/// In limb lengths: a probe nearer the swing's axis than this asks for no more than one this far from it.
-const LEAST_LEVER: f32 = 0.4;
-/// The cosines, between the swing and a shape's way out, over which a probe starts to count. A hand
-/// between the knees is not driven through a thigh.
-const HELPFUL: (f32, f32) = (-0.7, 0.3);
 /// In limb lengths: a way out with less than this across the limb is followed less and less.
 const UNSURE: f32 = 0.15;
 /// In radians: a swing eases in over this much, and so gives back half of it, which the margin covers.
 const EASE: f32 = 1.2 * MARGIN;
-
-/// A ball round some levers' ends.
-#[derive(Clone, Copy, Debug)]
-struct Ball {
-    centre: Vec3,
-    radius: f32,
-}
-
-impl Ball {
-    fn round(levers: &[Vec3]) -> Self {
-        let centre = levers.iter().sum::<Vec3>() / levers.len() as f32;
-        Self {
-            centre,
-            radius: levers.iter().map(|end| end.distance_squared(centre)).fold(0.0, f32::max).sqrt(),
-        }
-    }
-}
 
 /// The shapes of one character's body, and the limbs that stay out of them. Actors and threads share it.
 #[derive(Clone, Debug)]
@@ -64,11 +42,12 @@ pub struct Clearance {
 /// Working memory for [`Clearance::apply`]. It carries nothing over, so one serves a whole thread.
 #[derive(Clone, Debug, Default)]
 pub struct Scratch {
-    pose: Pose,
-    /// From the shoulder to each probe, before any swing.
-    levers: Vec<Vec3>,
-    /// Round each [`BUNCH`] of those.
-    balls: Vec<Ball>,
+    poses: [Pose; WIDEST],
+    solving: legwork_posture::Scratch,
+    /// One per mass.
+    posed: Vec<Posed>,
+    /// Before the swing that is being found, and after as much of it as has been.
+    levers: [Levers; 2],
     /// One per limb.
     swings: Vec<Quat>,
 }
@@ -104,34 +83,33 @@ impl Clearance {
         if self.is_empty() {
             return;
         }
-        let Scratch { pose, levers, balls, swings } = scratch;
-        swings.clear();
-        self.solver.solve(posture, pose);
-        for limb in &self.limbs {
-            let shoulder = pose.frames[limb.shoulder].position;
-            let placed =
-                limb.probes.iter().map(|probe| pose.frames[probe.joint].transform_point(probe.offset));
-            levers.clear();
-            levers.extend(placed.map(|point| point - shoulder));
+        self.solver.solve(posture, &mut scratch.poses[0]);
+        self.clear(0, posture, scratch);
+    }
 
-            balls.clear();
-            balls.extend(levers.chunks(BUNCH).map(Ball::round));
-
-            let mut swing = Quat::IDENTITY;
-            for mass in &self.masses {
-                let mut turn = Self::swing_from(mass, limb, pose, (levers, balls));
-                if turn != Quat::IDENTITY {
-                    if let Some((up, arm)) = mass.up(pose).zip(limb.arm(pose)) {
-                        let [upper, line] = arm.map(|way| (swing * way).normalize_or_zero());
-                        turn = lowered(turn, upper, line, up);
-                    }
-                    levers.iter_mut().for_each(|lever| *lever = turn * *lever);
-                    balls.iter_mut().for_each(|ball| ball.centre = turn * ball.centre);
-                    swing = turn * swing;
-                }
-            }
-            swings.push(swing);
+    /// [`apply`](Self::apply) to each, with the same bits and quicker: they are solved together.
+    pub fn apply_batch<'a>(
+        &self,
+        postures: impl IntoIterator<Item = &'a mut Posture>,
+        scratch: &mut Scratch,
+    ) {
+        let mut postures = postures.into_iter().peekable();
+        while !self.is_empty() && postures.peek().is_some() {
+            let group: [_; WIDEST] = std::array::from_fn(|_| postures.next());
+            let jobs = group.iter().flatten().map(|posture| &**posture).zip(&mut scratch.poses);
+            self.solver.solve_batch(&mut scratch.solving, jobs);
+            group
+                .into_iter()
+                .flatten()
+                .enumerate()
+                .for_each(|(index, posture)| self.clear(index, posture, scratch));
         }
+    }
+
+    /// `index` is that of the posture's pose in the scratch.
+    fn clear(&self, index: usize, posture: &mut Posture, scratch: &mut Scratch) {
+        dispatch(Swings { clearance: self, index, scratch });
+        let (pose, swings) = (&scratch.poses[index], &mut scratch.swings);
         let rig = self.solver.rig();
         for &pair in &self.pairs {
             let (arms, turns) = (pair.map(|limb| &self.limbs[limb]), pair.map(|limb| swings[limb]));
@@ -149,79 +127,88 @@ impl Clearance {
             limb.swing(rig, pose, swing, None, posture);
         }
     }
+}
 
-    /// The turn about the shoulder that takes a limb out of one mass.
-    ///
-    /// Its axis depends on where the limb is, and not on what it touches. Following the shapes' faces
-    /// would send a hand round one side of a thigh in one frame, and round the other in the next.
-    fn swing_from(mass: &Mass, limb: &Limb, pose: &Pose, (levers, balls): (&[Vec3], &[Ball])) -> Quat {
-        let shoulder = pose.frames[limb.shoulder].position;
-        let whole = Ball::round(levers);
-        let lever = whole.centre;
-        let axis = lever.cross(mass.away(pose, shoulder, shoulder + lever)) / (lever.length() * limb.length);
-        // A limb that points straight away has no axis, and must not spin as it passes through there.
-        let (axis, sureness) = (axis.normalize_or_zero(), ramp(0.0, UNSURE, axis.length()));
-        let (mut angle, mut most) = (0.0, None);
-        for _ in 0..STEPS {
-            let Some(asked) = asked_angle(&mass.shapes, limb, pose, levers, (whole, balls), axis, angle)
-            else {
-                break;
-            };
-            angle += GAIN * sureness * asked;
-            most.get_or_insert(LEVERAGE * asked);
+/// Finds each limb's swing, for one of the poses that the scratch has.
+struct Swings<'a> {
+    clearance: &'a Clearance,
+    index: usize,
+    scratch: &'a mut Scratch,
+}
+
+impl Kernel for Swings<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lane>(self, zero: L) {
+        let (Clearance { masses, limbs, .. }, Scratch { poses, posed, levers, swings, .. }) =
+            (self.clearance, self.scratch);
+        let pose = &poses[self.index];
+        if posed.len() < masses.len() {
+            posed.resize(masses.len(), Posed::default());
         }
-        if let Some(most) = most.filter(|_| angle > 0.0) {
-            // The lesser of the two, with the corner rounded.
-            let excess = (angle / most) * (angle / most);
-            let angle = angle / (1.0 + excess * excess).sqrt().sqrt();
-            let eased = if angle < EASE { angle * angle / (2.0 * EASE) } else { angle - EASE / 2.0 };
-            Quat::from_axis_angle(axis, eased)
-        } else {
-            Quat::IDENTITY
+        for (mass, posed) in masses.iter().zip(&mut *posed) {
+            posed.place(zero, mass, pose);
+        }
+        swings.clear();
+        for limb in limbs {
+            levers[0].place(zero, limb, pose);
+            let mut swing = Quat::IDENTITY;
+            for (mass, posed) in masses.iter().zip(&mut *posed) {
+                let mut turn = swing_from(zero, (mass, posed), limb, pose, levers);
+                if turn != Quat::IDENTITY {
+                    if let Some((up, arm)) = mass.up(pose).zip(limb.arm(pose)) {
+                        let [upper, line] = arm.map(|way| (swing * way).normalize_or_zero());
+                        turn = lowered(turn, upper, line, up);
+                    }
+                    let [before, after] = &mut *levers;
+                    after.turn_from(zero, before, turn);
+                    std::mem::swap(before, after);
+                    swing = turn * swing;
+                }
+            }
+            swings.push(swing);
         }
     }
 }
 
-/// How much further than `angle` the buried probes ask the limb to swing; `None` if there are none. One ball
-/// holds the `whole` of the levers, and one each bunch.
-fn asked_angle(
-    shapes: &[Shape],
+/// The turn about the shoulder that takes a limb out of one mass.
+///
+/// Its axis depends on where the limb is, and not on what it touches. Following the shapes' faces
+/// would send a hand round one side of a thigh in one frame, and round the other in the next.
+#[inline(always)]
+fn swing_from<L: Lane>(
+    zero: L,
+    (mass, posed): (&Mass, &mut Posed),
     limb: &Limb,
     pose: &Pose,
-    levers: &[Vec3],
-    (whole, balls): (Ball, &[Ball]),
-    axis: Vec3,
-    angle: f32,
-) -> Option<f32> {
-    let (swing, mut asked, mut weights) = (Quat::from_scaled_axis(axis * angle), 0.0, 0.0);
-    for shape in shapes {
-        let frame = pose.frames[shape.joint];
-        let shoulder = frame.inverse_transform_point(pose.frames[limb.shoulder].position);
-        let (into_shape, axis) =
-            (Mat3::from_quat(frame.rotation.conjugate() * swing), frame.rotation.conjugate() * axis);
-        // No probe keeps a wider margin than this from the shape, and so from its box.
-        let (extent, centre) = (shape.extent + MARGIN * limb.length, shape.centre - shoulder);
-        let is_near = |ball: &Ball| {
-            let gaps = (into_shape * ball.centre - centre).abs() - extent;
-            gaps.max(Vec3::ZERO).length_squared() <= ball.radius * ball.radius
-        };
-        if !is_near(&whole) {
-            continue;
-        }
-        let bunches = limb.probes.chunks(BUNCH).zip(levers.chunks(BUNCH)).zip(balls);
-        let near = bunches.filter(|(_, ball)| is_near(ball));
-        for (probe, &lever) in near.flat_map(|((probes, levers), _)| probes.iter().zip(levers)) {
-            let lever = into_shape * lever;
-            let point = shoulder + lever;
-            if let Some(depth) = shape.depth(point, probe.allowed) {
-                let course = axis.cross(lever);
-                let course_length = course.length().max(LEAST_LEVER * limb.length);
-                let helps = ramp(HELPFUL.0, HELPFUL.1, course.dot(shape.way_out(point)) / course_length);
-                let own = helps * (depth - probe.allowed) / course_length;
-                // Nearly the greatest, without the corner where one probe takes over from another.
-                (asked, weights) = (asked + own * own * own, weights + own * own);
-            }
-        }
+    [levers, swung]: &mut [Levers; 2],
+) -> Quat {
+    let shoulder = pose.frames[limb.shoulder].position;
+    if !posed.find_near(zero, mass, limb, shoulder, levers)
+        || posed.asked_angle(zero, mass, (limb, levers), None).is_none()
+    {
+        return Quat::IDENTITY;
     }
-    (weights > 0.0).then(|| asked / weights)
+    let lever = levers.mean(zero, limb);
+    let axis = lever.cross(mass.away(pose, shoulder, shoulder + lever)) / (lever.length() * limb.length);
+    // A limb that points straight away has no axis, and must not spin as it passes through there.
+    let (axis, sureness) = (axis.normalize_or_zero(), ramp(0.0, UNSURE, axis.length()));
+    let (mut angle, mut most) = (0.0, None);
+    for step in 0..STEPS {
+        if step > 0 {
+            swung.turn_from(zero, levers, Quat::from_scaled_axis(axis * angle));
+            posed.find_near(zero, mass, limb, shoulder, swung);
+        }
+        let levers = if step > 0 { &*swung } else { &*levers };
+        let Some(asked) = posed.asked_angle(zero, mass, (limb, levers), Some(axis)) else { break };
+        angle += GAIN * sureness * asked;
+        most.get_or_insert(LEVERAGE * asked);
+    }
+    let Some(most) = most.filter(|_| angle > 0.0) else { return Quat::IDENTITY };
+    // The lesser of the two, with the corner rounded.
+    let excess = (angle / most) * (angle / most);
+    let angle = angle / (1.0 + excess * excess).sqrt().sqrt();
+    let eased = if angle < EASE { angle * angle / (2.0 * EASE) } else { angle - EASE / 2.0 };
+    Quat::from_axis_angle(axis, eased)
 }

@@ -1,11 +1,15 @@
 //! The points of a limb's skin that are kept out of the body.
 
+use std::array;
+
 use glam::{Quat, Vec3};
+use legwork_ik::lanes::{Vector, WIDEST};
 use legwork_model::SkinPatch;
 use legwork_posture::Posture;
 use legwork_skeleton::{ChainPart, LimbKind, NodeKind, Pose, Rig, Side};
 
 use crate::pair::Hold;
+use crate::rows::{Row, Vectors};
 use crate::shape::{Shape, nearest_on};
 
 /// Enough points to outline a hand with spread fingers.
@@ -19,13 +23,15 @@ pub(crate) const MARGIN: f32 = 0.04;
 /// The sine of the least angle between an upper arm and its line that shows where the elbow points.
 const LEAST_BEND: f32 = 0.3;
 
-/// A point of the skin, rigid on one joint.
+/// A row of points of the skin, each rigid on one joint. Spare ones repeat the last, and count for nothing.
 #[derive(Clone, Debug)]
-pub(crate) struct Probe {
-    pub joint: usize,
-    pub offset: Vec3,
-    /// How deep in a shape it may be, in metres. Negative where it keeps a margin.
-    pub allowed: f32,
+pub(crate) struct Probes {
+    pub joints: [usize; WIDEST],
+    pub offsets: Vectors,
+    /// How deep in a shape each may be, in metres. Negative where it keeps a margin.
+    pub allowed: Row,
+    /// What each weighs in the mean of them all.
+    pub shares: Row,
 }
 
 #[derive(Clone, Debug)]
@@ -33,7 +39,7 @@ pub(crate) struct Limb {
     /// The joint it swings about.
     pub shoulder: usize,
     pub length: f32,
-    pub probes: Vec<Probe>,
+    pub probes: Vec<Probes>,
     /// An arm's elbow and wrist, each as a joint and an offset from it. A wing has none, and may rise freely.
     marks: Option<[(usize, Vec3); 2]>,
     pub side: Side,
@@ -67,8 +73,9 @@ impl Limb {
         }
 
         let rest_depth = |point: Vec3| {
-            let depth =
-                |shape: &Shape| shape.depth(point - rig.skeleton().rest_position(shape.joint), f32::MIN);
+            let depth = |shape: &Shape| {
+                shape.depth(Vector::from(point - rig.skeleton().rest_position(shape.joint)), f32::MIN)
+            };
             shapes.iter().filter_map(depth).fold(f32::MIN, f32::max)
         };
         let (shoulder, upper) = (chain.points[0], [chain.points[0], chain.points[1]]);
@@ -83,17 +90,24 @@ impl Limb {
 
         let outer_arm = points(&arm).filter(|&(_, point)| along(point) > ARMPIT).collect();
         let chosen = [spread(outer_arm, ARM_PROBES), spread(points(&hand).collect(), HAND_PROBES)];
-        let probe = |(joint, point): (usize, Vec3)| Probe {
-            joint,
-            offset: point - rig.skeleton().rest_position(joint),
-            // The rest pose is the artist's, and so is clear by definition, rounding included.
-            allowed: (burial * (1.0 - along(point)) - MARGIN * chain.length)
-                .max(rest_depth(point) + 1e-4 * chain.length),
+        // The rest pose is the artist's, and so is clear by definition, rounding included.
+        let allowed = |point: Vec3| {
+            (burial * (1.0 - along(point)) - MARGIN * chain.length)
+                .max(rest_depth(point) + 1e-4 * chain.length)
         };
         // Along the limb, so that neighbours in the list are neighbours on the skin.
         let mut chosen = chosen.concat();
         chosen.sort_by(|a, b| a.1.distance(shoulder).total_cmp(&b.1.distance(shoulder)));
-        let probes: Vec<Probe> = chosen.into_iter().map(probe).collect();
+        let row = |points: &[(usize, Vec3)]| {
+            let point = |lane: usize| points[lane.min(points.len() - 1)];
+            Probes {
+                joints: array::from_fn(|lane| point(lane).0),
+                offsets: Vectors::new(|lane| point(lane).1 - rig.skeleton().rest_position(point(lane).0)),
+                allowed: array::from_fn(|lane| points.get(lane).map_or(f32::MAX, |it| allowed(it.1))),
+                shares: array::from_fn(|lane| f32::from(lane < points.len()) / chosen.len() as f32),
+            }
+        };
+        let probes: Vec<Probes> = chosen.chunks(WIDEST).map(row).collect();
         let last = bones.len() - 1;
         let marks = (rig.nodes()[chain.node].kind == NodeKind::Limb(LimbKind::Arm))
             .then_some([(bones[0], upper[1] - shoulder), (bones[last], chain.end() - chain.points[last])]);

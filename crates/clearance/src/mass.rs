@@ -3,15 +3,37 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3;
+use legwork_ik::lanes::WIDEST;
 use legwork_skeleton::{Pose, Rig};
 
+use crate::rows::Vectors;
 use crate::shape::{Shape, back};
 
 /// A head, or the trunk with its legs.
 #[derive(Clone, Debug)]
 pub(crate) struct Mass {
     pub shapes: Vec<Shape>,
+    pub boxes: Vec<Boxes>,
     middle: Middle,
+}
+
+/// Those round a row of shapes.
+#[derive(Clone, Debug)]
+pub(crate) struct Boxes {
+    pub joints: [usize; WIDEST],
+    pub centres: Vectors,
+    /// Half their sides. A spare one's are far below zero, so that nothing is near it.
+    pub extents: Vectors,
+}
+
+impl Boxes {
+    fn round(shapes: &[Shape]) -> Self {
+        Self {
+            joints: std::array::from_fn(|lane| shapes.get(lane).unwrap_or(&shapes[0]).joint),
+            centres: Vectors::new(|lane| shapes.get(lane).map_or(Vec3::ZERO, |shape| shape.centre)),
+            extents: Vectors::new(|lane| shapes.get(lane).map_or(Vec3::NEG_INFINITY, |shape| shape.extent)),
+        }
+    }
 }
 
 /// Offsets are from a joint at rest.
@@ -45,7 +67,7 @@ impl Mass {
                     offset: top - rig.skeleton().rest_position(joint),
                 },
             };
-            Some(Self { shapes, middle })
+            Some(Self { boxes: shapes.chunks(WIDEST).map(Boxes::round).collect(), shapes, middle })
         };
         groups.into_iter().rev().filter_map(mass).collect()
     }

@@ -1,54 +1,22 @@
 //! Convex shapes round the skin of the trunk, the head and the legs.
 
-use std::array;
-
 use glam::{IVec3, Vec3};
+use legwork_ik::lanes::{Lane, Mask, Vector};
 use legwork_model::SkinPatch;
 use legwork_skeleton::{ChainPart, LimbKind, NodeKind, Rig};
 
 /// The share of a shape's radius, about its core, in which the way out fades: at the core there is none.
 const CORE: f32 = 0.3;
-/// The floats in a register that every processor has.
-const LANES: usize = 4;
+/// The slabs that are tried between two looks at whether any point is still inside.
+const SLABS_AT_ONCE: usize = 10;
 
 /// The space between two parallel planes.
 #[derive(Clone, Debug)]
 struct Slab {
     normal: Vec3,
-    least: f32,
-    most: f32,
-}
-
-/// Slabs that are tried together, a field to a register.
-#[derive(Clone, Debug)]
-struct Slabs {
-    normals: [[f32; LANES]; 3],
-    least: [f32; LANES],
-    most: [f32; LANES],
-}
-
-impl Slabs {
-    /// The last of too few stands in for the rest.
-    fn of(slabs: &[Slab]) -> Self {
-        let field = |of: &dyn Fn(&Slab) -> f32| array::from_fn(|lane| of(&slabs[lane.min(slabs.len() - 1)]));
-        let normals = [0, 1, 2].map(|axis| field(&|slab| slab.normal[axis]));
-        Self { normals, least: field(&|slab| slab.least), most: field(&|slab| slab.most) }
-    }
-
-    /// How far inside each a point is.
-    #[inline]
-    fn depths(&self, point: Vec3) -> [f32; LANES] {
-        let [x, y, z] = &self.normals;
-        array::from_fn(|lane| {
-            let height = point.x * x[lane] + point.y * y[lane] + point.z * z[lane];
-            lesser(height - self.least[lane], self.most[lane] - height)
-        })
-    }
-}
-
-/// Unlike `f32::min`, it is one instruction.
-fn lesser(a: f32, b: f32) -> f32 {
-    if a < b { a } else { b }
+    /// The height of its middle along that, and half its thickness.
+    middle: f32,
+    extent: f32,
 }
 
 /// What all its slabs share. It is rigid on one joint, and its points are offsets from that joint at rest.
@@ -62,7 +30,8 @@ pub(crate) struct Shape {
     pub radius: f32,
     /// Half the sides of a box round it, about the same centre.
     pub extent: Vec3,
-    slabs: Vec<Slabs>,
+    /// All but those of the box.
+    slabs: Vec<Slab>,
     /// The way out is away from this segment. The nearest face would not do: it changes abruptly, and
     /// may lie inside the next shape along the back.
     core: [Vec3; 2],
@@ -111,15 +80,12 @@ impl Shape {
         let points: Vec<Vec3> = points.map(|&point| point - origin).collect();
         let slab = |normal: Vec3| {
             let heights = || points.iter().map(|point| point.dot(normal));
-            Slab {
-                normal,
-                least: heights().fold(f32::MAX, f32::min),
-                most: heights().fold(f32::MIN, f32::max),
-            }
+            let (least, most) = (heights().fold(f32::MAX, f32::min), heights().fold(f32::MIN, f32::max));
+            Slab { normal, middle: least.midpoint(most), extent: (most - least) / 2.0 }
         };
         let slabs: Vec<Slab> = normals().into_iter().map(slab).collect();
-        let centre: Vec3 = slabs[..3].iter().map(|slab| slab.normal * slab.least.midpoint(slab.most)).sum();
-        let extent: Vec3 = slabs[..3].iter().map(|slab| slab.normal * (slab.most - slab.least) / 2.0).sum();
+        let centre: Vec3 = slabs[..3].iter().map(|slab| slab.normal * slab.middle).sum();
+        let extent: Vec3 = slabs[..3].iter().map(|slab| slab.normal * slab.extent).sum();
         let radius = extent.length();
 
         let chain = &rig.chains()[patch.chain];
@@ -135,27 +101,42 @@ impl Shape {
             centre,
             radius,
             extent,
-            slabs: slabs.chunks(LANES).map(Slabs::of).collect(),
+            slabs: slabs[3..].to_vec(),
             core,
         })
     }
 
-    /// How far inside a point is, if it is further in than `allowed`, which may be negative.
-    pub fn depth(&self, point: Vec3, allowed: f32) -> Option<f32> {
-        let mut least = [f32::MAX; LANES];
-        for depths in self.slabs.iter().map(|slabs| slabs.depths(point)) {
-            if !depths.iter().fold(true, |is_inside, &depth| is_inside & (depth > allowed)) {
+    #[inline(always)]
+    pub fn depth_in_box<L: Lane>(&self, point: Vector<L>) -> L {
+        let (apart, extent) =
+            (point - Vector::splat(point.x, self.centre), Vector::splat(point.x, self.extent));
+        (extent.x - apart.x.abs()).min(extent.y - apart.y.abs()).min(extent.z - apart.z.abs())
+    }
+
+    /// How far inside each point is; `None` if none is further in than it is `allowed`, which may be negative.
+    #[inline(always)]
+    pub fn depth<L: Lane>(&self, point: Vector<L>, allowed: L) -> Option<L> {
+        let mut depth = self.depth_in_box(point);
+        for slabs in self.slabs.chunks(SLABS_AT_ONCE) {
+            if !depth.greater(allowed).any() {
                 return None;
             }
-            least = array::from_fn(|lane| lesser(least[lane], depths[lane]));
+            for slab in slabs {
+                let height = point.dot(Vector::splat(allowed, slab.normal)) - slab.middle;
+                depth = depth.min(allowed.splat(slab.extent) - height.abs());
+            }
         }
-        least.into_iter().reduce(lesser)
+        depth.greater(allowed).any().then_some(depth)
     }
 
     /// Of unit length, but for near the core.
-    pub fn way_out(&self, point: Vec3) -> Vec3 {
-        let away = point - nearest_on(self.core, point);
-        away / away.length().max(CORE * self.radius)
+    #[inline(always)]
+    pub fn way_out<L: Lane>(&self, point: Vector<L>) -> Vector<L> {
+        let ([from, to], like) = (self.core, point.x);
+        let (apart, along) = (point - Vector::splat(like, from), Vector::splat(like, to - from));
+        let share = apart.dot(along) / from.distance_squared(to).max(f32::MIN_POSITIVE);
+        let away = apart - along * share.within(0.0, 1.0);
+        away * away.length().floored(CORE * self.radius).recip()
     }
 }
 

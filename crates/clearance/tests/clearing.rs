@@ -174,3 +174,13 @@ fn cleared_arms() {
     };
     insta::assert_snapshot!(ways.map(arm).concat());
 }
+
+#[test]
+fn a_batch_gives_each_posture_the_bits_that_it_gets_alone() {
+    let person = Person::new(1.0);
+    let posture = |step: i32| person.reaching(Quat::from_rotation_x(step as f32 * 0.25) * INWARDS);
+    let mut batched: Vec<Posture> = (-5..6).map(posture).collect();
+    person.clearance.apply_batch(&mut batched, &mut Scratch::default());
+    assert_eq!(batched, Vec::from_iter((-5..6).map(|step| person.cleared(posture(step)))));
+    assert!(batched[5] != posture(0));
+}

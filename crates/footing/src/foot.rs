@@ -1,8 +1,11 @@
 //! The shape of one foot, as pinning needs it.
 
 use glam::{Quat, Vec3};
-use legwork_posture::{Goal, Posture};
+use legwork_ik::lanes::{Lane, Mask, Rotation, Vector};
+use legwork_posture::Goal;
 use legwork_skeleton::{Frame, Leg, Rig};
+
+use crate::lanes::{self, Frames, Group};
 
 /// In chain lengths: a leg that rests this straight, within 20 degrees, bears weight with its knee locked.
 const PILLAR: f32 = 0.985;
@@ -69,46 +72,72 @@ impl Foot {
     /// The point that a foot turned by `turn` stands on, and the height of the ground under the ankle
     /// when it does.
     pub fn support(&self, turn: Quat, up: Vec3) -> (Vec3, f32) {
-        let Some(sole) = self.sole else { return (Vec3::ZERO, 0.0) };
-        let heel = (turn * sole.heel).dot(up);
-        let ball = (turn * sole.ball).dot(up) - sole.ball_height;
+        let (pivot, underside) = self.supports(turn.into(), up.into());
+        (pivot.into(), underside)
+    }
+
+    /// [`support`](Self::support) in each lane.
+    #[inline(always)]
+    pub fn supports<L: Lane>(&self, turn: Rotation<L>, up: Vector<L>) -> (Vector<L>, L) {
+        let zero = up.x.splat(0.0);
+        let Some(sole) = self.sole else { return (Vector::splat(zero, Vec3::ZERO), zero) };
+        let (ends, up) =
+            ([Vector::splat(zero, sole.heel), Vector::splat(zero, sole.ball)], turn.conjugate().rotate(up));
+        let (heel, ball) = (ends[0].dot(up), ends[1].dot(up) - sole.ball_height);
         // A level foot swivels on its ball.
-        let pivot = if heel < ball - 1e-4 * self.length { sole.heel } else { sole.ball };
-        (pivot, heel.min(ball))
+        (Vector::select(heel.less(ball - 1e-4 * self.length), ends[0], ends[1]), heel.min(ball))
     }
 
     /// Gives the toes the body-space `change` that the foot took, and bends them up where they would
     /// dig in. `ankle` is in body space, measured from a point of the ground with normal `up`.
-    pub fn carry_toes(&self, rig: &Rig, change: Quat, ankle: Frame, up: Vec3, posture: &mut Posture) {
-        let Some(&first) = self.toes.first() else { return };
-        let bones = rig.chains()[first].bones.clone();
-        let turn = change * posture.turns[bones].first().copied().unwrap_or(posture.goals[first].end);
-        let bend = self.sole.map_or(Quat::IDENTITY, |sole| {
-            let (toe, room) =
-                (turn * (sole.front - sole.ball), ankle.transform_point(sole.ball).dot(up).max(0.0));
-            if toe.dot(up) >= -room {
-                return Quat::IDENTITY;
+    #[inline(always)]
+    pub fn carry_toes<L: Lane>(
+        &self,
+        rig: &Rig,
+        mut change: Rotation<L>,
+        (ankle, up): (Frames<L>, Vector<L>),
+        group: &mut Group<L>,
+    ) {
+        let (Some(&first), zero) = (self.toes.first(), group.zero) else { return };
+        if let Some(sole) = self.sole {
+            let bones = &rig.chains()[first].bones;
+            let own = Rotation::gather(zero, |lane| {
+                let posture = &*group.job(lane).posture;
+                if bones.is_empty() { posture.goals[first].end } else { posture.turns[bones.start] }
+            });
+            let toe = (change * own).rotate(Vector::splat(zero, sole.front - sole.ball));
+            let room =
+                (ankle.position + ankle.rotation.rotate(Vector::splat(zero, sole.ball))).dot(up).floored(0.0);
+            let digs_in = toe.dot(up).less(-room);
+            if digs_in.any() {
+                let across =
+                    ankle.rotation.rotate(Vector::splat(zero, Vec3::Y.cross(sole.front - sole.heel)));
+                let (onwards, along) =
+                    (across.cross(up).normalize_or(Vector::splat(zero, Vec3::ZERO)), toe.reject(up));
+                // Past the vertical, toes still bend forwards.
+                let along =
+                    Vector::select(along.dot(onwards).above(0.0), along.normalize_or(onwards), onwards);
+                let bent = along * (toe.length_squared() - room * room).floored(0.0).sqrt() - up * room;
+                change = Rotation::select(digs_in, lanes::arc(toe, bent) * change, change);
             }
-            let onwards =
-                (ankle.rotation * Vec3::Y.cross(sole.front - sole.heel)).cross(up).normalize_or_zero();
-            let along = toe.reject_from_normalized(up);
-            // Past the vertical, toes still bend forwards.
-            let along = if along.dot(onwards) > 0.0 { along.normalize_or(onwards) } else { onwards };
-            arc(toe, along * (toe.length_squared() - room * room).max(0.0).sqrt() - up * room)
-        });
-        let change = bend * change;
+        }
         for &toe in &self.toes {
-            let goal = &mut posture.goals[toe];
-            (goal.reach, goal.bend_normal) = (change * goal.reach, change * goal.bend_normal);
-            goal.end = change * goal.end;
-            posture.turns[rig.chains()[toe].bones.clone()].iter_mut().for_each(|turn| *turn = change * *turn);
+            let goal = |lane: usize| &group.job(lane).posture.goals[toe];
+            let reach = change.rotate(Vector::gather(zero, |lane| goal(lane).reach));
+            let bend_normal = change.rotate(Vector::gather(zero, |lane| goal(lane).bend_normal));
+            let end = change * Rotation::gather(zero, |lane| goal(lane).end);
+            group.set_vectors(reach, |job| &mut job.posture.goals[toe].reach);
+            group.set_vectors(bend_normal, |job| &mut job.posture.goals[toe].bend_normal);
+            group.set_rotations(end, |job| &mut job.posture.goals[toe].end);
+            for bone in rig.chains()[toe].bones.clone() {
+                let turn = change * Rotation::gather(zero, |lane| group.job(lane).posture.turns[bone]);
+                group.set_rotations(turn, |job| &mut job.posture.turns[bone]);
+            }
         }
     }
 }
 
-/// The shortest turn between two directions, exact for small turns, which glam's rounds away. None
-/// if they are opposite or have no length.
+/// [`lanes::arc`] for one.
 pub(crate) fn arc(from: Vec3, to: Vec3) -> Quat {
-    let halfway = from.cross(to).extend(from.length() * to.length() + from.dot(to));
-    halfway.try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
+    lanes::arc(from.into(), to.into()).into()
 }

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use glam::Vec3;
+use legwork_ik::lanes::{Kernel, Lane, Rotation, Vector, WIDEST, decay, dispatch};
 use legwork_posture::{Posture, Solver};
 use legwork_skeleton::Frame;
-use legwork_skeleton::easing::eased;
 use legwork_surface::Surface;
 
-use crate::foot::{Foot, arc};
-use crate::pin::{Pin, Placed};
+use crate::foot::Foot;
+use crate::lanes::{Frames, Group, Job, arc};
+use crate::pin::{self, Pin, Placed, Places};
 use crate::swing::posed;
 
 /// In leg lengths: the furthest the pelvis sinks for a foot. Beyond it the foot slides instead.
@@ -47,7 +48,7 @@ impl std::fmt::Debug for Ground<'_> {
 /// What pinning remembers of one actor.
 #[derive(Clone, Debug, Default)]
 pub struct Pins {
-    legs: Vec<Held>,
+    pub(crate) legs: Vec<Held>,
     /// How far the pelvis is lowered, in metres.
     pub(crate) drop: f32,
     /// How far the body has given way to its pins, along the ground in the world.
@@ -55,8 +56,8 @@ pub struct Pins {
 }
 
 #[derive(Clone, Debug, Default)]
-struct Held {
-    pin: Pin,
+pub(crate) struct Held {
+    pub pin: Pin,
     placed: Placed,
     hip: Vec3,
     /// The furthest the ankle may be from the hip in this frame.
@@ -106,83 +107,202 @@ impl Footing {
     /// # Panics
     /// If the posture is of another rig, with fewer chains or bones.
     pub fn apply(&self, pins: &mut Pins, root: Frame, ground: Ground, dt: f32, posture: &mut Posture) {
-        let dt = dt.max(0.0);
-        self.give_way(pins, root.rotation * Vec3::Y, dt, posture);
-        self.fit(pins, root, dt, posture, |leg, pin, (free, contact)| {
-            pin.place(&self.feet[leg], free, contact, root, ground, dt)
-        });
+        Pinning { footing: self, ground, jobs: &mut [Job { pins, root, dt, posture }] }.run(0.0);
     }
 
-    /// Takes each foot to where `place` says, given the clip's own ankle and contact, and lowers the
-    /// pelvis until they reach.
+    /// [`apply`](Self::apply) to one actor in each SIMD lane. Each gets the same bits as alone.
+    #[doc(hidden)]
+    pub fn apply_batch(&self, ground: Ground, jobs: &mut [Job]) {
+        dispatch(Pinning { footing: self, ground, jobs });
+    }
+
+    /// Takes each foot to where `placed` says, and lowers the pelvis until they reach.
     pub(crate) fn fit(
         &self,
         pins: &mut Pins,
         root: Frame,
         dt: f32,
         posture: &mut Posture,
-        place: impl Fn(usize, &mut Pin, (Frame, f32)) -> Placed,
+        placed: impl Fn(usize) -> Placed,
     ) {
         pins.legs.resize_with(self.feet.len(), Held::default);
-        let (up, body) = (root.rotation * Vec3::Y, (root.rotation * posture.pelvis.rotation).normalize());
-        let mut needed: f32 = 0.0;
-        for (leg, (foot, held)) in self.feet.iter().zip(&mut pins.legs).enumerate() {
-            let goal = posture.goals[foot.chain];
-            let contact = goal.contact.clamp(0.0, 1.0);
-            held.hip = root.transform_point(self.solver.chain_root(posture, foot.chain)) + pins.sway;
-            let free = Frame::new(held.hip + body * goal.reach * foot.length, body * goal.end);
-            held.placed = place(leg, &mut held.pin, (free, contact));
+        pins.legs.iter_mut().enumerate().for_each(|(leg, held)| held.placed = placed(leg));
+        self.fit_alone(Job { pins, root, dt, posture });
+    }
 
-            let reach = held.placed.ankle.position - held.hip;
-            let longest = LONGEST_REACH * self.solver.reach_range(foot.chain).1 * goal.stretch * foot.length;
-            held.allowed = softened(goal.reach.length() * foot.length, reach.length(), longest);
-            held.allowed += foot.play;
-            let (below, aside) = (-reach.dot(up), reach.reject_from_normalized(up).length_squared());
-            let drop = below - (held.allowed * held.allowed - aside).max(0.0).sqrt();
-            needed = needed.max(drop.min(DEEPEST_DROP * foot.length) * eased(contact));
-        }
-        if !pins.legs.iter().all(|held| held.placed.ankle.position.is_finite()) {
-            return pins.release();
-        }
-        pins.drop = needed + (pins.drop - needed).max(0.0) * libm::expf(-dt / RECOVERY);
-        posture.pelvis.position += root.rotation.conjugate() * pins.sway - Vec3::Y * pins.drop;
+    /// Not generic, so that it is compiled once.
+    fn fit_alone(&self, job: Job) {
+        self.fit_group(&mut Group::new(0.0, &mut [job]), None);
+    }
 
-        let into_body = body.conjugate();
-        for (foot, held) in self.feet.iter().zip(&pins.legs) {
-            let Placed { ankle, ground, normal } = held.placed;
-            let reach = (ankle.position - (held.hip - up * pins.drop)).clamp_length_max(held.allowed);
-            let goal = &mut posture.goals[foot.chain];
-            let added = reach.length() - goal.reach.length() * foot.length;
-            let slide = reach.normalize_or_zero() * added.max(-foot.play).min(foot.play);
-            goal.shift += into_body * slide;
-            let reach = into_body * (reach - slide) / foot.length;
-            let swing = arc(goal.reach, reach);
-            let end = if foot.sole.is_some() { into_body * ankle.rotation } else { swing * goal.end };
-            let change = end * goal.end.conjugate();
-            (goal.reach, goal.bend_normal, goal.end, goal.weight) =
-                (reach, swing * goal.bend_normal, end, 1.0);
-            let ankle = Frame::new(into_body * (ankle.position - ground), end);
-            foot.carry_toes(self.solver.rig(), change, ankle, into_body * normal, posture);
+    /// With a ground to `pin` them to, feet go where their pins say, and otherwise where they have been placed.
+    #[inline(always)]
+    fn fit_group<L: Lane>(&self, group: &mut Group<L>, pin: Option<Ground>) {
+        let (zero, root, up) = (group.zero, group.root, group.up);
+        let body = (root.rotation * Rotation::gather(zero, |lane| group.job(lane).posture.pelvis.rotation))
+            .normalize();
+        let sway = Vector::gather(zero, |lane| group.job(lane).pins.sway);
+        // `checked` is not finite if anything that went into it is not.
+        let (mut needed, mut checked) = (zero, zero);
+        for (leg, foot) in self.feet.iter().enumerate() {
+            let goal = |lane: usize| &group.job(lane).posture.goals[foot.chain];
+            let own = Vector::gather(zero, |lane| goal(lane).reach) * zero.splat(foot.length);
+            let end = Rotation::gather(zero, |lane| goal(lane).end);
+            let (contact, stretch) =
+                (zero.gather(|lane| goal(lane).contact), zero.gather(|lane| goal(lane).stretch));
+            checked = checked + (contact + end.w) * 0.0;
+            let contact = contact.within(0.0, 1.0);
+            let hip = root.position + root.rotation.rotate(self.hips(group, foot)) + sway;
+            let ankle = if let Some(ground) = pin {
+                let free = Frames { position: hip + body.rotate(own), rotation: body * end };
+                let placed = pin::place(group, (leg, foot), (free, contact), ground);
+                group.set_vectors(placed.ankle.position, |job| &mut job.pins.legs[leg].placed.ankle.position);
+                group.set_rotations(placed.ankle.rotation, |job| {
+                    &mut job.pins.legs[leg].placed.ankle.rotation
+                });
+                group.set_vectors(placed.ground, |job| &mut job.pins.legs[leg].placed.ground);
+                group.set_vectors(placed.normal, |job| &mut job.pins.legs[leg].placed.normal);
+                placed.ankle.position
+            } else {
+                Vector::gather(zero, |lane| group.held(lane, leg).placed.ankle.position)
+            };
+
+            let reach = ankle - hip;
+            let longest = stretch * (LONGEST_REACH * self.solver.reach_range(foot.chain).1 * foot.length);
+            let allowed = softened(own.length(), reach.length(), longest) + foot.play;
+            let drop =
+                -reach.dot(up) - (allowed * allowed - reach.reject(up).length_squared()).floored(0.0).sqrt();
+            needed = (drop.min(zero.splat(DEEPEST_DROP * foot.length)) * contact.eased()).max(needed);
+            checked = checked + reach.length_squared() * 0.0;
+            group.set([hip.x, hip.y, hip.z, allowed], |job, [x, y, z, allowed]| {
+                let held = &mut job.pins.legs[leg];
+                (held.hip, held.allowed) = (Vec3::new(x, y, z), allowed);
+            });
+        }
+        let mut checks = [0.0; WIDEST];
+        checked.store(&mut checks);
+        group.writes = checks.map(f32::is_finite);
+
+        let drop = zero.gather(|lane| group.job(lane).pins.drop);
+        let drop = needed + (drop - needed).floored(0.0) * decay(group.dt * RECOVERY.recip());
+        let shift = root.rotation.conjugate().rotate(sway);
+        group.set([shift.x, shift.y - drop, shift.z, drop], |job, [x, y, z, drop]| {
+            job.posture.pelvis.position += Vec3::new(x, y, z);
+            job.pins.drop = drop;
+        });
+        for (leg, foot) in self.feet.iter().enumerate() {
+            self.reach(group, (leg, foot), body.conjugate(), up * drop);
+        }
+        for (job, is_finite) in group.jobs.iter_mut().zip(group.writes) {
+            if !is_finite {
+                job.pins.release();
+            }
         }
     }
 
-    /// Moves the body part of the way that its planted feet pull it.
-    fn give_way(&self, pins: &mut Pins, up: Vec3, dt: f32, posture: &Posture) {
-        let (mut pull, mut planted) = (Vec3::ZERO, 0.0);
-        for (foot, held) in self.feet.iter().zip(&pins.legs) {
-            let contact = posture.goals[foot.chain].contact.clamp(0.0, 1.0);
-            pull += (held.pin.slide() + pins.sway) * contact;
-            planted += contact;
+    /// The first point of a leg, in the actor's space.
+    #[inline(always)]
+    fn hips<L: Lane>(&self, group: &Group<L>, foot: &Foot) -> Vector<L> {
+        let mut hips = [Vec3::ZERO; WIDEST];
+        for (hip, job) in hips.iter_mut().zip(&*group.jobs) {
+            *hip = self.solver.chain_root(job.posture, foot.chain);
         }
-        let wanted = (GIVE * pull / planted.max(1.0)).reject_from_normalized(up);
-        pins.sway = wanted.lerp(pins.sway, libm::expf(-dt / GIVE_LAG));
+        Vector::gather(group.zero, |lane| hips[group.index(lane)])
+    }
+
+    /// Sets the goal of one leg, whose hip has `sunk`.
+    #[inline(always)]
+    fn reach<L: Lane>(
+        &self,
+        group: &mut Group<L>,
+        (leg, foot): (usize, &Foot),
+        into_body: Rotation<L>,
+        sunk: Vector<L>,
+    ) {
+        let (zero, chain) = (group.zero, foot.chain);
+        let Places { ankle, ground, normal } = Places::gather(zero, |lane| &group.held(lane, leg).placed);
+        let [x, y, z, allowed] = zero.gather4(|lane| {
+            let held = group.held(lane, leg);
+            held.hip.extend(held.allowed).to_array()
+        });
+        let goal = |lane: usize| &group.job(lane).posture.goals[chain];
+        let (own, own_end) =
+            (Vector::gather(zero, |lane| goal(lane).reach), Rotation::gather(zero, |lane| goal(lane).end));
+        let bend_normal = Vector::gather(zero, |lane| goal(lane).bend_normal);
+
+        let mut reach =
+            into_body.rotate((ankle.position - (Vector::new(x, y, z) - sunk)).clamp_length_max(allowed));
+        if foot.play > 0.0 {
+            let added = (reach.length() - own.length() * foot.length).within(-foot.play, foot.play);
+            let slide = reach.normalize_or(Vector::splat(zero, Vec3::ZERO)) * added;
+            let shift = Vector::gather(zero, |lane| goal(lane).shift) + slide;
+            group.set_vectors(shift, |job| &mut job.posture.goals[chain].shift);
+            reach = reach - slide;
+        }
+        let reach = reach * zero.splat(foot.length.recip());
+        let swing = arc(own, reach);
+        let end = if foot.sole.is_some() { into_body * ankle.rotation } else { swing * own_end };
+        group.set([reach.x, reach.y, reach.z, zero], |job, [x, y, z, _]| {
+            let goal = &mut job.posture.goals[chain];
+            (goal.reach, goal.weight) = (Vec3::new(x, y, z), 1.0);
+        });
+        group.set_vectors(swing.rotate(bend_normal), |job| &mut job.posture.goals[chain].bend_normal);
+        group.set_rotations(end, |job| &mut job.posture.goals[chain].end);
+        let ankle = Frames { position: into_body.rotate(ankle.position - ground), rotation: end };
+        foot.carry_toes(
+            self.solver.rig(),
+            end * own_end.conjugate(),
+            (ankle, into_body.rotate(normal)),
+            group,
+        );
+    }
+
+    /// Moves the body part of the way that its planted feet pull it.
+    #[inline(always)]
+    fn give_way<L: Lane>(&self, group: &mut Group<L>) {
+        let zero = group.zero;
+        let sway = Vector::gather(zero, |lane| group.job(lane).pins.sway);
+        let (mut pull, mut planted) = (Vector::splat(zero, Vec3::ZERO), zero);
+        for (leg, foot) in self.feet.iter().enumerate() {
+            let contact =
+                zero.gather(|lane| group.job(lane).posture.goals[foot.chain].contact).within(0.0, 1.0);
+            pull = pull + (Vector::gather(zero, |lane| group.held(lane, leg).pin.slide) + sway) * contact;
+            planted = planted + contact;
+        }
+        let wanted = (pull * (zero.splat(GIVE) / planted.floored(1.0))).reject(group.up);
+        let sway = wanted + (sway - wanted) * decay(group.dt * GIVE_LAG.recip());
+        group.set_vectors(sway, |job| &mut job.pins.sway);
+    }
+}
+
+struct Pinning<'a, 'b> {
+    footing: &'a Footing,
+    ground: Ground<'a>,
+    jobs: &'a mut [Job<'b>],
+}
+
+impl Kernel for Pinning<'_, '_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lane>(self, zero: L) {
+        for job in &mut *self.jobs {
+            job.pins.legs.resize_with(self.footing.feet.len(), Held::default);
+        }
+        for jobs in self.jobs.chunks_mut(L::WIDTH) {
+            let group = &mut Group::new(zero, jobs);
+            self.footing.give_way(group);
+            self.footing.fit_group(group, Some(self.ground));
+        }
     }
 }
 
 /// The reach a leg may have when the clip gives it `own` and its pin wants `wanted`. What the clip
 /// asks is always granted, for real walks are nearly straight-legged; what pinning adds tails off
-/// towards `longest`.
-fn softened(own: f32, wanted: f32, longest: f32) -> f32 {
+/// towards `longest`, as a hyperbolic tangent.
+#[inline(always)]
+fn softened<L: Lane>(own: L, wanted: L, longest: L) -> L {
     let room = longest - own;
-    if wanted <= own || room <= 0.0 { own } else { own + room * libm::tanhf((wanted - own) / room) }
+    let left = decay((wanted - own) / room * 2.0);
+    L::select(wanted.greater(own) & room.above(0.0), own + room * ((-left + 1.0) / (left + 1.0)), own)
 }

@@ -3,6 +3,7 @@
 mod foot;
 mod foothold;
 mod footing;
+mod lanes;
 mod passing;
 mod pin;
 mod ride;
@@ -10,4 +11,6 @@ mod steps;
 mod swing;
 
 pub use footing::{Footing, Ground, Pins};
+#[doc(hidden)]
+pub use lanes::Job;
 pub use steps::{Course, Future, Steps};

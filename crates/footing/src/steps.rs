@@ -286,7 +286,7 @@ impl Footing {
         floor.x -= legs.iter().map(|step| step.dip * step.lead()).fold(0.0, f32::max);
         let climb = legs.iter().map(|step| step.to.point.y - step.from.point.y).sum::<f32>() / count;
         root.position.y = steps.ride.follow(&self.feet, floor, climb * course.vigour, dt, posture);
-        self.fit(&mut steps.pins, *root, dt, posture, |leg, _, _| legs[leg].placed);
+        self.fit(&mut steps.pins, *root, dt, posture, |leg| legs[leg].placed);
         steps.note_platforms(level);
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Affine3A, Quat, Vec3};
-use legwork_footing::{Footing, Ground, Pins};
+use legwork_footing::{Footing, Ground, Job, Pins};
 use legwork_posture::{Goal, Posture, Solver};
 use legwork_skeleton::*;
 use legwork_surface::{Hit, Part, Surface};
@@ -175,4 +175,40 @@ fn one_frame_of_nan_leaves_the_next_normal() {
     actor.step(0.0, Ground::Flat, |_| {});
     actor.step(f32::NAN, Ground::Flat, |_| {});
     assert!(actor.step(0.0, Ground::Flat, |_| {})[ANKLE].position.distance(Vec3::Y * 0.1) < 2e-4);
+}
+
+#[test]
+fn a_batch_gives_each_actor_the_bits_that_it_gets_alone() {
+    const COUNT: usize = 11;
+    let Actor { solver, footing, .. } = Actor::new();
+    let (rig, mut pins) = (solver.rig(), [(); 2].map(|()| vec![Pins::default(); COUNT]));
+    for frame in 0..90 {
+        let normal = Vec3::new(0.1, 1.0, -0.2).normalize();
+        let slope = Slope { point: Vec3::ZERO, normal, slid: Vec3::X * 0.002 * frame as f32 };
+        // Each rolls, swivels, lands and lifts in its own time, and one is lost for a frame.
+        let posture = |actor: usize| {
+            let (mut posture, wave) = (Posture::rest(rig), libm::sinf(0.1 * frame as f32 + actor as f32));
+            let goal = &mut posture.goals[rig.legs()[0].chain];
+            (goal.contact, goal.end) =
+                ((wave + 0.7).clamp(0.0, 1.0), Quat::from_scaled_axis(Vec3::new(0.6, 0.3, 0.0) * wave));
+            posture.pelvis.position.x = if (actor, frame) == (3, 40) { f32::INFINITY } else { 0.0 };
+            posture
+        };
+        let root = |actor: usize| {
+            Frame::new(Vec3::Z * 0.001 * (actor * frame) as f32, Quat::from_rotation_y(actor as f32))
+        };
+        let dt = |actor: usize| DT * (1 + actor % 3) as f32;
+        let mut batched: Vec<Posture> = (0..COUNT).map(posture).collect();
+        let jobs = pins[0].iter_mut().zip(&mut batched).enumerate();
+        let mut jobs: Vec<_> = jobs
+            .map(|(actor, (pins, posture))| Job { pins, root: root(actor), dt: dt(actor), posture })
+            .collect();
+        footing.apply_batch(Ground::Surface(&slope), &mut jobs);
+        for (actor, batched) in batched.iter().enumerate() {
+            let mut alone = posture(actor);
+            footing.apply(&mut pins[1][actor], root(actor), Ground::Surface(&slope), dt(actor), &mut alone);
+            // Printing tells the two zeros apart.
+            assert_eq!(format!("{alone:?}"), format!("{batched:?}"), "actor {actor} in frame {frame}");
+        }
+    }
 }

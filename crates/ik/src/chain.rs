@@ -153,6 +153,7 @@ impl Chain {
     }
 
     /// The unit direction of each bone at rest. One of no length takes a neighbour's, and so turns with it.
+    #[inline]
     pub fn directions(&self) -> &[Vec3] {
         &self.directions
     }

@@ -8,6 +8,7 @@ mod edit;
 mod file;
 #[cfg(feature = "serde")]
 mod keyed;
+mod keys;
 mod mapping;
 mod math;
 mod mix;

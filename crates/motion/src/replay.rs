@@ -1,9 +1,11 @@
 //! A motion fitted to one rig, as flat arrays of frames.
 
 use glam::{Quat, Vec3, Vec4};
-use legwork_posture::{Goal, Posture};
+use legwork_ik::lanes::{Kernel, Lane, dispatch};
+use legwork_posture::Posture;
 use legwork_skeleton::Frame;
 
+use crate::keys::{Keys, Place};
 use crate::math::beside;
 
 /// What happens past either end of a motion.
@@ -25,10 +27,10 @@ pub struct Replay {
     start: Frame,
     travel: Vec<Frame>,
     pelvis: Vec<Frame>,
-    goals: Rows<Goal>,
-    turns: Rows<Quat>,
+    goals: Keys<16>,
+    turns: Keys<4>,
     slides: Rows<Vec3>,
-    riders: Rows<Frame>,
+    riders: Keys<7>,
     shapes: Rows<f32>,
     /// The blend shapes of the rig that it drives.
     pub(crate) driven_shapes: Vec<usize>,
@@ -46,13 +48,10 @@ impl<T: Copy> Rows<T> {
         Self { width: 0, values: Vec::new() }
     }
 
-    /// Adds a frame. `follow` adjusts each value to the one before it in time.
-    fn push(&mut self, row: &[T], follow: impl Fn(T, T) -> T) {
+    /// Adds a frame.
+    fn push(&mut self, row: &[T]) {
         self.width = row.len();
-        for &value in row {
-            let before = self.values.len().checked_sub(self.width).map(|index| self.values[index]);
-            self.values.push(before.map_or(value, |before| follow(value, before)));
-        }
+        self.values.extend_from_slice(row);
     }
 
     #[inline]
@@ -83,9 +82,30 @@ fn mix_frames(from: &Frame, to: &Frame, share: f32) -> Frame {
     Frame::new(from.position.lerp(to.position, share), chord(from.rotation, to.rotation, share).normalize())
 }
 
+/// Without SSE4, the standard one is a call.
+#[inline]
+fn floor(value: f64) -> f64 {
+    if (0.0..1e15).contains(&value) { value as i64 as f64 } else { value.floor() }
+}
+
+/// The part of a sample that is worth SIMD.
+struct Reading<'a>(&'a Replay, Place, &'a mut Posture);
+
+impl Kernel for Reading<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lane>(self, zero: L) {
+        let Self(replay, at, posture) = self;
+        replay.turns.sample(zero, at, &mut posture.turns);
+        replay.riders.sample(zero, at, &mut posture.riders);
+        replay.goals.sample(zero, at, &mut posture.goals);
+    }
+}
+
 impl Replay {
     pub(crate) fn empty(rate: f32, start: Frame) -> Self {
-        let (goals, turns, slides, riders) = (Rows::new(), Rows::new(), Rows::new(), Rows::new());
+        let (goals, turns, slides, riders) = (Keys::new(), Keys::new(), Rows::new(), Keys::new());
         Self {
             rate: rate.into(),
             start,
@@ -105,14 +125,11 @@ impl Replay {
             |frame: Frame, last: Frame| Frame::new(frame.position, beside(frame.rotation, last.rotation));
         self.travel.push(self.travel.last().map_or(travel, |&last| follow(travel, last)));
         self.pelvis.push(self.pelvis.last().map_or(posture.pelvis, |&last| follow(posture.pelvis, last)));
-        self.goals.push(&posture.goals, |mut goal, last| {
-            goal.end = beside(goal.end, last.end);
-            goal
-        });
-        self.turns.push(&posture.turns, beside);
-        self.slides.push(&posture.slides, |slide, _| slide);
-        self.riders.push(&posture.riders, follow);
-        self.shapes.push(&posture.shape_weights, |weight, _| weight);
+        self.goals.push(&posture.goals);
+        self.turns.push(&posture.turns);
+        self.slides.push(&posture.slides);
+        self.riders.push(&posture.riders);
+        self.shapes.push(&posture.shape_weights);
     }
 
     /// The same, after `edit` has had each frame's posture. It must leave them all with lists of the same lengths.
@@ -141,12 +158,6 @@ impl Replay {
     /// Writes the posture at `time`, in the space of an actor that [travels](Self::travel). It
     /// allocates nothing once `posture` has held one of this replay's.
     pub fn sample(&self, time: f64, wrap: Wrap, posture: &mut Posture) {
-        self.sample_chords(time, wrap, posture);
-        posture.normalize();
-    }
-
-    /// [`sample`](Self::sample), with turns and normals a hair short of unit length.
-    pub fn sample_chords(&self, time: f64, wrap: Wrap, posture: &mut Posture) {
         self.read(self.locate(time, wrap), posture);
     }
 
@@ -154,25 +165,9 @@ impl Replay {
     fn read(&self, at: Between, posture: &mut Posture) {
         let share = at.share;
         posture.pelvis = mix_frames(&self.pelvis[at.from], &self.pelvis[at.to], share);
-        self.turns.sample(at, &mut posture.turns, |&from, &to| chord(from, to, share));
         self.slides.sample(at, &mut posture.slides, |from, &to| from.lerp(to, share));
-        self.riders.sample(at, &mut posture.riders, |from, to| {
-            Frame::new(from.position.lerp(to.position, share), chord(from.rotation, to.rotation, share))
-        });
         self.shapes.sample(at, &mut posture.shape_weights, |from, to| from + (to - from) * share);
-        self.goals.sample(at, &mut posture.goals, |from, to| {
-            let mut goal = *from;
-            goal.reach = from.reach.lerp(to.reach, share);
-            let normal = from.bend_normal.lerp(to.bend_normal, share);
-            if normal.length_squared().is_normal() {
-                goal.bend_normal = normal;
-            }
-            goal.end = chord(from.end, to.end, share);
-            goal.stretch += (to.stretch - from.stretch) * share;
-            goal.contact += (to.contact - from.contact) * share;
-            goal.shift = from.shift.lerp(to.shift, share);
-            goal
-        });
+        dispatch(Reading(self, (at.from, at.to, share), posture));
     }
 
     /// One of the weights that [`sample`](Self::sample) writes.
@@ -204,10 +199,11 @@ impl Replay {
         Frame::new(step.position, step.rotation.normalize())
     }
 
+    #[inline]
     fn locate(&self, time: f64, wrap: Wrap) -> Between {
         let last = self.pelvis.len() - 1;
         let frames = if (time * self.rate).is_finite() { time * self.rate } else { 0.0 };
-        let cycle = if wrap == Wrap::Loop && last > 0 { (frames / last as f64).floor() } else { 0.0 };
+        let cycle = if wrap == Wrap::Loop && last > 0 { floor(frames / last as f64) } else { 0.0 };
         let frame = (frames - cycle * last as f64).clamp(0.0, last as f64);
         let from = frame as usize;
         Between { cycle: cycle as i64, from, to: (from + 1).min(last), share: (frame - from as f64) as f32 }

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod batch;
+mod between;
 mod blend;
 mod capture;
 mod matrices;
@@ -11,5 +12,6 @@ mod solver;
 mod unit;
 
 pub use batch::Scratch;
+pub use between::pose_between;
 pub use posture::{Goal, Posture};
 pub use solver::Solver;

@@ -56,20 +56,55 @@ impl Frames<f32> for [Frame] {
     }
 }
 
-/// One chain's part of a posture.
-#[derive(Clone, Copy)]
-pub(crate) struct ChainInput<'a> {
-    pub goal: &'a Goal,
-    /// One per bone, or empty for the rest shape.
-    pub turns: &'a [Quat],
-    /// Empty, or one per bone.
-    pub slides: &'a [Vec3],
+/// One chain's part of each lane's posture. Bones are counted along the chain.
+pub(crate) trait Inputs {
+    fn goal(&self, lane: usize) -> &Goal;
+    fn turn(&self, lane: usize, bone: usize) -> Quat;
+    /// One list for each lane, and the chain's first place in them; `None` if no lane has any.
+    fn slides(&self) -> Option<(&[&[Vec3]], usize)>;
+}
+
+/// A goal alone, with one turn per bone, or none for the rest shape.
+impl Inputs for (&Goal, &[Quat]) {
+    #[inline(always)]
+    fn goal(&self, _: usize) -> &Goal {
+        self.0
+    }
+
+    #[inline(always)]
+    fn turn(&self, _: usize, bone: usize) -> Quat {
+        *self.1.get(bone).unwrap_or(&Quat::IDENTITY)
+    }
+
+    #[inline(always)]
+    fn slides(&self) -> Option<(&[&[Vec3]], usize)> {
+        None
+    }
+}
+
+impl<L, const WIDTH: usize> Inputs for (&Actors<'_, L, WIDTH>, &ChainPlan) {
+    #[inline(always)]
+    fn goal(&self, lane: usize) -> &Goal {
+        &self.0.postures[lane].goals[self.1.index]
+    }
+
+    #[inline(always)]
+    fn turn(&self, lane: usize, bone: usize) -> Quat {
+        self.0.postures[lane].turns[self.1.turns.start + bone]
+    }
+
+    #[inline(always)]
+    fn slides(&self) -> Option<(&[&[Vec3]], usize)> {
+        Some((self.0.slides.as_ref()?, self.1.turns.start))
+    }
 }
 
 /// The actors being solved, one per lane.
 pub(crate) struct Actors<'a, L, const WIDTH: usize> {
     plan: &'a Plan,
     postures: [&'a Posture; WIDTH],
+    /// `None` if no posture has any.
+    slides: Option<[&'a [Vec3]; WIDTH]>,
     zero: L,
     body: Placed<L>,
 }
@@ -78,7 +113,13 @@ impl<'a, L: Lane, const WIDTH: usize> Actors<'a, L, WIDTH> {
     /// Takes the first of `postures`, as many as there are lanes.
     #[inline(always)]
     pub fn new(plan: &'a Plan, zero: L, postures: [&'a Posture; WIDTH]) -> Self {
-        Self { plan, postures, zero, body: Placed::gather(zero, |lane| postures[lane].pelvis) }
+        let mut slides = None;
+        for (lane, posture) in postures.iter().enumerate() {
+            if !posture.slides.is_empty() {
+                slides.get_or_insert([&plan.no_slides[..]; WIDTH])[lane] = &posture.slides;
+            }
+        }
+        Self { plan, postures, slides, zero, body: Placed::gather(zero, |lane| postures[lane].pelvis) }
     }
 
     #[inline(always)]
@@ -119,21 +160,21 @@ impl<'a, L: Lane, const WIDTH: usize> Actors<'a, L, WIDTH> {
     pub fn root(&self, chain: &ChainPlan, frames: &(impl Frames<L> + ?Sized)) -> Vector<L> {
         let mounted = self.mounted(chain, frames);
         let shift = Vector::gather(self.zero, |lane| self.postures[lane].goals[chain.index].shift);
-        Vector::select(shift.length_squared().finite(), mounted + self.body.rotation.rotate(shift), mounted)
+        let square = shift.length_squared();
+        let is_shifted = square.above(0.0) & square.finite();
+        if !is_shifted.any() {
+            return mounted;
+        }
+        Vector::select(is_shifted, mounted + self.body.rotation.rotate(shift), mounted)
     }
 
     #[inline(always)]
     pub fn place_chain(&self, chain: &ChainPlan, root: Vector<L>, frames: &mut (impl Frames<L> + ?Sized)) {
-        let input = |posture: &'a Posture| ChainInput {
-            goal: &posture.goals[chain.index],
-            turns: &posture.turns[chain.turns.clone()],
-            slides: posture.slides.get(chain.turns.clone()).unwrap_or_default(),
-        };
-        let inputs = self.postures.map(input);
         let mut walk = Walk { body: self.body.rotation, position: root, frames };
-        Shape::new(chain, self.zero, inputs).visit(&mut walk);
+        Shape::new(chain, self.zero, (self, chain)).visit(&mut walk);
         if let Some(joint) = chain.end_joint {
-            let end = Rotation::gather(self.zero, |lane| inputs[lane].goal.end).normalize();
+            let end =
+                Rotation::gather(self.zero, |lane| self.postures[lane].goals[chain.index].end).normalize();
             walk.frames.set(joint, Placed { position: walk.position, rotation: walk.body * end });
         }
     }
@@ -201,25 +242,24 @@ impl<L: Lane, F: Frames<L> + ?Sized> Visitor<L> for Walk<'_, L, F> {
 }
 
 /// One chain of every actor, in body space.
-pub(crate) struct Shape<'a, L, const WIDTH: usize> {
+pub(crate) struct Shape<'a, L, I> {
     chain: &'a ChainPlan,
-    inputs: [ChainInput<'a>; WIDTH],
+    inputs: I,
     zero: L,
     extra: L,
-    has_slides: bool,
 }
 
-impl<'a, L: Lane, const WIDTH: usize> Shape<'a, L, WIDTH> {
+impl<'a, L: Lane, I: Inputs> Shape<'a, L, I> {
     #[inline(always)]
-    pub fn new(chain: &'a ChainPlan, zero: L, inputs: [ChainInput<'a>; WIDTH]) -> Self {
-        let extra = extra_length(chain, zero.gather(|lane| inputs[lane].goal.stretch));
-        Self { chain, inputs, zero, extra, has_slides: inputs.iter().any(|input| !input.slides.is_empty()) }
+    pub fn new(chain: &'a ChainPlan, zero: L, inputs: I) -> Self {
+        let extra = extra_length(chain, zero.gather(|lane| inputs.goal(lane).stretch));
+        Self { chain, inputs, zero, extra }
     }
 
     /// Hands over each bone, turned and bent towards the goal as far as its weight says.
     #[inline(always)]
     pub fn visit(&self, visitor: &mut impl Visitor<L>) {
-        let weight = self.zero.gather(|lane| self.inputs[lane].goal.weight);
+        let weight = self.zero.gather(|lane| self.inputs.goal(lane).weight);
         let bones = &self.chain.bones;
         if let Some(ik) = &self.chain.ik
             && weight.above(0.0).any()
@@ -237,29 +277,24 @@ impl<'a, L: Lane, const WIDTH: usize> Shape<'a, L, WIDTH> {
     }
 }
 
-impl<L: Lane, const WIDTH: usize> PosedChain<L> for Shape<'_, L, WIDTH> {
+impl<L: Lane, I: Inputs> PosedChain<L> for Shape<'_, L, I> {
     #[inline(always)]
     fn reach(&self) -> Reach<L> {
-        let direction = Vector::gather(self.zero, |lane| self.inputs[lane].goal.reach);
-        let bend_normal = Vector::gather(self.zero, |lane| self.inputs[lane].goal.bend_normal);
+        let direction = Vector::gather(self.zero, |lane| self.inputs.goal(lane).reach);
+        let bend_normal = Vector::gather(self.zero, |lane| self.inputs.goal(lane).bend_normal);
         Reach { direction, distance: direction.length() * self.chain.length, bend_normal }
     }
 
     #[inline(always)]
     fn turn(&self, index: usize) -> Rotation<L> {
-        Rotation::gather(self.zero, |lane| *self.inputs[lane].turns.get(index).unwrap_or(&Quat::IDENTITY))
+        Rotation::gather(self.zero, |lane| self.inputs.turn(lane, index))
     }
 
     #[inline(always)]
     fn span(&self, index: usize) -> Vector<L> {
         let bone = &self.chain.bones[index];
         let span = Vector::splat(self.zero, bone.span) + Vector::splat(self.zero, bone.growth) * self.extra;
-        if !self.has_slides {
-            return span;
-        }
-        // Adding negative zero changes no bit, so an actor without slides cannot tell that others have them.
-        span + Vector::gather(self.zero, |lane| {
-            self.inputs[lane].slides.get(index).copied().unwrap_or(-Vec3::ZERO)
-        })
+        let Some((slides, first)) = self.inputs.slides() else { return span };
+        span + Vector::gather(self.zero, |lane| slides[lane][first + index])
     }
 }

@@ -18,6 +18,8 @@ pub(crate) struct Plan {
     pub bone_count: usize,
     /// For each joint, whether anything is placed from its frame.
     pub is_read: Vec<bool>,
+    /// Negative zeros. Adding one changes no bit, so an actor without slides cannot tell that others have them.
+    pub no_slides: Vec<Vec3>,
 }
 
 #[derive(Clone, Debug)]
@@ -136,7 +138,8 @@ impl Plan {
         let twisted = rolls.iter().flatten().flat_map(|roll| [roll.inner, roll.outer]);
         mounts.filter_map(|mount| mount.carrier).chain(twisted).for_each(|joint| is_read[joint] = true);
         let (joint_count, bone_count) = (skeleton.len(), rig.bone_count());
-        Self { chains, riders, pelvis: rig.pelvis(), joint_count, bone_count, is_read }
+        let no_slides = vec![-Vec3::ZERO; bone_count];
+        Self { chains, riders, pelvis: rig.pelvis(), joint_count, bone_count, is_read, no_slides }
     }
 
     #[inline]

@@ -28,19 +28,23 @@ impl Goal {
     /// The contact from which a foot counts as planted: all of it, but for rounding between frames.
     pub const PLANTED: f32 = 0.99;
 
+    /// One with no reach and no weight, to be filled in.
+    #[doc(hidden)]
+    pub const BLANK: Self = Self {
+        reach: Vec3::ZERO,
+        bend_normal: Vec3::ZERO,
+        end: Quat::IDENTITY,
+        stretch: 1.0,
+        contact: 0.0,
+        weight: 0.0,
+        shift: Vec3::ZERO,
+    };
+
     /// The goal that a chain meets at rest, with no weight.
     pub fn rest(chain: &RigChain) -> Self {
         let reach =
             if chain.length > 0.0 { (chain.end() - chain.points[0]) / chain.length } else { Vec3::ZERO };
-        Self {
-            reach,
-            bend_normal: chain.bend_normal,
-            end: Quat::IDENTITY,
-            stretch: 1.0,
-            contact: 0.0,
-            weight: 0.0,
-            shift: Vec3::ZERO,
-        }
+        Self { reach, bend_normal: chain.bend_normal, ..Self::BLANK }
     }
 }
 

@@ -5,7 +5,7 @@ use legwork_ik::lanes::{Rotation, Vector, dispatch};
 use legwork_skeleton::{Frame, Pose, Rig};
 
 use crate::matrices::{Matrices, RestAxes};
-use crate::place::{Actors, ChainInput, Frames, Placed, Shape, Visitor};
+use crate::place::{Actors, Frames, Placed, Shape, Visitor};
 use crate::plan::{ChainPlan, Plan};
 use crate::{Goal, Posture, Scratch, batch};
 
@@ -38,6 +38,7 @@ impl Solver {
     }
 
     /// The rig it solves.
+    #[inline]
     pub fn rig(&self) -> &Rig {
         &self.rig
     }
@@ -110,6 +111,7 @@ impl Solver {
     }
 
     /// The least and greatest reach that a chain's rest shape can be given, in chain lengths.
+    #[inline]
     pub fn reach_range(&self, chain: usize) -> (f32, f32) {
         self.reach_ranges[chain]
     }
@@ -118,9 +120,8 @@ impl Solver {
 #[inline(never)]
 fn shaped_points(chain: &ChainPlan, goal: &Goal, turns: Option<&[Quat]>, points: &mut [Vec3]) {
     assert!(turns.is_none_or(|turns| turns.len() >= chain.bones.len()), "one turn per bone");
-    let input = ChainInput { goal, turns: turns.unwrap_or_default(), slides: &[] };
     points[0] = Vec3::ZERO;
-    Shape::new(chain, 0.0, [input]).visit(&mut Points { points, last: 0 });
+    Shape::new(chain, 0.0, (goal, turns.unwrap_or_default())).visit(&mut Points { points, last: 0 });
 }
 
 struct Points<'a> {

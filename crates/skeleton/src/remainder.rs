@@ -9,6 +9,7 @@ pub struct Remainder(Vec3);
 
 impl Remainder {
     /// `position` after `step`, and after what earlier steps lost.
+    #[inline]
     pub fn add(&mut self, position: Vec3, step: Vec3) -> Vec3 {
         let owed = step + self.0;
         let moved = position + owed;

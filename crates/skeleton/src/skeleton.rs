@@ -64,11 +64,13 @@ impl Skeleton {
     }
 
     /// Every joint, parents first.
+    #[inline]
     pub fn joints(&self) -> &[Joint] {
         &self.joints
     }
 
     /// The number of joints.
+    #[inline]
     pub fn len(&self) -> usize {
         self.joints.len()
     }
@@ -92,6 +94,7 @@ impl Skeleton {
     }
 
     /// Each joint's model-space matrix at rest.
+    #[inline]
     pub fn rest_matrices(&self) -> &[Affine3A] {
         &self.rest_matrices
     }
@@ -100,6 +103,7 @@ impl Skeleton {
     ///
     /// # Panics
     /// If there is no such joint.
+    #[inline]
     pub fn rest_position(&self, joint: usize) -> Vec3 {
         self.rest_matrices[joint].translation.into()
     }

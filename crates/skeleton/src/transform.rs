@@ -57,6 +57,7 @@ impl Frame {
     pub const IDENTITY: Self = Self::new(Vec3::ZERO, Quat::IDENTITY);
 
     /// A frame from its parts.
+    #[inline]
     pub const fn new(position: Vec3, rotation: Quat) -> Self {
         Self { position, rotation }
     }

@@ -19,7 +19,8 @@ pub use legwork_surface::{Part, PartSettings, Shape};
 pub use load::{Assets, Bake, BakeJob, Baked, MovesJob, Template};
 pub use memo::Memo;
 pub use sim::{
-    ActorId, Entrance, Event, Member, Observer, Order, Rule, RuleId, Spell, Stage, Status, Trigger, Trip, Way,
+    ActorId, Detail, Entrance, Event, Member, Observer, Order, Rule, RuleId, Spell, Stage, Status, Trigger,
+    Trip, Way,
 };
 pub use threads::Threads;
 

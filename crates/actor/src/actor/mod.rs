@@ -4,6 +4,7 @@ mod eviction;
 mod leaping;
 mod orders;
 mod resuming;
+mod together;
 
 use std::sync::Arc;
 

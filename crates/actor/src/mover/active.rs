@@ -373,6 +373,12 @@ impl Active {
         if let Engine::Gait(walker, _) = &mut self.engine { Some(walker) } else { None }
     }
 
+    /// The clips that have the body now.
+    #[inline]
+    pub fn player_mut(&mut self) -> Option<&mut Player> {
+        if let (Engine::Clips(player), None) = (&mut self.engine, &self.leap) { Some(player) } else { None }
+    }
+
     pub fn flier(&self) -> Option<&Flier> {
         if let Engine::Flight(flier) = &self.engine { Some(flier) } else { None }
     }

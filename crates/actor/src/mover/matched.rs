@@ -272,7 +272,7 @@ impl Matched {
         let (moves, posture) = (&self.repertoire.moves, &mut self.posture);
         let Some(matcher) = self.matcher else { return moves.sample_stand(self.clock, posture) };
         let (replay, time, wrap) = moves.replay(matcher.place(moves.database()));
-        replay.sample_chords(time, wrap, posture);
+        replay.sample(time, wrap, posture);
         self.cut.apply(posture);
         if self.vigour.value > 1.0 - UNSEEN {
             return posture.normalize();
@@ -376,7 +376,7 @@ impl Future for Forecast<'_> {
         };
         let (replay, time, wrap) = self.moves.replay(present.after(self.seconds));
         // Only the feet are read from it.
-        replay.sample_chords(time, wrap, self.posture);
+        replay.sample(time, wrap, self.posture);
         for leg in self.moves.solver().rig().legs() {
             let end = &mut self.posture.goals[leg.chain].end;
             *end = end.normalize();

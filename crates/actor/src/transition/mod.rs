@@ -123,6 +123,11 @@ impl Movement {
         self.transition.iter_mut().flat_map(|transition| &mut transition.feet).for_each(FootOffset::lift);
     }
 
+    /// Whether nothing is left of any change.
+    pub fn is_steady(&self) -> bool {
+        self.transition.is_none()
+    }
+
     /// Shows the mover as it is, as after a teleport.
     pub fn cut(&mut self) {
         self.transition = None;

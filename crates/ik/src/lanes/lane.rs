@@ -130,6 +130,19 @@ pub trait Lane:
         self.floored(least).min(self.splat(greatest))
     }
 
+    /// Smoothstep: from 0 to 1 as it goes from 0 to 1.
+    #[inline(always)]
+    fn eased(self) -> Self {
+        let share = self.within(0.0, 1.0);
+        share * share * (share * -2.0 + 3.0)
+    }
+
+    /// Rises smoothly from 0 at `from` to 1 at `to`, which may be the lesser.
+    #[inline(always)]
+    fn ramp(self, from: f32, to: f32) -> Self {
+        ((self - from) / (to - from)).eased()
+    }
+
     /// One over it, exactly rounded.
     #[inline(always)]
     fn recip(self) -> Self {

@@ -44,8 +44,8 @@ mod wide;
 
 pub use lane::{Lane, Mask};
 pub use rotation::Rotation;
-pub use trigonometry::atan2;
 use trigonometry::sin_cos;
+pub use trigonometry::{atan2, decay};
 pub(crate) use twice::Twice;
 pub use vector::Vector;
 pub use wide::{Kernel, SimdLevel, WIDEST, dispatch};

@@ -27,7 +27,7 @@ impl<L: Lane> Rotation<L> {
 
     /// `value` in every lane.
     #[inline(always)]
-    pub(crate) fn splat(like: L, value: Quat) -> Self {
+    pub fn splat(like: L, value: Quat) -> Self {
         Self { xyz: Vector::splat(like, value.xyz()), w: like.splat(value.w) }
     }
 
@@ -110,7 +110,7 @@ impl<L: Lane> Rotation<L> {
 
     /// Part of the way to `other`, the short way round.
     #[inline(always)]
-    pub(crate) fn lerp(self, other: Self, share: L) -> Self {
+    pub fn lerp(self, other: Self, share: L) -> Self {
         let (kept, taken) = (-share + 1.0, L::select(self.dot(other).below(0.0), -share, share));
         Self { xyz: self.xyz * kept + other.xyz * taken, w: self.w * kept + other.w * taken }.normalize()
     }

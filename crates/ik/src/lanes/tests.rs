@@ -62,3 +62,11 @@ fn trigonometry_is_as_exact_as_it_says() {
     }
     assert_eq!((sin_cos(0.0), atan2(0.0, 0.0)), ((0.0, 1.0), 0.0));
 }
+
+#[test]
+fn decay_is_the_exponential_and_exact_at_its_ends() {
+    assert_eq!([0.0, 1e6, f32::INFINITY].map(decay), [1.0, 0.0, 0.0]);
+    for lags in (0..3000).map(|step| step as f32 / 100.0) {
+        assert!((decay(lags) - libm::expf(-lags)).abs() < 3e-5, "{lags}");
+    }
+}

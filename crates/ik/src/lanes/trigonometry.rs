@@ -1,4 +1,4 @@
-//! Trigonometry from sums and products alone, so that it rounds alike on every platform and width.
+//! Trigonometry and decay from plain arithmetic, so that they round alike on every platform and width.
 
 use std::f32::consts::{FRAC_1_PI, FRAC_PI_2, FRAC_PI_4, PI, SQRT_2};
 
@@ -46,4 +46,16 @@ pub fn atan2<L: Lane>(y: L, x: L) -> L {
     let angle = L::select(y.abs().greater(x.abs()), -angle + FRAC_PI_2, angle);
     let angle = L::select(x.below(0.0), -angle + PI, angle);
     L::select(y.below(0.0), -angle, angle)
+}
+
+/// What is left after so many time constants: `exp(-lags)` within 3e-5, for `lags` from 0. It is exactly 1 at 0.
+#[inline(always)]
+pub fn decay<L: Lane>(lags: L) -> L {
+    // The series for an eighth of it, squared three times.
+    let x = lags * 0.125;
+    let x2 = x * x;
+    let eighth = (x + 1.0) + x2 * ((x * (1.0 / 6.0) + 0.5) + x2 * (1.0 / 24.0));
+    let quarter = eighth * eighth;
+    let half = quarter * quarter;
+    (half * half).recip()
 }

@@ -71,7 +71,7 @@ impl<L: Lane> Vector<L> {
 
     /// The cross product.
     #[inline(always)]
-    pub(crate) fn cross(self, other: Self) -> Self {
+    pub fn cross(self, other: Self) -> Self {
         Self::new(
             self.y * other.z - self.z * other.y,
             self.z * other.x - self.x * other.z,
@@ -98,9 +98,16 @@ impl<L: Lane> Vector<L> {
         Self::select(square.above(LEAST_SQUARE) & square.finite(), self * square.sqrt().recip(), fallback)
     }
 
+    /// No longer than `most`.
+    #[inline(always)]
+    pub fn clamp_length_max(self, most: L) -> Self {
+        let length = self.length();
+        Self::select(length.greater(most), self * (most / length), self)
+    }
+
     /// Without its part along the unit vector `axis`.
     #[inline(always)]
-    pub(crate) fn reject(self, axis: Self) -> Self {
+    pub fn reject(self, axis: Self) -> Self {
         self - axis * self.dot(axis)
     }
 

@@ -166,7 +166,9 @@ impl<S: Simd> Lane for Wide<S> {
 
     #[inline(always)]
     fn gather(self, value: impl Fn(usize) -> f32) -> Self {
-        self.load(&[value(0), value(1), value(2), value(3), value(4), value(5), value(6), value(7)])
+        // By halves, which stay in registers. A load of eight numbers that were stored one by one would stall.
+        let low = f32x4::load_array(self.0.simd, [value(0), value(1), value(2), value(3)]);
+        Self(low.combine(f32x4::load_array(self.0.simd, [value(4), value(5), value(6), value(7)])))
     }
 
     #[inline(always)]
@@ -212,6 +214,19 @@ impl<S: Simd> Lane for Wide<S> {
     #[inline(always)]
     fn abs(self) -> Self {
         Self(self.0.abs())
+    }
+
+    /// On x86 one instruction does just this, with NaN and zeros too.
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        Self(self.0.min(other.0))
+    }
+
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        Self(self.0.max(other.0))
     }
 
     #[inline(always)]

@@ -136,6 +136,7 @@ impl Mix {
     }
 
     /// The solver that it was made for.
+    #[inline]
     pub fn solver(&self) -> &Arc<Solver> {
         &self.solver
     }
@@ -188,26 +189,18 @@ impl Mix {
         (single, contacts): (&mut Posture, &mut Vec<f32>),
         blended: &mut Posture,
     ) {
-        // Normalising is most of the cost, and a blend does it anyway.
-        let (mut total, mut is_unit) = (0.0, true);
+        let mut total = 0.0;
         for index in tier.layers.clone().filter(|&index| playhead.cursors[index].strength > 0.0) {
             let (layer, cursor) = (&self.layers[index], playhead.cursors[index]);
             let sampled = if total == 0.0 { &mut *blended } else { &mut *single };
-            layer.replay.sample_chords(cursor.time, layer.wrap, sampled);
-            is_unit = false;
+            layer.replay.sample(cursor.time, layer.wrap, sampled);
             if let Some(tread) = self.treads[index].as_ref().filter(|_| playhead.vigour < 1.0) {
-                sampled.normalize();
                 tread.calm(self.solver.rig(), playhead.vigour, contacts, sampled);
             }
             if total > 0.0 {
-                let share = cursor.strength / (total + cursor.strength);
-                blended.blend(single, share);
-                is_unit = share > 0.0 && share < 1.0;
+                blended.blend(single, cursor.strength / (total + cursor.strength));
             }
             total += cursor.strength;
-        }
-        if !is_unit {
-            blended.normalize();
         }
     }
 

@@ -85,16 +85,19 @@ impl Rig {
     }
 
     /// The skeleton, resting in character space.
+    #[inline]
     pub fn skeleton(&self) -> &Skeleton {
         &self.skeleton
     }
 
     /// What the rig was made from. Clone it to edit the rig.
+    #[inline]
     pub fn draft(&self) -> &RigDraft {
         &self.draft
     }
 
     /// The nodes, in the draft's order.
+    #[inline]
     pub fn nodes(&self) -> &[Node] {
         &self.draft.nodes
     }
@@ -105,6 +108,7 @@ impl Rig {
     }
 
     /// Every chain that has joints, each after the one that carries it. The pelvis is first.
+    #[inline]
     pub fn chains(&self) -> &[RigChain] {
         &self.chains
     }
@@ -128,11 +132,13 @@ impl Rig {
     }
 
     /// The pelvis joint.
+    #[inline]
     pub fn pelvis(&self) -> usize {
         self.chains[0].joints[0]
     }
 
     /// The legs, in the order of their nodes.
+    #[inline]
     pub fn legs(&self) -> &[Leg] {
         &self.legs
     }
@@ -146,12 +152,14 @@ impl Rig {
     }
 
     /// The mean length from hip to contact point, in metres; `None` for a body with no legs.
+    #[inline]
     pub fn leg_length(&self) -> Option<f32> {
         (!self.legs.is_empty())
             .then(|| self.legs.iter().map(|leg| leg.length).sum::<f32>() / self.legs.len() as f32)
     }
 
     /// The joints that no chain moves, in skeleton order.
+    #[inline]
     pub fn riders(&self) -> &[Rider] {
         &self.riders
     }

@@ -15,6 +15,7 @@ use legwork_posture::Solver;
 use legwork_skeleton::{Frame, Pose, Rig};
 use legwork_surface::Level;
 
+use super::detail::Pacing;
 use super::event::Condition;
 use super::flee::Fleeing;
 use super::replay::Take;
@@ -104,6 +105,7 @@ pub(super) struct Shown {
     /// The same of this frame and the one before.
     was_cut: bool,
     pub digest: Digest,
+    pub pacing: Pacing,
 }
 
 impl Shown {
@@ -121,6 +123,7 @@ impl Shown {
             is_cut: true,
             was_cut: true,
             digest: Digest::default(),
+            pacing: Pacing::default(),
         }
     }
 
@@ -300,7 +303,7 @@ impl Member {
         Ok(())
     }
 
-    /// `among` is the others, and its own index among them.
+    /// `among` is the others, and its own index among them. [`Actor::settle`] must follow.
     pub(super) fn step(
         &mut self,
         level: &Level,
@@ -319,8 +322,8 @@ impl Member {
             self.report = self.lying().into();
             return self.actor.wait(dt);
         }
-        let is_free = !self.is_steered && self.actor.mover() == MoverKind::Clips && !self.actor.is_airborne();
-        let (world, tempo) = (super::world(level, &self.nav), if is_free { self.tempo } else { 1.0 });
+        let (world, tempo) = (super::world(level, &self.nav), self.clip_tempo());
+        self.actor.defer(level);
         let Some((crowd, index)) = among else { return self.actor.step(&world, dt * tempo, scratch) };
         self.actor.step_among(&world, crowd, index, dt * tempo, scratch);
         self.report = self.actor.report();
@@ -328,6 +331,12 @@ impl Member {
             presence.velocity *= tempo;
             self.report = presence.into();
         }
+    }
+
+    /// What multiplies its time just now.
+    pub(super) fn clip_tempo(&self) -> f32 {
+        let is_free = !self.is_steered && self.actor.mover() == MoverKind::Clips && !self.actor.is_airborne();
+        if is_free { self.tempo } else { 1.0 }
     }
 
     /// How others see it while it is down, which is not where its actor is: along the two joints furthest apart.
@@ -367,11 +376,18 @@ impl Member {
         let (planted, before) = shown.planted.split_at_mut(shown.planted.len() / 2);
         let mut live = trace.is_none().then(|| self.actor.planted()).into_iter().flatten();
         for (leg, (planted, before)) in planted.iter_mut().zip(before).enumerate() {
+            let has_to_land = shown.pacing.is_between() && !*planted;
             // A foot that is put in place has not stepped there.
             *before = *planted || shown.is_cut || !shown.condition[1].is_present;
             *planted = match &trace {
                 Some(trace) => trace.is_planted(leg),
-                None => live.next() == Some(true) && condition.is_present && !is_blended && stands(leg),
+                None => {
+                    live.next() == Some(true)
+                        && !has_to_land
+                        && condition.is_present
+                        && !is_blended
+                        && stands(leg)
+                }
             };
         }
         shown.was_cut = std::mem::take(&mut shown.is_cut);

@@ -4,6 +4,7 @@
 //! others were in the last, so the result does not depend on the number of threads or on which thread takes which batch.
 
 mod ahead;
+mod detail;
 mod digest;
 mod direction;
 mod emission;
@@ -26,11 +27,13 @@ mod workers;
 use std::path::Path;
 use std::sync::Arc;
 
-use legwork_actor::World;
+use legwork_actor::{Actor, World};
 use legwork_formats::Files;
 use legwork_nav::NavVolume;
 use legwork_surface::Level;
 
+pub use detail::Detail;
+use detail::Schedule;
 pub(crate) use digest::Digest;
 use direction::Direction;
 use emission::Queue;
@@ -102,6 +105,8 @@ pub struct Stage {
     /// Those of the last step, with their causes.
     refusals: Vec<(ActorId, String)>,
     direction: Direction,
+    /// `None` while all are stepped in every frame.
+    schedule: Option<Schedule>,
     workers: Workers,
     ragdolls: Option<Ragdolls>,
     notices: Vec<Notice>,
@@ -138,6 +143,7 @@ impl Stage {
             queues: Vec::new(),
             refusals: Vec::new(),
             direction: Direction::default(),
+            schedule: None,
             ragdolls: None,
             notices: Vec::new(),
             assets,
@@ -268,14 +274,20 @@ impl Stage {
         self.direction.prepare(&mut self.members, self.assets.scene.search_budget);
         self.admit(self.clock + half);
         self.look_for_clashes();
+        self.schedule.iter_mut().for_each(|schedule| schedule.prepare(&self.members, self.frames_done));
+        let schedule = self.schedule.as_ref().filter(|_| frame > 0);
+        // A long step starts from the pose that showed last.
+        let keeps_poses = keeps_poses || schedule.is_some();
         let (direction, workers, level) = (&self.direction, &self.workers, &*self.assets.level);
         let chunks = self.members.chunks_mut(BATCH).zip(observers.chunks_mut(BATCH)).enumerate();
         workers.threads.map(chunks, |(number, (chunk, observers))| {
             let bench = &mut *workers.bench();
             for (index, member) in (number * BATCH..).zip(&mut *chunk).filter(|_| steps) {
-                let among = direction.among(index, member);
-                member.step(level, among, length, &mut bench.stepping);
+                if let Some(dt) = member.time_to_step(schedule, level, length) {
+                    member.step(level, direction.among(index, member), dt, &mut bench.stepping);
+                }
             }
+            Actor::settle(chunk.iter_mut().map(|member| &mut member.actor), level, &mut bench.stepping);
             if let Ok(frame) = usize::try_from(frame) {
                 let lends = !keeps_poses && chunk.iter().all(|member| member.ragdoll.is_none());
                 let swap = |chunk: &mut [Member], bench: &mut Bench| {
@@ -330,13 +342,18 @@ fn solve(batch: &mut [Member], bench: &mut Bench) {
     let Some((first, rest)) = batch.split_first_mut() else { return };
     let is_simulated = first.is_simulated();
     // The role is borrowed and not cloned, since all threads would contend for its count.
-    let jobs = rest.iter_mut().map(|member| (member.actor.posture(), &mut member.shown.pose));
-    let jobs = std::iter::once((first.actor.posture(), &mut first.shown.pose)).chain(jobs);
+    let stepped = rest.iter_mut().filter(|member| !member.shown.pacing.coasts());
+    let jobs = stepped.map(|member| (member.actor.posture(), &mut member.shown.pose));
+    let own = (!first.shown.pacing.coasts()).then_some((first.actor.posture(), &mut first.shown.pose));
+    let jobs = own.into_iter().chain(jobs);
     if is_simulated {
         first.role.solver.solve_batch(&mut bench.solving, jobs);
     }
-    for member in batch.iter_mut().filter(|member| member.ragdoll.is_none()) {
-        member.finish(if is_simulated { member.actor.root() } else { member.shown.root }, |_| true);
+    for member in batch {
+        member.show_between();
+        if member.ragdoll.is_none() {
+            member.finish(member.animated_root(), |_| true);
+        }
     }
 }
 

@@ -211,9 +211,9 @@ impl Ragdolls {
         mut finished: impl FnMut(usize, &Member, Option<RagdollError>),
     ) {
         let cast: Vec<usize> = self.cast.iter().filter_map(|&id| find(members, id)).collect();
-        for Member { ragdoll, actor, shown, .. } in cast.iter().map(|&index| &members[index]) {
+        for member @ Member { ragdoll, shown, .. } in cast.iter().map(|&index| &members[index]) {
             if let Some(doll) = ragdoll.as_ref().and_then(|ragdoll| ragdoll.doll.as_ref()) {
-                self.physics.animate(doll.id, Placed::new(actor.root(), &shown.pose));
+                self.physics.animate(doll.id, Placed::new(member.animated_root(), &shown.pose));
             }
         }
         self.physics.step(self.open_floor.as_ref().filter(|_| level.revision() == 0).unwrap_or(level), dt);
@@ -228,7 +228,7 @@ impl Ragdolls {
 
     /// Replaces the animated pose with that of the physics.
     fn show(&self, member: &mut Member, frame: usize, dt: f32) {
-        let (physics, role, mut root) = (&self.physics, member.role.clone(), member.actor.root());
+        let (physics, role, mut root) = (&self.physics, member.role.clone(), member.animated_root());
         let (rig, pose) = (&role.character.rig, &mut member.shown.pose);
         let doll = member.ragdoll.as_mut().and_then(|ragdoll| ragdoll.doll.as_mut());
         let id = doll.map(|doll| {

@@ -1,6 +1,7 @@
 //! A stage that a host drives. One test program, so that it is linked once.
 
 mod ahead;
+mod detail;
 mod falling;
 mod limp;
 mod orders;

@@ -1,0 +1,164 @@
+//! A replay's turns, riders and goals, stored number by number so that SIMD lanes load them as they lie.
+
+use glam::{Quat, Vec3};
+use legwork_ik::lanes::{Lane, Rotation, Vector, WIDEST};
+use legwork_posture::Goal;
+use legwork_skeleton::Frame;
+
+/// Two frames, and the share of the way from the first to the second.
+pub(crate) type Place = (usize, usize, f32);
+
+/// The same number of values for each frame, each of `N` numbers of which the first four are a turn.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Keys<const N: usize> {
+    width: usize,
+    /// Each holds [`WIDEST`] values. A frame's last is filled up with copies.
+    blocks: Vec<[[f32; WIDEST]; N]>,
+}
+
+/// A value that is stored as `N` numbers.
+pub(crate) trait Key<const N: usize>: Copy {
+    const BLANK: Self;
+
+    fn numbers(self) -> [f32; N];
+
+    /// Overwrites one of `values` from each lane, with what lies `share` of the way between two.
+    fn mix<L: Lane>(from: &[L; N], to: &[L; N], share: f32, values: &mut [Self]);
+}
+
+impl<const N: usize> Keys<N> {
+    pub fn new() -> Self {
+        Self { width: 0, blocks: Vec::new() }
+    }
+
+    /// Adds a frame. Each turn is put on the side of the one before it in time, so mixing needs no test of sign.
+    pub fn push(&mut self, row: &[impl Key<N>]) {
+        self.width = row.len();
+        for values in row.chunks(WIDEST) {
+            let before = self.blocks.len().checked_sub(row.len().div_ceil(WIDEST)).map(|at| &self.blocks[at]);
+            let mut block = [[0.0; WIDEST]; N];
+            for lane in 0..WIDEST {
+                let mut numbers = values[lane.min(values.len() - 1)].numbers();
+                if let Some(before) = before {
+                    let last = Quat::from_array([0, 1, 2, 3].map(|part| before[part][lane]));
+                    crate::math::beside(Quat::from_slice(&numbers), last).write_to_slice(&mut numbers);
+                }
+                block.iter_mut().zip(numbers).for_each(|(row, number)| row[lane] = number);
+            }
+            self.blocks.push(block);
+        }
+    }
+
+    #[inline(always)]
+    pub fn sample<L: Lane, T: Key<N>>(&self, zero: L, (from, to, share): Place, into: &mut Vec<T>) {
+        if into.len() != self.width {
+            into.resize(self.width, T::BLANK);
+        }
+        let count = self.width.div_ceil(WIDEST);
+        let blocks = self.blocks[from * count..][..count].iter().zip(&self.blocks[to * count..][..count]);
+        for (values, (from, to)) in into.chunks_mut(WIDEST).zip(blocks) {
+            for set in 0..WIDEST / L::WIDTH {
+                let (first, mut ends) = (set * L::WIDTH, [[zero; N]; 2]);
+                for number in 0..N {
+                    ends[0][number] = zero.load(&from[number][first..]);
+                    ends[1][number] = zero.load(&to[number][first..]);
+                }
+                T::mix(&ends[0], &ends[1], share, values.get_mut(first..).unwrap_or_default());
+            }
+        }
+    }
+}
+
+/// Exact at both ends.
+#[inline(always)]
+fn vector<L: Lane>(from: &[L], to: &[L], share: f32) -> Vector<L> {
+    let (kept, taken) = (from[0].splat(1.0 - share), from[0].splat(share));
+    Vector::new(from[0], from[1], from[2]) * kept + Vector::new(to[0], to[1], to[2]) * taken
+}
+
+#[inline(always)]
+fn turn<L: Lane>(from: &[L], to: &[L], share: f32) -> Rotation<L> {
+    Rotation { xyz: vector(from, to, share), w: from[3] * (1.0 - share) + to[3] * share }.normalize()
+}
+
+/// Hands each of `values` its lane of four numbers.
+#[inline(always)]
+fn put<L: Lane, T>(numbers: [L; 4], values: &mut [T], put: impl Fn(&mut T, [f32; 4])) {
+    // With no branch between them, each four are one store.
+    if let Some(values) = values.get_mut(..L::WIDTH) {
+        return L::scatter4(
+            numbers,
+            #[inline(always)]
+            |lane, numbers| put(&mut values[lane], numbers),
+        );
+    }
+    L::scatter4(
+        numbers,
+        #[inline(always)]
+        |lane, numbers| {
+            if let Some(value) = values.get_mut(lane) {
+                put(value, numbers);
+            }
+        },
+    );
+}
+
+impl Key<4> for Quat {
+    const BLANK: Self = Self::IDENTITY;
+
+    fn numbers(self) -> [f32; 4] {
+        self.to_array()
+    }
+
+    #[inline(always)]
+    fn mix<L: Lane>(from: &[L; 4], to: &[L; 4], share: f32, values: &mut [Self]) {
+        let Rotation { xyz, w } = turn(from, to, share);
+        put([xyz.x, xyz.y, xyz.z, w], values, |value, parts| *value = Self::from_array(parts));
+    }
+}
+
+impl Key<7> for Frame {
+    const BLANK: Self = Self::IDENTITY;
+
+    fn numbers(self) -> [f32; 7] {
+        let Self { position: p, rotation: q } = self;
+        [q.x, q.y, q.z, q.w, p.x, p.y, p.z]
+    }
+
+    #[inline(always)]
+    fn mix<L: Lane>(from: &[L; 7], to: &[L; 7], share: f32, values: &mut [Self]) {
+        let (Rotation { xyz, w }, p) = (turn(from, to, share), vector(&from[4..], &to[4..], share));
+        put([xyz.x, xyz.y, xyz.z, w], values, |value, parts| value.rotation = Quat::from_array(parts));
+        put([p.x, p.y, p.z, p.z], values, |value, [x, y, z, _]| value.position = Vec3::new(x, y, z));
+    }
+}
+
+impl Key<16> for Goal {
+    const BLANK: Self = Self::BLANK;
+
+    fn numbers(self) -> [f32; 16] {
+        let Self { end: q, reach: r, bend_normal: n, shift: s, stretch, contact, weight, .. } = self;
+        [q.x, q.y, q.z, q.w, r.x, r.y, r.z, n.x, n.y, n.z, s.x, s.y, s.z, stretch, contact, weight]
+    }
+
+    #[inline(always)]
+    fn mix<L: Lane>(from: &[L; 16], to: &[L; 16], share: f32, values: &mut [Self]) {
+        let (Rotation { xyz, w }, r) = (turn(from, to, share), vector(&from[4..], &to[4..], share));
+        let n = vector(&from[7..], &to[7..], share).normalize_or(Vector::new(from[7], from[8], from[9]));
+        let s = vector(&from[10..], &to[10..], share);
+        // These stay exactly as they are where they do not change.
+        let (stretch, contact) =
+            (from[13] + (to[13] - from[13]) * share, from[14] + (to[14] - from[14]) * share);
+        put([xyz.x, xyz.y, xyz.z, w], values, |goal, parts| goal.end = Quat::from_array(parts));
+        // In the order in which a goal's fields lie.
+        put([r.x, r.y, r.z, n.x], values, |goal, [x, y, z, w]| {
+            (goal.reach, goal.bend_normal.x) = (Vec3::new(x, y, z), w)
+        });
+        put([n.y, n.z, stretch, contact], values, |goal, numbers| {
+            [goal.bend_normal.y, goal.bend_normal.z, goal.stretch, goal.contact] = numbers;
+        });
+        put([from[15], s.x, s.y, s.z], values, |goal, [w, x, y, z]| {
+            (goal.weight, goal.shift) = (w, Vec3::new(x, y, z))
+        });
+    }
+}
