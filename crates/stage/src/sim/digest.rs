@@ -2,13 +2,15 @@
 
 use legwork_skeleton::Frame;
 
-/// Odd, so that multiplying by it loses nothing: 2^64 over the golden ratio.
+/// 2^64 over the golden ratio. It makes zeros count.
 const SPREAD: u64 = 0x9E37_79B9_7F4A_7C15;
+/// Both halves of each are the bits of a NaN, so that no number of a pose cancels it and makes a factor zero.
+const KEYS: [u64; 2] = [0xFFD5_3A9B_7FE1_C64D, 0x7FCB_92E7_FFA6_5D13];
 
 /// One actor's history. It tells runs apart, and is not meant to withstand a forger.
 ///
-/// Each step can be undone, so two histories that differ in a single word never agree. The four
-/// words of the state do not wait for each other, which makes a joint cost a few cycles.
+/// It takes in sixteen bytes with one multiplication, whose high half is folded onto its low, as wyhash does. The four
+/// words of the state take turns and do not wait for each other, which makes a joint cost about three cycles.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Digest([u64; 4]);
 
@@ -16,7 +18,6 @@ impl Digest {
     pub fn add(&mut self, frames: &[Frame]) {
         let pair = |low: f32, high: f32| u64::from(low.to_bits()) | u64::from(high.to_bits()) << 32;
         for Frame { position: p, rotation: q } in frames {
-            // The constant makes a frame of zeros count too.
             self.mix([pair(p.x, p.y), pair(p.z, 1.0), pair(q.x, q.y), pair(q.z, q.w)]);
         }
     }
@@ -33,11 +34,13 @@ impl Digest {
 
     #[inline]
     fn mix(&mut self, words: [u64; 4]) {
-        for (state, word) in self.0.iter_mut().zip(words) {
-            let spread = (*state ^ word).wrapping_mul(SPREAD);
-            // A product carries nothing out of its top bit, which is a sign: fold it down and go again.
-            *state = (spread ^ (spread >> 32)).wrapping_mul(SPREAD).rotate_left(29);
-        }
+        let fold = |state: u64, pair: usize| {
+            let product =
+                u128::from(state ^ words[2 * pair] ^ SPREAD) * u128::from(words[2 * pair + 1] ^ KEYS[pair]);
+            product as u64 ^ (product >> 64) as u64
+        };
+        let [a, b, c, d] = self.0;
+        self.0 = [c, d, fold(a, 0), fold(b, 1)];
     }
 
     pub fn add_weights(&mut self, weights: &[f32]) {
