@@ -117,7 +117,8 @@ impl Chain {
             return Err(ChainError::NotTwoBones(self.points.len() - 1));
         }
         self.rest.recipe.method = method;
-        Ok(Self { table: None, ..self })
+        let bend_normal = self.bend_normal;
+        Ok(self.with_bend_normal(bend_normal))
     }
 
     /// Sets the most passes that a method other than two-bone makes. It always makes one.

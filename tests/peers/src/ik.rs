@@ -69,6 +69,14 @@ pub fn fabrik(_: &Data) -> Result {
             assert!(chain.solve(goal, black_box(&mut [Vec3::ZERO; 4])).shortfall <= TOLERANCE);
         }
     });
+    let tabled = chain.clone().with_table();
+    let mut looking_up = passes(|| {
+        for &goal in &goals {
+            let mut points = [Vec3::ZERO; 4];
+            tabled.offsets(goal, Vec3::ZERO, black_box(&mut points));
+            assert!(points[3].distance_squared(goal) <= TOLERANCE * TOLERANCE);
+        }
+    });
 
     let (rest, mut lengths) = (rest.map(theirs), [0.0; 3]);
     rebirth::segment_lengths(&rest, &mut lengths);
@@ -102,13 +110,21 @@ pub fn fabrik(_: &Data) -> Result {
         }
     });
 
-    let [points, peer, rotations, turning_peer, single] = race::fastest(
+    let [points, peer, rotations, turning_peer, single, looked_up] = race::fastest(
         ROUNDS,
-        [&mut batched(false), &mut their_points, &mut batched(true), &mut their_rotations, &mut singly],
+        [
+            &mut batched(false),
+            &mut their_points,
+            &mut batched(true),
+            &mut their_rotations,
+            &mut singly,
+            &mut looking_up,
+        ],
     )
     .map(per_limb);
     compare("FABRIK, 3 bones, batched", points, ("rebirth-ik", peer), Target::AtMost(0.5));
     compare("The same with rotations", rotations, ("rebirth-ik", turning_peer), Target::AtMost(0.5));
-    compare("FABRIK, 3 bones, one at a time", single, ("rebirth-ik", peer), Target::None);
+    compare("FABRIK, 3 bones, one at a time", single, ("rebirth-ik", peer), Target::AtMost(1.0));
+    compare("The same from the chain's table", looked_up, ("rebirth-ik", peer), Target::None);
     Ok(())
 }

@@ -22,20 +22,23 @@ const CCD_DAMPING: f32 = 0.5;
 /// Both methods stall on a straight chain and crawl near one. So they start from the planar solver's first
 /// guess, which carries the rest pose's pole, and that solver takes up what their last pass leaves.
 /// Folded deeply they can also jam a joint shut, which `closing` undoes.
+///
+/// Bones from a [`Ladder`] come with the number of `passes` that they have had.
 #[inline(always)]
-pub(super) fn bend<L: Lane>(recipe: &Recipe, bones: &mut [Bone<L>], distance: L) -> L {
+pub(super) fn bend<L: Lane>(recipe: &Recipe, bones: &mut [Bone<L>], distance: L, passes: Option<u32>) -> L {
     let length = total_length(bones);
     let distance = distance.min(length);
-    planar::bend(bones, distance.max(span(bones).x.min(length * SEED_REACH)), 1);
-    for _ in 0..recipe.iterations.max(1) {
+    if passes.is_none() {
+        planar::bend(bones, distance.max(seed_reach(bones)), 1);
+    }
+    for _ in passes.unwrap_or(0)..recipe.iterations.max(1) {
         // Only the distance counts: turning the whole chain, at the end, takes up the rest.
         let end = span(bones);
         let misses = (end.length() - distance).abs().greater(length * TOLERANCE);
         if !misses.any() {
             break;
         }
-        let goal =
-            end.normalize_or(Vector::splat(length, Vec3::X)) * distance.max(end.length() - length * STEP);
+        let goal = goal_of(end, distance, length);
         if recipe.method == Method::Fabrik {
             fabrik_pass(bones, goal, misses);
         } else {
@@ -54,6 +57,50 @@ pub(super) fn bend<L: Lane>(recipe: &Recipe, bones: &mut [Bone<L>], distance: L)
         bone.direction = Vector::select(misses, finished.direction, bone.direction);
     }
     closing::bend(bones, L::select(misses, closer, reached), distance, recipe.iterations)
+}
+
+#[inline(always)]
+fn seed_reach<L: Lane>(bones: &[Bone<L>]) -> L {
+    span(bones).x.min(total_length(bones) * SEED_REACH)
+}
+
+/// What the next pass reaches for, from this `end`.
+#[inline(always)]
+fn goal_of<L: Lane>(end: Vector<L>, distance: L, length: L) -> Vector<L> {
+    end.normalize_or(Vector::splat(length, Vec3::X)) * distance.max(end.length() - length * STEP)
+}
+
+/// The shapes that FABRIK passes through on its way in from one rest shape. They are the same for every goal further
+/// in, so a chain that is solved alone starts from the last of them before its goal, and comes to the same bits.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Ladder {
+    /// Each with the furthest goal that leads through it. The first has had no pass, and each other one more.
+    rungs: Vec<(f32, Vec<Bone<f32>>)>,
+}
+
+impl Ladder {
+    pub fn new(rest: &[Bone<f32>]) -> Self {
+        let (mut bones, length, mut furthest) = (rest.to_vec(), total_length(rest), seed_reach(rest));
+        planar::bend(&mut bones, furthest, 1);
+        let mut rungs = Vec::new();
+        while furthest > length * STEP && (rungs.len() as f32) < STEP.recip() {
+            rungs.push((furthest, bones.clone()));
+            let end = span(&bones);
+            furthest = furthest.min(end.length() - length * STEP);
+            fabrik_pass(&mut bones, goal_of(end, 0.0, length), true);
+        }
+        Self { rungs }
+    }
+
+    /// The bones to start from, and the passes that they have had.
+    #[inline]
+    pub fn rung(&self, recipe: &Recipe, distance: f32, length: f32) -> Option<(&[Bone<f32>], u32)> {
+        // Nearer than that, a chain's distance is first limited by its rest shape.
+        let applies = recipe.method == Method::Fabrik && distance > length * STEP;
+        let usable = self.rungs.iter().take(1 + recipe.iterations.max(1) as usize).zip(0..);
+        let (rung, passes) = usable.take_while(|(rung, _)| applies && distance <= rung.0).last()?;
+        Some((&rung.1, passes))
+    }
 }
 
 #[inline(always)]

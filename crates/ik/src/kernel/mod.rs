@@ -123,16 +123,22 @@ impl<L: Lane> Bone<L> {
 }
 
 /// Bends one or more `bones`, in chain space, to end `distance` along X. Returns where they do end.
-#[inline(never)]
+#[inline(always)]
 pub fn bend<L: Lane>(recipe: &Recipe, bones: &mut [Bone<L>], distance: L) -> L {
+    bend_after(recipe, bones, distance, None)
+}
+
+/// The same for bones that may have had some `passes` of FABRIK.
+#[inline(never)]
+fn bend_after<L: Lane>(recipe: &Recipe, bones: &mut [Bone<L>], distance: L, passes: Option<u32>) -> L {
     distance.enable(
         #[inline(always)]
-        || bend_inline(recipe, bones, distance),
+        || bend_inline(recipe, bones, distance, passes),
     )
 }
 
 #[inline(always)]
-fn bend_inline<L: Lane>(recipe: &Recipe, bones: &mut [Bone<L>], distance: L) -> L {
+fn bend_inline<L: Lane>(recipe: &Recipe, bones: &mut [Bone<L>], distance: L, passes: Option<u32>) -> L {
     // A chain closed into a loop has no direction left to aim by, so a hair's gap is kept.
     let distance = distance.max((total_length(bones) * (5.0 * TOLERANCE)).min(span(bones).x));
     let mut reached = match (&mut *bones, recipe.method) {
@@ -143,7 +149,7 @@ fn bend_inline<L: Lane>(recipe: &Recipe, bones: &mut [Bone<L>], distance: L) -> 
             [*upper, *lower] = pair;
             reached
         }
-        (_, Method::Fabrik | Method::Ccd) => iterative::bend(recipe, bones, distance),
+        (_, Method::Fabrik | Method::Ccd) => iterative::bend(recipe, bones, distance, passes),
         _ => planar::bend(bones, distance, recipe.iterations),
     };
     if recipe.is_limited {

@@ -2,7 +2,9 @@
 
 use glam::Vec3;
 
-use super::{Axes, Bone, Recipe, bend, buffer, total_length};
+use super::iterative::Ladder;
+use super::{Axes, Bone, Recipe, bend_after, buffer, total_length};
+use crate::Method;
 use crate::lanes::Vector;
 
 /// A bone shorter than this, in chain lengths, has a direction that is only rounding.
@@ -30,6 +32,7 @@ pub struct RestShape {
     pub recipe: Recipe,
     axes: Axes<f32>,
     bones: Vec<Bone<f32>>,
+    ladder: Ladder,
 }
 
 impl RestShape {
@@ -39,7 +42,9 @@ impl RestShape {
         let bone = |(ends, direction): (&[Vec3], Vec3)| {
             Bone::along(axes.inward(direction.into()), ends[0].distance(ends[1]))
         };
-        Self { recipe, axes, bones: points.windows(2).zip(bone_directions(points)).map(bone).collect() }
+        let bones: Vec<_> = points.windows(2).zip(bone_directions(points)).map(bone).collect();
+        let is_fabrik = recipe.method == Method::Fabrik && bones.len() > 1;
+        Self { ladder: if is_fabrik { Ladder::new(&bones) } else { Ladder::default() }, recipe, axes, bones }
     }
 
     pub fn axes(&self) -> Axes<f32> {
@@ -61,8 +66,9 @@ impl RestShape {
         let aimed = Axes::aimed(self.axes, reach.into(), normal.into());
         let distance = Vector::from(reach).length();
         buffer!(bones = [self.bones[0]; self.bones.len()]);
-        bones.copy_from_slice(&self.bones);
-        let reached = bend(&self.recipe, bones, distance);
+        let rung = self.ladder.rung(&self.recipe, distance, self.length());
+        bones.copy_from_slice(rung.map_or(&self.bones, |rung| rung.0));
+        let reached = bend_after(&self.recipe, bones, distance, rung.map(|rung| rung.1));
         let mut end = Vector::from(Vec3::ZERO);
         points[0] = Vec3::ZERO;
         for (point, bone) in points[1..].iter_mut().zip(bones) {
