@@ -188,14 +188,15 @@ impl Reader<'_> {
         for _ in 0..cell_count {
             cells.push(self.cell(height)?);
         }
-        let mut pairs = Vec::with_capacity(link_count as usize);
-        for _ in 0..link_count {
-            let (from, to, [clearance, gap, toll]) = (self.whole()?, self.whole()?, self.take()?);
-            (to < from && from < cell_count)
-                .then(|| pairs.push((from, Link { to, clearance, gap, toll })))?;
-        }
-        let both =
-            pairs.iter().flat_map(|&(from, link)| [(from, link), (link.to, Link { to: from, ..link })]);
+        let pair = |&[a, b, c, d, e, f, g, h, clearance, gap, toll]: &[u8; LINK_BYTES]| {
+            (
+                u32::from_le_bytes([a, b, c, d]),
+                Link { to: u32::from_le_bytes([e, f, g, h]), clearance, gap, toll },
+            )
+        };
+        let pairs = self.0.as_chunks().0.iter().map(pair);
+        pairs.clone().all(|(from, link)| link.to < from && from < cell_count).then_some(())?;
+        let both = pairs.flat_map(|(from, link)| [(from, link), (link.to, Link { to: from, ..link })]);
         let mut links = Links::gather(cells.len(), both);
         (0..cell_count).for_each(|cell| sort_links(&cells, links.of_mut(cell)));
         Some(NavVolume::new(key, &settings, cells, links))

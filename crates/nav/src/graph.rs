@@ -31,6 +31,15 @@ impl Node for u32 {
 pub(crate) struct Closed {
     marks: Vec<bool>,
     order: Vec<u32>,
+    costs: Costs,
+}
+
+/// The least cost at which the running search has reached each node. petgraph keeps the same in a hash map, and most
+/// edges better nothing, so they are spared that map and their estimate.
+#[derive(Debug, Default)]
+struct Costs {
+    least: Vec<f32>,
+    reached: Vec<u32>,
 }
 
 impl Closed {
@@ -62,7 +71,8 @@ impl Closed {
     ) -> Option<(f32, Vec<N>)> {
         // petgraph requires that nothing is estimated to lie beyond a goal.
         let estimate = |node| Cost(if is_goal(node) { 0.0 } else { estimate(node) });
-        let (cost, way) = astar(&self.graph(budget, steps), start, &is_goal, |step| step.cost, estimate)?;
+        let (cost, way) =
+            astar(&self.graph(start.index(), budget, steps), start, &is_goal, |step| step.cost, estimate)?;
         Some((cost.0, way))
     }
 
@@ -84,14 +94,26 @@ impl Closed {
             expanded += 1;
             expanded - 1 > count
         };
-        let costs = with_dynamic_goal(&self.graph(usize::MAX, steps), source, is_enough, |step| step.cost);
+        let costs =
+            with_dynamic_goal(&self.graph(source, usize::MAX, steps), source, is_enough, |step| step.cost);
         self.marks[self.order.remove(first) as usize] = false;
         costs.scores.into_iter().filter(move |&(node, _)| node != source).map(|(node, cost)| (node, cost.0))
     }
 
-    fn graph<N, F>(&mut self, budget: usize, steps: F) -> Graph<'_, N, F> {
+    fn graph<N, F>(&mut self, start: u32, budget: usize, steps: F) -> Graph<'_, N, F> {
+        let Costs { least, reached } = &mut self.costs;
+        reached.drain(..).for_each(|node| least[node as usize] = f32::INFINITY);
+        least.resize(self.marks.len(), f32::INFINITY);
+        least[start as usize] = 0.0;
+        reached.push(start);
         let marks = Marks(Cell::from_mut(&mut self.marks[..]).as_slice_of_cells());
-        let offers = RefCell::new(Offers { marks, edges: Vec::with_capacity(USUAL_DEGREE) });
+        let offers = RefCell::new(Offers {
+            marks,
+            least,
+            reached,
+            so_far: 0.0,
+            edges: Vec::with_capacity(USUAL_DEGREE),
+        });
         Graph { marks, order: RefCell::new(&mut self.order), budget, steps, offers }
     }
 }
@@ -99,6 +121,10 @@ impl Closed {
 /// Takes the edges of the node that is being expanded.
 pub(crate) struct Offers<'a, N> {
     marks: Marks<'a>,
+    least: &'a mut [f32],
+    reached: &'a mut Vec<u32>,
+    /// The cost up to that node.
+    so_far: f32,
     edges: Vec<(N, f32)>,
 }
 
@@ -109,10 +135,20 @@ impl<N: Node> Offers<'_, N> {
         !self.marks.is_visited(&node)
     }
 
+    /// Whether an edge is the cheapest way to a node yet.
+    #[inline]
+    pub fn is_better(&self, node: u32, cost: f32) -> bool {
+        self.so_far + cost < self.least[node as usize]
+    }
+
     /// Adds an edge to a node that is open.
     #[inline]
     pub fn push(&mut self, to: N, cost: f32) {
-        self.edges.push((to, cost));
+        if self.is_better(to.index(), cost) {
+            self.least[to.index() as usize] = self.so_far + cost;
+            self.reached.push(to.index());
+            self.edges.push((to, cost));
+        }
     }
 
     /// Adds those of the edges that lead to open nodes.
@@ -232,6 +268,7 @@ impl<'g, N: Node, F: Fn(N, &mut Offers<'_, N>)> IntoEdges for &'g Graph<'_, N, F
         offers.edges.clear();
         if order.len() < self.budget && offers.marks.visit(from) {
             order.push(from.index());
+            offers.so_far = offers.least[from.index() as usize];
             (self.steps)(from, &mut offers);
         }
         Steps { from, edges: RefMut::map(offers, |offers| &mut offers.edges) }

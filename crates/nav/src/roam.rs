@@ -171,10 +171,9 @@ impl NavVolume {
 /// `count` of the `darts`, by dart throwing (Cook 1986). Where they cannot be `apart`, they are as far as they can.
 fn spaced(darts: impl Iterator<Item = Spot>, apart: f32, count: usize) -> Vec<Spot> {
     let (mut spots, mut missed, mut grid) = (Vec::with_capacity(count), Vec::new(), Grid::new(apart));
-    let mut buffer = Vec::new();
     let mut throw = |spot: Spot, apart: f32, spots: &mut Vec<Spot>| {
-        let is_near = |&other: &u32| spots[other as usize].point.distance(spot.point) < apart;
-        let has_room = spots.len() < count && !grid.all_near(spot.point, &mut buffer).iter().any(is_near);
+        let is_near = |other: u32| spots[other as usize].point.distance(spot.point) < apart;
+        let has_room = spots.len() < count && !grid.any_near(spot.point, is_near);
         if has_room {
             grid.add(spot.point);
             spots.push(spot);

@@ -30,7 +30,7 @@ pub fn of_dungeon(data: &Data) -> Result {
     )
     .map(Seconds);
     let work = format!("Bake of the dungeon at {CELL} m, {} cells", nav.cells().len());
-    compare(&work, ours, ("Recast, floors only", theirs), Target::AtMost(60.0));
+    compare(&work, ours, ("Recast, floors only", theirs), Target::AtMost(20.0));
     compare("Loading that bake", loading, ("baking", ours), Target::AtMost(0.1));
     Ok(())
 }

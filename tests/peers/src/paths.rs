@@ -27,7 +27,7 @@ pub fn in_dungeon(data: &Data) -> Result {
     let pairs: Vec<_> = pairs.filter(|&[from, to]| floors.find_path(from, to)).take(1000).collect();
     let mut search = || pairs.iter().for_each(|&[from, to]| assert!(floors.find_path(from, to)));
     let theirs = Seconds(race::fastest(9, [&mut search])[0] / pairs.len() as f64);
-    compare("That path", ours, ("Detour, floors only", theirs), Target::None);
+    compare("That path", ours, ("Detour, floors only", theirs), Target::AtMost(20.0));
     Ok(())
 }
 

@@ -1,5 +1,6 @@
 //! Joins neighbouring cells, and measures the room along each link and the gap below it.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use glam::Vec3;
@@ -32,37 +33,46 @@ const TURN_TOLL: f32 = 6.0;
 /// Heights: a gap narrower than this is no gap to any walker.
 const LEAST_GAP: f32 = 0.9;
 
+/// The links for each cell of a level with many corners, each counted once.
+const USUAL_LINKS: usize = 5;
+
 /// In metres: the furthest apart that the surface points of linked cells are. Nothing further from both has a say in
 /// their link.
 pub(super) fn influence(settings: &BakeSettings) -> f32 {
     REACH * settings.spacing + 2.0 * settings.height
 }
 
+/// By their [order](Cell::order), of which mostly the first number decides.
+#[inline]
+fn compare(a: &Cell, b: &Cell) -> Ordering {
+    let by = |axis: usize| a.position[axis].total_cmp(&b.position[axis]);
+    by(0).then_with(|| by(1)).then_with(|| by(2)).then_with(|| a.order().cmp(&b.order()))
+}
+
+#[inline]
 pub(crate) fn sort_links(cells: &[Cell], links: &mut [Link]) {
-    // Mostly the first coordinate or two decide.
-    links.sort_unstable_by(|a, b| {
-        let [a, b] = [a, b].map(|link| &cells[link.to as usize]);
-        let by = |axis: usize| a.position[axis].total_cmp(&b.position[axis]);
-        by(0).then_with(|| by(1)).then_with(|| by(2)).then_with(|| a.order().cmp(&b.order()))
-    });
+    links.sort_unstable_by(|a, b| compare(&cells[a.to as usize], &cells[b.to as usize]));
 }
 
 /// Measures all links of the cells at the places `measured` of a set. Those before them have been removed, and those
 /// after are all the rest that are near. Returns the cells whose links have changed.
 pub(super) fn mend(nav: &mut NavVolume, set: &Set, measured: Range<usize>) -> Vec<u32> {
     let (level, nodes) = (&nav.site().level, set.nodes());
-    let (mut grid, mut pairs, mut buffer) = (Grid::new(REACH * nav.spacing), Vec::new(), Vec::new());
+    let (mut grid, mut pairs) =
+        (Grid::new(REACH * nav.spacing), Vec::with_capacity(USUAL_LINKS * measured.len()));
     let mut added = Vec::with_capacity(nodes.len());
     for place in (measured.end..nodes.len()).chain(measured.clone()) {
         let cell = nav.cell(nodes[place]);
         let own = (cell, cell.sharp_normal());
         if place < measured.end {
-            for &mut near in grid.all_near(cell.position, &mut buffer) {
+            grid.each_near(cell.position, |near| {
                 let (other, theirs): (u32, (&Cell, Vec3)) = added[near as usize];
                 // Rounding must not depend on which of the two came first.
-                let [a, b] = if cell.order() > theirs.0.order() { [own, theirs] } else { [theirs, own] };
-                pairs.extend(measure(level, nav.height, a, b, other).map(|link| (place as u32, link)));
-            }
+                let [a, b] = if compare(cell, theirs.0).is_gt() { [own, theirs] } else { [theirs, own] };
+                if let Some(link) = measure(level, nav.height, a, b, other) {
+                    pairs.push((place as u32, link));
+                }
+            });
         }
         grid.add(cell.position);
         added.push((place as u32, own));
@@ -126,7 +136,9 @@ fn gap(level: &Level, mut a: Vec3, mut b: Vec3, least: f32) -> f32 {
         if span < least {
             return 0.0;
         }
-        let Some(between) = level.nearest(a.midpoint(b), span).map(|hit| hit.point) else { return span };
+        // Both ends are on the level, so it is no further than they are. The bound spares much of the tree.
+        let near = level.nearest(a.midpoint(b), 0.51 * span).or_else(|| level.nearest(a.midpoint(b), span));
+        let Some(between) = near.map(|hit| hit.point) else { return span };
         let (to_a, to_b) = (between.distance(a), between.distance(b));
         if to_a.max(to_b) > 0.95 * span {
             return span;

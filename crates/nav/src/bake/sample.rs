@@ -239,7 +239,7 @@ impl Sampler<'_> {
     /// Surrounds each cell from `first` on with others, which are surrounded in turn. Returns the number of cells.
     fn spread(&mut self, first: usize) -> usize {
         const DIAGONAL: f32 = std::f32::consts::FRAC_1_SQRT_2;
-        let (mut index, mut buffer, mut around) = (first, Vec::new(), Vec::new());
+        let mut index = first;
         let step = SPREAD * self.settings.spacing;
         // A seed from just outside may be pushed in.
         let wanted = self.rim.padded(0.5 * self.settings.height);
@@ -249,23 +249,13 @@ impl Sampler<'_> {
             if !wanted.padded(step).contains(cell.surface()) {
                 continue;
             }
-            around.clear();
-            let near = self
-                .far
-                .all_near(cell.position, &mut buffer)
-                .iter()
-                .map(|&other| &self.cells[other as usize]);
-            around.extend(
-                near.filter(|other| other.normal.dot(cell.normal) > SAME_SIDE)
-                    .map(|other| (other.position, self.crowding_reach(other.clearance + cell.clearance))),
-            );
             let (across, along) = cell.normal.any_orthonormal_pair();
             let directions = [across, along, (across + along) * DIAGONAL, (across - along) * DIAGONAL];
-            for direction in directions.into_iter().flat_map(|direction| [direction, -direction]) {
-                let centre = cell.position + direction * step;
-                let crowds = |&(other, reach): &(Vec3, f32)| other.distance_squared(centre) < reach * reach;
-                // All are tested, since stopping at the first would be mispredicted.
-                if !around.iter().fold(false, |any, other| any | crowds(other))
+            let centres: [Vec3; 8] = std::array::from_fn(|way| {
+                cell.position + if way % 2 == 0 { directions[way / 2] } else { -directions[way / 2] } * step
+            });
+            for (centre, is_taken) in centres.into_iter().zip(self.taken(&cell, &centres)) {
+                if is_taken == 0
                     && wanted.contains(centre + cell.offset)
                     && let Some(under) = Stance::below(self.level, centre, cell.normal, cell.clearance)
                     && self.is_in_bounds(under.surface)
@@ -278,6 +268,24 @@ impl Sampler<'_> {
             }
         }
         index
+    }
+
+    /// For each of the places around a cell, other than zero if a cell of the same side crowds it.
+    fn taken(&self, cell: &Cell, centres: &[Vec3; 8]) -> [u32; 8] {
+        // Axis by axis, so that all eight are tested at once.
+        let [x, y, z] = [centres.map(|it| it.x), centres.map(|it| it.y), centres.map(|it| it.z)];
+        let mut taken = [0; 8];
+        self.far.each_near(cell.position, |other| {
+            let other = &self.cells[other as usize];
+            let reach = self.crowding_reach(other.clearance + cell.clearance);
+            let most = if other.normal.dot(cell.normal) > SAME_SIDE { reach * reach } else { 0.0 };
+            for way in 0..8 {
+                let [x, y, z] =
+                    [other.position.x - x[way], other.position.y - y[way], other.position.z - z[way]];
+                taken[way] |= u32::from(x * x + y * y + z * z < most).wrapping_neg();
+            }
+        });
+        taken
     }
 
     fn is_in_bounds(&self, point: Vec3) -> bool {
@@ -351,7 +359,7 @@ impl Sampler<'_> {
 
     /// Empty balls that do not meet may have a wall between them, unless they are too small to meet anyway.
     fn crowding_reach(&self, both_radii: f32) -> f32 {
-        both_radii.clamp(0.5 * CROWDED * self.settings.spacing, CROWDED * self.settings.spacing)
+        both_radii.max(0.5 * CROWDED * self.settings.spacing).min(CROWDED * self.settings.spacing)
     }
 }
 

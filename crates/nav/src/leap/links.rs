@@ -130,7 +130,8 @@ impl<'a> Linker<'a> {
                     walk > self.effort(SHORTEST * self.nav.height) + ways.cheapest * centre.distance(there);
                 may_save.then(|| self.between([cluster, other], [centre, there], walk)).flatten()
             };
-            let mut near = self.known.grid.all_near(centre, &mut Vec::new()).to_vec();
+            let mut near = Vec::new();
+            self.known.grid.each_near(centre, |other| near.push(other));
             near.retain(|&other| !ways.members(other).is_empty());
             near.sort_unstable_by_key(|&other| self.nav.cell(ways.cluster(other).middle).order());
             near.iter().filter_map(link).collect()

@@ -83,7 +83,7 @@ impl Flood {
         self.front = self
             .closed
             .dijkstra(&self.front, count, |from, offers| {
-                offers.extend(ways.hubs.hops(from).iter().map(|hop| (hop.to, hop.cost)))
+                offers.extend(ways.hops(nav, from).iter().map(|hop| (hop.to, hop.cost)))
             })
             .collect();
         self.front.retain(|&(cell, cost)| {
@@ -99,9 +99,9 @@ impl Flood {
 
     /// The next hub on the way from a closed one. Only those closed before it count, so that the way cannot
     /// loop where costs tie, nor depend on how far the flood has gone.
-    fn downhill(&self, ways: &Ways, from: u32) -> Option<u32> {
+    fn downhill(&self, nav: &NavVolume, ways: &Ways, from: u32) -> Option<u32> {
         let rank = self.costs[from as usize].1;
-        let hops = ways.hubs.hops(from).iter();
+        let hops = ways.hops(nav, from).iter();
         hops.filter(|hop| self.closed.contains(hop.to) && self.costs[hop.to as usize].1 < rank)
             .min_by_key(|hop| (self.costs[hop.to as usize].0 + hop.cost).to_bits())
             .map(|hop| hop.to)
@@ -134,8 +134,8 @@ impl Flood {
                 found.dedup();
                 return Some(end);
             }
-            let next = self.downhill(ways, hub)?;
-            ways.hubs.unfold(hub, next, found);
+            let next = self.downhill(nav, ways, hub)?;
+            ways.unfold(nav, hub, next, found);
             hub = next;
         }
     }

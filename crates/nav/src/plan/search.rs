@@ -210,8 +210,11 @@ impl Planner<'_> {
             let here = ways.stop(from);
             let is_fine = is_fine(here.hub);
             if here.hub == from && !is_fine {
-                for hop in ways.hubs.hops(from) {
-                    if offers.is_open(hop.to) && signpost(ways.stop(hop.to)).is_some() {
+                for hop in ways.hops(self.nav, from) {
+                    if offers.is_better(hop.to, hop.cost)
+                        && offers.is_open(hop.to)
+                        && signpost(ways.stop(hop.to)).is_some()
+                    {
                         offers.push(hop.to, hop.cost);
                     }
                 }
@@ -242,7 +245,7 @@ impl Planner<'_> {
             if is_fine(pair[0]) {
                 cells.push(pair[1])
             } else {
-                ways.hubs.unfold(pair[0], pair[1], &mut cells)
+                ways.unfold(self.nav, pair[0], pair[1], &mut cells)
             }
         }
         Some((cost, cells))

@@ -2,9 +2,11 @@
 //! links. It is the clique abstraction of PRA* (Sturtevant and Buro 2005) with stars for cliques, and joins exactly
 //! the cells that links do.
 
+use std::sync::OnceLock;
+
 use super::{NONE, Ways};
 use crate::bake::REACH;
-use crate::store::{Lists, Set};
+use crate::store::Set;
 use crate::{Cell, NavVolume};
 
 /// Cells bent more than this are within about a leg length of a corner or an edge.
@@ -17,6 +19,9 @@ const SAME_FACE: f32 = 0.95;
 /// through a hub would misprice the way over the top, and the path would lean along the sides of blocks instead.
 const ALIKE: f32 = 0.995;
 
+/// Room for the hops of a hub, which few exceed.
+const USUAL_HOPS: usize = 16;
+
 /// The cheapest way from one hub to the next, through a cell that each stands for.
 #[derive(Clone, Copy)]
 pub(crate) struct Hop {
@@ -28,52 +33,45 @@ pub(crate) struct Hop {
 
 #[derive(Clone)]
 pub(crate) struct Hubs {
-    /// By cell. Only hubs have any.
-    hops: Lists<Hop>,
+    /// By cell, once a search has come there. Most of a level is never walked, and they are half the work of readying it.
+    hops: Vec<OnceLock<Box<[Hop]>>>,
     /// No hop goes further than this from its hub, in metres.
     pub reach: f32,
 }
 
 impl Hubs {
     pub(super) fn new(nav: &NavVolume) -> Self {
-        Self { hops: Lists::default(), reach: 3.0 * REACH * nav.spacing }
-    }
-
-    pub(super) fn shrink_to_fit(&mut self) {
-        self.hops.shrink_to_fit();
-    }
-
-    #[inline]
-    pub fn hops(&self, from: u32) -> &[Hop] {
-        self.hops.of(from)
-    }
-
-    /// Appends the cells of the hop between two hubs, up to and with the second.
-    pub fn unfold(&self, from: u32, to: u32, cells: &mut Vec<u32>) {
-        let via = self.hops(from).iter().find(|hop| hop.to == to).map_or([to; 2], |hop| hop.via);
-        cells.extend(via.into_iter().filter(|&cell| cell != from && cell != to));
-        cells.push(to);
+        Self { hops: Vec::new(), reach: 3.0 * REACH * nav.spacing }
     }
 }
 
 impl Ways {
-    /// Gives new `clusters`, which replace all those of `cells`, their hubs, and joins them to the hubs around.
+    /// Those of a cell that is a hub.
+    #[inline]
+    pub fn hops(&self, nav: &NavVolume, hub: u32) -> &[Hop] {
+        self.hubs.hops[hub as usize].get_or_init(|| self.find_hops(nav, hub))
+    }
+
+    /// Appends the cells of the hop between two hubs, up to and with the second.
+    pub fn unfold(&self, nav: &NavVolume, from: u32, to: u32, cells: &mut Vec<u32>) {
+        let hops = if self.stop(from).hub == from { self.hops(nav, from) } else { &[] };
+        let via = hops.iter().find(|hop| hop.to == to).map_or([to; 2], |hop| hop.via);
+        cells.extend(via.into_iter().filter(|&cell| cell != from && cell != to));
+        cells.push(to);
+    }
+
+    /// Gives new `clusters`, which replace all those of `cells`, their hubs, and forgets the hops of the hubs around.
     pub(super) fn mend_hubs(&mut self, nav: &NavVolume, cells: &Set, removed: &[u32], clusters: &[u32]) {
-        self.hubs.hops.widen(nav.cells.len());
+        self.hubs.hops.resize_with(nav.cells.len(), OnceLock::new);
         for &cell in cells.nodes().iter().chain(removed) {
             self.stops[cell as usize].hub = NONE;
-            self.hubs.hops.set(cell, &[]);
+            self.hubs.hops[cell as usize].take();
         }
         clusters.iter().for_each(|&cluster| self.choose_hubs(nav, cluster));
-        let mut hubs: Vec<u32> =
-            nav.cells_beside(cells).map(|cell| self.stop(cell).hub).filter(|&hub| hub != NONE).collect();
-        hubs.sort_unstable();
-        hubs.dedup();
-        hubs.extend(cells.nodes().iter().filter(|&&cell| self.stop(cell).hub == cell));
-        let mut own = Vec::new();
-        for hub in hubs {
-            self.find_hops(nav, hub, &mut own);
-            self.hubs.hops.set(hub, &own);
+        for hub in
+            nav.cells_beside(cells).map(|cell| self.stops[cell as usize].hub).filter(|&hub| hub != NONE)
+        {
+            self.hubs.hops[hub as usize].take();
         }
     }
 
@@ -82,8 +80,9 @@ impl Ways {
         self.stops.get(stop.hub as usize).map_or(f32::INFINITY, |hub| hub.cost_to(stop))
     }
 
-    fn find_hops(&self, nav: &NavVolume, hub: u32, own: &mut Vec<Hop>) {
-        own.clear();
+    #[cold]
+    fn find_hops(&self, nav: &NavVolume, hub: u32) -> Box<[Hop]> {
+        let mut own: Vec<Hop> = Vec::with_capacity(USUAL_HOPS);
         for exit in nav.around(hub).filter(|&cell| self.stop(cell).hub == hub).chain([hub]) {
             let (here, to_exit) = (self.stop(exit), self.cost_to_hub(exit));
             for (entry, toll) in self.steps(nav, exit) {
@@ -100,7 +99,7 @@ impl Ways {
                 }
             }
         }
-        for hop in own {
+        for hop in &mut own {
             let [start, exit, entry, end] =
                 [hub, hop.via[0], hop.via[1], hop.to].map(|cell| self.stop(cell).position);
             let direct = start.distance(end);
@@ -109,6 +108,7 @@ impl Ways {
                 hop.cost *= direct / (start.distance(exit) + exit.distance(entry) + entry.distance(end));
             }
         }
+        own.into()
     }
 
     /// Gives every cell of a cluster a hub.

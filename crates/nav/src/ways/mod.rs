@@ -240,7 +240,6 @@ impl Ways {
             &Change { altered: nav.all_cells().collect(), ..Change::default() },
             &mut Set::default(),
         );
-        ways.hubs.shrink_to_fit();
         if level.revision() == 0 {
             ways.place_landmarks();
         }
@@ -253,17 +252,11 @@ impl Ways {
         self.stops.resize(nav.cells.len(), Stop::UNKNOWN);
         let repriced = self.price(nav, change, set);
 
-        let (site, mut blocks, mut last) = (nav.site(), BTreeMap::<Key, BTreeSet<Key>>::new(), None);
-        let block_of = |cell: u32| site.tiling.block_of(nav.cell(cell).surface());
-        for block in change.altered.iter().chain(&change.removed).chain(&repriced).map(|&cell| block_of(cell))
-        {
-            if last.replace(block) != Some(block) {
-                blocks.entry(site.tiling.tile_over(block)).or_default().insert(block);
-            }
-        }
         set.reset(nav.cells.len());
-        for (tile, blocks) in blocks.iter().filter_map(|(key, blocks)| Some((site.tiles.get(key)?, blocks))) {
-            set.extend(tile.cells.iter().copied().filter(|&cell| blocks.contains(&block_of(cell))));
+        if change.altered.len() == nav.numbers.in_use() {
+            set.extend(nav.all_cells());
+        } else {
+            whole_blocks(nav, change.altered.iter().chain(&change.removed).chain(&repriced), set);
         }
         let clusters = self.mend_clusters(nav, set, &change.removed);
         self.mend_hubs(nav, set, &change.removed, &clusters);
@@ -303,6 +296,7 @@ impl Ways {
         TOLL_UNIT * nav.height * self.cheapest * toll
     }
 
+    #[inline]
     fn allows(&self, nav: &NavVolume, from: u32, link: &Link) -> bool {
         link.clearance >= self.least_clearance
             && link.gap <= self.widest_gap
@@ -315,5 +309,19 @@ impl Ways {
                 let ledge = across.dot(a.outward()).abs().max(across.dot(b.outward()).abs());
                 across.y.abs().min(ledge) <= step
             })
+    }
+}
+
+/// Adds to a set all that shares a block with any of `cells`.
+fn whole_blocks<'a>(nav: &NavVolume, cells: impl Iterator<Item = &'a u32>, set: &mut Set) {
+    let (site, mut blocks, mut last) = (nav.site(), BTreeMap::<Key, BTreeSet<Key>>::new(), None);
+    let block_of = |cell: u32| site.tiling.block_of(nav.cell(cell).surface());
+    for block in cells.map(|&cell| block_of(cell)) {
+        if last.replace(block) != Some(block) {
+            blocks.entry(site.tiling.tile_over(block)).or_default().insert(block);
+        }
+    }
+    for (tile, blocks) in blocks.iter().filter_map(|(key, blocks)| Some((site.tiles.get(key)?, blocks))) {
+        set.extend(tile.cells.iter().copied().filter(|&cell| blocks.contains(&block_of(cell))));
     }
 }

@@ -106,7 +106,8 @@ fn counts(nav: &NavVolume, members: &[u32]) -> [u32; 4] {
         let (outward, surface) = (cell.outward(), cell.surface());
         let is_convex = |other: &u32| {
             let other = nav.cell(*other);
-            (other.outward() - outward).dot(other.surface() - surface) > CONVEX * nav.spacing
+            let is_parallel = other.offset == cell.offset && other.clearance == cell.clearance;
+            !is_parallel && (other.outward() - outward).dot(other.surface() - surface) > CONVEX * nav.spacing
         };
         counts[1] += u32::from(cell.in_front);
         counts[2] += nav.links.of(from).len() as u32;
