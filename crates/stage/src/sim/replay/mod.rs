@@ -46,7 +46,10 @@ impl Member {
     pub(super) fn recall(&mut self) {
         let Some(take) = &mut self.take else { return };
         if take.is_cached() {
-            take.rehearsed = std::mem::replace(&mut self.report, take.report());
+            if take.is_live() {
+                take.rehearsed = self.report;
+            }
+            self.report = take.report();
         }
         let Some(trace) = take.trace().filter(|_| !take.is_live()) else { return };
         let (fired, rules) = (if take.is_held() { 0 } else { trace.fired() }, &self.outfit.rules);
