@@ -153,6 +153,12 @@ impl Stage {
         let order = Fields { order, origin, other }.read()?;
         self.change(py, |stage| {
             if let Some(time) = at {
+                // A rule would pass over such an actor without a word.
+                if let Some(kept) = ids.iter().filter_map(|&id| stage.actor(id)).find(|it| !it.is_simulated())
+                {
+                    let cause = format!("`{}` keeps the poses of the scene's `base`", kept.name());
+                    return Err(Error::new(cause).with_help("give it the order in an [[edit]]"));
+                }
                 return stage.add_rule(&ids, Rule::new(Trigger::At(time), [order])).map(|_| Vec::new());
             }
             let refusals = stage.order_all(&ids, &order).into_iter();

@@ -180,3 +180,14 @@ def test_an_export_that_is_refused_costs_no_file_and_no_stage() -> None:
     with pytest.raises(legwork.Error, match="has not been stepped"):
         stage.export("a.usd")
     assert (stage.frames_done, Path("theirs.usda").read_text()) == (1, "#usda 1.0\n")
+
+
+def test_an_order_for_later_that_would_never_show_is_not_taken_in_silence() -> None:
+    stage = Stage.load("walk.toml")
+    with pytest.warns(legwork.InputWarning, match="after the scene ends at 4 s"):
+        stage.order("worker", orders.Stop(), at=60)
+    stage.export("approved.poses")
+    replayed = Stage.load(edited("fps = 30", "fps = 30\nbase = 'approved.poses'"))
+    for at in (None, 1):
+        with pytest.raises(legwork.Error, match="keeps the poses of the scene's `base`"):
+            replayed.order("worker", orders.Stop(), at=at)

@@ -239,6 +239,8 @@ class Stage:
         """
         other = self.actor(order.actor)._index if isinstance(order, Chase | Flee) else None
         refusals = self._stage.order(self._indices(actors), order, other, at)
+        if at is not None and at > (end := (self.frames - 1) / self.fps):
+            tell([(True, f"an order is for {at:g} s, after the scene ends at {end:g} s")])
         if refusals:
             (name, cause), more = refusals[0], len(refusals) - 1
             raise Error(f"`{name}`{f' and {more} more' if more else ''} refused the order: {cause}")
