@@ -33,7 +33,7 @@ const HIGHEST_STAIR: f32 = 0.7;
 /// In leg lengths: how near it walks up to a wall.
 const WALL_ROOM: f32 = 0.25;
 /// The sine of the steepest face that is no wall: 45 degrees.
-const WALL: f32 = 0.7;
+pub(crate) const WALL: f32 = 0.7;
 /// The slowest that a clip is played. Below it steps only get shorter: slow motion looks weightless.
 const LEAST_PACE: f32 = 0.75;
 /// The longest steps, in the clip's own. Beyond it they only get quicker, for legs reach no further.
@@ -230,10 +230,14 @@ impl Drive {
                 Default::default()
             }
             Some((seen, slopes)) if seen.distance(far) < UNEVEN * spacing => slopes,
-            _ => {
-                self.read
-                    .insert((far, read_slopes(surface, root.position, travel * spacing, (skipped, size))))
-                    .1
+            last => {
+                let (line, was_flat) =
+                    ((root.position, travel * spacing), last.is_some_and(|it| is_flat(&it.1)));
+                let slopes = match was_flat && is_even(surface, line, (skipped, size)) {
+                    true => Default::default(),
+                    false => read_slopes(surface, line, (skipped, size)),
+                };
+                self.read.insert((far, slopes)).1
             }
         };
         let (aside, along) = libm::sincosf(self.bearing);
@@ -387,11 +391,20 @@ fn wrapped(angle: f32) -> f32 {
     if angle.abs() <= PI { angle } else { (angle + PI).rem_euclid(TAU) - PI }
 }
 
+/// Whether a glance at a few of the places that [`read_slopes`] would read finds them all level with `from`.
+fn is_even(surface: &dyn Surface, (from, spacing): (Vec3, Vec3), (skipped, size): (usize, f32)) -> bool {
+    let reach = Vec3::Y * (FLAT.0 * RUN as f32 * SPACING * size);
+    (0..READINGS).rev().step_by(RUN).all(|reading| {
+        let point = from + spacing * ((skipped + reading) as f32 - 2.0);
+        let floor = surface.cast(point + Vec3::Y * (HIGHEST_STAIR * size), point - reach);
+        floor.is_some_and(|floor| floor.point.y < from.y + reach.y)
+    })
+}
+
 /// The steepness of the ground, up or down, at each `spacing` ahead, after `skipped` of them.
 fn read_slopes<const COUNT: usize>(
     surface: &dyn Surface,
-    from: Vec3,
-    spacing: Vec3,
+    (from, spacing): (Vec3, Vec3),
     (skipped, size): (usize, f32),
 ) -> [f32; COUNT] {
     let mut level = from.y;

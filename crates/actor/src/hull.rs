@@ -85,6 +85,11 @@ impl Hull {
         self.length >= 3.0 * self.radius
     }
 
+    /// The centre of the middle ball of its trunk.
+    pub fn middle(&self) -> Vec3 {
+        self.balls[1].0
+    }
+
     pub fn balls(&self) -> &[(Vec3, f32)] {
         &self.balls[..self.count]
     }

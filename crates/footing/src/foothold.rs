@@ -247,8 +247,12 @@ impl Foothold {
         let shin =
             surface.nearest(hold.point + Vec3::Y * (SHIN_ROOM.0 * foot.length), SHIN_ROOM.1 * foot.length);
         cost += shin.map_or(0.0, |step| SHIN_ROOM.2 * (SHIN_ROOM.1 - step.distance / foot.length));
-        let is_sound =
-            (hold.point.y - level).abs() <= HIGHEST_STEP * foot.length && surface.grips(middle.part);
+        // A tread may run on inside a higher block, whose top the probes from `level` began under.
+        let [probed, above] = [level, hold.point.y].map(|y| middle.point.with_y(y + PROBE * foot.length));
+        let is_covered = || above.y > probed.y + FLUSH * foot.length && surface.cast(probed, above).is_some();
+        let is_sound = (hold.point.y - level).abs() <= HIGHEST_STEP * foot.length
+            && surface.grips(middle.part)
+            && !is_covered();
         is_sound.then_some((hold, cost))
     }
 }

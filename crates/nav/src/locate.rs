@@ -22,6 +22,10 @@ const CLEARLY_OFF: f32 = 0.4;
 const SAME_SIDE: f32 = 0.3;
 /// A region of fewer cells is a pocket, to be passed over for a neighbour that leads somewhere.
 const POCKET: u32 = 8;
+/// In spacings: the handicap of a cell that does not lead where it should, and of one that is up or down a step too
+/// high for the agent. The second is worse, since a path from there begins with a climb that cannot be made.
+const ASTRAY: f32 = 4.0;
+const OFF_LEVEL: f32 = 12.0;
 
 /// A point on the level, with the side of it that a walker stands on.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -156,7 +160,11 @@ impl NavVolume {
             let (apart, cosine) = (cell.surface().distance(spot.point), cell.outward().dot(spot.normal));
             if cosine > SAME_SIDE && apart < self.berth_reach() {
                 let is_astray = home.map_or(ways.region_size(index) < POCKET, |home| home != region);
-                *slot = (apart + self.spacing * (1.0 - cosine + 4.0 * f32::from(is_astray)), index);
+                let way = cell.surface() - spot.point;
+                let is_off_level =
+                    ways.highest_step.is_some_and(|step| way.y.abs().min(way.dot(spot.normal).abs()) > step);
+                let handicap = ASTRAY * f32::from(is_astray) + OFF_LEVEL * f32::from(is_off_level);
+                *slot = (apart + self.spacing * (1.0 - cosine + handicap), index);
             }
         }
         ranked.sort_by_key(|&(rank, _)| rank.to_bits());

@@ -6,6 +6,29 @@ use glam::{Vec2, Vec3};
 use crate::Part;
 use crate::simd::{F32x4, floats, splat};
 
+/// A segment, made ready to be tested against faces.
+pub(crate) struct Ray {
+    pub from: Vec3,
+    pub to: Vec3,
+    /// Two directions across it. Each corner is flattened onto those by itself, so faces that share a corner agree on
+    /// where it lands, and rounding leaves no crack between them.
+    plane: [Vec3; 2],
+}
+
+impl Ray {
+    #[inline]
+    pub fn new(from: Vec3, to: Vec3) -> Self {
+        let size = (to - from).abs();
+        let along = (to - from) / size.max_element();
+        let across = if size.x > size.z {
+            Vec3::new(-along.y, along.x, 0.0)
+        } else {
+            Vec3::new(0.0, -along.z, along.y)
+        };
+        Self { from, to, plane: [across, along.cross(across)] }
+    }
+}
+
 /// A two-sided triangle with some area.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Face {
@@ -41,24 +64,15 @@ impl Face {
         [(a, b), (b, c), (c, a)]
     }
 
-    /// The share of the way from `from` to `to` at which the segment crosses the face.
+    /// The share of its way at which a ray crosses the face.
     #[inline]
-    pub fn crossing(&self, from: Vec3, to: Vec3) -> Option<f32> {
-        let (start, end) = (self.height(from), self.height(to));
+    pub fn crossing(&self, ray: &Ray) -> Option<f32> {
+        let (from, start, end) = (ray.from, self.height(ray.from), self.height(ray.to));
         let straddles = (start >= 0.0 && end <= 0.0) || (start <= 0.0 && end >= 0.0);
         if !straddles || start == end {
             return None;
         }
-        // Each corner is flattened along the segment by itself, so faces that share a corner agree on
-        // where it lands, and rounding leaves no crack between them.
-        let along = to - from;
-        let size = along.abs();
-        let across = if size.x > size.z {
-            Vec3::new(-along.y, along.x, 0.0)
-        } else {
-            Vec3::new(0.0, -along.z, along.y)
-        } / size.max_element();
-        let other = (along / size.max_element()).cross(across);
+        let [across, other] = ray.plane;
         let flatten = |corner: Vec3| Vec2::new(across.dot(corner - from), other.dot(corner - from));
         let (a, b, c) = (flatten(self.corners[0]), flatten(self.corners[1]), flatten(self.corners[2]));
         let sides = Vec3::new(a.perp_dot(b), b.perp_dot(c), c.perp_dot(a));

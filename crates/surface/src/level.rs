@@ -7,7 +7,7 @@ use glam::{Affine3A, DVec3, Vec3};
 
 use crate::{
     Hit, LoosePart, Part, PartSettings, Surface,
-    face::Face,
+    face::{Face, Ray},
     loose::Loose,
     query::{Best, rounding},
     simd::Baseline,
@@ -236,7 +236,7 @@ fn unless_missed(ranks: Ranks, (enter, leave): (Ranks, Ranks)) -> Ranks {
 impl Surface for Level {
     fn cast(&self, from: Vec3, to: Vec3) -> Option<Hit> {
         let length = Some(from.distance(to)).filter(|length| length.is_finite())?;
-        let (inverse, margin) = (inverse_span(from, to), rounding(from));
+        let (ray, inverse, margin) = (Ray::new(from, to), inverse_span(from, to), rounding(from));
         self.search(
             Best::within(length),
             |node, _| {
@@ -244,7 +244,7 @@ impl Surface for Level {
                 unless_missed(enter * length, (enter, leave))
             },
             |limit| limit,
-            |best, face, _| best.cast(face, from, to, length),
+            |best, face, _| best.cast(face, &ray, length),
         )
     }
 

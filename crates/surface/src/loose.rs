@@ -7,6 +7,7 @@ use glam::{Affine3A, Mat3A, Vec3};
 
 use crate::{
     Hit, Level, LevelError, Part, PartSettings, Shape,
+    face::Ray,
     query::Best,
     soup::{Soup, padded},
     tree::{Bounds, Slots, Tree},
@@ -100,7 +101,7 @@ impl LoosePart {
             let (far, mut first) = (point + way * (2.0 * min.distance(max)), (f32::MAX, false));
             self.soup.tree.near(point.min(far), point.max(far), 0.0, |face| {
                 let face = &self.soup.faces[face];
-                if let Some(share) = face.crossing(point, far).filter(|&share| share < first.0) {
+                if let Some(share) = face.crossing(&Ray::new(point, far)).filter(|&share| share < first.0) {
                     first = (share, face.normal.dot(way) > 0.0);
                 }
             });

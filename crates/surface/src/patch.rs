@@ -5,7 +5,7 @@ use glam::{Affine3A, Vec3};
 use crate::{
     Hit, Part, Surface,
     boxes::Boxes,
-    face::Face,
+    face::{Face, Ray},
     query::{Best, rounding},
     store::Store,
 };
@@ -206,12 +206,16 @@ impl Surface for Patched<'_> {
         let patch = self.patch;
         if patch.holds(from, from, 0.0) {
             let faces = patch.near(patch.at_height(from, to, 0.0), from, to, 0.0);
-            let length = if faces == 0 { 0.0 } else { from.distance(to) };
-            let mut best = Best::within(length);
-            patch.each(faces, |face| best.cast(face, from, to, length));
+            let mut hit = None;
+            if faces != 0 {
+                let (ray, length) = (Ray::new(from, to), from.distance(to));
+                let mut best = Best::within(length);
+                patch.each(faces, |face| best.cast(face, &ray, length));
+                hit = best.hit;
+            }
             // A long cast that is stopped inside the ball never sees what lies outside it.
-            if patch.covers(best.hit.map_or(to, |hit| hit.point), 0.0) {
-                return best.hit;
+            if patch.covers(hit.map_or(to, |hit| hit.point), 0.0) {
+                return hit;
             }
         }
         self.surface.cast(from, to)

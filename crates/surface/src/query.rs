@@ -3,7 +3,10 @@
 
 use glam::Vec3;
 
-use crate::{Hit, face::Face};
+use crate::{
+    Hit,
+    face::{Face, Ray},
+};
 
 /// The share of its distance by which a face seen edge-on loses to one seen squarely, so that at a
 /// shared edge the normal is that of the face the query looks at.
@@ -40,8 +43,9 @@ impl Best {
 
     /// Offers a face to a cast whose segment is `length` long.
     #[inline]
-    pub fn cast(&mut self, face: &Face, from: Vec3, to: Vec3, length: f32) {
-        if let Some(share) = face.crossing(from, to) {
+    pub fn cast(&mut self, face: &Face, ray: &Ray, length: f32) {
+        if let Some(share) = face.crossing(ray) {
+            let Ray { from, to, .. } = *ray;
             let normal = facing(face, face.normal.dot(from - to));
             self.offer(
                 share * length,
@@ -68,7 +72,7 @@ impl Best {
         if start.min(end) > margin || start.max(end) < -margin || face.is_beside(a, b, margin) {
             return;
         }
-        if let Some(share) = face.crossing(a, b) {
+        if let Some(share) = face.crossing(&Ray::new(a, b)) {
             // Crossings rank below every distance, the first one lowest.
             self.offer(share - 2.0, Hit::new(a + (b - a) * share, facing(face, start - end), 0.0, face.part));
         } else {

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 use legwork_posture::Posture;
 use legwork_skeleton::{Frame, LimbKind, Pose, Rig};
-use legwork_surface::Level;
+use legwork_surface::{Level, Surface};
 
 use super::intrusion;
 use crate::goal::{extensions, turn_chain};
@@ -28,20 +28,20 @@ pub(super) fn keep_out(rig: &Rig, (level, root): (&Level, Frame), pose: &Pose, p
         let (shoulder, mut swing) =
             (root.transform_point(pose.frames[arm.joints[0]].position), Quat::IDENTITY);
         let has_fingers = chains().filter(|(_, chain)| chain.length > 0.0).count() > 1;
+        let tip = |(_, chain): (usize, &legwork_skeleton::RigChain)| {
+            let last = chain.joints[chain.joints.len() - 1];
+            let tip = pose.frames[last].transform_point(chain.end() - rig.skeleton().rest_position(last));
+            (root.transform_point(tip) - shoulder) * if has_fingers { 1.0 } else { 1.0 + HAND }
+        };
+        let elbow =
+            arm.joints.get(1).map(|&joint| root.transform_point(pose.frames[joint].position) - shoulder);
+        // From the shoulder to the end of the arm and of each finger, and then to the elbow.
+        let levers = || chains().map(tip).chain(elbow);
+        if is_clear(level, shoulder, levers(), tip((0, arm)), MARGIN * arm.length) {
+            continue;
+        }
         for _ in 0..PASSES {
-            // The end of the arm and of each finger, and then the elbow.
-            let tips = chains().map(|(_, chain)| {
-                let last = chain.joints[chain.joints.len() - 1];
-                root.transform_point(
-                    pose.frames[last].transform_point(chain.end() - rig.skeleton().rest_position(last)),
-                )
-            });
-            let hand = |tip: Vec3| tip + (tip - shoulder) * if has_fingers { 0.0 } else { HAND };
-            let elbow = arm.joints.get(1).map(|&joint| root.transform_point(pose.frames[joint].position));
-            let turns = tips
-                .map(hand)
-                .chain(elbow)
-                .filter_map(|tip| way_out(level, shoulder, swing * (tip - shoulder), arm.length));
+            let turns = levers().filter_map(|lever| way_out(level, shoulder, swing * lever, arm.length));
             let Some(turn) = turns.max_by(|a, b| a.length().total_cmp(&b.length())) else { break };
             swing = Quat::from_scaled_axis(turn) * swing;
         }
@@ -51,6 +51,23 @@ pub(super) fn keep_out(rig: &Rig, (level, root): (&Level, Frame), pose: &Pose, p
             chains().for_each(|(index, _)| turn_chain(rig, index, turn, posture));
         }
     }
+}
+
+/// Whether the level is outside a capsule along `axis` that holds all the `levers` with a `margin`.
+fn is_clear(
+    level: &Level,
+    shoulder: Vec3,
+    levers: impl Iterator<Item = Vec3>,
+    axis: Vec3,
+    margin: f32,
+) -> bool {
+    let (way, mut length) = axis.normalize_and_length();
+    let mut widest: f32 = 0.0;
+    for lever in levers {
+        let along = lever.dot(way).max(0.0);
+        (length, widest) = (length.max(along), widest.max(lever.distance_squared(way * along)));
+    }
+    level.nearest_to_segment(shoulder, shoulder + way * length, widest.sqrt() + margin).is_none()
 }
 
 /// The turn, as a scaled axis, that takes the end of a `lever` out of the level; `None` if it is clear.

@@ -5,7 +5,7 @@ mod arms;
 mod shins;
 mod trunk;
 
-use glam::{Quat, Vec3};
+use glam::Vec3;
 use legwork_posture::{Posture, Solver};
 use legwork_skeleton::{Frame, LimbKind, Pose, Rig};
 use legwork_surface::{Hit, Level, Surface};
@@ -39,7 +39,7 @@ const ABOVE_TIP: f32 = 0.98;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Feeler {
     axis: [Vec3; 2],
-    radius: f32,
+    pub radius: f32,
     /// The smaller radius that holds its arms and its trunk, if it has arms.
     pub arms: Option<f32>,
 }
@@ -61,13 +61,18 @@ impl Feeler {
         Some(Self { axis: ends.map(|end| end.1), radius: radius + NOD * size, arms: None })
     }
 
-    /// The nearest of the level that is within it.
-    pub fn feel(&self, level: &Level, root: Frame) -> Option<Hit> {
+    /// How far from the root its axis ends.
+    pub fn arm(&self) -> f32 {
+        self.axis[0].length_squared().max(self.axis[1].length_squared()).sqrt()
+    }
+
+    /// The nearest of the level that is within it, or no more than `beyond` metres outside.
+    pub fn feel(&self, level: &Level, root: Frame, beyond: f32) -> Option<Hit> {
         let [from, to] = self.axis.map(|end| root.transform_point(end));
         if self.arms.is_some() {
-            level.nearest(from, self.radius)
+            level.nearest(from, self.radius + beyond)
         } else {
-            level.nearest_to_segment(from, to, self.radius)
+            level.nearest_to_segment(from, to, self.radius + beyond)
         }
     }
 }
@@ -121,30 +126,30 @@ impl Brushing {
             let shin = steps.and_then(|level| Shin::of(foot, (level, root), pose, posture));
             *swivel = shins::follow(*swivel, shin.map_or(0.0, |shin| shin.best_swivel(*swivel)), dt);
             if *swivel != 0.0 {
-                let turn = Quat::from_scaled_axis(shins::outwards(foot, posture) * *swivel);
-                let normal = &mut posture.goals[foot.leg.chain].bend_normal;
-                (*normal, is_stale) = (turn * *normal, true);
+                shins::swivel(foot, *swivel, posture);
+                is_stale = true;
             }
         }
         let Some(level) = near else { return };
         if is_stale {
             solver.solve(posture, pose);
         }
-        let start = self.shift;
+        let (start, mut is_grazed) = (self.shift, false);
         for _ in 0..PASSES {
             let shins = feet(solver).filter_map(|foot| Shin::of(foot, (steps?, root), pose, posture));
-            let pushes = shins.map(|shin| shin.push(dt / PASSES as f32)).chain([trunk::push(
-                rig,
-                (level, root),
-                pose,
-            )]);
-            let clear = (self.shift + pushes.sum::<Vec3>()).clamp_length_max(SHIFTS.0 * size);
+            let pushes = shins.map(|shin| shin.push(dt / PASSES as f32));
+            let push: Vec3 = pushes.inspect(|&push| is_grazed |= push != Vec3::ZERO).sum();
+            let clear = self.shift + push + trunk::push(rig, (level, root), pose);
+            let clear = clear.clamp_length_max(SHIFTS.0 * size);
             let wanted = start.move_towards(clear, FASTEST_SHIFT * size * dt) - self.shift;
             if wanted.length() <= SHIFTS.1 * size {
                 break;
             }
             self.shift += shift_body(solver, root, (wanted, SHORTEST_REACH), posture);
             solver.solve(posture, pose);
+        }
+        if is_grazed {
+            self.free_legs(solver, (level, root), pose, posture);
         }
         // A gait has threaded its legs for the body where it had it, and a bone in the level is the worse fault.
         for share in BACKING_OFF {
@@ -157,6 +162,38 @@ impl Brushing {
             solver.solve(posture, pose);
         }
         arms::keep_out(rig, (level, root), pose, posture);
+    }
+
+    /// Knees and hips give way at their ease, which a leg that meets a high step at speed outruns. Such a leg is
+    /// freed at once, by as little as will do: at its foot if that is in the air, then at its knee, then at its hip.
+    fn free_legs(
+        &mut self,
+        solver: &Solver,
+        around: (&Level, Frame),
+        pose: &mut Pose,
+        posture: &mut Posture,
+    ) {
+        let (root, most) = (around.1, SHIFTS.0 * solver.rig().leg_length().unwrap_or(0.0));
+        for (foot, swivel) in feet(solver).zip(&mut self.swivels) {
+            for _ in 0..PASSES {
+                let Some(shin) = Shin::of(foot, around, pose, posture) else { break };
+                let (low, high) = (shin.caught_low(), shin.caught(0.0));
+                if low != Vec3::ZERO && !foot.is_planted(posture) {
+                    let (hip, longest) = (foot.hip(root, posture), LONGEST_REACH * foot.longest(posture));
+                    let line = foot.ankle(root, posture).position + low - hip;
+                    foot.reach_for(hip + line.clamp_length_max(longest), root, posture);
+                } else if high == Vec3::ZERO {
+                    break;
+                } else if let Some(turn) = shin.freeing_swivel(*swivel) {
+                    shins::swivel(foot, turn, posture);
+                    *swivel += turn;
+                } else {
+                    let wanted = (self.shift + shins::LEVER * high).clamp_length_max(most) - self.shift;
+                    self.shift += shift_body(solver, root, (wanted, SHORTEST_REACH), posture);
+                }
+                solver.solve(posture, pose);
+            }
+        }
     }
 }
 

@@ -6,23 +6,29 @@ use legwork_posture::Posture;
 use legwork_skeleton::{Frame, Pose};
 use legwork_surface::{Hit, Level, Surface};
 
+use crate::drive::WALL;
 use crate::foot::Foot;
 
 /// In leg lengths: how near to the level a knee turns out, and the hips give way. The second is its skin.
 const MARGINS: (f32, f32) = (0.09, 0.055);
-/// The points that are looked at, as shares from the knee to the ankle.
+/// Nearer than this, half its skin is in the level, and it is caught.
+const CAUGHT: f32 = 0.028;
+/// The points that are looked at, as shares from the knee to the ankle: those that a knee moves, and those that a foot does.
 const POINTS: [f32; 4] = [0.0, 0.2, 0.4, 0.6];
-/// The sine of the steepest face that is no wall, and in leg lengths how near two crossings are if they are one.
-const WALL: f32 = 0.7;
+const LOW_POINTS: [f32; 2] = [0.6, 0.8];
+/// In leg lengths: how near two crossings are if they are one.
 const SAME_FACE: f32 = 0.01;
 /// In radians, outwards: the swivels that are tried. A knee goes much further out than in.
 const SWIVELS: [f32; 9] = [0.0, 0.2, -0.2, 0.4, -0.45, 0.65, -0.7, 0.95, 1.3];
+/// In radians: the range of those, and the spacing at which it is searched for a leg that is caught.
+const SWIVEL_RANGE: (f32, f32) = (-0.9, 1.5);
+const FINE_SWIVEL: f32 = 0.08;
 /// The depth in leg lengths that is as bad as a radian of swivel. A change of swivel counts half.
 const AWKWARD: f32 = 0.012;
 /// In radians a second: the fastest that a knee turns out, and back.
 const RATES: (f32, f32) = (7.0, 3.0);
 /// The hips move about this many times as far as the shin that they draw out, and at most so many leg lengths a second.
-const LEVER: f32 = 2.0;
+pub(super) const LEVER: f32 = 2.0;
 const FASTEST_PUSH: f32 = 2.5;
 
 /// One leg, in the level.
@@ -37,9 +43,16 @@ pub(super) struct Shin<'a> {
 }
 
 /// In body space: about this, a positive turn takes a knee that points forwards away from the other.
-pub(super) fn outwards(foot: Foot, posture: &Posture) -> Vec3 {
+fn outwards(foot: Foot, posture: &Posture) -> Vec3 {
     let side = foot.solver.rig().chains()[foot.leg.chain].points[0].x.signum();
     posture.goals[foot.leg.chain].reach.normalize_or_zero() * -side
+}
+
+/// Turns a knee out by `angle` radians.
+pub(super) fn swivel(foot: Foot, angle: f32, posture: &mut Posture) {
+    let turn = Quat::from_scaled_axis(outwards(foot, posture) * angle);
+    let normal = &mut posture.goals[foot.leg.chain].bend_normal;
+    *normal = turn * *normal;
 }
 
 /// A swivel after `dt` seconds of turning towards the one that is `wanted`.
@@ -66,8 +79,7 @@ impl<'a> Shin<'a> {
         for angle in SWIVELS {
             let cost = AWKWARD * (angle.abs() + 0.5 * (angle - last).abs());
             if cost < best.1 {
-                let knee = self.hip + Quat::from_scaled_axis(self.axis * angle) * (self.knee - self.hip);
-                let cost = cost + self.way_out(knee, MARGINS.0).length() / self.length;
+                let cost = cost + self.way_out(angle, &POINTS, MARGINS.0).length() / self.length;
                 best = if cost < best.1 { (angle, cost) } else { best };
             }
         }
@@ -76,13 +88,32 @@ impl<'a> Shin<'a> {
 
     /// How far the hips move for it in `dt` seconds.
     pub fn push(&self, dt: f32) -> Vec3 {
-        (LEVER * self.way_out(self.knee, MARGINS.1)).clamp_length_max(FASTEST_PUSH * self.length * dt)
+        (LEVER * self.way_out(0.0, &POINTS, MARGINS.1)).clamp_length_max(FASTEST_PUSH * self.length * dt)
     }
 
-    /// What takes the deepest point of it to `margin` leg lengths from the level, with its knee there.
-    fn way_out(&self, knee: Vec3, margin: f32) -> Vec3 {
+    /// What would free it, were its knee swivelled by `angle`; zero if it would not be caught.
+    pub fn caught(&self, angle: f32) -> Vec3 {
+        self.way_out(angle, &POINTS, CAUGHT)
+    }
+
+    /// The move of its foot that would free its lower end.
+    pub fn caught_low(&self) -> Vec3 {
+        self.way_out(0.0, &LOW_POINTS, CAUGHT) / LOW_POINTS[0]
+    }
+
+    /// The least further swivel that frees it, for a knee that is swivelled by `now`.
+    pub fn freeing_swivel(&self, now: f32) -> Option<f32> {
+        let count = ((SWIVEL_RANGE.1 - SWIVEL_RANGE.0) / FINE_SWIVEL) as u8;
+        let turns = (1..=count).map(|turn| f32::from(turn) * FINE_SWIVEL).flat_map(|turn| [turn, -turn]);
+        let mut turns = turns.filter(|turn| (SWIVEL_RANGE.0..SWIVEL_RANGE.1).contains(&(now + turn)));
+        turns.find(|&turn| self.caught(turn) == Vec3::ZERO)
+    }
+
+    /// What takes the deepest of its `points` to `margin` leg lengths from the level, with its knee swivelled by `angle`.
+    fn way_out(&self, angle: f32, points: &[f32], margin: f32) -> Vec3 {
+        let knee = self.hip + Quat::from_scaled_axis(self.axis * angle) * (self.knee - self.hip);
         let (level, margin, end) =
-            (self.level, margin * self.length, knee.lerp(self.ankle, POINTS[POINTS.len() - 1]));
+            (self.level, margin * self.length, knee.lerp(self.ankle, points[points.len() - 1]));
         if level.nearest_to_segment(knee, end, margin).is_none() && level.cast(self.hip, knee).is_none() {
             return Vec3::ZERO;
         }
@@ -100,7 +131,7 @@ impl<'a> Shin<'a> {
             let side = if is_inside { -1.0 } else { 1.0 };
             Some((point - hit.point).normalize_or(hit.normal) * (side * margin - hit.distance))
         };
-        let ways = POINTS.into_iter().filter_map(|share| way_out(knee.lerp(self.ankle, share)));
+        let ways = points.iter().filter_map(|&share| way_out(knee.lerp(self.ankle, share)));
         ways.max_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or_default()
     }
 }

@@ -2,15 +2,16 @@
 
 use glam::Vec3;
 use legwork_skeleton::{Frame, LimbKind, Pose, Rig};
-use legwork_surface::Level;
+use legwork_surface::{Level, Surface};
 
 use super::intrusion;
 use crate::goal::extensions;
 
 /// In leg lengths: the radius of the largest ball.
 const LARGEST: f32 = 0.2;
-/// In its radii: how far a ball stands out of the box of the skin, since jaws fill that box's corners.
-const BLUNT: f32 = 0.3;
+/// In its radii: how far a ball stands out of the box of the skin, since jaws fill that box's corners, and a rump
+/// nearly does.
+const BLUNT: (f32, f32) = (0.3, 0.15);
 /// In its radii: the depth over which the push eases in. Less would jolt a body that walks up to a ledge.
 const EASE: f32 = 0.6;
 /// The share of the way from each end to the middle that is guarded too, and the share of its radius that a ball has
@@ -32,10 +33,9 @@ pub(super) fn ends(rig: &Rig) -> Option<([(usize, Vec3); 2], f32)> {
     // A head's last joint is often at its neck, and its skin goes on from there to the end of the box.
     let far =
         |way: Vec3| (hips + way * skin.max.distance(skin.min)).max(skin.min + radius).min(skin.max - radius);
-    Some((
-        [(carrier, far(way) + Vec3::Z * (BLUNT * radius * way.z)), (rig.pelvis(), far(Vec3::NEG_Z))],
-        radius,
-    ))
+    let [nose, rump] = [(way, BLUNT.0), (Vec3::NEG_Z, BLUNT.1)]
+        .map(|(way, blunt)| far(way) + Vec3::Z * (blunt * radius * way.z));
+    Some(([(carrier, nose), (rig.pelvis(), rump)], radius))
 }
 
 /// How far the body must move for both to be clear.
@@ -44,6 +44,9 @@ pub(super) fn push(rig: &Rig, (level, root): (&Level, Frame), pose: &Pose) -> Ve
     let ends = ends.map(|(joint, rest)| {
         root.transform_point(pose.frames[joint].transform_point(rest - rig.skeleton().rest_position(joint)))
     });
+    if level.nearest_to_segment(ends[0], ends[1], radius).is_none() {
+        return Vec3::ZERO;
+    }
     let middle = ends[0].midpoint(ends[1]);
     let push = |end: Vec3| {
         // An edge can be clear of the end and still be in the belly.

@@ -5,7 +5,7 @@ use legwork_crowd::{Advice, Avoider, Presence, Terrain, Wish};
 use legwork_gait::Steering;
 use legwork_surface::{Level, Surface};
 
-use super::fences::ledge_towards;
+use super::walls::ledge_towards;
 use super::{Among, Navigator};
 use crate::mover::{Abilities, Handling};
 use crate::{Status, World};

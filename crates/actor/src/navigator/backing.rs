@@ -6,7 +6,7 @@ use legwork_surface::{Level, Surface};
 
 use super::Navigator;
 use super::avoidance::SIDESTEP;
-use super::fences::GROUND;
+use super::walls::GROUND;
 use crate::hull::Hull;
 use crate::mover::Abilities;
 use crate::{Scratch, World};

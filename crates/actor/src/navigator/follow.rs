@@ -1,5 +1,6 @@
 //! Following a path by pure pursuit (Coulter 1992), and stopping on its end.
 
+use glam::Vec3;
 use legwork_crowd::Aim;
 use legwork_gait::Steering;
 use legwork_nav::Waypoint;
@@ -15,6 +16,9 @@ const LOOK_AHEAD_BEATS: f32 = 1.2;
 const FURTHEST_LOOK: f32 = 3.0;
 /// Multiplies that for a mover that turns slowly, and would otherwise weave.
 const SLOW_TO_TURN: f32 = 1.4;
+/// Multiplies it for an upright body that has been refused here, or has made no progress for so many beats: the corner
+/// that it cuts may be what holds it.
+const CAREFUL: (f32, f32) = (0.6, 6.0);
 /// How far a flier looks, which turns at once: further would cut the corners that keep its clearance.
 const LOOK_AHEAD_IN_AIR: f32 = 0.3;
 /// In its precisions: having passed its goal, this far to one side is no reason to turn round.
@@ -24,6 +28,8 @@ const LANE: f32 = 5.0;
 const STRAIGHT: f32 = 0.985;
 /// In sizes: how far ahead a gait looks for a roof to duck under.
 const ROOF_AHEAD: f32 = 1.3;
+/// In sizes: a target that is nearer than this, as seen from above, is inside its turning circle.
+const UNDERFOOT: f32 = 0.36;
 /// Two faces whose normals have a cosine below this fold back on each other.
 const FOLD: f32 = -0.1;
 
@@ -31,7 +37,10 @@ impl Navigator {
     fn look_ahead(&self, me: &Abilities, dt: f32) -> f32 {
         let on_ground = || {
             let travel = self.errand.speed * LOOK_AHEAD_BEATS * me.beat;
-            travel.clamp(LOOK_AHEAD * me.size, FURTHEST_LOOK * me.size)
+            let is_held = self.headway.refusal.is_some() || self.best.1 > CAREFUL.1 * me.beat;
+            let care =
+                if is_held && self.upright_step(me).is_some() && !me.is_long() { CAREFUL.0 } else { 1.0 };
+            care * travel.clamp(LOOK_AHEAD * me.size, FURTHEST_LOOK * me.size)
         };
         match me.handling {
             Handling::Agile => on_ground(),
@@ -70,12 +79,25 @@ impl Navigator {
         }
     }
 
+    /// Where a path doubles back, or winds up over itself, its target can be right by an upright body, which would
+    /// circle that for ever. It then heads for the first point that is clear of it.
+    fn clear_target(&self, me: &Abilities, aim: &Aim, dt: f32) -> Vec3 {
+        let is_clear = |point: &Vec3| me.along(point - me.lead.position).length() > UNDERFOOT * me.size;
+        if self.upright_step(me).is_none()
+            || aim.remaining <= self.look_ahead(me, dt)
+            || is_clear(&aim.target)
+        {
+            return aim.target;
+        }
+        self.path()[aim.next..].iter().map(|point| point.position).find(is_clear).unwrap_or(aim.target)
+    }
+
     pub(super) fn head_for(&mut self, me: &Abilities, aim: &Aim, dt: f32) -> Steering {
         let (up, forward) = (me.up(), me.forward());
         // Under an overhang the path doubles back overhead, and it must first go on to where that begins.
         let is_round_a_fold = |&index: &usize| me.air().is_none() && self.path()[index].up.dot(up) < FOLD;
         let fold = (aim.next..aim.ahead.to).find(is_round_a_fold).map(|index| self.path()[index].position);
-        let way = me.along(fold.unwrap_or(aim.target) - me.lead.position);
+        let way = me.along(fold.unwrap_or_else(|| self.clear_target(me, aim, dt)) - me.lead.position);
         let mut steering = Steering::along(way.normalize_or(forward) * self.errand.speed);
         self.next = Some(aim.next);
         let [from, to] = [aim.ahead.from, aim.ahead.to].map(|index| self.path()[index].up);

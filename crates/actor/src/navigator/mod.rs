@@ -13,6 +13,7 @@ mod headway;
 mod leap;
 mod plan;
 mod steered;
+mod walls;
 
 use glam::Vec3;
 use legwork_crowd::{Aim, Follower};
@@ -26,6 +27,8 @@ use detour::Detour;
 use headway::Headway;
 use leap::Vault;
 pub(crate) use leap::has_room;
+use plan::Stroll;
+use walls::Felt;
 
 use crate::brushing::Feeler;
 use crate::hull::Hull;
@@ -62,6 +65,7 @@ pub(crate) struct Navigator {
     agent: Agent,
     hull: Option<Box<Hull>>,
     feeler: Option<Feeler>,
+    felt: Felt,
     /// The highest step that its path may hold, and a little more, since the planner rounds that.
     step: Option<f32>,
     random: fastrand::Rng,
@@ -70,6 +74,7 @@ pub(crate) struct Navigator {
     guided: usize,
     /// Where it began, or last changed its mover.
     home: Vec3,
+    stroll: Option<Stroll>,
     path: Path,
     follower: Follower,
     /// The first point of the path that it has not passed; `None` while it follows no path.
@@ -104,8 +109,6 @@ pub(crate) struct Navigator {
     is_dead_end: bool,
     /// Whether it has been moved by something else, and must plan again before it steers.
     is_lost: bool,
-    /// Whether any of the level is within its feeler.
-    pub is_near_level: bool,
     pub status: Status,
 }
 
@@ -114,16 +117,19 @@ impl Navigator {
     pub fn new(mut errand: Errand, mover: &Active, seed: u64) -> Self {
         let me = &mover.abilities();
         errand.set_speed(errand.speed);
+        let hull = Hull::of(mover.solver().rig()).map(Box::new);
         Self {
             errand,
             agent: Agent::default(),
-            hull: Hull::of(mover.solver().rig()).map(Box::new),
+            felt: Felt::new(hull.is_some()),
+            hull,
             feeler: Feeler::of(mover.solver().rig()),
             step: None,
             random: fastrand::Rng::with_seed(seed),
             goal: 0,
             guided: 0,
             home: me.lead.position,
+            stroll: None,
             path: Path::default(),
             follower: Follower::default(),
             next: None,
@@ -145,7 +151,6 @@ impl Navigator {
             is_overdue: false,
             is_dead_end: false,
             is_lost: false,
-            is_near_level: false,
             status: Status::Moving,
         }
     }
@@ -283,7 +288,7 @@ impl Navigator {
         if self.loses_sight(me) || self.status != Status::Moving || !self.avoidance.may_search() {
             return;
         }
-        (self.pause, self.headway.refusal) = (me.beat, Some(refusal));
+        (self.pause, self.headway.refusal, self.stroll) = (me.beat, Some(refusal), None);
         let is_near = |aim: Aim| aim.remaining < PASSING * me.size;
         let is_there = self.aim(me, 0.0).is_some_and(is_near) && self.is_on_last_ground(me);
         if (self.closing_in.is_some() || is_there) && self.is_last_goal() {

@@ -29,6 +29,13 @@ const SHORT_STROLL: (f32, f32) = (0.25, 3.0);
 /// The places that a wanderer in the air chooses each of those from.
 const CHOICES: usize = 4;
 
+/// Where a wanderer on the ground is going, and whether by easy steps.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Stroll {
+    goal: Spot,
+    is_easy: bool,
+}
+
 /// Where a path is to end.
 #[derive(Clone, Copy)]
 struct Destination<'a> {
@@ -62,7 +69,7 @@ impl Navigator {
         self.agent.leap = if self.errand.leap.is_finite() { self.errand.leap.max(0.0) } else { 0.0 };
         (self.setbacks, self.pause, self.closing_in) = (0, 0.0, None);
         (self.is_dead_end, self.is_lost) = (false, false);
-        self.headway.retreat = None;
+        (self.headway.retreat, self.stroll) = (None, None);
         self.exclusions.clear();
         self.detour.balls.clear();
         self.avoidance.start_afresh();
@@ -88,7 +95,7 @@ impl Navigator {
         let passed = if is_guided { &mut self.guided } else { &mut self.goal };
         *passed = passed.saturating_add(1);
         self.avoidance.start_afresh();
-        self.setbacks = 0;
+        (self.setbacks, self.stroll) = (0, None);
         self.detour.balls.clear();
         self.plan(world, me, scratch);
         if !is_guided && self.status == Status::Blocked(no_way(me, self.goal)) {
@@ -157,7 +164,7 @@ impl Navigator {
             return if has_nowhere_to_go { Status::Arrived } else { Status::Blocked(Blockage::Unbaked) };
         };
         let picks = if self.is_penned(me) { MOST_PICKS.1 } else { MOST_PICKS.0 };
-        let Self { errand, agent, exclusions, path, random, step, vault, .. } = self;
+        let Self { errand, agent, exclusions, path, random, step, vault, stroll, .. } = self;
         let level = world.level;
         // Gives the length of the path.
         let mut leads_by = |agent: &Agent, to: Destination| {
@@ -209,23 +216,32 @@ impl Navigator {
             // It clambers only to get off a ledge, where it would meet others with no room to pass, or out of a pocket.
             let tries =
                 [(&easy, far, true), (&*agent, far, true), (&*agent, far, false), (&easy, 0.0, false)];
-            let has_goal = tries.into_iter().any(|(agent, least, wants_room)| {
-                let pick = |_| match me.air() {
-                    Some(air) => {
-                        pick_in_air(air, world, me, (self.home, radius), random).map(Destination::from)
-                    }
-                    None => {
-                        let suits = |&spot: &Spot| {
-                            !wants_room || agent.max_slope.is_none() || is_roomy(level, spot, me.size)
-                        };
-                        nav.pick(level, agent, from, radius, random.u64(..))
-                            .filter(suits)
-                            .map(Destination::from)
-                    }
-                };
-                let goals = (0..picks).filter_map(pick).filter(|to| to.point.distance(from.point) >= least);
-                goals.into_iter().any(|goal| leads_by(agent, goal).is_some())
+            // Were each push off its path to change its mind, it would mill about in a crowd and never leave it.
+            let keeps_goal = stroll.is_some_and(|Stroll { goal, is_easy }| {
+                leads_by(if is_easy { &easy } else { agent }, goal.into()).is_some()
             });
+            let has_goal = keeps_goal
+                || tries.into_iter().any(|(agent, least, wants_room)| {
+                    let pick = |_| match me.air() {
+                        Some(air) => {
+                            pick_in_air(air, world, me, (self.home, radius), random).map(Destination::from)
+                        }
+                        None => {
+                            let suits = |&spot: &Spot| {
+                                !wants_room || agent.max_slope.is_none() || is_roomy(level, spot, me.size)
+                            };
+                            nav.pick(level, agent, from, radius, random.u64(..))
+                                .filter(suits)
+                                .map(Destination::from)
+                        }
+                    };
+                    let goals =
+                        (0..picks).filter_map(pick).filter(|to| to.point.distance(from.point) >= least);
+                    let goal = goals.into_iter().find(|&goal| leads_by(agent, goal).is_some());
+                    let spot = goal.and_then(|goal| Some(Spot::new(goal.point, goal.normal?)));
+                    *stroll = spot.map(|goal| Stroll { goal, is_easy: agent.step == easy.step });
+                    goal.is_some()
+                });
             return if has_goal { Status::Moving } else { Status::Blocked(Blockage::NowhereToGo) };
         }
         let Some(&point) = errand.goals.get(self.goal) else { return Status::Arrived };

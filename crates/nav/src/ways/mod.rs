@@ -173,7 +173,7 @@ pub(crate) struct Ways {
     least_clearance: u8,
     widest_gap: u8,
     /// For an agent that keeps off walls.
-    highest_step: Option<f32>,
+    pub highest_step: Option<f32>,
     /// For each cell that is hemmed, the far ends of the links that its body does not fit along.
     closed_links: BTreeMap<u32, Vec<u32>>,
 }

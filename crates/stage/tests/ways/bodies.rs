@@ -279,3 +279,39 @@ fn a_spider_climbs_a_low_shelf_that_it_could_crawl_under() {
         );
     }
 }
+
+/// Blocks of a metre whose tops differ by up to half a leg, in rows that rise from a floor.
+fn terraces() -> Vec<String> {
+    let block = |(row, column): (i32, i32)| {
+        let top = 0.4 * f64::from(row + 1) - 0.1 * f64::from((column + 2 * row) % 2 + row % 2);
+        format!(
+            "{{ box = [0.8, {top}, 4], at = [{}, {}, {}] }}",
+            0.8 * f64::from(column - 3),
+            top / 2.0,
+            2.0 + 0.8 * f64::from(row)
+        )
+    };
+    (0..3).flat_map(|row| (0..7).map(move |column| block((row, column)))).collect()
+}
+
+#[test]
+fn people_who_clamber_over_terraces_keep_their_legs_out_of_them_and_get_down_again() {
+    let blocks = terraces();
+    let level: Vec<&str> = [FLOOR].into_iter().chain(blocks.iter().map(String::as_str)).collect();
+    for (character, mover) in [("person", ON_CLIPS), ("matched", "")] {
+        let crossing = |(number, x): (usize, f32)| {
+            format!(
+                "[[actor]]\nname = 'a{number}'\ncharacter = '{character}'\nat = [{x}, 0, -2]\n{mover}\n\
+                 walk = {{ to = [[{}, 1.15, 2.6], [{}, 0, -3]] }}\n",
+                -x * 0.8,
+                x * 1.5
+            )
+        };
+        let actors: String = [-2.1, -0.7, 0.9, 2.2].into_iter().enumerate().map(crossing).collect();
+        let nav = "nav.bounds = { min = [-5, -0.1, -5], max = [5, 3, 6] }\n";
+        let mut stage = stage(&level, &(nav.to_owned() + &actors));
+        let depths = play(&mut stage, 45);
+        assert!(depths.skin < DEEPEST, "{character}: {depths:?}");
+        assert_eq!(statuses(&stage), ["arrived"; 4], "{character}");
+    }
+}

@@ -1,0 +1,187 @@
+//! What a body feels of the level round it: the walls by its hull, and a ledge ahead.
+//!
+//! It feels several times a step, and keeps what it finds as planes, whose gaps are known in every frame.
+
+use glam::Vec3;
+use legwork_skeleton::Frame;
+use legwork_surface::{Hit, Level, Surface};
+
+use super::Navigator;
+use super::fences::CLOSING;
+use crate::hull::Hull;
+use crate::mover::Abilities;
+
+/// It feels again after this many beats, and after it has moved between so many sizes: the less, the nearer
+/// the level is to its feeler.
+const INTERVAL: f32 = 0.2;
+const TRAVEL: (f32, f32) = (0.03, 0.1);
+/// Five balls of a hull, and a ledge.
+pub(super) const MOST_WALLS: usize = 6;
+/// A face whose normal has a cosine above this with a body's up, or with that of its coming ground, is ground.
+pub(super) const GROUND: f32 = 0.55;
+/// What it can climb at a pinch, in its highest steps.
+const CLAMBER: f32 = 1.4;
+/// In sizes: how far off its path it starts to look where it steps, and the spacing of the places that it looks at.
+const OFF_PATH: f32 = 0.12;
+const TREAD: f32 = 0.14;
+
+/// A plane that one point of a body may not cross.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Wall {
+    /// In the space of the body's root.
+    pub point: Vec3,
+    /// The plane's normal, away from the body, and a point of it.
+    pub towards: Vec3,
+    pub limit: Vec3,
+}
+
+/// What it felt last.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Felt {
+    pub walls: Vec<Wall>,
+    /// Whether nothing is within reach of its arms, nor therefore of its trunk.
+    pub is_in_the_open: bool,
+    /// Whether any of the level is within its feeler.
+    pub is_near_level: bool,
+    /// Where it was, the level's revision, and the seconds and the metres for which all this still holds.
+    root: Frame,
+    revision: u64,
+    life: f32,
+    slack: f32,
+}
+
+impl Felt {
+    pub fn new(has_hull: bool) -> Self {
+        Self { walls: Vec::with_capacity(if has_hull { MOST_WALLS } else { 0 }), ..Self::default() }
+    }
+
+    pub fn forget(&mut self) {
+        self.walls.clear();
+        (self.is_in_the_open, self.is_near_level, self.life) = (false, false, 0.0);
+    }
+}
+
+impl Navigator {
+    /// Brings what it has felt up to date, `dt` seconds after the last call.
+    pub(super) fn feel(&mut self, level: &Level, me: &Abilities, dt: f32) {
+        let (felt, arm) = (&mut self.felt, self.feeler.map_or(0.0, |feeler| feeler.arm()).max(me.size));
+        felt.life -= dt;
+        let turned = 2.0 * (me.root.rotation * felt.root.rotation.conjugate()).xyz().length();
+        let moved = me.root.position.distance(felt.root.position) + arm * turned;
+        if felt.life > 0.0 && moved < felt.slack && felt.revision == level.revision() {
+            return;
+        }
+        felt.forget();
+        let [least, most] = [TRAVEL.0, TRAVEL.1].map(|sizes| sizes * me.size);
+        (felt.root, felt.revision, felt.life, felt.slack) =
+            (me.root, level.revision(), INTERVAL * me.beat, most);
+        let mut is_clear_of_arms = false;
+        if let Some(feeler) = self.feeler {
+            let nearest = feeler.feel(level, me.root, most);
+            let distance = nearest.map_or(f32::MAX, |hit| hit.distance);
+            // Beyond its arms, only what is low enough for a knee counts.
+            let is_low = nearest.is_some_and(|hit| hit.point.y < me.lead.position.y + me.height);
+            let by_arms = distance - feeler.arms.unwrap_or(feeler.radius);
+            let room = if is_low { distance - feeler.radius } else { by_arms };
+            (felt.is_near_level, is_clear_of_arms) =
+                (room < least, feeler.arms.is_some() && by_arms >= least);
+            let rooms = [room, by_arms].into_iter().filter(|&room| room >= least);
+            felt.slack = rooms.fold(most, f32::min);
+        }
+        let Some(hull) = self.hull.as_deref() else { return };
+        felt.is_in_the_open = is_clear_of_arms && !hull.is_long();
+        let first = if felt.is_in_the_open { Hull::TRUNK } else { 0 };
+        let mut walls = std::mem::take(&mut felt.walls);
+        walls.extend(self.ledge(level, me));
+        let middle = me.root.transform_point(hull.middle());
+        walls.extend(hull.balls()[first..].iter().filter_map(|&ball| self.wall_by(level, me, middle, ball)));
+        self.felt.walls = walls;
+    }
+
+    /// The wall that a ball of its hull may touch before it feels again. The `middle` of its trunk is never in one.
+    fn wall_by(
+        &self,
+        level: &Level,
+        me: &Abilities,
+        middle: Vec3,
+        (point, radius): (Vec3, f32),
+    ) -> Option<Wall> {
+        let range = (CLOSING + INTERVAL) * me.beat * me.velocity.length().max(self.errand.speed);
+        let centre = me.root.transform_point(point);
+        let hit =
+            level.nearest(centre, radius + range).filter(|hit| !self.is_ground(level, me, centre, hit))?;
+        let mut towards = (hit.point - centre).normalize_or(-hit.normal);
+        // A ball whose centre is through a face would be pushed further in. One that is in a step, as when its
+        // feet have gone down before its body has passed the edge, must be free to leave by any face.
+        if level.cast(middle, centre).is_some() {
+            let is_between = hit.normal.dot(middle - hit.point) < 0.0;
+            towards = is_between.then_some(-towards)?;
+        }
+        Some(Wall { point, towards, limit: hit.point - towards * radius })
+    }
+
+    /// A drop just ahead that it could not climb back up. A path keeps clear of those, but not a body that cuts a
+    /// corner or is jostled.
+    fn ledge(&self, level: &Level, me: &Abilities) -> Option<Wall> {
+        let is_off_path = self.astray > OFF_PATH * me.size || self.avoidance.is_jostled();
+        let (step, way) =
+            (self.upright_step(me).filter(|_| is_off_path)?, me.velocity.with_y(0.0).try_normalize()?);
+        let (ahead, height, change) = ledge_towards(level, me, way, step)?;
+        // Once its feet are down there, its body has to follow.
+        if change > 0.0 || me.root.position.y < height - 0.5 * step {
+            return None;
+        }
+        let under = (me.lead.position + way * ahead).with_y(height - 0.02 * me.size);
+        let edge = level.cast(under, under - way * ahead);
+        let towards = edge.map_or(way, |hit| hit.normal.with_y(0.0).normalize_or(way));
+        // Its path may lead over a gap, or down a step that is a hair too high.
+        let onwards =
+            self.next.map(|next| (self.path()[next].position - me.lead.position).normalize_or_zero());
+        let is_free = !self.avoidance.is_jostled() || self.is_penned(me);
+        let is_meant = is_free && onwards.is_some_and(|onwards| onwards.dot(towards) > GROUND);
+        let limit = me.lead.position + way * (ahead - 1.5 * TREAD * me.size).max(0.0);
+        (!is_meant).then(|| Wall { point: me.root.inverse_transform_point(me.lead.position), towards, limit })
+    }
+
+    /// The highest step, for a body that keeps off walls.
+    pub(super) fn upright_step(&self, me: &Abilities) -> Option<f32> {
+        self.step.filter(|_| self.agent.max_slope.is_some() && me.air().is_none() && me.up().y > GROUND)
+    }
+
+    /// Whether the part of the level that is nearest to a ball is one that it walks on, or is about to.
+    fn is_ground(&self, level: &Level, me: &Abilities, centre: Vec3, hit: &Hit) -> bool {
+        let (up, away) = (me.up(), (centre - hit.point).normalize_or(hit.normal));
+        let is_near = |point: &&legwork_nav::Waypoint| point.position.distance(centre) < 3.0 * me.size;
+        let coming = self.path()[self.next.unwrap_or(self.path().len())..].iter().take_while(is_near);
+        if away.dot(up) > GROUND
+            || (self.agent.max_slope.is_none() && coming.clone().any(|point| point.up.dot(away) > GROUND))
+        {
+            return true;
+        }
+        // Where steps meet at a corner, a path may cross the higher. A body that is held there clambers up.
+        let (easy, before) = (self.step.unwrap_or(0.0), hit.point + away * (0.02 * me.size));
+        let climbs = self.is_penned(me)
+            && coming.into_iter().any(|point| (point.position - me.lead.position).dot(up) > easy);
+        let step = self.agent.step.filter(|_| climbs).map_or(easy, |highest| CLAMBER * highest);
+        // A stair's riser ends within a step of the tread below.
+        level.cast(before, before - up * step).is_some_and(|tread| {
+            let over = tread.point + up * step;
+            level.cast(over, over - away * (0.1 * me.size)).is_none()
+        })
+    }
+}
+
+/// Where the ground first changes by more than `step` along a level `way`: how far ahead, the height before that,
+/// and the change.
+pub(super) fn ledge_towards(level: &Level, me: &Abilities, way: Vec3, step: f32) -> Option<(f32, f32, f32)> {
+    let height = |at: Vec3| level.cast(at, at - Vec3::Y * (me.height + 3.0 * step)).map(|hit| hit.point.y);
+    let mut last = height(me.lead.position)?;
+    for ahead in [1.0, 2.0, 3.0].map(|treads| treads * TREAD * me.size) {
+        let change = height(me.lead.position + way * ahead).map_or(f32::MIN, |next| next - last);
+        if change.abs() > step {
+            return Some((ahead, last, change));
+        }
+        last += change;
+    }
+    None
+}
