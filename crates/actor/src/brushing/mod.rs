@@ -148,8 +148,8 @@ impl Brushing {
             self.shift += shift_body(solver, root, (wanted, SHORTEST_REACH), posture);
             solver.solve(posture, pose);
         }
-        if is_grazed {
-            self.free_legs(solver, (level, root), pose, posture);
+        if minds_shins {
+            self.free_legs(solver, (level, root), is_grazed, pose, posture);
         }
         // A gait has threaded its legs for the body where it had it, and a bone in the level is the worse fault.
         for share in BACKING_OFF {
@@ -166,10 +166,12 @@ impl Brushing {
 
     /// Knees and hips give way at their ease, which a leg that meets a high step at speed outruns. Such a leg is
     /// freed at once, by as little as will do: at its foot if that is in the air, then at its knee, then at its hip.
+    /// Only a shin that `is_grazed` can be caught so high.
     fn free_legs(
         &mut self,
         solver: &Solver,
         around: (&Level, Frame),
+        is_grazed: bool,
         pose: &mut Pose,
         posture: &mut Posture,
     ) {
@@ -177,8 +179,10 @@ impl Brushing {
         for (foot, swivel) in feet(solver).zip(&mut self.swivels) {
             for _ in 0..PASSES {
                 let Some(shin) = Shin::of(foot, around, pose, posture) else { break };
-                let (low, high) = (shin.caught_low(), shin.caught(0.0));
-                if low != Vec3::ZERO && !foot.is_planted(posture) {
+                let has_sole = foot.leg.foot.sole.is_some();
+                let low = if foot.is_planted(posture) { Vec3::ZERO } else { shin.caught_low(has_sole) };
+                let high = if is_grazed { shin.caught(0.0) } else { Vec3::ZERO };
+                if low != Vec3::ZERO {
                     let (hip, longest) = (foot.hip(root, posture), LONGEST_REACH * foot.longest(posture));
                     let line = foot.ankle(root, posture).position + low - hip;
                     foot.reach_for(hip + line.clamp_length_max(longest), root, posture);

@@ -13,9 +13,10 @@ use crate::foot::Foot;
 const MARGINS: (f32, f32) = (0.09, 0.055);
 /// Nearer than this, half its skin is in the level, and it is caught.
 const CAUGHT: f32 = 0.028;
-/// The points that are looked at, as shares from the knee to the ankle: those that a knee moves, and those that a foot does.
+/// The points that are looked at, as shares from the knee to the ankle: those that a knee moves, and those that a
+/// foot does. The last of these is left out where it is a pointed foot's tip.
 const POINTS: [f32; 4] = [0.0, 0.2, 0.4, 0.6];
-const LOW_POINTS: [f32; 2] = [0.6, 0.8];
+const LOW_POINTS: [f32; 3] = [0.6, 0.8, 1.0];
 /// In leg lengths: how near two crossings are if they are one.
 const SAME_FACE: f32 = 0.01;
 /// In radians, outwards: the swivels that are tried. A knee goes much further out than in.
@@ -97,8 +98,8 @@ impl<'a> Shin<'a> {
     }
 
     /// The move of its foot that would free its lower end.
-    pub fn caught_low(&self) -> Vec3 {
-        self.way_out(0.0, &LOW_POINTS, CAUGHT) / LOW_POINTS[0]
+    pub fn caught_low(&self, has_sole: bool) -> Vec3 {
+        self.way_out(0.0, &LOW_POINTS[..2 + usize::from(has_sole)], CAUGHT) / LOW_POINTS[1]
     }
 
     /// The least further swivel that frees it, for a knee that is swivelled by `now`.

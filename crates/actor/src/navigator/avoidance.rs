@@ -12,9 +12,10 @@ use crate::{Status, World};
 
 /// The beats for which it still counts as jostled after someone was in its way.
 const RECOVERY: f32 = 4.0;
-/// With no progress for this many beats it makes do: beside others on its goal it has arrived, and a
-/// wanderer picks another.
+/// With no progress for this many beats it makes do: beside others on its goal it has arrived.
 const MAKING_DO: f32 = 5.0;
+/// With none for this many a wanderer picks another. Turning about in a crowd can take half of that.
+const THWARTED: f32 = 12.0;
 /// With none for this many it is in a jam: it says so, and looks for another way.
 const JAM: f32 = 25.0;
 /// After this many beats it makes do with twice the distance from its goal.
@@ -83,6 +84,10 @@ impl Avoidance {
 
     pub fn is_held(&self, me: &Abilities) -> bool {
         self.held > MAKING_DO * me.beat
+    }
+
+    pub fn is_thwarted(&self, me: &Abilities) -> bool {
+        self.held > THWARTED * me.beat
     }
 
     pub fn is_jammed(&self, me: &Abilities) -> bool {

@@ -95,7 +95,8 @@ impl Navigator {
     pub(super) fn head_for(&mut self, me: &Abilities, aim: &Aim, dt: f32) -> Steering {
         let (up, forward) = (me.up(), me.forward());
         // Under an overhang the path doubles back overhead, and it must first go on to where that begins.
-        let is_round_a_fold = |&index: &usize| me.air().is_none() && self.path()[index].up.dot(up) < FOLD;
+        let climbs = me.air().is_none() && self.upright_step(me).is_none();
+        let is_round_a_fold = |&index: &usize| climbs && self.path()[index].up.dot(up) < FOLD;
         let fold = (aim.next..aim.ahead.to).find(is_round_a_fold).map(|index| self.path()[index].position);
         let way = me.along(fold.unwrap_or_else(|| self.clear_target(me, aim, dt)) - me.lead.position);
         let mut steering = Steering::along(way.normalize_or(forward) * self.errand.speed);

@@ -338,11 +338,13 @@ impl Navigator {
 
     /// Whether it is time to go on to the next goal, with `remaining` metres left to this one.
     fn is_passing(&self, me: &Abilities, remaining: f32) -> bool {
-        let reach = if self.is_guided() || self.avoidance.is_jostled() { LOOSE_PASSING } else { PASSING };
+        // A wanderer's goals may be hardly further apart than that, and it would never leave the crush.
+        let is_in_crush = self.avoidance.is_jostled() && self.errand.wander.is_none();
+        let reach = if self.is_guided() || is_in_crush { LOOSE_PASSING } else { PASSING };
         let is_due = self.errand.times.get(self.goal).is_none_or(|&time| self.clock >= f64::from(time));
         // One that is penned has tried other goals, and each turn to a new one loses it what room it had won.
         let is_held =
-            if self.is_penned(me) { self.avoidance.is_jammed(me) } else { self.avoidance.is_held(me) };
+            if self.is_penned(me) { self.avoidance.is_jammed(me) } else { self.avoidance.is_thwarted(me) };
         let has_given_up = self.errand.wander.is_some() && is_held;
         let has_next = self.is_guided() || (!self.is_last_goal() && self.errand.target.is_none());
         has_next && is_due && self.vault.is_none() && (has_given_up || remaining < reach * me.size)
