@@ -294,3 +294,15 @@ fn a_gap_of_one_cell_between_exclusions_is_found_wherever_it_lies() {
         assert!(outcome == Outcome::Complete && path.length() < 12.0, "{} m at {shift}", path.length());
     }
 }
+
+#[test]
+fn a_path_out_of_a_small_pit_does_not_begin_on_its_rim() {
+    let rim =
+        [(-3.0, 0.0), (3.0, 0.0), (0.0, -3.0), (0.0, 3.0)].map(|(x, z)| ([x, 0.35, z], [4.4, 0.7, 4.4]));
+    let mut world = World::new(blocks(&[&[FLOOR], &rim[..]].concat()), 1.0);
+    (world.agent.max_slope, world.agent.step) = (Some(45_f32.to_radians()), Some(0.3));
+    for start in [Vec3::ZERO, vec3(0.5, 0.0, 0.0), vec3(0.5, 0.0, 0.5)] {
+        let (outcome, _) = world.plan(Spot::new(start, Vec3::Y), vec3(3.0, 0.7, 0.0), &[]);
+        assert_ne!(outcome, Outcome::Complete, "{start}");
+    }
+}
