@@ -7,7 +7,7 @@
 use glam::Vec3;
 use legwork_actor::{MoverKind, Report};
 use legwork_posture::pose_between;
-use legwork_skeleton::{Frame, Pose};
+use legwork_skeleton::{Frame, Pose, Rig};
 use legwork_surface::{Level, Surface};
 
 use super::{BATCH, Member, Stage};
@@ -124,6 +124,54 @@ struct Tween {
     ahead: f32,
     /// What the member told the others at its end.
     report: Report,
+    /// One for each leg.
+    feet: Vec<Foot>,
+}
+
+/// A foot that rolls goes round its heel or its ball. Taken straight, its ankle would drag that to and fro.
+struct Foot {
+    /// The last of its leg, and all that this carries.
+    joints: Vec<usize>,
+    /// If it began the step planted: its stillest point as seen from that joint, and its two places in the level.
+    pivot: Option<(Vec3, [Vec3; 2])>,
+}
+
+impl Tween {
+    fn find_pivots(&mut self, rig: &Rig, planted: &[bool]) {
+        let skeleton = rig.skeleton();
+        for (index, leg) in rig.legs().iter().enumerate() {
+            let Some(&ankle) = rig.chains()[leg.chain].joints.last() else { return };
+            if index == self.feet.len() {
+                let is_carried =
+                    |&joint: &usize| joint == ankle || skeleton.ancestors(joint).any(|it| it == ankle);
+                self.feet
+                    .push(Foot { joints: (ankle..skeleton.len()).filter(is_carried).collect(), pivot: None });
+            }
+            let ends = [&self.from, &self.to].map(|(root, pose)| *root * pose.frames[ankle]);
+            // Toes that bend leave the foot to roll over their first joint.
+            let toes = self.feet[index].joints.get(1).map(|&toe| skeleton.rest_position(toe));
+            let points = leg.foot.sole.into_iter().flatten().chain([leg.foot.contact]).chain(toes);
+            let ways = points.filter(|_| planted[index]).map(|point| {
+                let offset = point - skeleton.rest_position(ankle);
+                (offset, ends.map(|end| end.transform_point(offset)))
+            });
+            let length = |(_, [from, to]): &(Vec3, [Vec3; 2])| from.distance_squared(*to);
+            self.feet[index].pivot = ways.min_by(|a, b| length(a).total_cmp(&length(b)));
+        }
+    }
+
+    /// Overwrites `pose` with what shows short of its end, and gives the root of that.
+    fn between(&self, pose: &mut Pose) -> Frame {
+        let share = self.shown as f32 / self.frames as f32;
+        let root = pose_between((self.from.0, &self.from.1), (self.to.0, &self.to.1), share, pose);
+        for Foot { joints, pivot } in &self.feet {
+            let Some((offset, [from, to])) = *pivot else { continue };
+            let wanted = root.inverse_transform_point(from + (to - from) * share);
+            let shift = wanted - pose.frames[joints[0]].transform_point(offset);
+            joints.iter().for_each(|&joint| pose.frames[joint].position += shift);
+        }
+        root
+    }
 }
 
 impl Pacing {
@@ -167,12 +215,12 @@ impl Member {
             }
             lead = tween.ahead;
         }
-        let most = schedule.map_or(1, |_| self.most_frames(level, dt));
-        let (frames, late) = schedule.map_or((1, 0), |schedule| {
-            let frames = frames_at(schedule.detail.distance(self.hips()), schedule.near, most);
-            // Those who are solved together step in the same frames, and other batches in the others.
-            (frames, (schedule.frame + self.id.0 / BATCH as u64) % u64::from(frames))
-        });
+        let most = self.most_frames(level, dt);
+        let wanted = schedule.map_or(1, |it| frames_at(it.detail.distance(self.hips()), it.near, most));
+        // Detail comes back by halves, or a foot that a long step left late would be snatched after.
+        let frames = wanted.max(self.shown.pacing.frames / 2).min(most);
+        // Those who are solved together step in the same frames, and other batches in the others.
+        let late = schedule.map_or(0, |it| (it.frame + self.id.0 / BATCH as u64) % u64::from(frames));
         let (shown, count) = (&mut self.shown, frames - late as u32);
         let seconds = (count as f32 * dt - lead).max(0.0);
         let mut tween = shown.pacing.tween.take().filter(|_| frames > 1);
@@ -216,25 +264,26 @@ impl Member {
     /// Once a step's end has been solved into the pose, replaces that by what shows in this frame.
     #[inline]
     pub(super) fn show_between(&mut self) {
-        let (Some(tween), pose) = (&mut self.shown.pacing.tween, &mut self.shown.pose) else { return };
+        let Some(mut tween) = self.shown.pacing.tween.take() else { return };
         let (is_first, is_last) = (tween.shown == 1, tween.shown == tween.frames);
         if is_first {
-            std::mem::swap(&mut tween.to.1, pose);
+            std::mem::swap(&mut tween.to.1, &mut self.shown.pose);
             (tween.to.0, tween.report) = (self.actor.root(), self.report);
+            tween.find_pivots(&self.role.character.rig, self.planted());
         }
-        let (from, to) = ((tween.from.0, &tween.from.1), (tween.to.0, &tween.to.1));
         self.shown.root = if is_last {
-            pose.clone_from(to.1);
-            to.0
+            self.shown.pose.clone_from(&tween.to.1);
+            tween.to.0
         } else {
-            pose_between(from, to, tween.shown as f32 / tween.frames as f32, pose)
+            tween.between(&mut self.shown.pose)
         };
         // Others go round where it shows. It is charged for its searches once, and asks for a turn when it can take it.
-        let behind = self.shown.root.position - to.0.position;
+        let behind = self.shown.root.position - tween.to.0.position;
         let mut presence = tween.report.presence().copied();
         presence.iter_mut().for_each(|presence| presence.axis = presence.axis.map(|end| end + behind));
         let (wants_search, work) = tween.report.searches();
         self.report = Report::new(presence, (wants_search && is_last, work * u64::from(is_first)));
+        self.shown.pacing.tween = Some(tween);
     }
 
     /// The root that goes with its animated pose in this frame.

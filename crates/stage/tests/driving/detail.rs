@@ -26,6 +26,8 @@ struct Measures {
     /// The furthest that a joint went in a frame, and the most that this changed from one frame to the next.
     step: f32,
     pop: f32,
+    /// The same change for the pelvis, in which a frame that was skipped or repeated would show whole.
+    lurch: f32,
     /// How far a foot went while it was planted once, at whichever of its heel and ball moved least in each frame.
     slide: f32,
     footfalls: usize,
@@ -42,14 +44,16 @@ fn measure(stage: &mut Stage, mut direct: impl FnMut(&mut Stage, u32) -> f32) ->
         let dt = direct(stage, frame);
         stage.step_by(dt);
         let actor = stage.actors().last().unwrap();
+        let rig = &actor.character().rig;
         track.push(joints(actor));
         if let [.., a, b, c] = &track[..] {
+            worst.lurch =
+                worst.lurch.max((a[rig.pelvis()] - 2.0 * b[rig.pelvis()] + c[rig.pelvis()]).length());
             for ((a, b), c) in a.iter().zip(b).zip(c) {
                 (worst.step, worst.pop) =
                     (worst.step.max(b.distance(*c)), worst.pop.max((a - 2.0 * b + c).length()));
             }
         }
-        let rig = &actor.character().rig;
         for ((leg, stance), &is_planted) in rig.legs().iter().zip(&mut stances).zip(actor.planted()) {
             let ankle = *rig.chains()[leg.chain].joints.last().unwrap();
             let (foot, rest) =
@@ -87,6 +91,39 @@ fn walking(kind: &str) -> Stage {
     trip.speed = Some(1.0);
     stage.order(id, Order::Go(trip)).unwrap();
     stage
+}
+
+#[test]
+fn no_mover_pops_or_slides_as_its_level_changes() {
+    let runs = ["free clips", "steered clips", "gait", "spider", "moves"].map(|kind| {
+        let held = |level| {
+            measure(&mut walking(kind), |stage, _| (stage.set_detail(at_level(level)).unwrap(), DT).1)
+        };
+        // Every level follows every other, at changing moments of the stride, and none at all follows some.
+        let changing = measure(&mut walking(kind), |stage, frame| {
+            let level = [0, 3, 1, 2, 0, 1, 3, 2, 1, 0, 2, 3][frame as usize / 13 % 12];
+            stage.set_detail(at_level(level).filter(|_| level > 0 || frame > 150)).unwrap();
+            DT
+        });
+        let held = [0, 1, 2, 3].map(held);
+        println!("{kind}: {changing:?}\n  {held:?}");
+        (kind, changing, held)
+    });
+    for (kind, changing, held) in &runs {
+        let (full, worst) = (&held[0], |of: fn(&Measures) -> f32| held.iter().map(of).fold(0.0, f32::max));
+        assert_eq!([full.levels, changing.levels], [1, 15], "{kind}");
+        // A change of level is no rougher than a level that is held. A swinging foot may hurry a little, where one
+        // skipped frame would double its step.
+        assert!(changing.step < 1.3 * worst(|it| it.step), "{kind}");
+        assert!(changing.pop < 1.15 * worst(|it| it.pop), "{kind}");
+        assert!(changing.lurch < 1.15 * worst(|it| it.lurch), "{kind}");
+        for run in held.iter().chain([changing]) {
+            assert!(run.slide < 0.003, "{kind}");
+            assert!(run.footfalls.abs_diff(full.footfalls) <= 1, "{kind}");
+            // It may take a corner its own way.
+            assert!(run.end.distance(full.end) < 0.7, "{kind}");
+        }
+    }
 }
 
 #[test]
