@@ -129,12 +129,12 @@ fn fright_spreads_from_neighbour_to_neighbour_and_they_flee() {
 fn one_that_flees_with_a_wall_at_its_back_keeps_to_its_own_side_of_the_threat() {
     let scene = "duration = 4
         fps = 30
-        level = [{ box = [16, 0.2, 12], at = [0, -0.1, 0] }, { box = [16, 3, 0.3], at = [0, 1.5, 3] }]
+        level = [{ box = [16, 0.2, 12], at = [0, -0.1, 0] }, { box = [16, 3, 0.3], at = [0, 1.5, 3] }, { box = [0.3, 3, 9], at = [5, 1.5, -1.5] }]
         character.beast.build = { legs = 4, leg_length = 0.8 }
         character.dog.build = { legs = 4, leg_length = 0.35 }
         actor = [
-            { name = 'beast', character = 'beast', at = [-4, 0, -3], walk = { to = [[1, 0, 1.5]], speed = 1.3 } },
-            { name = 'dog', character = 'dog', at = [-1.55, 0, 1.7], on = [{ near = 'beast', within = 3, walk = { flee = 'beast', speed = 1.5, max_slope = 40 } }] },
+            { name = 'beast', character = 'beast', at = [-4, 0, -3], walk = { to = [[1, 0, 1.5]], speed = 1.3, avoid = false } },
+            { name = 'dog', character = 'dog', at = [-2, 0, 1.7], on = [{ near = 'beast', within = 3, walk = { flee = 'beast', speed = 1.5, max_slope = 40 } }] },
         ]";
     let export = export(&Desk::with(scene));
     let at = |actor: usize, frame| export.position(&export.actors()[actor], frame).with_y(0.0);
