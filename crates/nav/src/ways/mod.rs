@@ -75,7 +75,11 @@ impl Kind {
             stride,
             width: rounded(agent.width, 1.0),
             max_slope: agent.max_slope,
-            step: agent.step.map_or(STEP * stride, |step| rounded(step, 8.0)),
+            // A climber takes any step, so those that differ only in this share their ways.
+            step: agent
+                .step
+                .filter(|_| agent.max_slope.is_some())
+                .map_or(STEP * stride, |step| rounded(step, 8.0)),
             height: (agent.height / height * 8.0).ceil() / 8.0 * height,
             girth: rounded(agent.girth, 8.0),
         }
