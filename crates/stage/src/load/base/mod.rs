@@ -28,8 +28,7 @@ const MOST_RETIMED: u64 = 4 << 30;
 
 /// It is streamed, so that neither its length nor the actors that no edit names cost memory.
 pub(crate) struct Base {
-    /// With the frame that it has loaded.
-    reader: Mutex<(Reader<Box<dyn Stream>>, Option<usize>)>,
+    reel: Mutex<Reel>,
     pub frames: usize,
     pub fps: f64,
     /// For each of the scene's actors, its index in the cache. Only one that is removed may have none.
@@ -43,6 +42,12 @@ pub(crate) struct Base {
     pub tracks: BTreeMap<usize, Arc<Records>>,
     /// In metres: more than any body reaches.
     pub largest: f32,
+}
+
+struct Reel {
+    reader: Reader<Box<dyn Stream>>,
+    /// The frame that it holds.
+    loaded: Option<usize>,
 }
 
 /// All that the edits ask of one actor, but its orders.
@@ -104,7 +109,7 @@ impl Base {
             frames: header.frames as usize,
             fps: header.fps,
             entrances: vec![None; header.actors.len()],
-            reader: Mutex::new((reader, None)),
+            reel: Mutex::new(Reel { reader, loaded: None }),
             indices,
             notes,
             first_records: Records::default(),
@@ -118,7 +123,7 @@ impl Base {
 
     /// Everybody's records in one frame. Asking for the same frame again reads nothing.
     pub fn frame(&self, frame: usize) -> Result<Arc<Records>, legwork_cache::Error> {
-        let (reader, loaded) = &mut *self.reader.lock().unwrap_or_else(PoisonError::into_inner);
+        let Reel { reader, loaded } = &mut *self.reel.lock().unwrap_or_else(PoisonError::into_inner);
         let frame = frame.min(self.frames - 1);
         if loaded.take() != Some(frame) {
             reader.seek(frame as u32)?;
