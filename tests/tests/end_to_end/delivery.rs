@@ -177,6 +177,26 @@ fn an_fbx_file_plays_as_the_glb_does_and_is_the_same_on_any_threads() {
 }
 
 #[test]
+fn a_built_body_keeps_its_colours_in_fbx() {
+    let desk = Desk::with(&edited(WALK, "duration = 5", "duration = 0"));
+    ["a.glb", "a.fbx"].into_iter().for_each(|it| export(&desk, it));
+    let (fbx, glb) = (read(&desk, "a.fbx"), read(&desk, "a.glb"));
+    let [painted, coloured] = [&fbx, &glb].map(|model| {
+        model.meshes.iter().flat_map(|mesh| &mesh.primitives).find(|it| !it.influences.is_empty()).unwrap()
+    });
+    let image = &fbx.images[fbx.materials[painted.material.unwrap()].colour_texture.as_ref().unwrap().image];
+    let mut reader = png::Decoder::new(std::io::Cursor::new(&image.bytes)).read_info().unwrap();
+    let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+    let side = reader.next_frame(&mut pixels).unwrap().width as usize;
+    assert_eq!(painted.triangles.len(), coloured.triangles.len());
+    for (&one, &other) in painted.triangles.as_flattened().iter().zip(coloured.triangles.as_flattened()) {
+        let [x, y] = (painted.uvs[one as usize] * side as f32).to_array().map(|it| it as usize);
+        let red = libm::powf(f32::from(pixels[4 * (y * side + x)]) / 255.0, 2.2);
+        assert!((red - coloured.colours[other as usize][0]).abs() < 0.02);
+    }
+}
+
+#[test]
 fn an_fbx_file_far_from_the_origin_keeps_its_place() {
     let desk = Desk::with(&edited(WALK, "duration = 5", "duration = 1").replace("[0, ", "[20000, "));
     ["a.glb", "a.fbx"].into_iter().for_each(|it| export(&desk, it));

@@ -52,10 +52,10 @@ impl Puppet {
         let (mut bones, bone_of) = bones(model, root);
         let bindings = bind::bind(model, &mut bones, &bone_of);
         let mut names = Names::default();
-        // The model's own joints keep their names, whatever is added.
-        let first = usize::from(bones[0].joint.is_none());
-        for index in (first..bones.len()).chain(0..first) {
-            bones[index].name = names.take(&bones[index].name);
+        // The model's own bones keep their names, before the holders of meshes and whatever is added.
+        let is_bone = |bone: &Bone| bone.joint.is_some_and(|joint| model.is_bone.get(joint) == Some(&true));
+        for own in [true, false] {
+            bones.iter_mut().filter(|it| is_bone(it) == own).for_each(|it| it.name = names.take(&it.name));
         }
         let (mut wardrobe, mut surfaces) = (look::Wardrobe::new(model), Vec::new());
         for (instance, binding) in model.instances.iter().zip(&bindings) {

@@ -1,5 +1,6 @@
 //! A mesh in the bind pose, with its primitives joined.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use glam::{Mat3A, Vec2, Vec3};
@@ -78,11 +79,15 @@ impl Surface {
                 ..Shape::default()
             });
         }
-        for primitive in mesh.primitives.iter().filter(|primitive| !primitive.triangles.is_empty()) {
+        for primitive in &mesh.primitives {
             repair::check(primitive)?;
             let (point, triangle) = (surface.points.len(), surface.triangles.len());
-            surface.add_geometry(primitive, binding);
-            surface.add_paint(primitive, point);
+            let (vertices, triangles) = distinct_triangles(primitive);
+            if triangles.is_empty() {
+                continue;
+            }
+            surface.add_geometry(primitive, &vertices, &triangles, binding);
+            surface.add_paint(primitive, &vertices, point);
             surface.patches.push(Patch {
                 look: wardrobe.look_of(primitive)?,
                 points: point..surface.points.len(),
@@ -103,9 +108,15 @@ impl Surface {
         Ok(surface)
     }
 
-    fn add_geometry(&mut self, primitive: &Primitive, binding: &Binding) {
+    fn add_geometry(
+        &mut self,
+        primitive: &Primitive,
+        vertices: &[usize],
+        triangles: &[[u32; 3]],
+        binding: &Binding,
+    ) {
         let (first, mut weights, mut is_mirrored) = (self.points.len() as u32, Vec::new(), Vec::new());
-        for (vertex, &position) in primitive.positions.iter().enumerate() {
+        for &vertex in vertices {
             let matrix = binding.vertex(primitive, vertex, &mut weights);
             let across =
                 Some(matrix.matrix3.inverse().transpose()).filter(Mat3A::is_finite).unwrap_or_default();
@@ -115,31 +126,32 @@ impl Surface {
                 let [offset, turn] = [&given.positions, &given.normals].map(|it| it.get(vertex).copied());
                 let (offset, turn) = (offset.unwrap_or_default(), turn.unwrap_or_default());
                 if offset != Vec3::ZERO || turn != Vec3::ZERO {
-                    shape.points.push(first + vertex as u32);
+                    shape.points.push(self.points.len() as u32);
                     shape.offsets.push(matrix.transform_vector3(offset));
                     shape.normal_offsets.push(across * turn * stretch);
                 }
             }
             is_mirrored.push(matrix.matrix3.determinant() < 0.0);
-            self.points.push(matrix.transform_point3(position));
+            self.points.push(matrix.transform_point3(primitive.positions[vertex]));
             self.normals.push(normal * stretch);
             self.weights.extend(&weights);
             self.weight_ends.push(self.weights.len());
         }
         let outward = |&[a, b, c]: &[u32; 3]| if is_mirrored[a as usize] { [a, c, b] } else { [a, b, c] };
-        self.triangles.extend(primitive.triangles.iter().map(|it| outward(it).map(|corner| first + corner)));
+        self.triangles.extend(triangles.iter().map(|it| outward(it).map(|corner| first + corner)));
     }
 
-    fn add_paint(&mut self, primitive: &Primitive, first: usize) {
+    fn add_paint(&mut self, primitive: &Primitive, vertices: &[usize], first: usize) {
         let sets = std::iter::once(&primitive.uvs).chain(&primitive.more_uvs).enumerate();
         for (index, uvs) in sets.filter(|(_, uvs)| !uvs.is_empty()) {
             self.uv_sets.resize(self.uv_sets.len().max(index + 1), Vec::new());
             self.uv_sets[index].resize(first, Vec2::ZERO);
-            self.uv_sets[index].extend(uvs.iter().map(|uv| Vec2::new(uv.x, 1.0 - uv.y)));
+            self.uv_sets[index].extend(vertices.iter().map(|&it| Vec2::new(uvs[it].x, 1.0 - uvs[it].y)));
         }
         if !primitive.colours.is_empty() {
             self.colours.resize(first, [1.0; 4]);
-            self.colours.extend(primitive.colours.iter().map(|it| it.map(|part| part.clamp(0.0, 1.0))));
+            self.colours
+                .extend(vertices.iter().map(|&it| primitive.colours[it].map(|part| part.clamp(0.0, 1.0))));
         }
     }
 
@@ -172,5 +184,34 @@ impl Surface {
                 bone.reach = bone.reach.max(point.distance(bone.bind.position) + swell);
             }
         }
+    }
+}
+
+/// The vertex for each point, and triangles of points. Blender strips a mesh of its normals and materials if a face has a
+/// point twice, or two have the same points. So the first kind goes, and the second gets points of its own.
+fn distinct_triangles(primitive: &Primitive) -> (Vec<usize>, Vec<[u32; 3]>) {
+    let (mut vertices, mut seen): (Vec<_>, _) = ((0..primitive.positions.len()).collect(), HashSet::new());
+    let whole = primitive.triangles.iter().filter(|[a, b, c]| a != b && b != c && c != a);
+    let triangles = whole.map(|&corners| {
+        let mut sorted = corners;
+        sorted.sort_unstable();
+        if seen.insert(sorted) {
+            return corners;
+        }
+        vertices.extend(corners.map(|corner| corner as usize));
+        [3, 2, 1].map(|back| (vertices.len() - back) as u32)
+    });
+    let triangles = triangles.collect();
+    (vertices, triangles)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flat_triangle_goes_and_the_back_of_a_face_gets_its_own_points() {
+        let primitive = Primitive::new(vec![Vec3::ZERO; 3], vec![[0, 1, 2], [0, 1, 1], [2, 1, 0]]);
+        assert_eq!(distinct_triangles(&primitive), (vec![0, 1, 2, 2, 1, 0], vec![[0, 1, 2], [3, 4, 5]]));
     }
 }

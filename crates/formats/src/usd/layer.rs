@@ -43,8 +43,9 @@ impl Type {
     pub const COLOUR: Self = Self::FLOAT3.named("color3f");
     pub const HALF3S: Self = Self::new("half3[]", 25, Scalar::Half, 3);
     /// Stored as x, y, z, w.
-    pub const QUAT: Self = Self::new("quatf", 17, Scalar::Float, 4);
-    pub const QUATS: Self = Self::QUAT.named("quatf[]");
+    pub const QUATS: Self = Self::new("quatf[]", 17, Scalar::Float, 4);
+    /// Likewise. USD turns a prim by the arc cosine of w, which in 32 bits would step by 0.04 degrees near zero.
+    pub const QUAT: Self = Self::new("quatd", 16, Scalar::Double, 4);
     pub const MATRIX: Self = Self::new("matrix4d", 15, Scalar::Double, 16);
     pub const MATRICES: Self = Self::MATRIX.named("matrix4d[]");
 

@@ -32,7 +32,7 @@ pub(super) fn level(path: &str, Scenery { fixed, pieces }: &Scenery) -> Vec<Prim
             [] => Content::Plain(point(piece.place)),
             way => Content::Keys(way.iter().map(|&(time, place)| (time, point(place))).collect()),
         };
-        let turn = Content::Plain(Value::floats(Type::QUAT, piece.turn.to_array()));
+        let turn = Content::Plain(Value::doubles(Type::QUAT, piece.turn.as_dquat().normalize().to_array()));
         add_placement(&mut prim, [place, turn], 1.0, &piece.presence);
         prims.push(prim);
     }

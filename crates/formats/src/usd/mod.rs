@@ -153,7 +153,7 @@ impl<'a> UsdWriter<'a> {
         // In the order of `streams`.
         record.clear();
         append(record, None, [root.position.to_array()]);
-        append(record, None, [root.rotation.normalize().to_array()]);
+        record.extend(root.rotation.as_dquat().normalize().to_array().map(f64::to_le_bytes).as_flattened());
         append(record, Some(2), [low.to_array(), high.to_array()]);
         append(record, Some(bones.len()), bones.iter().map(|bone| bone.position.to_array()));
         append(record, Some(bones.len()), bones.iter().map(|bone| bone.rotation.to_array()));

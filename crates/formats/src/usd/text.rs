@@ -124,7 +124,7 @@ impl Text<'_> {
         let size = kind.size() / kind.width;
         let tuple = |out: &mut dyn Write, bytes: &[u8]| {
             // The text has a quaternion's real part first.
-            let (before, after) = bytes.split_at(if kind.code == Type::QUAT.code { 3 * size } else { 0 });
+            let (before, after) = bytes.split_at(if kind.name.starts_with("quat") { 3 * size } else { 0 });
             let scalars = after.chunks(size).chain(before.chunks(size));
             list(out, (kind.width > 1).then_some(*b"()"), scalars, |out, bytes| scalar(out, kind, bytes))
         };

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use legwork_skeleton::{Frame, Pose};
 
-use super::spool::{BATCH, Chain, Spool};
+use super::spool::{Footfalls, Spool};
 use crate::sim::{Member, Observer};
 
 /// An actor's movement, in the level's space. It records by observing the actor from the first frame.
@@ -19,15 +19,15 @@ pub struct Film {
     pub poses: Vec<Pose>,
     /// Each path that it planned, one after another.
     pub path: Vec<Vec3>,
-    /// For each leg, the first and last frame of each time it was planted, but for those that are in its spool.
+    /// For each leg, the first and last frame of each time it was planted. Empty if it is [spooled](Self::spooled).
     pub stances: Vec<Vec<[usize; 2]>>,
     /// The frames at the start in which it had not appeared yet.
     pub absent: usize,
     skips_poses: bool,
     /// Its path in the last frame.
     planned: Vec<Vec3>,
-    /// Where its older stances are, with a chain for each leg.
-    spool: Option<(Arc<Spool>, Vec<Chain>)>,
+    /// Takes the place of `stances`.
+    spooled: Option<Footfalls>,
 }
 
 impl Film {
@@ -36,30 +36,15 @@ impl Film {
         Self { skips_poses: true, ..Self::default() }
     }
 
-    /// As [`Self::without_poses`], and enough for a report of any length too: its older stances go to `spool`.
+    /// As [`Self::without_poses`], and enough for a report of any length too: its stances go to `spool`.
     pub fn spooled(spool: Arc<Spool>) -> Self {
-        Self { spool: Some((spool, Vec::new())), ..Self::without_poses() }
+        Self { spooled: Some(Footfalls::new(spool)), ..Self::without_poses() }
     }
 
     /// All of one leg's stances.
     pub(super) fn stances_of(&self, leg: usize) -> io::Result<Vec<[usize; 2]>> {
-        let chain = self.spool.as_ref().and_then(|(spool, chains)| Some((spool, *chains.get(leg)?)));
-        let mut stances = chain.map_or(Ok(Vec::new()), |(spool, chain)| spool.read(chain))?;
-        stances.extend(self.stances.get(leg).into_iter().flatten());
-        Ok(stances)
-    }
-
-    /// Starts a stance. Those before it are over, and may be put away; if the spool is full they stay here.
-    fn plant(&mut self, leg: usize, frame: usize) {
-        let legs = self.stances.len();
-        let stances = &mut self.stances[leg];
-        if let (Some((spool, chains)), Some(batch)) = (&mut self.spool, stances.first_chunk()) {
-            chains.resize(legs, Chain::default());
-            if spool.put(&mut chains[leg], batch).is_ok() {
-                stances.drain(..BATCH);
-            }
-        }
-        stances.push([frame, frame]);
+        let kept = || Ok(self.stances.get(leg).cloned().unwrap_or_default());
+        self.spooled.as_ref().map_or_else(kept, |footfalls| footfalls.of(leg))
     }
 }
 
@@ -79,11 +64,14 @@ impl Observer for Film {
 
     fn observe(&mut self, frame: usize, actor: &Member) {
         self.absent += usize::from(!actor.is_present());
+        if let Some(footfalls) = &mut self.spooled {
+            return footfalls.observe(frame, actor.planted());
+        }
         self.stances.resize_with(actor.planted().len(), Vec::new);
-        for (leg, _) in actor.planted().iter().enumerate().filter(|(_, planted)| **planted) {
-            match self.stances[leg].last_mut() {
+        for (stances, _) in self.stances.iter_mut().zip(actor.planted()).filter(|(_, planted)| **planted) {
+            match stances.last_mut() {
                 Some([_, last]) if *last + 1 == frame => *last = frame,
-                _ => self.plant(leg, frame),
+                _ => stances.push([frame, frame]),
             }
         }
         if !self.skips_poses {

@@ -110,7 +110,7 @@ fn actor_entry<'a>(
     ((member, film), node): ((&'a Member, &'a Film), usize),
 ) -> ActorEntry<'a> {
     let (rig, node_of) = (&member.role.character.rig, |joint: usize| node + 1 + joint);
-    let legs = rig.legs().iter().zip(0..film.stances.len()).map(|(leg, index)| LegEntry {
+    let legs = rig.legs().iter().enumerate().map(|(index, leg)| LegEntry {
         name: &rig.nodes()[leg.node].name,
         joints: rig.chains()[leg.chain].joints.iter().copied().map(node_of).collect(),
         tip: tip(rig, leg).into(),

@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::FbxWriter;
 use super::node::{Node, number};
+use super::paint::dress;
 use crate::image::encoded;
 use crate::names::Names;
 use crate::puppet::{Look, Surface};
@@ -44,8 +45,9 @@ impl FbxWriter {
         unit: f64,
     ) -> i64 {
         let (mut materials, mut slots) = (Vec::new(), Vec::new());
-        for patch in &surface.patches {
-            let material = self.material(&looks[patch.look]);
+        let (looks, paint_uvs) = dress(surface, looks);
+        for (patch, look) in surface.patches.iter().zip(&looks) {
+            let material = self.material(look);
             let slot = materials.iter().position(|&known| known == material).unwrap_or(materials.len());
             if slot == materials.len() {
                 materials.push(material);
@@ -71,10 +73,12 @@ impl FbxWriter {
             layers[0].push(element.with("Colors", colours.collect::<Vec<_>>()).with("ColorIndex", corners()));
         }
         layers.resize_with(surface.uv_sets.len().max(1), Vec::new);
-        for (set, uvs) in surface.uv_sets.iter().enumerate() {
+        let own = surface.uv_sets.iter().map(|uvs| (uvs, corners()));
+        let painted = paint_uvs.iter().map(|uvs| (uvs, (0..uvs.len() as i32).collect()));
+        for (set, (uvs, order)) in own.chain(painted).enumerate() {
             let uvs: Vec<_> = uvs.iter().flat_map(|uv| uv.as_dvec2().to_array()).collect();
             let element = element("LayerElementUV", set, &uv_name(set), BY_CORNER, true);
-            layers[set].push(element.with("UV", uvs).with("UVIndex", corners()));
+            layers[set].push(element.with("UV", uvs).with("UVIndex", order));
         }
         let list = |(layer, elements): (i32, &Vec<Node>)| {
             let entry = |it: &Node| Node::new("LayerElement").with("Type", it.name).with("TypedIndex", layer);

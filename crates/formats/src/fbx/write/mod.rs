@@ -5,6 +5,7 @@ mod curves;
 mod material;
 mod mesh;
 mod node;
+mod paint;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
