@@ -13,6 +13,7 @@ mod headway;
 mod leap;
 mod plan;
 mod steered;
+mod stroll;
 mod walls;
 
 use glam::Vec3;
@@ -27,7 +28,7 @@ use detour::Detour;
 use headway::Headway;
 use leap::Vault;
 pub(crate) use leap::has_room;
-use plan::Stroll;
+use stroll::Stroll;
 use walls::Felt;
 
 use crate::brushing::Feeler;

@@ -2,10 +2,11 @@
 
 use glam::Vec3;
 use legwork_crowd::Follower;
-use legwork_nav::{Agent, Airspace, Beacon, Location, Outcome, Spot, Waypoint};
+use legwork_nav::{Agent, Beacon, Location, Outcome, Spot, Waypoint};
 use legwork_surface::{Level, Surface};
 
 use super::leap::{Request, Vault};
+use super::stroll::{Stroll, is_awkward, is_roomy, pick_in_air};
 use super::{Chase, Navigator};
 use crate::mover::Abilities;
 use crate::{Blockage, Scratch, Status, World};
@@ -20,21 +21,10 @@ const ROUNDING: f32 = 0.035;
 const BESIDE: f32 = 0.8;
 /// The share of its highest step and of its longest that a wanderer takes, having no call to clamber.
 const EASY_STEP: f32 = 0.7;
-/// In sizes: it would rather go where the ground this far around is even to within so much.
-const ROOMY: (f32, f32) = (0.8, 0.15);
 /// The goals that a wanderer tries before it asks for less, and when it is penned, as in a nook with one way out.
 const MOST_PICKS: (usize, usize) = (6, 48);
 /// A goal within this share of its radius, and so many sizes, is a last resort.
 const SHORT_STROLL: (f32, f32) = (0.25, 3.0);
-/// The places that a wanderer in the air chooses each of those from.
-const CHOICES: usize = 4;
-
-/// Where a wanderer on the ground is going, and whether by easy steps.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Stroll {
-    goal: Spot,
-    is_easy: bool,
-}
 
 /// Where a path is to end.
 #[derive(Clone, Copy)]
@@ -44,17 +34,19 @@ struct Destination<'a> {
     normal: Option<Vec3>,
     /// A search from there that others share.
     beacon: Option<&'a Beacon>,
+    /// Whether only a way with no squeeze in it will do.
+    wants_ease: bool,
 }
 
 impl From<Vec3> for Destination<'_> {
     fn from(point: Vec3) -> Self {
-        Self { point, normal: None, beacon: None }
+        Self { point, normal: None, beacon: None, wants_ease: false }
     }
 }
 
 impl From<Spot> for Destination<'_> {
     fn from(spot: Spot) -> Self {
-        Self { point: spot.point, normal: Some(spot.normal), beacon: None }
+        Self { point: spot.point, normal: Some(spot.normal), beacon: None, wants_ease: false }
     }
 }
 
@@ -181,7 +173,9 @@ impl Navigator {
             };
             // One that hangs where it may not be is given the nearest cell, which can be through the floor.
             let is_behind = |start: &Waypoint| me.air().is_none() && start.up.dot(from.normal) < FAR_SIDE;
-            if path.points().first().is_some_and(is_behind) {
+            if path.points().first().is_some_and(is_behind)
+                || (to.wants_ease && is_awkward(path.points(), me.size))
+            {
                 path.clear();
                 return None;
             }
@@ -202,10 +196,7 @@ impl Navigator {
         if let Some(target) = &errand.target {
             // As near to it as there is a way.
             let sighting = target.sighting();
-            leads_by(
-                agent,
-                Destination { point: sighting.seen_by(me), normal: None, beacon: Some(&target.beacon) },
-            );
+            leads_by(agent, Destination { beacon: Some(&target.beacon), ..sighting.seen_by(me).into() });
             self.chase.planned_for = Some(sighting.beacon);
             return Status::Moving;
         }
@@ -230,9 +221,12 @@ impl Navigator {
                             let suits = |&spot: &Spot| {
                                 !wants_room || agent.max_slope.is_none() || is_roomy(level, spot, me.size)
                             };
-                            nav.pick(level, agent, from, radius, random.u64(..))
-                                .filter(suits)
-                                .map(Destination::from)
+                            nav.pick(level, agent, from, radius, random.u64(..)).filter(suits).map(|spot| {
+                                Destination {
+                                    wants_ease: wants_room && agent.max_slope.is_none(),
+                                    ..spot.into()
+                                }
+                            })
                         }
                     };
                     let goals =
@@ -246,33 +240,9 @@ impl Navigator {
         }
         let Some(&point) = errand.goals.get(self.goal) else { return Status::Arrived };
         let beacon = errand.beacons.get(self.goal).map(|beacon| &**beacon);
-        match leads_by(agent, Destination { point, normal: None, beacon }) {
+        match leads_by(agent, Destination { beacon, ..point.into() }) {
             Some(_) => Status::Moving,
             None => Status::Blocked(no_way(me, self.goal)),
         }
     }
-}
-
-/// Whether there is even ground all round a spot.
-fn is_roomy(level: &Level, spot: Spot, size: f32) -> bool {
-    let ((across, along), reach) = (spot.normal.any_orthonormal_pair(), spot.normal * (ROOMY.1 * size));
-    let around = [across, -across, along, -along].map(|way| spot.point + way * (ROOMY.0 * size));
-    around.into_iter().all(|point| level.cast(point + reach, point - reach).is_some())
-}
-
-/// Open air has no end, so a flier keeps near its home. It likes goals that are far off and ahead, which make
-/// for sweeping turns.
-fn pick_in_air(
-    air: &Airspace,
-    world: &World,
-    me: &Abilities,
-    (home, radius): (Vec3, f32),
-    random: &mut fastrand::Rng,
-) -> Option<Vec3> {
-    let appeal = |goal: &Vec3| {
-        let way = *goal - me.lead.position;
-        way.length() + way.dot(me.velocity.normalize_or_zero())
-    };
-    let goals = (0..CHOICES).filter_map(|_| air.pick(world.level, home, radius, random.u64(..)));
-    goals.max_by(|a, b| appeal(a).total_cmp(&appeal(b)))
 }

@@ -315,3 +315,19 @@ fn people_who_clamber_over_terraces_keep_their_legs_out_of_them_and_get_down_aga
         assert_eq!(statuses(&stage), ["arrived"; 4], "{character}");
     }
 }
+
+#[test]
+fn wandering_climbers_do_not_squeeze_under_what_they_can_go_round() {
+    let lid = "{ box = [2, 0.2, 2], at = [0, 0.45, 0], grip = false }";
+    let keys = "count = 8\nline = [[-2, 0, -2], [2, 0, -2]]\nwalk = { wander = 5 }";
+    let nav = "nav.bounds = { min = [-3, -0.1, -3], max = [3, 1.5, 3] }\n";
+    let (mut stage, mut passed) = (stage(&[FLOOR, lid], &(nav.to_owned() + &one("spider", keys))), false);
+    for _ in 0..30 * FPS {
+        stage.step();
+        for at in (0..8).map(|actor| place(&stage, actor)) {
+            assert!(at.x.abs().max(at.z.abs()) > 0.6, "under the lid at {at}");
+            passed |= at.z > 1.5;
+        }
+    }
+    assert!(passed);
+}
