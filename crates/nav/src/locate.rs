@@ -20,6 +20,8 @@ const FURTHER: f32 = 8.0;
 const CLEARLY_OFF: f32 = 0.4;
 /// A cell is on a side of a face if their normals have a cosine above this.
 const SAME_SIDE: f32 = 0.3;
+/// Heights: how far inside the rim of a floor one who keeps off walls stands.
+const BRINK: f32 = 0.5;
 /// A region of fewer cells is a pocket, to be passed over for a neighbour that leads somewhere.
 const POCKET: u32 = 8;
 /// In spacings: the handicap of a cell that does not lead where it should, and of one that is up or down a step too
@@ -97,6 +99,8 @@ impl NavVolume {
         home: Option<u32>,
     ) -> [Option<Berth>; 2] {
         let Some(touch) = self.touch(level, place) else { return [None; 2] };
+        let step = ways.highest_step.filter(|_| place.up.is_none());
+        let touch = step.and_then(|step| self.back_from_brink(level, touch, step)).unwrap_or(touch);
         let near = self.cells_near(touch.surface, PROPOSED, self.berth_reach());
         let side = |normal| {
             let spot = Spot::new(touch.surface, normal);
@@ -143,6 +147,20 @@ impl NavVolume {
             radius: hit.distance,
             part: hit.part,
         }))
+    }
+
+    /// A point beyond a floor touches its rim from the side, where only a climber could be. This is the floor just
+    /// inside that rim, if there is a drop of more than `step` from it.
+    fn back_from_brink(&self, level: &Level, touch: Stance, step: f32) -> Option<Stance> {
+        let (out, lift) = (touch.up.with_y(0.0).try_normalize()?, Vec3::Y * (BRINK * self.height));
+        let (beyond, inside) = (touch.surface + out * (0.5 * lift.y), touch.surface - out * lift.y);
+        if level.cast(beyond + lift, beyond - Vec3::Y * step).is_some()
+            || level.cast(beyond + lift, inside + lift).is_some()
+        {
+            return None;
+        }
+        let floor = level.cast(inside + lift, inside - lift).filter(|floor| floor.normal.y > SAME_SIDE)?;
+        Some(Stance { surface: floor.point, up: floor.normal, radius: lift.y, part: floor.part })
     }
 
     /// The best of the proposed cells that the level confirms: nothing lies between it and the spot.

@@ -213,6 +213,16 @@ fn an_edit_that_cannot_be_clean_is_warned_of() {
         "{warning}"
     );
     assert!(note(&desk, "[[edit]]\nactors = 'post'\nmove = [0, 1, 0]").contains("off the ground"));
+    assert!(note(&desk, "[[edit]]\nactors = 'scout'\nretime = 48").contains("`retime` is in seconds"));
+}
+
+#[test]
+fn a_move_that_takes_an_actor_through_a_wall_is_warned_of() {
+    let wall = "\n[[level]]\nbox = [0.1, 2, 2]\nat = [6, 1, 5]\n";
+    let desk = Desk::with(&scene("", wall));
+    desk.succeeds(&["export", "scene.toml", "--out", "a.poses"]);
+    let moved = |by: f32| note(&desk, &format!("{wall}[[edit]]\nactors = 'scout'\nmove = [0, 0, {by}]"));
+    assert!(moved(8.0).contains("`scout` passes through the level") && !moved(5.0).contains("the level"));
 }
 
 #[test]

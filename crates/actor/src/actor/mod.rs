@@ -181,7 +181,7 @@ impl Actor {
         if dt > 0.0 {
             (self.time, self.dt) = (self.time + f64::from(dt), dt);
         }
-        let is_near = !leaps && self.navigator.as_ref().is_some_and(|navigator| navigator.is_near_level());
+        let is_near = !leaps && self.navigator.as_ref().is_some_and(|navigator| navigator.is_near_level);
         if is_near {
             self.edits.get_or_insert_with(|| Edits::none(&self.movement));
         }

@@ -179,8 +179,12 @@ impl Brushing {
         for (foot, swivel) in feet(solver).zip(&mut self.swivels) {
             for _ in 0..PASSES {
                 let Some(shin) = Shin::of(foot, around, pose, posture) else { break };
-                let has_sole = foot.leg.foot.sole.is_some();
-                let low = if foot.is_planted(posture) { Vec3::ZERO } else { shin.caught_low(has_sole) };
+                let toe = foot.sole().last().map(|toe| foot.ankle(root, posture).transform_point(toe));
+                let is_lifted = !foot.is_planted(posture);
+                let mut low = if is_lifted { shin.caught_low(toe.is_some()) } else { Vec3::ZERO };
+                if let Some(toe) = toe.filter(|_| is_lifted && low == Vec3::ZERO) {
+                    low = shin.stubbed(toe);
+                }
                 let high = if is_grazed { shin.caught(0.0) } else { Vec3::ZERO };
                 if low != Vec3::ZERO {
                     let (hip, longest) = (foot.hip(root, posture), LONGEST_REACH * foot.longest(posture));

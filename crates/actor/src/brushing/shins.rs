@@ -102,6 +102,13 @@ impl<'a> Shin<'a> {
         self.way_out(0.0, &LOW_POINTS[..2 + usize::from(has_sole)], CAUGHT) / LOW_POINTS[1]
     }
 
+    /// The move that would free the `toe` of its foot from a riser or a lip.
+    pub fn stubbed(&self, toe: Vec3) -> Vec3 {
+        let depth =
+            |wall: Hit| wall.normal * ((wall.point - toe).dot(wall.normal) - CAUGHT * self.length).max(0.0);
+        self.level.cast(self.ankle, toe).map_or(Vec3::ZERO, depth)
+    }
+
     /// The least further swivel that frees it, for a knee that is swivelled by `now`.
     pub fn freeing_swivel(&self, now: f32) -> Option<f32> {
         let count = ((SWIVEL_RANGE.1 - SWIVEL_RANGE.0) / FINE_SWIVEL) as u8;

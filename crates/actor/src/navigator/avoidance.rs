@@ -180,7 +180,7 @@ impl Navigator {
             me,
             radius,
             step: self.upright_step(me),
-            girth: self.hull.as_deref().filter(|_| me.air().is_none()).map(|hull| hull.radius),
+            girth: self.hull().filter(|_| me.air().is_none()).map(|hull| hull.radius),
         };
         let advice = self.avoidance.avoider.steer(&crowd.neighbours, index, &wish, &around, dt);
         advice.velocity.inspect(|&velocity| swerve(me, velocity, advice.is_yielding, steering));

@@ -24,7 +24,7 @@ impl Navigator {
     /// Has a rigid body that is too long to turn where it is go backwards, until there is room.
     pub(super) fn back_out(&self, world: &World, me: &Abilities, steering: &mut Steering) {
         let is_rigid = |hull: &&Hull| hull.is_long() && me.air().is_none() && !me.is_long();
-        let Some(hull) = self.hull.as_deref().filter(is_rigid) else { return };
+        let Some(hull) = self.hull().filter(is_rigid) else { return };
         let way = steering.velocity.normalize_or_zero();
         if steering.facing.is_some() || way.dot(me.forward()) > BEHIND {
             return;

@@ -62,20 +62,15 @@ impl Navigator {
             }
         }
         if me.air().is_some() || me.is_long() {
-            self.felt.forget();
+            self.is_near_level = false;
         } else if me.velocity != Vec3::ZERO || self.next.is_some() {
             self.feel(world.level, me, dt);
-            fences.is_in_the_open = self.felt.is_in_the_open;
-            for wall in &self.felt.walls {
+            fences.is_in_the_open = self.felt.as_ref().is_some_and(|felt| felt.is_in_the_open);
+            for wall in self.felt.iter().flat_map(|felt| &felt.walls) {
                 let point = me.root.transform_point(wall.point);
                 fences.push(me, point, wall.towards, (wall.limit - point).dot(wall.towards) / time);
             }
         }
         fences
-    }
-
-    /// Whether any of the level is near enough for its skin to brush.
-    pub fn is_near_level(&self) -> bool {
-        self.felt.is_near_level
     }
 }

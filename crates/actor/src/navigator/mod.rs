@@ -28,7 +28,6 @@ use detour::Detour;
 use headway::Headway;
 use leap::Vault;
 pub(crate) use leap::has_room;
-use stroll::Stroll;
 use walls::Felt;
 
 use crate::brushing::Feeler;
@@ -64,9 +63,9 @@ pub(crate) type Among<'a> = Option<(&'a Crowd, usize)>;
 pub(crate) struct Navigator {
     pub errand: Errand,
     agent: Agent,
-    hull: Option<Box<Hull>>,
     feeler: Option<Feeler>,
-    felt: Felt,
+    /// `None` for a body with no hull.
+    felt: Option<Box<Felt>>,
     /// The highest step that its path may hold, and a little more, since the planner rounds that.
     step: Option<f32>,
     random: fastrand::Rng,
@@ -75,7 +74,8 @@ pub(crate) struct Navigator {
     guided: usize,
     /// Where it began, or last changed its mover.
     home: Vec3,
-    stroll: Option<Stroll>,
+    /// Whether it is a wanderer on the ground that still wants to go where its path ends.
+    is_strolling: bool,
     path: Path,
     follower: Follower,
     /// The first point of the path that it has not passed; `None` while it follows no path.
@@ -110,6 +110,8 @@ pub(crate) struct Navigator {
     is_dead_end: bool,
     /// Whether it has been moved by something else, and must plan again before it steers.
     is_lost: bool,
+    /// Whether any of the level is near enough for its skin to brush.
+    pub is_near_level: bool,
     pub status: Status,
 }
 
@@ -118,19 +120,17 @@ impl Navigator {
     pub fn new(mut errand: Errand, mover: &Active, seed: u64) -> Self {
         let me = &mover.abilities();
         errand.set_speed(errand.speed);
-        let hull = Hull::of(mover.solver().rig()).map(Box::new);
         Self {
             errand,
             agent: Agent::default(),
-            felt: Felt::new(hull.is_some()),
-            hull,
+            felt: Hull::of(mover.solver().rig()).map(Felt::new),
             feeler: Feeler::of(mover.solver().rig()),
             step: None,
             random: fastrand::Rng::with_seed(seed),
             goal: 0,
             guided: 0,
             home: me.lead.position,
-            stroll: None,
+            is_strolling: false,
             path: Path::default(),
             follower: Follower::default(),
             next: None,
@@ -152,6 +152,7 @@ impl Navigator {
             is_overdue: false,
             is_dead_end: false,
             is_lost: false,
+            is_near_level: false,
             status: Status::Moving,
         }
     }
@@ -289,7 +290,7 @@ impl Navigator {
         if self.loses_sight(me) || self.status != Status::Moving || !self.avoidance.may_search() {
             return;
         }
-        (self.pause, self.headway.refusal, self.stroll) = (me.beat, Some(refusal), None);
+        (self.pause, self.headway.refusal, self.is_strolling) = (me.beat, Some(refusal), false);
         let is_near = |aim: Aim| aim.remaining < PASSING * me.size;
         let is_there = self.aim(me, 0.0).is_some_and(is_near) && self.is_on_last_ground(me);
         if (self.closing_in.is_some() || is_there) && self.is_last_goal() {

@@ -1,12 +1,15 @@
 //! Finding the way to whatever comes next: a guide's point, a target, a wanderer's pick or a goal.
 
+use std::f32::consts::FRAC_PI_4;
+
 use glam::Vec3;
 use legwork_crowd::Follower;
 use legwork_nav::{Agent, Beacon, Location, Outcome, Spot, Waypoint};
 use legwork_surface::{Level, Surface};
 
 use super::leap::{Request, Vault};
-use super::stroll::{Stroll, is_awkward, is_roomy, pick_in_air};
+use super::stroll::{is_awkward, is_roomy, pick_in_air};
+use super::walls::GROUND;
 use super::{Chase, Navigator};
 use crate::mover::Abilities;
 use crate::{Blockage, Scratch, Status, World};
@@ -15,6 +18,8 @@ use crate::{Blockage, Scratch, Status, World};
 const ROUNDABOUT: f32 = 3.0;
 /// The cosine from a body's up below which the start of a path is on the other side of its ground.
 const FAR_SIDE: f32 = -0.7;
+/// Where a path's normal points up by less than this it is on a wall, and not on the edge of a stair.
+const ON_WALL: f32 = 0.3;
 /// In sizes: the most by which the planner rounds a step up.
 const ROUNDING: f32 = 0.035;
 /// In sizes: how far from itself one with nowhere to go looks for a start. It is not astray there.
@@ -36,17 +41,25 @@ struct Destination<'a> {
     beacon: Option<&'a Beacon>,
     /// Whether only a way with no squeeze in it will do.
     wants_ease: bool,
+    /// Whether only one that keeps off walls will.
+    stays_down: bool,
 }
 
 impl From<Vec3> for Destination<'_> {
     fn from(point: Vec3) -> Self {
-        Self { point, normal: None, beacon: None, wants_ease: false }
+        Self { point, normal: None, beacon: None, wants_ease: false, stays_down: false }
     }
 }
 
 impl From<Spot> for Destination<'_> {
     fn from(spot: Spot) -> Self {
-        Self { point: spot.point, normal: Some(spot.normal), beacon: None, wants_ease: false }
+        Self {
+            point: spot.point,
+            normal: Some(spot.normal),
+            beacon: None,
+            wants_ease: false,
+            stays_down: false,
+        }
     }
 }
 
@@ -61,7 +74,7 @@ impl Navigator {
         self.agent.leap = if self.errand.leap.is_finite() { self.errand.leap.max(0.0) } else { 0.0 };
         (self.setbacks, self.pause, self.closing_in) = (0, 0.0, None);
         (self.is_dead_end, self.is_lost) = (false, false);
-        (self.headway.retreat, self.stroll) = (None, None);
+        (self.headway.retreat, self.is_strolling) = (None, false);
         self.exclusions.clear();
         self.detour.balls.clear();
         self.avoidance.start_afresh();
@@ -87,7 +100,7 @@ impl Navigator {
         let passed = if is_guided { &mut self.guided } else { &mut self.goal };
         *passed = passed.saturating_add(1);
         self.avoidance.start_afresh();
-        (self.setbacks, self.stroll) = (0, None);
+        (self.setbacks, self.is_strolling) = (0, false);
         self.detour.balls.clear();
         self.plan(world, me, scratch);
         if !is_guided && self.status == Status::Blocked(no_way(me, self.goal)) {
@@ -150,13 +163,18 @@ impl Navigator {
         (me, from): (&Abilities, Spot),
         scratch: &mut Scratch,
     ) -> Status {
+        let end = self.path().last().filter(|_| self.is_strolling && self.vault.is_none());
+        let (stroll, was_easy) = (end.map(|end| Spot::new(end.surface, end.up)), self.step < self.agent.step);
+        let is_biped = self.hull().is_some_and(|hull| !hull.is_long()) && !me.is_long();
+        let would_rather_walk =
+            is_biped && self.agent.max_slope.is_none() && me.air().is_none() && me.up().y > GROUND;
         self.vault = None;
         let has_nowhere_to_go = self.errand.goals.is_empty() && self.is_last_goal();
         let Some(nav) = world.nav else {
             return if has_nowhere_to_go { Status::Arrived } else { Status::Blocked(Blockage::Unbaked) };
         };
         let picks = if self.is_penned(me) { MOST_PICKS.1 } else { MOST_PICKS.0 };
-        let Self { errand, agent, exclusions, path, random, step, vault, stroll, .. } = self;
+        let Self { errand, agent, exclusions, path, random, step, vault, is_strolling, .. } = self;
         let level = world.level;
         // Gives the length of the path.
         let mut leads_by = |agent: &Agent, to: Destination| {
@@ -175,6 +193,7 @@ impl Navigator {
             let is_behind = |start: &Waypoint| me.air().is_none() && start.up.dot(from.normal) < FAR_SIDE;
             if path.points().first().is_some_and(is_behind)
                 || (to.wants_ease && is_awkward(path.points(), me.size))
+                || (to.stays_down && path.points().iter().any(|point| point.up.y < ON_WALL))
             {
                 path.clear();
                 return None;
@@ -208,9 +227,8 @@ impl Navigator {
             let tries =
                 [(&easy, far, true), (&*agent, far, true), (&*agent, far, false), (&easy, 0.0, false)];
             // Were each push off its path to change its mind, it would mill about in a crowd and never leave it.
-            let keeps_goal = stroll.is_some_and(|Stroll { goal, is_easy }| {
-                leads_by(if is_easy { &easy } else { agent }, goal.into()).is_some()
-            });
+            let keeps_goal = stroll
+                .is_some_and(|goal| leads_by(if was_easy { &easy } else { agent }, goal.into()).is_some());
             let has_goal = keeps_goal
                 || tries.into_iter().any(|(agent, least, wants_room)| {
                     let pick = |_| match me.air() {
@@ -231,18 +249,20 @@ impl Navigator {
                     };
                     let goals =
                         (0..picks).filter_map(pick).filter(|to| to.point.distance(from.point) >= least);
-                    let goal = goals.into_iter().find(|&goal| leads_by(agent, goal).is_some());
-                    let spot = goal.and_then(|goal| Some(Spot::new(goal.point, goal.normal?)));
-                    *stroll = spot.map(|goal| Stroll { goal, is_easy: agent.step == easy.step });
-                    goal.is_some()
+                    goals.into_iter().any(|goal| leads_by(agent, goal).is_some())
                 });
+            *is_strolling = has_goal && me.air().is_none();
             return if has_goal { Status::Moving } else { Status::Blocked(Blockage::NowhereToGo) };
         }
         let Some(&point) = errand.goals.get(self.goal) else { return Status::Arrived };
         let beacon = errand.beacons.get(self.goal).map(|beacon| &**beacon);
-        match leads_by(agent, Destination { beacon, ..point.into() }) {
-            Some(_) => Status::Moving,
-            None => Status::Blocked(no_way(me, self.goal)),
-        }
+        let to = Destination { beacon, ..point.into() };
+        let mut on_foot = *agent;
+        on_foot.max_slope = Some(FRAC_PI_4);
+        // A person who may climb still goes by the door, and not up its jamb, if there is one.
+        let has_way = leads_by(agent, Destination { stays_down: would_rather_walk, ..to }).is_some()
+            || (would_rather_walk
+                && (leads_by(&on_foot, point.into()).is_some() || leads_by(agent, to).is_some()));
+        if has_way { Status::Moving } else { Status::Blocked(no_way(me, self.goal)) }
     }
 }

@@ -16,13 +16,6 @@ const CHANGE_OVER: (f32, f32) = (1.0, -0.3);
 /// The places that a wanderer in the air chooses each goal from.
 const CHOICES: usize = 4;
 
-/// Where a wanderer on the ground is going, and whether by easy steps.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Stroll {
-    pub goal: Spot,
-    pub is_easy: bool,
-}
-
 /// Whether a climber's path squeezes through a slot or a grille, or changes over to a face opposite. Those are where it
 /// can be caught. Getting out of the squeeze that it is in does not count.
 pub(super) fn is_awkward(path: &[Waypoint], size: f32) -> bool {

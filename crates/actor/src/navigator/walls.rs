@@ -35,14 +35,13 @@ pub(super) struct Wall {
     pub limit: Vec3,
 }
 
-/// What it felt last.
-#[derive(Clone, Debug, Default)]
+/// An upright body's hull, and what it felt last.
+#[derive(Clone, Debug)]
 pub(super) struct Felt {
+    hull: Hull,
     pub walls: Vec<Wall>,
     /// Whether nothing is within reach of its arms, nor therefore of its trunk.
     pub is_in_the_open: bool,
-    /// Whether any of the level is within its feeler.
-    pub is_near_level: bool,
     /// Where it was, the level's revision, and the seconds and the metres for which all this still holds.
     root: Frame,
     revision: u64,
@@ -51,51 +50,57 @@ pub(super) struct Felt {
 }
 
 impl Felt {
-    pub fn new(has_hull: bool) -> Self {
-        Self { walls: Vec::with_capacity(if has_hull { MOST_WALLS } else { 0 }), ..Self::default() }
+    pub fn new(hull: Hull) -> Box<Self> {
+        let (is_in_the_open, root, revision, life, slack) = Default::default();
+        let walls = Vec::with_capacity(MOST_WALLS);
+        Box::new(Self { hull, walls, is_in_the_open, root, revision, life, slack })
     }
 
-    pub fn forget(&mut self) {
-        self.walls.clear();
-        (self.is_in_the_open, self.is_near_level, self.life) = (false, false, 0.0);
+    /// Runs on by `dt` seconds, for a body that is felt for up to `arm` metres from its root.
+    fn is_stale(&mut self, level: &Level, (root, arm): (Frame, f32), dt: f32) -> bool {
+        self.life -= dt;
+        let turned = 2.0 * (root.rotation * self.root.rotation.conjugate()).xyz().length();
+        let moved = root.position.distance(self.root.position) + arm * turned;
+        self.life <= 0.0 || moved >= self.slack || self.revision != level.revision()
     }
 }
 
 impl Navigator {
+    pub(super) fn hull(&self) -> Option<&Hull> {
+        self.felt.as_ref().map(|felt| &felt.hull)
+    }
+
     /// Brings what it has felt up to date, `dt` seconds after the last call.
     pub(super) fn feel(&mut self, level: &Level, me: &Abilities, dt: f32) {
-        let (felt, arm) = (&mut self.felt, self.feeler.map_or(0.0, |feeler| feeler.arm()).max(me.size));
-        felt.life -= dt;
-        let turned = 2.0 * (me.root.rotation * felt.root.rotation.conjugate()).xyz().length();
-        let moved = me.root.position.distance(felt.root.position) + arm * turned;
-        if felt.life > 0.0 && moved < felt.slack && felt.revision == level.revision() {
+        let arm = self.feeler.map_or(0.0, |feeler| feeler.arm()).max(me.size);
+        let Some(mut felt) = self.felt.take_if(|felt| felt.is_stale(level, (me.root, arm), dt)) else {
+            if self.felt.is_none() {
+                self.is_near_level =
+                    self.feeler.is_some_and(|feeler| feeler.feel(level, me.root, 0.0).is_some());
+            }
             return;
-        }
-        felt.forget();
+        };
         let [least, most] = [TRAVEL.0, TRAVEL.1].map(|sizes| sizes * me.size);
-        (felt.root, felt.revision, felt.life, felt.slack) =
-            (me.root, level.revision(), INTERVAL * me.beat, most);
-        let mut is_clear_of_arms = false;
+        (felt.root, felt.revision, felt.life) = (me.root, level.revision(), INTERVAL * me.beat);
+        (felt.slack, felt.is_in_the_open) = (most, false);
         if let Some(feeler) = self.feeler {
             let nearest = feeler.feel(level, me.root, most);
             let distance = nearest.map_or(f32::MAX, |hit| hit.distance);
-            // Beyond its arms, only what is low enough for a knee counts.
-            let is_low = nearest.is_some_and(|hit| hit.point.y < me.lead.position.y + me.height);
+            // Beyond its arms, only what is low enough for a knee counts. A floor so near has its feet in a dip.
+            let low = nearest.filter(|hit| hit.point.y < me.lead.position.y + me.height);
+            let is_sunk = feeler.arms.is_some() && low.is_some_and(|hit| hit.normal.y > GROUND);
             let by_arms = distance - feeler.arms.unwrap_or(feeler.radius);
-            let room = if is_low { distance - feeler.radius } else { by_arms };
-            (felt.is_near_level, is_clear_of_arms) =
-                (room < least, feeler.arms.is_some() && by_arms >= least);
-            let rooms = [room, by_arms].into_iter().filter(|&room| room >= least);
-            felt.slack = rooms.fold(most, f32::min);
+            let room = if low.is_some() { distance - feeler.radius } else { by_arms };
+            self.is_near_level = room < least || is_sunk;
+            felt.is_in_the_open = feeler.arms.is_some() && by_arms >= least && !felt.hull.is_long();
+            felt.slack = [room, by_arms].into_iter().filter(|&room| room >= least).fold(most, f32::min);
         }
-        let Some(hull) = self.hull.as_deref() else { return };
-        felt.is_in_the_open = is_clear_of_arms && !hull.is_long();
-        let first = if felt.is_in_the_open { Hull::TRUNK } else { 0 };
-        let mut walls = std::mem::take(&mut felt.walls);
-        walls.extend(self.ledge(level, me));
-        let middle = me.root.transform_point(hull.middle());
-        walls.extend(hull.balls()[first..].iter().filter_map(|&ball| self.wall_by(level, me, middle, ball)));
-        self.felt.walls = walls;
+        let balls = &felt.hull.balls()[if felt.is_in_the_open { Hull::TRUNK } else { 0 }..];
+        let middle = me.root.transform_point(felt.hull.middle());
+        felt.walls.clear();
+        felt.walls.extend(self.ledge(level, me));
+        felt.walls.extend(balls.iter().filter_map(|&ball| self.wall_by(level, me, middle, ball)));
+        self.felt = Some(felt);
     }
 
     /// The wall that a ball of its hull may touch before it feels again. The `middle` of its trunk is never in one.

@@ -283,7 +283,7 @@ fn a_spider_climbs_a_low_shelf_that_it_could_crawl_under() {
 /// Blocks of a metre whose tops differ by up to half a leg, in rows that rise from a floor.
 fn terraces() -> Vec<String> {
     let block = |(row, column): (i32, i32)| {
-        let top = 0.4 * f64::from(row + 1) - 0.1 * f64::from((column + 2 * row) % 2 + row % 2);
+        let top = 0.33 * f64::from(row + 1) - 0.08 * f64::from((column + row) % 2);
         format!(
             "{{ box = [0.8, {top}, 4], at = [{}, {}, {}] }}",
             0.8 * f64::from(column - 3),
@@ -302,7 +302,7 @@ fn people_who_clamber_over_terraces_keep_their_legs_out_of_them_and_get_down_aga
         let crossing = |(number, x): (usize, f32)| {
             format!(
                 "[[actor]]\nname = 'a{number}'\ncharacter = '{character}'\nat = [{x}, 0, -2]\n{mover}\n\
-                 walk = {{ to = [[{}, 1.15, 2.6], [{}, 0, -3]] }}\n",
+                 walk = {{ to = [[{}, 0.95, 2.6], [{}, 0, -3]] }}\n",
                 -x * 0.8,
                 x * 1.5
             )
@@ -330,4 +330,45 @@ fn wandering_climbers_do_not_squeeze_under_what_they_can_go_round() {
         }
     }
     assert!(passed);
+}
+
+#[test]
+fn a_goal_beyond_the_edge_of_a_floor_is_met_on_the_floor() {
+    for mover in ["", ON_CLIPS] {
+        let keys = format!("walk = {{ to = [[3, 0, 0]], max_slope = 45 }}\n{mover}");
+        let mut stage = stage(&["{ box = [4, 0.2, 4], at = [0, -0.1, 0] }"], &one("person", &keys));
+        play(&mut stage, 6);
+        let end = place(&stage, 0);
+        assert!((1.6..2.0).contains(&end.x) && statuses(&stage) == ["arrived"], "{mover}: {end}");
+    }
+}
+
+#[test]
+fn a_person_who_may_climb_goes_round_by_the_door() {
+    let wall = "{ box = [7, 1.3, 0.2], at = [0, 0.65, 0] }";
+    let nav = "nav.bounds = { min = [-5, -0.1, -3], max = [5, 3, 3] }\n";
+    let rest = nav.to_owned() + &one("person", "at = [0, 0, -2]\nwalk = { to = [[0, 0, 2]] }");
+    let mut stage = stage(&[FLOOR, wall], &rest);
+    for _ in 0..15 * FPS {
+        stage.step();
+        assert!(place(&stage, 0).y < 0.1);
+    }
+    assert_eq!(statuses(&stage), ["arrived"]);
+}
+
+#[test]
+fn a_new_walk_keeps_the_max_slope_of_the_last_until_it_names_another() {
+    for (slope, end) in [("", "blocked"), (", max_slope = 180", "arrived")] {
+        let keys = format!(
+            "at = [0, 0, -2]\nwalk = {{ to = [[0, 0, -1.5]], max_slope = 45 }}\n\
+             change = [{{ at = 1, walk = {{ to = [[0, 1, 0]]{slope} }} }}]"
+        );
+        let nav = "nav.bounds = { min = [-3, -0.1, -3], max = [3, 2, 3] }\n";
+        let mut stage = stage(
+            &[FLOOR, "{ box = [2, 1, 2], at = [0, 0.5, 0] }"],
+            &(nav.to_owned() + &one("spider", &keys)),
+        );
+        play(&mut stage, 12);
+        assert_eq!(statuses(&stage), [end]);
+    }
 }

@@ -145,7 +145,7 @@ impl Base {
             entries.flat_map(|entry| (0..entry.count.unwrap_or(1)).map(move |it| (entry, it))).collect();
         let (name, mut told) = (|place: usize| members[place].0.name_of(members[place].1), Vec::new());
         let seconds = |frame: usize| frame as f64 / assets.scene.fps;
-        for (place, Troubles { leaves_ground, meets }) in troubles {
+        for (place, Troubles { leaves_ground, crosses_level, meets }) in troubles {
             let (Some(note), Some(&span)) = (self.notes.get_mut(&place), blames.get(&place)) else {
                 continue;
             };
@@ -158,6 +158,22 @@ impl Base {
             };
             if let Some(time) = leaves_ground.map(seconds) {
                 warn(0, format!("moved there, `{own}` is off the ground or in it at {time:.2} s"));
+            }
+            if let Some(time) = crosses_level.map(seconds) {
+                warn(
+                    2,
+                    format!(
+                        "moved there, `{own}` passes through the level at {time:.2} s; give it a `from` and a `walk`"
+                    ),
+                );
+            }
+            if note.lag.unsigned_abs() >= self.frames {
+                warn(
+                    3,
+                    format!(
+                        "`{own}` is retimed by more than the whole shot, and never moves; `retime` is in seconds"
+                    ),
+                );
             }
             let Some((frame, other)) = meets else { continue };
             let enters = self.indices[place].and_then(|index| self.entrances[index]).map_or(0, |it| it.0);

@@ -18,11 +18,14 @@ use crate::sim::{Trace, touched};
 const OFF_THE_GROUND: f32 = 0.1;
 /// The moments at which that is looked for.
 const SOUNDINGS: usize = 64;
+/// In leg lengths over its root: the point of a body that is traced through the level.
+const WAIST: f32 = 0.5;
 
 /// The first frames in which things go wrong for one edited actor.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Troubles {
     pub leaves_ground: Option<usize>,
+    pub crosses_level: Option<usize>,
     /// With the other's place in the scene.
     pub meets: Option<(usize, usize)>,
 }
@@ -82,6 +85,7 @@ impl Base {
             .collect();
         let mut awaited: Vec<usize> = cast.iter().flatten().map(|member| member.0).collect();
         let (mut crowd, mut reports) = (Crowd::default(), Vec::new());
+        let mut waists = BTreeMap::new();
         for frame in 0..self.frames {
             let records = self.frame(frame)?;
             awaited.retain(|&index| {
@@ -104,6 +108,17 @@ impl Base {
                         root.is_some_and(|root| is_off_ground(root.position, note.shift, size, assets));
                     troubles.leaves_ground = is_off.then_some(frame);
                 }
+            }
+            for (&place, troubles) in troubles.iter_mut().filter(|it| it.1.crosses_level.is_none()) {
+                let Some((index, note, Some(size))) = cast[place] else { continue };
+                let Some(root) = record(index, note).and_then(|record| record.root()) else { continue };
+                let waist = root.transform_point(Vec3::Y * (WAIST * size));
+                // A longer step than a leg is a teleport.
+                let before = waists.insert(place, waist).filter(|before| before.distance(waist) < size);
+                let is_walled = |shift: Vec3| {
+                    before.and_then(|from| assets.level.cast(from + shift, waist + shift)).is_some()
+                };
+                troubles.crosses_level = (is_walled(note.shift) && !is_walled(Vec3::ZERO)).then_some(frame);
             }
             if troubles.values().all(|troubles| troubles.meets.is_some()) {
                 continue;

@@ -35,6 +35,8 @@ struct Prompter<'a> {
     steps: bool,
     has_errand: bool,
     has_flown: bool,
+    /// That of its last walk, which the next keeps unless it names another.
+    max_slope: Option<f32>,
     gait: GaitSettings,
     /// Tries each change of gait, from the first time that it has one.
     understudy: Option<Walker>,
@@ -81,6 +83,7 @@ pub(super) fn script_of(
             steps: first.routine().is_some_and(|routine| routine.mix.walks()),
             has_errand: entry.walk.is_some() || entry.fly.is_some(),
             has_flown: mover == MoverKind::Flight,
+            max_slope: entry.walk.as_ref().and_then(|walk| walk.max_slope).map(|slope| slope as f32),
             gait: first.gait().clone(),
             understudy: None,
             last_rising,
@@ -186,7 +189,13 @@ impl Prompter<'_> {
         }
         if let Some(keys) = &errand {
             let start = frame as f64 / self.assets.scene.fps;
-            let trip = trip_of(keys, (self.role, self.mover), start, self.assets)?;
+            let mut trip = trip_of(keys, (self.role, self.mover), start, self.assets)?;
+            if self.mover != MoverKind::Flight {
+                // Half a turn bars no slope, and so gives it the walls back.
+                self.max_slope =
+                    trip.max_slope.or(self.max_slope).filter(|&slope| slope < std::f32::consts::PI);
+                trip.max_slope = self.max_slope;
+            }
             self.cue(frame, Act::Errand(Order::Go(trip), self.mover));
         } else if change.stop {
             self.order(frame, Order::Stop);
