@@ -218,10 +218,18 @@ fn an_edit_that_cannot_be_clean_is_warned_of() {
 
 #[test]
 fn a_move_that_takes_an_actor_through_a_wall_is_warned_of() {
-    let wall = "\n[[level]]\nbox = [0.1, 2, 2]\nat = [6, 1, 5]\n";
-    let desk = Desk::with(&scene("", wall));
+    let walled = |top: &str, edits: &str| {
+        edited(&scene(top, edits), "level = [", "level = [{ box = [0.1, 2, 2], at = [6, 1, 5] }, ")
+    };
+    let desk = Desk::with(&walled("", ""));
     desk.succeeds(&["export", "scene.toml", "--out", "a.poses"]);
-    let moved = |by: f32| note(&desk, &format!("{wall}[[edit]]\nactors = 'scout'\nmove = [0, 0, {by}]"));
+    let moved = |by: f32| {
+        desk.write(
+            "noted.toml",
+            walled("base = 'a.poses'", &format!("[[edit]]\nactors = 'scout'\nmove = [0, 0, {by}]")),
+        );
+        desk.succeeds(&["export", "noted.toml", "--out", "b.poses"]).err
+    };
     assert!(moved(8.0).contains("`scout` passes through the level") && !moved(5.0).contains("the level"));
 }
 

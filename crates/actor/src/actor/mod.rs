@@ -18,6 +18,7 @@ use legwork_surface::{Level, Surface};
 
 pub use resuming::Still;
 
+use crate::brushing::may_brush;
 use crate::crowd::Outline;
 use crate::edits::Edits;
 use crate::foot::feet;
@@ -102,6 +103,8 @@ impl Actor {
         if mover.abilities().is_long() {
             navigator.restart(world, &mover.abilities(), agent, scratch);
         }
+        // So that the step in which it first comes near a wall finds room for its pose.
+        mover.solver().solve(mover.posture(), &mut scratch.pose);
         Ok(Self::assemble(mover, Some(Box::new(navigator)), seed))
     }
 
@@ -182,8 +185,8 @@ impl Actor {
             (self.time, self.dt) = (self.time + f64::from(dt), dt);
         }
         let is_near = !leaps && self.navigator.as_ref().is_some_and(|navigator| navigator.is_near_level);
-        if is_near {
-            self.edits.get_or_insert_with(|| Edits::none(&self.movement));
+        if is_near && self.edits.is_none() && may_brush(&self.movement, world.level, &mut scratch.pose) {
+            self.edits = Some(Edits::none(&self.movement));
         }
         self.edit(is_near.then_some(world.level), dt, scratch);
         self.note_contacts();

@@ -12,6 +12,7 @@ use legwork_surface::{Hit, Level, Surface};
 
 use crate::foot::{Foot, LONGEST_REACH, feet};
 use crate::goal::extensions;
+use crate::transition::Movement;
 use shins::Shin;
 
 /// In the height of its shoulders: how far from between them a swinging hand goes, and a bent knee.
@@ -203,6 +204,18 @@ impl Brushing {
             }
         }
     }
+}
+
+/// Whether a body that is near the level may have to give way. A climber is near it at every corner and seldom
+/// touches, and is spared a second posture until it does. `pose` is working memory.
+pub(crate) fn may_brush(movement: &Movement, level: &Level, pose: &mut Pose) -> bool {
+    let solver = movement.mover.solver();
+    if movement.mover.walker().is_none() || extensions(solver.rig(), LimbKind::Arm).next().is_some() {
+        return true;
+    }
+    solver.solve(movement.posture(), pose);
+    trunk::push(solver.rig(), (level, movement.root()), pose).length()
+        > SHIFTS.1 * solver.rig().leg_length().unwrap_or(0.0)
 }
 
 /// Whether a bone of a leg crosses the level.

@@ -38,6 +38,8 @@ use crate::{Blockage, Crowd, Errand, Scratch, Status, World};
 
 /// How near counts as there, for a goal on the way.
 const PASSING: f32 = 0.45;
+/// How near counts as there for an upright body that can get no nearer: about as far as its hull stands out.
+const HELD_SHORT: f32 = 0.35;
 /// How near counts as passing a guide's point, or any goal on the way in a crush.
 const LOOSE_PASSING: f32 = 1.6;
 /// This far from its path it plans a new one.
@@ -291,7 +293,8 @@ impl Navigator {
             return;
         }
         (self.pause, self.headway.refusal, self.is_strolling) = (me.beat, Some(refusal), false);
-        let is_near = |aim: Aim| aim.remaining < PASSING * me.size;
+        let reach = me.size * if self.hull().is_some() { HELD_SHORT } else { PASSING };
+        let is_near = |aim: Aim| aim.remaining.max(me.along(aim.target - me.lead.position).length()) < reach;
         let is_there = self.aim(me, 0.0).is_some_and(is_near) && self.is_on_last_ground(me);
         if (self.closing_in.is_some() || is_there) && self.is_last_goal() {
             return self.arrive(me);
