@@ -9,12 +9,14 @@ use legwork_surface::{Hit, Level, Surface};
 use super::Navigator;
 use super::fences::CLOSING;
 use crate::hull::Hull;
-use crate::mover::Abilities;
+use crate::mover::{Abilities, Handling};
 
 /// It feels again after this many beats, and after it has moved between so many sizes: the less, the nearer
 /// the level is to its feeler.
 const INTERVAL: f32 = 0.2;
 const TRAVEL: (f32, f32) = (0.03, 0.1);
+/// In sizes: with a floor this far over its root, it has a foot in a dip.
+const DIP: f32 = 0.04;
 /// Five balls of a hull, and a ledge.
 pub(super) const MOST_WALLS: usize = 6;
 /// A face whose normal has a cosine above this with a body's up, or with that of its coming ground, is ground.
@@ -84,11 +86,14 @@ impl Navigator {
         (felt.root, felt.revision, felt.life) = (me.root, level.revision(), INTERVAL * me.beat);
         (felt.slack, felt.is_in_the_open) = (most, false);
         if let Some(feeler) = self.feeler {
-            let nearest = feeler.feel(level, me.root, most);
+            // A gait sees to its own feet.
+            let is_on_clips = feeler.arms.is_some() && matches!(me.handling, Handling::Forwards);
+            let beyond = if is_on_clips { feeler.arm() - DIP * me.size - feeler.radius } else { 0.0 };
+            let nearest = feeler.feel(level, me.root, beyond.max(most));
             let distance = nearest.map_or(f32::MAX, |hit| hit.distance);
-            // Beyond its arms, only what is low enough for a knee counts. A floor so near has its feet in a dip.
+            // Beyond its arms, only what is low enough for a knee counts.
             let low = nearest.filter(|hit| hit.point.y < me.lead.position.y + me.height);
-            let is_sunk = feeler.arms.is_some() && low.is_some_and(|hit| hit.normal.y > GROUND);
+            let is_sunk = is_on_clips && low.is_some_and(|hit| hit.normal.y > GROUND);
             let by_arms = distance - feeler.arms.unwrap_or(feeler.radius);
             let room = if low.is_some() { distance - feeler.radius } else { by_arms };
             self.is_near_level = room < least || is_sunk;
