@@ -180,16 +180,17 @@ impl Brushing {
         for (foot, swivel) in feet(solver).zip(&mut self.swivels) {
             for _ in 0..PASSES {
                 let Some(shin) = Shin::of(foot, around, pose, posture) else { break };
-                let toe = foot.sole().last().map(|toe| foot.ankle(root, posture).transform_point(toe));
+                let ankle = foot.ankle(root, posture);
+                let toe = foot.sole().last().map(|toe| ankle.transform_point(toe));
                 let is_lifted = !foot.is_planted(posture);
                 let mut low = if is_lifted { shin.caught_low(toe.is_some()) } else { Vec3::ZERO };
                 if let Some(toe) = toe.filter(|_| is_lifted && low == Vec3::ZERO) {
-                    low = shin.stubbed(toe);
+                    low = shin.stubbed(ankle.transform_point(foot.drop()), toe);
                 }
                 let high = if is_grazed { shin.caught(0.0) } else { Vec3::ZERO };
                 if low != Vec3::ZERO {
                     let (hip, longest) = (foot.hip(root, posture), LONGEST_REACH * foot.longest(posture));
-                    let line = foot.ankle(root, posture).position + low - hip;
+                    let line = ankle.position + low - hip;
                     foot.reach_for(hip + line.clamp_length_max(longest), root, posture);
                 } else if high == Vec3::ZERO {
                     break;

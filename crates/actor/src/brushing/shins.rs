@@ -102,11 +102,13 @@ impl<'a> Shin<'a> {
         self.way_out(0.0, &LOW_POINTS[..2 + usize::from(has_sole)], CAUGHT) / LOW_POINTS[1]
     }
 
-    /// The move that would free the `toe` of its foot from a riser or a lip.
-    pub fn stubbed(&self, toe: Vec3) -> Vec3 {
-        let depth =
-            |wall: Hit| wall.normal * ((wall.point - toe).dot(wall.normal) - CAUGHT * self.length).max(0.0);
-        self.level.cast(self.ankle, toe).map_or(Vec3::ZERO, depth)
+    /// The move that would free its foot from a riser or a lip, given the `ball` of that and the `tip` of its toes.
+    pub fn stubbed(&self, ball: Vec3, tip: Vec3) -> Vec3 {
+        // Toes that point down may be bent level, and then reach furthest.
+        let bent = ball + (tip - ball).with_y(0.0).normalize_or_zero() * tip.distance(ball);
+        let tip = if tip.y < ball.y { bent } else { tip };
+        let wall = self.level.cast(self.ankle, tip).filter(|hit| hit.normal.y.abs() < WALL);
+        wall.map_or(Vec3::ZERO, |wall| (wall.point - tip).project_onto_normalized(wall.normal))
     }
 
     /// The least further swivel that frees it, for a knee that is swivelled by `now`.
