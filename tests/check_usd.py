@@ -1,4 +1,4 @@
-"""check_usd.py FILE FRAME...: runs all of Pixar's validators on a USD file, and prints its posed meshes as JSON.
+"""check_usd.py FILE FRAME...: runs Pixar's validators on a USD file, and prints its posed meshes as JSON.
 
 It needs PyPI's usd-core. A warning fails the file as an error does.
 """
@@ -24,8 +24,13 @@ def skinned(root: Usd.Prim, frame: int) -> list[Point]:
             own = Vt.Vec3fArray(UsdGeom.Mesh(target.GetPrim()).GetPointsAttr().Get())
             if target.HasBlendShapes():
                 shapes = UsdSkel.BlendShapeQuery(UsdSkel.BindingAPI(target.GetPrim()))
-                weights = target.GetBlendShapeMapper().Remap(skeleton.GetAnimQuery().ComputeBlendShapeWeights(frame))
-                indices, offsets = shapes.ComputeBlendShapePointIndices(), shapes.ComputeSubShapePointOffsets()
+                weights = target.GetBlendShapeMapper().Remap(
+                    skeleton.GetAnimQuery().ComputeBlendShapeWeights(frame)
+                )
+                indices, offsets = (
+                    shapes.ComputeBlendShapePointIndices(),
+                    shapes.ComputeSubShapePointOffsets(),
+                )
                 shapes.ComputeDeformedPoints(*shapes.ComputeSubShapeWeights(weights), indices, offsets, own)
             if not target.ComputeSkinnedPoints(skeleton.ComputeSkinningTransforms(frame), own, frame):
                 sys.exit(f"{target.GetPrim().GetPath()} cannot be skinned")
@@ -54,7 +59,9 @@ def posed(stage: Usd.Stage, frame: int) -> list[Point]:
 def main(path: str, *frames: str) -> None:
     stage = Usd.Stage.Open(path)
     validators = UsdValidation.ValidationRegistry().GetOrLoadAllValidators()
-    faults = UsdValidation.ValidationContext(validators).Validate(stage, Usd.TraverseInstanceProxies(Usd.PrimAllPrimsPredicate))
+    faults = UsdValidation.ValidationContext(validators).Validate(
+        stage, Usd.TraverseInstanceProxies(Usd.PrimAllPrimsPredicate)
+    )
     if faults:
         sys.exit("\n".join(fault.GetErrorAsString() for fault in faults))
     prims = [str(prim.GetPath()) for prim in stage.TraverseAll()]
