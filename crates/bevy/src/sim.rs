@@ -49,7 +49,12 @@ impl Legwork {
     /// Steps actors less often the further they are beyond `near` metres from these places in the world, and at most
     /// `budget` of them in a step: see [`Stage::set_detail`]. Call it in every frame, since it does nothing until there
     /// is a stage. An infinite `near` with no budget gives all their full detail back.
-    pub fn set_detail(&mut self, viewpoints: &[Vec3], near: f32, budget: Option<u32>) -> legwork_stage::Result<()> {
+    pub fn set_detail(
+        &mut self,
+        viewpoints: &[Vec3],
+        near: f32,
+        budget: Option<u32>,
+    ) -> legwork_stage::Result<()> {
         let Some(stage) = &mut self.stage else { return Ok(()) };
         let origin = Origin::of(stage);
         let mut detail = Detail::new(viewpoints.iter().map(|&point| origin.in_level(point)), near);
