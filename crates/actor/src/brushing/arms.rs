@@ -28,7 +28,7 @@ pub(super) fn keep_out(rig: &Rig, (level, root): (&Level, Frame), pose: &Pose, p
         let (shoulder, mut swing) =
             (root.transform_point(pose.frames[arm.joints[0]].position), Quat::IDENTITY);
         let has_fingers = chains().filter(|(_, chain)| chain.length > 0.0).count() > 1;
-        let tip = |(_, chain): (usize, &legwork_skeleton::RigChain)| {
+        let tip = |chain: &legwork_skeleton::RigChain| {
             let last = chain.joints[chain.joints.len() - 1];
             let tip = pose.frames[last].transform_point(chain.end() - rig.skeleton().rest_position(last));
             (root.transform_point(tip) - shoulder) * if has_fingers { 1.0 } else { 1.0 + HAND }
@@ -36,8 +36,8 @@ pub(super) fn keep_out(rig: &Rig, (level, root): (&Level, Frame), pose: &Pose, p
         let elbow =
             arm.joints.get(1).map(|&joint| root.transform_point(pose.frames[joint].position) - shoulder);
         // From the shoulder to the end of the arm and of each finger, and then to the elbow.
-        let levers = || chains().map(tip).chain(elbow);
-        if is_clear(level, shoulder, levers(), tip((0, arm)), MARGIN * arm.length) {
+        let levers = || chains().map(|(_, chain)| tip(chain)).chain(elbow);
+        if is_clear(level, shoulder, levers(), tip(arm), MARGIN * arm.length) {
             continue;
         }
         for _ in 0..PASSES {

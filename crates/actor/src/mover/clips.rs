@@ -16,7 +16,7 @@ use crate::hull::Hull;
 use crate::{Player, Scratch};
 
 /// In radians: the steepest ground that clips are walked on, for the body stays upright.
-const STEEPEST: f32 = std::f32::consts::FRAC_PI_4;
+pub(crate) const STEEPEST: f32 = std::f32::consts::FRAC_PI_4;
 /// Clips are taken to be paced for Earth's gravity, in metres a second squared.
 const GRAVITY: f32 = 9.81;
 /// In leg lengths: the height at which the path is followed. It is below the hips, so that stairs fit under it.

@@ -18,6 +18,7 @@ use legwork_posture::Solver;
 
 pub(crate) use abilities::{Abilities, Corridor, Handling};
 pub(crate) use active::{Active, Handover};
+pub(crate) use clips::STEEPEST;
 pub use flight::{Airframe, FlightSettings};
 pub(crate) use gait::agent as gait_agent;
 pub(crate) use leap::{Circumstances, Leap, Prospect};

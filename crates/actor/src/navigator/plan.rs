@@ -1,7 +1,5 @@
 //! Finding the way to whatever comes next: a guide's point, a target, a wanderer's pick or a goal.
 
-use std::f32::consts::FRAC_PI_4;
-
 use glam::Vec3;
 use legwork_crowd::Follower;
 use legwork_nav::{Agent, Beacon, Location, Outcome, Spot, Waypoint};
@@ -11,7 +9,7 @@ use super::leap::{Request, Vault};
 use super::stroll::{is_awkward, is_roomy, pick_in_air};
 use super::walls::GROUND;
 use super::{Chase, Navigator};
-use crate::mover::Abilities;
+use crate::mover::{Abilities, STEEPEST};
 use crate::{Blockage, Scratch, Status, World};
 
 /// A guide's point is left out if the way to it is this many times the straight line: it lies behind something.
@@ -39,27 +37,37 @@ struct Destination<'a> {
     normal: Option<Vec3>,
     /// A search from there that others share.
     beacon: Option<&'a Beacon>,
-    /// Whether only a way with no squeeze in it will do.
-    wants_ease: bool,
-    /// Whether only one that keeps off walls will.
-    stays_down: bool,
+    demand: Demand,
+}
+
+/// What a path must be, besides complete.
+#[derive(Clone, Copy)]
+enum Demand {
+    Nothing,
+    /// With no squeeze or change-over in it.
+    Easy,
+    OffWalls,
+}
+
+impl Demand {
+    fn is_met(self, path: &[Waypoint], size: f32) -> bool {
+        match self {
+            Self::Nothing => true,
+            Self::Easy => !is_awkward(path, size),
+            Self::OffWalls => !path.iter().any(|point| point.up.y < ON_WALL),
+        }
+    }
 }
 
 impl From<Vec3> for Destination<'_> {
     fn from(point: Vec3) -> Self {
-        Self { point, normal: None, beacon: None, wants_ease: false, stays_down: false }
+        Self { point, normal: None, beacon: None, demand: Demand::Nothing }
     }
 }
 
 impl From<Spot> for Destination<'_> {
     fn from(spot: Spot) -> Self {
-        Self {
-            point: spot.point,
-            normal: Some(spot.normal),
-            beacon: None,
-            wants_ease: false,
-            stays_down: false,
-        }
+        Self { normal: Some(spot.normal), ..spot.point.into() }
     }
 }
 
@@ -191,10 +199,7 @@ impl Navigator {
             };
             // One that hangs where it may not be is given the nearest cell, which can be through the floor.
             let is_behind = |start: &Waypoint| me.air().is_none() && start.up.dot(from.normal) < FAR_SIDE;
-            if path.points().first().is_some_and(is_behind)
-                || (to.wants_ease && is_awkward(path.points(), me.size))
-                || (to.stays_down && path.points().iter().any(|point| point.up.y < ON_WALL))
-            {
+            if path.points().first().is_some_and(is_behind) || !to.demand.is_met(path.points(), me.size) {
                 path.clear();
                 return None;
             }
@@ -239,12 +244,10 @@ impl Navigator {
                             let suits = |&spot: &Spot| {
                                 !wants_room || agent.max_slope.is_none() || is_roomy(level, spot, me.size)
                             };
-                            nav.pick(level, agent, from, radius, random.u64(..)).filter(suits).map(|spot| {
-                                Destination {
-                                    wants_ease: wants_room && agent.max_slope.is_none(),
-                                    ..spot.into()
-                                }
-                            })
+                            let wants_ease = wants_room && agent.max_slope.is_none();
+                            let demand = if wants_ease { Demand::Easy } else { Demand::Nothing };
+                            let spot = nav.pick(level, agent, from, radius, random.u64(..)).filter(suits);
+                            spot.map(|spot| Destination { demand, ..spot.into() })
                         }
                     };
                     let goals =
@@ -258,9 +261,10 @@ impl Navigator {
         let beacon = errand.beacons.get(self.goal).map(|beacon| &**beacon);
         let to = Destination { beacon, ..point.into() };
         let mut on_foot = *agent;
-        on_foot.max_slope = Some(FRAC_PI_4);
+        on_foot.max_slope = Some(STEEPEST);
         // A person who may climb still goes by the door, and not up its jamb, if there is one.
-        let has_way = leads_by(agent, Destination { stays_down: would_rather_walk, ..to }).is_some()
+        let demand = if would_rather_walk { Demand::OffWalls } else { Demand::Nothing };
+        let has_way = leads_by(agent, Destination { demand, ..to }).is_some()
             || (would_rather_walk
                 && (leads_by(&on_foot, point.into()).is_some() || leads_by(agent, to).is_some()));
         if has_way { Status::Moving } else { Status::Blocked(no_way(me, self.goal)) }
