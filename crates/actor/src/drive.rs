@@ -8,7 +8,7 @@ use legwork_gait::{Fence, Steering};
 use legwork_motion::Cadence;
 use legwork_skeleton::easing::{eased, ramp};
 use legwork_skeleton::{Frame, Rig};
-use legwork_surface::{Hit, Surface};
+use legwork_surface::{Hit, Patch, Surface};
 
 /// In the clip's own speeds a second: it sets off within a step or two.
 const ACCELERATION: f32 = 1.5;
@@ -64,11 +64,13 @@ const RUN: usize = 5;
 /// spacings away. A stair shows in the furthest of them long before that.
 const FLAT: (f32, f32) = (0.06, 2.0);
 /// Other ground is read again once they would end this many spacings away, which its slope hardly changes within.
-const UNEVEN: f32 = 0.5;
+const UNEVEN: f32 = 1.0;
 /// The runs that are averaged, one after another.
 const RUNS: usize = 4;
 /// In strides: the time constant with which pace and vigour change.
 const EASING: f32 = 0.12;
+/// A share of a stand or of steps that does not show.
+pub(crate) const UNSEEN: f32 = 2e-3;
 /// In seconds: the time in which its feet come to expect that it is held up, or is free again.
 const HEADWAY_TIME: f32 = 0.15;
 /// The steps in which the course ahead is worked out; each is a fraction of a turn or a stop.
@@ -177,6 +179,11 @@ impl Drive {
         eased(self.speed * libm::cosf(self.bearing) / (own * self.pace * SHUFFLE))
     }
 
+    /// Vigour only ever nears 1, and a share of standing that does not show is not worth mixing in.
+    pub fn shown_vigour(&self) -> f32 {
+        (self.vigour / (1.0 - UNSEEN)).min(1.0)
+    }
+
     /// In radians: what is left to turn, or how far aside it goes, if that is more.
     pub fn turning(&self) -> f32 {
         self.turn.abs().max(self.bearing.abs() * f32::from(self.orders.speed > 0.0))
@@ -206,6 +213,7 @@ impl Drive {
             *self = Self::standing();
             return moved;
         }
+        let surface = &Patch::if_current(Some(steps.patch()), surface);
         let level = |way: Vec3| way.with_y(0.0).try_normalize();
         let (way, onwards) = (level(steering.velocity), level(cadence.velocity).unwrap_or(Vec3::Z));
         let (ahead, is_standing) = (root.rotation * onwards, self.speed < AT_A_STAND * own);

@@ -4,10 +4,9 @@ use glam::{Quat, Vec3};
 use legwork_posture::{Posture, Solver};
 use legwork_skeleton::easing::ramp;
 use legwork_skeleton::{Frame, LimbKind, NodeKind, Pose, Rig};
-use legwork_surface::Level;
 
 use crate::LimbGoal;
-use crate::brushing::Brushing;
+use crate::brushing::{Brushing, Near};
 use crate::foot::feet;
 use crate::goal::turn_chain;
 use crate::transition::Movement;
@@ -40,16 +39,21 @@ impl Edits {
         Box::new(Self { crouch: 0.0, goals: Vec::new(), brushing, posture, is_idle: true })
     }
 
+    pub fn prefetch(&self) {
+        if !self.is_idle {
+            self.posture.prefetch();
+        }
+    }
+
     /// `None` while it is the mover's own.
     pub fn posture(&self) -> Option<&Posture> {
         (!self.is_idle).then_some(&self.posture)
     }
 
-    /// `near` is the level, while some of it is within the body's [feeler](crate::brushing::Feeler).
     pub fn apply(
         &mut self,
         movement: &Movement,
-        near: Option<&Level>,
+        near: Option<Near>,
         (time, dt): (f64, f32),
         pose: &mut Pose,
     ) {
@@ -65,6 +69,8 @@ impl Edits {
         }
         if is_brushing {
             let minds_shins = movement.mover.walker().is_none();
+            // A crouch takes its trunk and its arms down too.
+            let near = near.map(|near| Near { is_low: near.is_low && self.crouch == 0.0, ..near });
             self.brushing.apply(solver, (near, root), (minds_shins, dt), pose, &mut self.posture);
         }
         for goal in &self.goals {

@@ -8,9 +8,9 @@ use legwork_clearance::Clearance;
 use legwork_footing::{Course, Footing, Future, Ground, Job, Pins, Steps};
 use legwork_gait::{FootState, Idle, Steering};
 use legwork_motion::{Cadence, Mix, MixScratch, Playhead};
-use legwork_posture::Posture;
+use legwork_posture::{Posture, prefetch};
 use legwork_skeleton::{Frame, Remainder};
-use legwork_surface::Surface;
+use legwork_surface::{Patch, Surface};
 
 use crate::drive::{Drive, Pacing};
 use crate::foot::{PHASES_TRIED, feet, planted_ankle, unlikeness};
@@ -74,6 +74,13 @@ enum Finish {
     Later,
     /// That step has been taken, and lasted this many seconds.
     Owed(f32),
+}
+
+impl Finish {
+    fn puts_off(&mut self, dt: f32) -> bool {
+        *self = if *self == Self::Later { Self::Owed(dt) } else { Self::AtOnce };
+        *self != Self::AtOnce
+    }
 }
 
 impl Player {
@@ -140,21 +147,23 @@ impl Player {
     ) {
         let dt = if dt.is_finite() { dt.max(0.0) } else { 0.0 };
         let Routine { mix, footing, .. } = &*self.routine;
-        let Some(cadence) = mix.cadence(&self.playhead).map(Pacing::from) else {
+        let Some(cadence) = mix.pacing(&self.playhead).map(Pacing::from) else {
             return self.step(Ground::Surface(surface), dt, scratch);
         };
         let (drive, steps, outlook) = &mut **self
             .steered
             .get_or_insert_with(|| Box::new((Drive::standing(), Steps::default(), Outlook::NONE)));
+        steps.prefetch();
         let was_still = drive.is_still();
         let around = (surface, mix.solver().rig(), &*steps);
         let moved = drive.step(self.root, (&corridor.steering, corridor.fences), &cadence, around, dt);
         self.root = Frame::new(self.remainder.add(self.root.position, moved.position), moved.rotation);
         drive.keep_up(&cadence, steps, dt);
         self.playhead.set_pace(drive.pace);
-        self.playhead.set_vigour(drive.vigour);
+        self.playhead.set_vigour(drive.shown_vigour());
         mix.advance(&mut self.playhead, dt.into());
         mix.sample(&self.playhead, &mut scratch.mixing, &mut self.posture);
+        let is_put_off = self.finish.puts_off(dt);
         if let Some(footing) = footing {
             self.idle.apply((mix.solver().rig(), self.leg_length), drive.is_still(), dt, &mut self.posture);
             let is_due = outlook.ages(dt) || was_still != drive.is_still();
@@ -172,12 +181,15 @@ impl Player {
                 scratch.future.get_or_insert_with(|| (self.playhead.clone(), self.posture.clone()));
             let mut future =
                 Forecast { mix, present: &self.playhead, playhead, posture, scratch: &mut scratch.mixing };
-            footing.stride(steps, &mut self.root, &course, &mut future, dt, &mut self.posture);
+            let stride = if is_put_off { Footing::place_steps } else { Footing::stride };
+            stride(footing, steps, &mut self.root, &course, &mut future, dt, &mut self.posture);
         } else {
             let distance = drive.speed * dt;
             self.follow(Ground::Surface(surface), distance);
         }
-        self.finish(scratch);
+        if !is_put_off {
+            self.finish(scratch);
+        }
     }
 
     /// What its limbs look at and reach for, applied in order on each step.
@@ -188,6 +200,17 @@ impl Player {
     /// The speed that it is being steered at, in metres a second.
     pub fn speed(&self) -> f32 {
         self.steered.as_ref().map_or(0.0, |steered| steered.0.speed)
+    }
+
+    pub(crate) fn prefetch(&self) {
+        self.playhead.prefetch();
+        self.pins.prefetch();
+        self.posture.prefetch();
+        self.steered.as_deref().inspect(|&steered| prefetch(steered));
+    }
+
+    pub(crate) fn patch(&self) -> Option<&Patch> {
+        self.steered.as_ref().map(|steered| steered.1.patch())
     }
 
     pub(crate) fn routine(&self) -> &Arc<Routine> {
@@ -204,7 +227,7 @@ impl Player {
     }
 
     pub(crate) fn cadence(&self) -> Option<Cadence> {
-        self.routine.mix.cadence(&self.playhead)
+        self.routine.mix.pacing(&self.playhead)
     }
 
     /// It is not posed again until it is stood or resumed.
@@ -300,8 +323,7 @@ impl Player {
     fn pose(&mut self, ground: Ground, dt: f32, scratch: &mut Scratch) {
         let Routine { mix, footing, .. } = &*self.routine;
         mix.sample(&self.playhead, &mut scratch.mixing, &mut self.posture);
-        if self.finish == Finish::Later {
-            self.finish = Finish::Owed(dt);
+        if self.finish.puts_off(dt) {
             return;
         }
         if let Some(footing) = footing {
@@ -327,23 +349,25 @@ impl Player {
                 _ => None,
             })
             .peekable();
-        while let Some((first, _)) = owing.peek() {
-            let routine = Arc::as_ptr(&first.routine);
-            let fellows = std::iter::from_fn(|| owing.next_if(|(it, _)| Arc::as_ptr(&it.routine) == routine));
+        let kind = |(it, _): &(&mut Self, f32)| (Arc::as_ptr(&it.routine), it.steered.is_some());
+        while let Some(first) = owing.peek().map(kind) {
+            let fellows = std::iter::from_fn(|| owing.next_if(|it| kind(it) == first));
             Self::settle_together(fellows.take(TOGETHER).collect(), ground, scratch);
         }
     }
 
-    /// They have one routine.
+    /// They have one routine, and all or none are steered.
     fn settle_together(
         mut players: ArrayVec<(&mut Self, f32), TOGETHER>,
         ground: Ground,
         scratch: &mut Scratch,
     ) {
         // It is borrowed and not cloned, since all threads would contend for its count.
+        let ground = players.iter().all(|(player, _)| player.steered.is_none()).then_some(ground);
         let (mut shared, mut jobs) = (None, ArrayVec::<Job, TOGETHER>::new());
-        for (Self { routine, pins, root, posture, .. }, dt) in &mut players {
+        for (Self { routine, pins, steered, root, posture, .. }, dt) in &mut players {
             shared = Some(&**routine);
+            let pins = steered.as_mut().map_or(pins, |steered| steered.1.pins_mut());
             jobs.push(Job { pins, root: *root, dt: *dt, posture });
         }
         let Some(Routine { footing, clearance, .. }) = shared else { return };
@@ -392,6 +416,7 @@ impl Future for Forecast<'_> {
         self.playhead.clone_from(self.present);
         // A step is planned for a body that keeps its speed, so the clip must keep walking too.
         self.playhead.hold_fades();
+        self.playhead.keep_to_legs();
         self.playhead.set_pace(1.0);
         self.playhead.set_vigour(1.0);
     }

@@ -44,6 +44,9 @@ const LUNGE: (f32, f32) = (0.5, 1.0);
 /// In leg lengths: the least rise of such a stair; and the least height of a tread's normal, which is no ramp's.
 const LEAST_STAIR: f32 = 0.1;
 const TREAD: f32 = 0.995;
+/// The sines of the slopes down which a heel's lift starts to be spared, and would all be. It then ends at about the
+/// pitch that it has on the flat.
+const DOWNHILL: (f32, f32) = (0.1, 1.05);
 /// In leg lengths: the spacing of the places tried, finer than the slack of a foot on a stair.
 const SPACING: f32 = 0.02;
 /// How many are tried on either side: more than half a stair.
@@ -123,20 +126,34 @@ pub(crate) fn footprint(foot: &Foot, ankle: Frame) -> (Frame, Quat) {
 }
 
 impl Foothold {
-    /// The ankle of a foot that has rolled by `tilt` here. By an edge it lands flat: its heel may be
-    /// over nothing.
+    /// The ankle of a foot that has rolled by `tilt` here.
     pub fn ankle(&self, foot: &Foot, tilt: Quat) -> Frame {
-        let toes_up = tilt * foot.sole.map_or(Vec3::ZERO, |sole| sole.front - sole.heel);
-        let pitch = libm::atan2f(toes_up.y.max(0.0), toes_up.with_y(0.0).length());
-        let tilt =
-            Quat::from_axis_angle(Vec3::Y.cross(toes_up).normalize_or(Vec3::X), pitch * self.roughness)
-                * tilt;
         let flat = self.flat();
+        let tilt = match foot.sole {
+            Some(sole) if self.roughness > 0.0 || self.normal.y < TREAD => {
+                self.rolling(flat, (sole.front - sole.heel).normalize_or(Vec3::Z), tilt)
+            }
+            _ => tilt,
+        };
         Frame::new(self.point + flat * rolled(foot, tilt), (flat * tilt).normalize())
     }
 
+    /// As much of `tilt` as suits it, for a sole that runs `onwards`. By an edge a foot lands flat: its heel may be
+    /// over nothing. Downhill its heel is up already, and a whole roll would tip the ankle over the toes and into
+    /// whatever is before them.
+    fn rolling(&self, flat: Quat, onwards: Vec3, tilt: Quat) -> Quat {
+        let toes = tilt * onwards;
+        let downhill = || ((-(flat * onwards).y - DOWNHILL.0) / (DOWNHILL.1 - DOWNHILL.0)).max(0.0);
+        let spared = if toes.y > 0.0 { self.roughness } else { downhill() };
+        if spared == 0.0 {
+            return tilt;
+        }
+        let pitch = libm::atan2f(toes.y, toes.with_y(0.0).dot(onwards));
+        Quat::from_axis_angle(Vec3::Y.cross(onwards).normalize_or(Vec3::X), pitch * spared) * tilt
+    }
+
     fn flat(&self) -> Quat {
-        arc(Vec3::Y, self.normal) * self.heading
+        if self.normal == Vec3::Y { self.heading } else { arc(Vec3::Y, self.normal) * self.heading }
     }
 
     /// The same, moved along its own plane to `place`.
@@ -267,25 +284,32 @@ pub(crate) struct Underfoot<'a> {
 
 impl Underfoot<'_> {
     /// The greatest depth under the ground of any of `points`, which a foot has on its way between two footholds.
-    fn deepest(self, foot: &Foot, points: &[Vec3], over: &Foothold, ends: [&Foothold; 2]) -> f32 {
+    /// Ground that is more than `room` below them may be overlooked.
+    fn deepest(
+        self,
+        foot: &Foot,
+        points: &[Vec3],
+        (over, ends): (&Foothold, [&Foothold; 2]),
+        room: f32,
+    ) -> f32 {
+        let top = over.point.y + PROBE * foot.length;
         // Most steps are over one open floor, and need no probe.
         let (min, max) =
             points.iter().fold((Vec3::MAX, Vec3::MIN), |all, &at| (all.0.min(at), all.1.max(at)));
         let is_stood_on =
             |floor: &Plane| ends.iter().all(|end| floor.height(end.point).abs() < ON_FLOOR * foot.length);
-        let open =
-            self.patch.open_ground(min, max.with_y(over.point.y + PROBE * foot.length)).filter(is_stood_on);
+        let open = self.patch.open_ground(min, max.with_y(top)).filter(is_stood_on);
         let depth = |&point: &Vec3| match open {
             Some(floor) => -floor.height(point) / over.normal.y,
-            None => ground_at(self.surface, foot, point, over.point.y)
+            None => (self.surface.cast(point.with_y(top), point.with_y((point.y - room).min(top))))
                 .map_or(f32::MIN, |hit| hit.point.y - point.y),
         };
         points.iter().map(depth).fold(f32::MIN, f32::max)
     }
 }
 
-/// How far a foot must rise to be out of the ground, with `room` metres to spare at either end. It is
-/// negative for a foot in the air. `over` is the place that it is over, between the `ends` of its swing.
+/// How far a foot must rise to be out of the ground, with `room` metres to spare at either end. For a
+/// foot in the air it is negative, and exact down to minus that. `over` is the place that it is over, between the `ends` of its swing.
 pub(crate) fn buried(
     ground: Underfoot,
     foot: &Foot,
@@ -296,7 +320,12 @@ pub(crate) fn buried(
     let flat = over.flat();
     let Some(sole) = foot.sole else {
         let onwards = flat * Vec3::Z * room;
-        return ground.deepest(foot, &[ankle.position + onwards, ankle.position - onwards], over, ends);
+        return ground.deepest(
+            foot,
+            &[ankle.position + onwards, ankle.position - onwards],
+            (over, ends),
+            room,
+        );
     };
     let onwards = flat * (sole.front - sole.heel).normalize_or(Vec3::Z);
     let heel = ankle.transform_point(sole.heel);
@@ -308,5 +337,39 @@ pub(crate) fn buried(
     let aside = flat * Vec3::Y.cross(sole.front - sole.heel) * HALF_WIDTH;
     let (back, front) = (heel - onwards * room, tip + onwards * room);
     let points = [back - aside, back + aside, heel.midpoint(ball), ball, front - aside, front + aside];
-    ground.deepest(foot, &points, over, ends)
+    ground.deepest(foot, &points, (over, ends), room)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::foot::Sole;
+
+    #[test]
+    fn downhill_a_rolling_ankle_passes_its_toes_no_further_than_on_the_flat() {
+        let [heel, ball, front] = [-0.06, 0.13, 0.2].map(|ahead| Vec3::new(0.0, -0.08, ahead));
+        let sole = Some(Sole { heel, ball, ball_height: 0.0, front });
+        let foot = Foot {
+            chain: 1,
+            length: 0.9,
+            rest: Vec3::ZERO,
+            stand: Frame::IDENTITY,
+            sole,
+            toes: Vec::new(),
+            play: 0.0,
+        };
+        let past_ball = |slope: f32, roll: f32| {
+            let normal = Quat::from_rotation_x(slope.to_radians()) * Vec3::Y;
+            let hold =
+                Foothold { point: Vec3::ZERO, heading: Quat::IDENTITY, normal, roughness: 0.0, part: None };
+            let ankle = hold.ankle(&foot, Quat::from_rotation_x(roll.to_radians()));
+            let stands_on = ankle.transform_point(ball);
+            assert!(stands_on.distance(hold.flat() * ball.with_y(0.0)) < 1e-5, "its ball stays in place");
+            ankle.position.z - stands_on.z
+        };
+        for slope in [10.0, 25.0, 45.0] {
+            assert!(past_ball(slope, 70.0) < past_ball(0.0, 70.0) + 0.02, "{slope}");
+            assert!(past_ball(slope, 70.0) > past_ball(slope, 0.0) + 0.05, "its heel still lifts");
+        }
+    }
 }

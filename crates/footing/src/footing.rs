@@ -65,6 +65,18 @@ pub(crate) struct Held {
 }
 
 impl Pins {
+    #[doc(hidden)]
+    #[inline]
+    pub fn prefetch(&self) {
+        legwork_posture::prefetch(&*self.legs);
+    }
+
+    /// Says where each foot is to go, in place of its pin.
+    pub(crate) fn place(&mut self, feet: impl ExactSizeIterator<Item = Placed>) {
+        self.legs.resize_with(feet.len(), Held::default);
+        self.legs.iter_mut().zip(feet).for_each(|(held, placed)| held.placed = placed);
+    }
+
     /// Lets go of every foot at once, as after a teleport.
     pub fn release(&mut self) {
         self.legs.clear();
@@ -107,32 +119,20 @@ impl Footing {
     /// # Panics
     /// If the posture is of another rig, with fewer chains or bones.
     pub fn apply(&self, pins: &mut Pins, root: Frame, ground: Ground, dt: f32, posture: &mut Posture) {
-        Pinning { footing: self, ground, jobs: &mut [Job { pins, root, dt, posture }] }.run(0.0);
+        Pinning { footing: self, ground: Some(ground), jobs: &mut [Job { pins, root, dt, posture }] }
+            .run(0.0);
     }
 
-    /// [`apply`](Self::apply) to one actor in each SIMD lane. Each gets the same bits as alone.
+    /// [`apply`](Self::apply) to one actor in each SIMD lane; or with no `ground`, the rest of a
+    /// [`stride`](Self::stride). Each gets the same bits as alone.
     #[doc(hidden)]
-    pub fn apply_batch(&self, ground: Ground, jobs: &mut [Job]) {
+    pub fn apply_batch(&self, ground: Option<Ground>, jobs: &mut [Job]) {
         dispatch(Pinning { footing: self, ground, jobs });
     }
 
-    /// Takes each foot to where `placed` says, and lowers the pelvis until they reach.
-    pub(crate) fn fit(
-        &self,
-        pins: &mut Pins,
-        root: Frame,
-        dt: f32,
-        posture: &mut Posture,
-        placed: impl Fn(usize) -> Placed,
-    ) {
-        pins.legs.resize_with(self.feet.len(), Held::default);
-        pins.legs.iter_mut().enumerate().for_each(|(leg, held)| held.placed = placed(leg));
-        self.fit_alone(Job { pins, root, dt, posture });
-    }
-
-    /// Not generic, so that it is compiled once.
-    fn fit_alone(&self, job: Job) {
-        self.fit_group(&mut Group::new(0.0, &mut [job]), None);
+    /// Takes each foot to where it has been placed, and lowers the pelvis until they reach.
+    pub(crate) fn fit_alone(&self, job: Job) {
+        Pinning { footing: self, ground: None, jobs: &mut [job] }.run(0.0);
     }
 
     /// With a ground to `pin` them to, feet go where their pins say, and otherwise where they have been placed.
@@ -277,7 +277,7 @@ impl Footing {
 
 struct Pinning<'a, 'b> {
     footing: &'a Footing,
-    ground: Ground<'a>,
+    ground: Option<Ground<'a>>,
     jobs: &'a mut [Job<'b>],
 }
 
@@ -291,8 +291,10 @@ impl Kernel for Pinning<'_, '_> {
         }
         for jobs in self.jobs.chunks_mut(L::WIDTH) {
             let group = &mut Group::new(zero, jobs);
-            self.footing.give_way(group);
-            self.footing.fit_group(group, Some(self.ground));
+            if self.ground.is_some() {
+                self.footing.give_way(group);
+            }
+            self.footing.fit_group(group, self.ground);
         }
     }
 }

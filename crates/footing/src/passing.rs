@@ -30,9 +30,11 @@ pub(crate) fn sidestep(feet: [&Foot; 2], prints: [Frame; 2], own: [Frame; 2], ro
 
 /// How far all of the first foot lies beyond all of the second, along `outwards`.
 fn gap(feet: [&Foot; 2], prints: [Frame; 2], outwards: Vec3) -> f32 {
-    let [[a, b], [c, d]] = [0, 1].map(|side| {
-        let ends = feet[side].ends();
-        ends.map(|end| prints[side].transform_point(end).dot(outwards))
-    });
+    let ends = |side: usize| {
+        let ([heel, front], own) = (feet[side].ends(), prints[side].rotation.conjugate() * outwards);
+        let middle = prints[side].position.dot(outwards);
+        (middle + heel.dot(own), middle + front.dot(own))
+    };
+    let ((a, b), (c, d)) = (ends(0), ends(1));
     a.min(b) - c.max(d)
 }

@@ -2,46 +2,26 @@
 
 mod platforms;
 mod replan;
+mod step;
 
-use glam::{FloatExt, Quat, Vec3};
-use legwork_posture::{Goal, Posture};
+use glam::{FloatExt, Vec3};
+use legwork_posture::{Goal, Posture, prefetch};
 use legwork_skeleton::Frame;
-use legwork_skeleton::easing::ramp;
 use legwork_surface::{Part, Patch, Surface};
 
 use crate::foot::Foot;
-use crate::foothold::{Eye, Foothold, Underfoot, buried, footprint};
+use crate::foothold::{Eye, Foothold, Underfoot, footprint};
 use crate::footing::DEEPEST_DROP;
 use crate::passing::{opposite, sidestep};
 use crate::pin::{Placed, levelled};
 use crate::ride::{Ride, floor, middle};
 use crate::swing::{Swing, posed};
-use crate::{Footing, Pins};
+use crate::{Footing, Job, Pins};
 
-/// The shortest swing that is begun, in halves of the stance after it: a foot that has landed early stays,
-/// and a body that sets off waits for the next if little of one is left.
-const SHORTEST_SWING: f32 = 0.15;
-const SHORTEST_FIRST_SWING: f32 = 0.6;
 /// In leg lengths and in radians: a standing body leaves a foot that is this near its place.
 const NEAR_ENOUGH: (f32, f32) = (0.06, 0.2);
-/// The contact of a foot at either end of its swing, which is not yet planted.
-const NEARLY_DOWN: f32 = 0.98;
-/// The share of a swing after which its foothold no longer follows the steering.
-const COMMITTED: f32 = 0.7;
-/// In seconds: the time constant with which it follows until then.
-const AIM_LAG: f32 = 0.05;
 /// In leg lengths: a swing raised by more than this is passing an obstacle, and keeps to its plan.
 const OBSTACLE: f32 = 0.05;
-/// The share of a swing, at either end, over which a sidestep comes and goes.
-const SIDESTEP_EASE: f32 = 0.4;
-/// In leg lengths a second: how fast a wall moves a swinging foot. At a corner the need comes and goes at once.
-const SWERVE: f32 = 2.0;
-/// The share of a swing by which the body has taken up its change of height, ahead of its filters' lag.
-const RIDE_LEAD: f32 = 0.75;
-/// The same for a swing that climbs. A climber straightens the upper leg as soon as the lower one has left.
-const CLIMBING_LEAD: f32 = 0.55;
-/// In seconds of the clip: the time constant with which the body comes up from a long or a low step.
-const RECOVERY: f32 = 0.12;
 /// In seconds: the time constant with which it takes up a change in the speed that its feet ask for.
 const SURGE_LAG: f32 = 0.09;
 /// In seconds: the time in which a body makes up the distance by which a foothold was moved. This locks
@@ -53,9 +33,6 @@ const TRAILING: (f32, f32) = (0.07, 6.0);
 /// In leg lengths: the height of the middle of its patch of the level, the radius that its feet need, and the one
 /// that is gathered.
 const PATCH: (f32, f32, f32) = (0.3, 1.35, 1.9);
-/// In leg lengths and in radians: a foothold is fitted to the ground again once its aim has moved this far. It is well
-/// within the room that a sole is given.
-const REFIT: (f32, f32) = (0.015, 0.05);
 
 /// A clip's coming postures, which a step is planned from.
 pub trait Future {
@@ -135,6 +112,23 @@ impl Steps {
         self.pins.drop
     }
 
+    /// What it has cached of the level.
+    #[doc(hidden)]
+    pub fn patch(&self) -> &Patch {
+        &self.patch
+    }
+
+    #[doc(hidden)]
+    pub fn pins_mut(&mut self) -> &mut Pins {
+        &mut self.pins
+    }
+
+    #[doc(hidden)]
+    pub fn prefetch(&self) {
+        prefetch(&*self.legs);
+        self.pins.prefetch();
+    }
+
     /// Whether any foot is in the air.
     pub fn is_swinging(&self) -> bool {
         self.legs.iter().any(Step::is_swinging)
@@ -171,7 +165,7 @@ struct Step {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Phase {
     Planted,
-    /// Planted through one of the clip's swings.
+    /// Planted through one of the clip's swings. It thinks again when its swing's clock has run out.
     Waiting,
     /// Its foothold still follows the steering.
     Aiming,
@@ -217,6 +211,21 @@ impl Footing {
         dt: f32,
         posture: &mut Posture,
     ) {
+        self.place_steps(steps, root, course, future, dt, posture);
+        self.fit_alone(Job { pins: &mut steps.pins, root: *root, dt, posture });
+    }
+
+    /// [`stride`](Self::stride), but for taking the legs to their feet. A [batch](Self::apply_batch) does that.
+    #[doc(hidden)]
+    pub fn place_steps(
+        &self,
+        steps: &mut Steps,
+        root: &mut Frame,
+        course: &Course,
+        future: &mut dyn Future,
+        dt: f32,
+        posture: &mut Posture,
+    ) {
         if self.feet.is_empty() {
             return;
         }
@@ -248,7 +257,7 @@ impl Footing {
             step.advance(course, foot, dt);
             if !step.is_swinging() && contact >= Goal::PLANTED && step.hover == 0.0 {
                 step.phase = Phase::Planted;
-            } else if step.phase == Phase::Planted || (step.phase == Phase::Waiting && !course.is_still) {
+            } else if step.phase == Phase::Planted || (step.has_waited() && !course.is_still) {
                 step.swing.read(&self.solver, foot, step.hover, future);
                 step.lift((course, ground), foot, onwards, fellow);
                 steps.legs[leg].dip = self.dip(&steps.legs, leg, course);
@@ -264,15 +273,15 @@ impl Footing {
                 steps.trailing = steps.trailing.max(-lag / foot.length);
                 owed += TRAILING.1 * (lag + course.leeway * TRAILING.0 * foot.length).min(0.0);
             }
-            let aside = opposite(&self.feet, leg).filter(|_| steps.legs[leg].is_swinging()).map(|other| {
-                let feet = [foot, &self.feet[other]];
-                let prints = [leg, other].map(|leg| steps.legs[leg].over(&self.feet[leg]));
-                let prints = prints.map(|over| Frame::new(over.point, over.heading));
+            let over = step.over(foot);
+            let aside = step.is_swinging().then(|| opposite(&self.feet, leg)).flatten().map(|other| {
+                let (feet, beside) = ([foot, &self.feet[other]], steps.legs[other].over(&self.feet[other]));
+                let prints = [Frame::new(over.point, over.heading), Frame::new(beside.point, beside.heading)];
                 sidestep(feet, prints, [print, posed(&self.solver, feet[1], posture).0], *root)
             });
             let tilt = levelled(tilt, Vec3::Y, contact).0;
             posture.goals[foot.chain].contact =
-                steps.legs[leg].pose((course, ground), foot, (tilt, aside.unwrap_or_default()), dt);
+                steps.legs[leg].pose((course, ground), foot, over, (tilt, aside.unwrap_or_default()), dt);
         }
 
         let (legs, count) = (&steps.legs, self.feet.len() as f32);
@@ -286,7 +295,7 @@ impl Footing {
         floor.x -= legs.iter().map(|step| step.dip * step.lead()).fold(0.0, f32::max);
         let climb = legs.iter().map(|step| step.to.point.y - step.from.point.y).sum::<f32>() / count;
         root.position.y = steps.ride.follow(&self.feet, floor, climb * course.vigour, dt, posture);
-        self.fit(&mut steps.pins, *root, dt, posture, |leg| legs[leg].placed);
+        steps.pins.place(legs.iter().map(|step| step.placed));
         steps.note_platforms(level);
     }
 
@@ -307,156 +316,5 @@ impl Footing {
         let way = hip - step.to.ankle(foot, tilt).position;
         let upright = (reach * reach - way.with_y(0.0).length_squared()).max(0.0).sqrt();
         (way.y - upright).clamp(0.0, DEEPEST_DROP * foot.length)
-    }
-}
-
-impl Step {
-    /// Planted as near as it fits to a footprint, which is in the space of `root`.
-    fn near(surface: &dyn Surface, foot: &Foot, root: Frame, print: Frame) -> Self {
-        let (eye, level) = (Eye(Some(root.position)), root.position.y);
-        let wanted = eye.clear_of_walls(surface, foot, root * print, level);
-        Self::on(Foothold::choose((surface, eye), foot, wanted, root.rotation * Vec3::Z, (level, None)))
-    }
-
-    fn on(hold: Foothold) -> Self {
-        let (swing, swerve, amendment, eye, placed) = Default::default();
-        Self {
-            from: hold,
-            to: hold,
-            swing,
-            phase: Phase::Planted,
-            is_even: true,
-            fitted: Frame::IDENTITY,
-            hover: 0.0,
-            dip: 0.0,
-            swerve,
-            amendment,
-            eye,
-            placed,
-        }
-    }
-
-    fn is_swinging(&self) -> bool {
-        matches!(self.phase, Phase::Aiming | Phase::Committed)
-    }
-
-    /// How much of its last swing the body has taken up, from 0 to 1.
-    fn lead(&self) -> f32 {
-        let lead =
-            if !self.is_even && self.to.point.y > self.from.point.y { CLIMBING_LEAD } else { RIDE_LEAD };
-        if self.is_swinging() { ramp(0.0, lead, self.swing.progress()) } else { 1.0 }
-    }
-
-    /// Where it should land for the body to pass over it as the clip's does.
-    fn wanted(&self, course: &Course, foot: &Foot) -> Frame {
-        let stance = foot.stand.lerp(self.swing.stance, course.vigour);
-        let time = (self.swing.until_stance - self.swing.clock) / course.pace;
-        // A body that a high step holds back gets up it only by aiming a foot beyond.
-        let wanted =
-            if self.phase == Phase::Aiming { course.held(time) } else { (course.ahead)(time) } * stance;
-        self.clear_of_walls(course, foot, Frame::new(wanted.position + self.amendment, wanted.rotation))
-    }
-
-    fn clear_of_walls(&self, course: &Course, foot: &Foot, place: Frame) -> Frame {
-        self.eye.clear_of_walls(course.surface, foot, place, self.from.point.y)
-    }
-
-    /// Begins the swing that has just been read, if it is worth taking.
-    fn lift(
-        &mut self,
-        (course, ground): (&Course, Underfoot),
-        foot: &Foot,
-        onwards: Vec3,
-        fellow: Option<Vec3>,
-    ) {
-        if self.swing.is_flicker && self.hover == 0.0 {
-            self.phase = Phase::Waiting;
-            return;
-        }
-        (self.from, self.amendment) = (self.to, Vec3::ZERO);
-        let wanted = self.wanted(course, foot);
-        let along = onwards.normalize_or(wanted.rotation * Vec3::Z);
-        let reached =
-            Frame::new(self.from.furthest_towards(course.surface, foot, wanted.position), wanted.rotation);
-        let mut to =
-            Foothold::choose((course.surface, self.eye), foot, reached, along, (reached.position.y, fellow));
-        if (reached.position - wanted.position).with_y(0.0).length() > NEAR_ENOUGH.0 * foot.length {
-            to.roughness = 1.0;
-        }
-        let is_there = to.point.distance(self.from.point) < course.leeway * NEAR_ENOUGH.0 * foot.length
-            && to.heading.angle_between(self.from.heading) < course.leeway * NEAR_ENOUGH.1;
-        let shortest = if self.phase == Phase::Waiting { SHORTEST_FIRST_SWING } else { SHORTEST_SWING };
-        let duration = self.swing.duration();
-        let is_idle =
-            duration < shortest * (self.swing.until_stance - duration) || (course.is_still && is_there);
-        if is_idle && self.hover == 0.0 && self.swing.hover == 0.0 {
-            self.phase = Phase::Waiting;
-            return;
-        }
-        (self.to, self.fitted) = (to, Frame::new(to.point, to.heading));
-        let raised = self.swing.survey(ground, foot, [&self.from, &to], course.vigour);
-        self.is_even = raised < OBSTACLE * foot.length && to.roughness == 0.0;
-        self.phase = if self.is_even { Phase::Aiming } else { Phase::Committed };
-    }
-
-    fn advance(&mut self, course: &Course, foot: &Foot, dt: f32) {
-        if !self.is_swinging() {
-            self.dip *= libm::expf(-dt * course.pace / RECOVERY);
-            return;
-        }
-        self.swing.clock += dt * course.pace;
-        if self.swing.progress() >= 1.0 {
-            (self.phase, self.hover) = (Phase::Planted, self.swing.hover);
-        } else if self.phase == Phase::Aiming {
-            let pull = (1.0 - libm::expf(-dt / AIM_LAG)) * ramp(COMMITTED, 0.0, self.swing.progress());
-            let place = Frame::new(self.to.point, self.to.heading).lerp(self.wanted(course, foot), pull);
-            let has_moved = place.position.distance(self.fitted.position) > REFIT.0 * foot.length
-                || (place.rotation * self.fitted.rotation.conjugate()).y.abs() > 0.5 * REFIT.1;
-            if pull > 0.0 && !has_moved {
-                self.to = self.to.slid_to(place);
-                return;
-            }
-            let is_near = |hold: &Foothold| (hold.point.y - self.to.point.y).abs() < OBSTACLE * foot.length;
-            match Foothold::fit(course.surface, foot, place, self.from.point.y) {
-                Some((hold, 0.0)) if pull > 0.0 && is_near(&hold) => (self.to, self.fitted) = (hold, place),
-                _ => self.phase = Phase::Committed,
-            }
-        }
-    }
-
-    /// The place that the foot is on, or is passing over.
-    fn over(&self, foot: &Foot) -> Foothold {
-        match self.is_swinging() {
-            true => self.swing.place(foot, [&self.from, &self.to], self.swing.progress()),
-            false => self.to,
-        }
-    }
-
-    /// Places the foot, `aside` from the middle of its swing, and gives its contact.
-    fn pose(
-        &mut self,
-        (course, ground): (&Course, Underfoot),
-        foot: &Foot,
-        (tilt, aside): (Quat, Vec3),
-        dt: f32,
-    ) -> f32 {
-        let (mut over, mut contact) = (self.over(foot), if self.hover > 0.0 { 0.0 } else { 1.0 });
-        if self.is_swinging() {
-            let share = self.swing.progress();
-            over.point += aside * ramp(0.0, SIDESTEP_EASE, share.min(1.0 - share));
-            // Both its ends are clear of walls, but not always the clip's arc between them.
-            let out =
-                self.clear_of_walls(course, foot, Frame::new(over.point, over.heading)).position - over.point;
-            self.swerve = self.swerve.move_towards(out, SWERVE * foot.length * dt);
-            over.point += self.swerve * ramp(0.0, 0.2, share.min(1.0 - share));
-            // The plan leaves a gap, but the clip's weights may have changed since.
-            let depth = buried(ground, foot, over.ankle(foot, tilt), (&over, [&self.from, &self.to]), 0.0);
-            over.point.y += depth.max(0.0) * ramp(0.0, 0.1, share.min(1.0 - share));
-            contact = NEARLY_DOWN * ramp(0.05, 0.5, (share - 0.5).abs());
-        } else {
-            (over.point.y, self.swerve) = (over.point.y + self.hover, Vec3::ZERO);
-        }
-        self.placed = Placed { ankle: over.ankle(foot, tilt), ground: over.point, normal: over.normal };
-        contact
     }
 }

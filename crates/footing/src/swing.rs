@@ -119,6 +119,11 @@ impl Swing {
         }
     }
 
+    /// Runs its clock out.
+    pub fn end(&mut self) {
+        self.clock = self.duration();
+    }
+
     /// From 0 to 1.
     pub fn progress(&self) -> f32 {
         (self.clock / self.duration()).min(1.0)

@@ -231,6 +231,10 @@ impl Clock {
         }
     }
 
+    pub fn prefetch(&self) {
+        legwork_posture::prefetch(&*self.hands);
+    }
+
     pub fn is_due(&self, leg: usize) -> bool {
         self.hands[leg].due
     }
@@ -312,6 +316,11 @@ pub(crate) fn running(duty: f32) -> f32 {
     ramp(0.58, 0.35, duty)
 }
 
+/// Through an integer where it can, since flooring a float is a call on some processors.
 fn fraction(value: f32) -> f32 {
-    value - value.floor()
+    if value.abs() >= 1e6 {
+        return value - value.floor();
+    }
+    let whole = value as i32 as f32;
+    value - if whole > value { whole - 1.0 } else { whole }
 }

@@ -240,10 +240,8 @@ impl Search<'_> {
             }
             let landed = Limb::solve(context, shape, outlook.land, shape.on_heel(foot, strike), swivel);
             let mut crowding = landed.crowding(context, shape);
-            self.beside
-                .iter()
-                .flatten()
-                .for_each(|beside| landed.crowd_by(context, &beside.limb.points, &mut crowding));
+            let beside = self.beside.each_ref().map(|beside| beside.as_ref().map(|it| &*it.limb.points));
+            landed.crowd_by(context, beside, &mut crowding);
             if crowding.touches() || !landed.reaches(context) {
                 continue;
             }

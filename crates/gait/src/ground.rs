@@ -77,6 +77,9 @@ struct Touch {
 pub(crate) fn feel(context: Context, frame: Frame, travel: Vec3, gate: Gate) -> Ground {
     let (centre, up) = (frame.position, frame.rotation * Vec3::Y);
     let range = context.length(RANGE);
+    if let Some(plain) = plain(context, centre, up, gate).filter(|plain| plain.distance <= range) {
+        return Ground { normal: plain.normal, distance: Some(plain.distance), obstacle: None };
+    }
     let Some(nearest) = context.surface.nearest(centre, range) else {
         return Ground { normal: up, ..Ground::default() };
     };
@@ -112,6 +115,16 @@ pub(crate) fn feel(context: Context, frame: Frame, travel: Vec3, gate: Gate) -> 
     let distance =
         touches.iter().filter(|touch| touch.gate > 0.05).map(|touch| touch.distance).reduce(f32::min);
     Ground { normal: blend(context, &touches, lead - centre).unwrap_or(up), distance, ..ground }
+}
+
+/// The ground under `centre`, if every probe would find that and nothing else.
+fn plain(context: Context, centre: Vec3, up: Vec3, gate: Gate) -> Option<Hit> {
+    let (ground, room) = context.patch.plain_under(centre)?;
+    let (spread, cosine) = ((RING + LEAD) * ground.distance, ground.normal.dot(up));
+    // A probe looks as far as it is high, and a tilt raises some.
+    let sight = spread + ground.distance + spread * ground.normal.cross(up).length();
+    let is_ground = cosine >= UNDERFOOT && gate.admits(context, up, ground.normal);
+    (room > spread && is_ground && context.patch.is_open(centre, sight)).then_some(ground)
 }
 
 fn blend(context: Context, touches: &[Touch; 5], lead: Vec3) -> Option<Vec3> {

@@ -4,6 +4,7 @@
 //! pose that was clear of the level is never left for one that is not.
 
 use glam::Vec3;
+use legwork_posture::prefetch;
 use legwork_skeleton::Frame;
 use legwork_skeleton::easing::eased;
 
@@ -126,13 +127,15 @@ pub(crate) struct Trial<'a> {
     pub segment: Frame,
     pub beside: [Option<&'a [Vec3]>; 2],
     pub leeway: Leeway,
+    /// The most that a joint's travel in one step may differ from that in the last and look smooth.
+    pub smooth_change: f32,
     pub dt: f32,
 }
 
 impl Trial<'_> {
     fn crowding(&self, limb: &Limb) -> Crowding {
         let mut crowding = limb.crowding(self.context, self.shape);
-        self.beside.iter().flatten().for_each(|other| limb.crowd_by(self.context, other, &mut crowding));
+        limb.crowd_by(self.context, self.beside, &mut crowding);
         crowding
     }
 
@@ -216,36 +219,39 @@ impl Leg {
 
     /// The greatest acceleration of a joint on the way to `limb`, as a share of what looks smooth.
     fn jolt(&self, trial: &Trial, limb: &Limb) -> f32 {
-        let points = limb.points.iter().zip(&self.now.limb.points).zip(&self.before.points).skip(1);
-        let worst = points
-            .map(|((next, now), before)| (next - 2.0 * now + before).length_squared())
-            .fold(0.0, f32::max);
-        worst.sqrt() / self.smooth_change(trial)
+        let (next, mut worst) = (&limb.points[..], 0.0);
+        let (now, before) = (&self.now.limb.points[..next.len()], &self.before.points[..next.len()]);
+        for point in 1..next.len() {
+            let change = (next[point] - 2.0 * now[point] + before[point]).length_squared();
+            worst = if change > worst { change } else { worst };
+        }
+        worst.sqrt() / trial.smooth_change
     }
 
-    /// The most that a joint's travel in one step may differ from that in the last and look smooth.
-    fn smooth_change(&self, trial: &Trial) -> f32 {
-        let needed =
-            if self.phase == Phase::Swinging { 1.5 * self.swing.acceleration(self.swing_time) } else { 0.0 };
-        let smooth = trial.context.length(HARDEST) / (trial.context.time(1.0) * trial.context.time(1.0));
+    /// That of a [`Trial`] whose segment is at `place`.
+    #[inline]
+    pub fn smooth_change(&self, context: Context, place: Vec3, dt: f32) -> f32 {
+        let mut smooth = context.length(HARDEST) / (context.time(1.0) * context.time(1.0));
+        if self.phase == Phase::Swinging {
+            let needed = 1.5 * self.swing.acceleration(self.swing_time);
+            smooth = smooth.max(needed.min(3.0 * smooth * self.swing.running()));
+        }
         // Far from the origin, rounding alone would look like a jolt.
-        let rounding = 8.0 * f32::EPSILON * trial.segment.position.abs().max_element();
-        (smooth.max(needed.min(3.0 * smooth * self.swing.running())) * trial.dt * trial.dt).max(rounding)
+        (smooth * dt * dt).max(8.0 * f32::EPSILON * place.abs().max_element())
     }
 
     /// The first of `choices` that is clear and smooth, or else the smoothest that is clear.
-    /// `solved` is the first one's limb, if that is known.
+    /// `solved` is the first one's limb and jolt, if those are known.
     fn choose(
         &self,
         trial: &Trial,
-        mut solved: Option<Limb>,
+        mut solved: Option<(Limb, f32)>,
         choices: impl IntoIterator<Item = Choice>,
     ) -> Option<Moment> {
         let mut best: Option<(Moment, f32)> = None;
         for choice in choices {
-            let limb = solved.take().unwrap_or_else(|| self.solve(trial, &choice));
-            let jolt = self.jolt(trial, &limb);
-            if best.is_some_and(|(_, least)| jolt >= least) {
+            let (limb, jolt) = solved.take().unwrap_or_else(|| self.solve(trial, &choice));
+            if best.as_ref().is_some_and(|&(_, least)| jolt >= least) {
                 continue;
             }
             let crowding = trial.crowding(&limb);
@@ -264,7 +270,8 @@ impl Leg {
         best.map(|(moment, _)| moment)
     }
 
-    fn solve(&self, trial: &Trial, choice: &Choice) -> Limb {
+    /// The limb, and its [jolt](Self::jolt).
+    fn solve(&self, trial: &Trial, choice: &Choice) -> (Limb, f32) {
         let is_down = self.is_planted() || choice.progress >= 1.0;
         let foot = if is_down {
             choice.foot
@@ -272,13 +279,9 @@ impl Leg {
             let span = (self.now.limb.reach * trial.shape.chain_length + self.now.limb.shift).length();
             within_reach(trial.context, trial.shape, trial.segment, choice.foot, Some(span))
         };
-        Limb::solve(
-            trial.context,
-            trial.shape,
-            trial.segment,
-            foot,
-            choice.swivel.clamp(-MOST_SWIVEL, MOST_SWIVEL),
-        )
+        let swivel = choice.swivel.clamp(-MOST_SWIVEL, MOST_SWIVEL);
+        let limb = Limb::solve(trial.context, trial.shape, trial.segment, foot, swivel);
+        (limb, self.jolt(trial, &limb))
     }
 
     /// Where the foot and knee would go if they kept their speed.
@@ -289,13 +292,12 @@ impl Leg {
     }
 
     /// As much of the change from coasting to `wanted` as is smooth, with its limb if that is known.
-    fn softened(&self, trial: &Trial, wanted: Choice) -> (Choice, Option<Limb>) {
+    fn softened(&self, trial: &Trial, wanted: Choice) -> (Choice, Option<(Limb, f32)>) {
         let (mut choice, mut share) = (wanted, 1.0);
         for is_second_try in [false, true] {
-            let limb = self.solve(trial, &choice);
-            let jolt = self.jolt(trial, &limb);
+            let (limb, jolt) = self.solve(trial, &choice);
             if jolt <= SMOOTH_ENOUGH {
-                return (choice, Some(limb));
+                return (choice, Some((limb, jolt)));
             }
             // A knee that is nearly straight moves as the square root of the foot's move.
             share /= if is_second_try { jolt * jolt } else { jolt };
@@ -335,7 +337,7 @@ impl Leg {
         let mut wanted = Choice { foot: on_arc, swivel, progress }.shifted(pushed * (left * left));
         let still = Choice { foot: last.limb.foot, swivel: last.limb.swivel, progress: last.progress };
         // A foot that has been held up must not rush after its arc faster than it can stop on its foothold.
-        let (braking, to_go) = (self.smooth_change(trial), still.foot.position.distance(end.position));
+        let (braking, to_go) = (trial.smooth_change, still.foot.position.distance(end.position));
         let fastest = braking.max(0.5 * ((braking * (braking + 8.0 * to_go)).sqrt() - braking));
         let step = still.foot.position.distance(wanted.foot.position);
         if step > fastest && progress > 0.5 {
@@ -348,19 +350,19 @@ impl Leg {
         let (wanted, solved) = self.softened(trial, wanted);
 
         let dodge = context.length(DODGE) * trial.dt / context.time(1.0);
-        let (up, push) =
-            (trial.segment.rotation * Vec3::Y * dodge, last.crowding.foot_push.normalize_or_zero() * dodge);
+        let up = || trial.segment.rotation * Vec3::Y * dodge;
+        let push = || last.crowding.foot_push.normalize_or_zero() * dodge;
         let swivelled = |by: f32| Choice { swivel: wanted.swivel + by * trial.swivel_step(), ..wanted };
         let carried = || Choice { foot: trial.carried(last.limb.foot), ..still };
         let dodges = (0..10).map(|dodge| match dodge {
             0 => wanted,
             1 => swivelled(0.7),
             2 => swivelled(-0.7),
-            3 => wanted.shifted(push + 0.3 * up).airborne(),
-            4 => still.towards(wanted, 0.6).shifted(0.7 * (push + up)),
-            5 => still.towards(self.coasting(), 0.5).shifted(push),
-            6 => still.towards(wanted, 0.33).shifted(0.5 * push),
-            7 => still.shifted(up),
+            3 => wanted.shifted(push() + 0.3 * up()).airborne(),
+            4 => still.towards(wanted, 0.6).shifted(0.7 * (push() + up())),
+            5 => still.towards(self.coasting(), 0.5).shifted(push()),
+            6 => still.towards(wanted, 0.33).shifted(0.5 * push()),
+            7 => still.shifted(up()),
             8 => carried(),
             _ => still,
         });
@@ -392,6 +394,11 @@ impl Leg {
             solved,
             [wanted, kept(carried).shifted(raised), kept(carried), kept(last.limb.foot)],
         )
+    }
+
+    pub fn prefetch(&self) {
+        prefetch(&*self.now.limb.points);
+        prefetch(&*self.before.points);
     }
 
     /// Moves it with a platform.

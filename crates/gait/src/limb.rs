@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use glam::{Mat3, Quat, Vec2, Vec3};
+use glam::{FloatExt, Mat3, Quat, Vec2, Vec3};
 use legwork_posture::Goal;
 use legwork_skeleton::Frame;
 use legwork_skeleton::easing::ramp;
@@ -137,7 +137,7 @@ impl Limb {
         let line = shape.line(context.cycle(), segment, foot);
         let axis = line.normalize_or(Vec3::NEG_Y);
         let flat = shape.plane_for(line).reject_from_normalized(axis);
-        let mut goal = Goal::rest(&context.body.solver.rig().chains()[shape.chain]);
+        let mut goal = Goal::BLANK;
         let shift = shape.socket.map_or(Vec3::ZERO, |socket| axis * socket.shift(line.length()));
         goal.reach = (line - shift) / shape.chain_length;
         goal.bend_normal = if swivel == 0.0 { flat } else { small_turn(axis * swivel) * flat };
@@ -166,45 +166,45 @@ impl Limb {
         self.shortfall.abs() < context.length(0.001)
     }
 
-    /// Whether a leg with a pointed foot stands or swings well clear of open ground, as most do.
-    fn is_in_the_open(&self, context: Context) -> bool {
-        let (points, margin) = (&*self.points, context.length(MARGIN));
-        let (min, max) =
-            points.iter().fold((Vec3::MAX, Vec3::MIN), |(min, max), &point| (min.min(point), max.max(point)));
-        let (Some(ground), [joints @ .., ankle, tip]) =
-            (context.patch.open_ground(min - margin, max + margin), points)
-        else {
+    /// Whether a leg with a pointed foot stands or swings well clear of everything, as most do. Its points are at
+    /// least at these `heights`.
+    fn is_in_the_open(&self, context: Context, heights: &[f32]) -> bool {
+        let (&[.., ankle, tip], &[ref joints @ .., raised, lowest]) = (&*self.points, heights) else {
             return false;
         };
-        let (lowest, raised) = (ground.height(*tip), ground.height(*ankle));
-        let slant = (raised - lowest) / ankle.distance(*tip);
+        let (margin, slant) = (context.length(MARGIN), (raised - lowest) / ankle.distance(tip));
         raised > margin
-            && joints.iter().all(|&joint| ground.height(joint) > margin)
+            && joints.iter().all(|&joint| joint > margin)
             && lowest > -context.length(0.1 * CLAW)
             && lowest + slant * context.length(TOE) > margin
             && lowest + slant * context.length(CLAW) > context.length(CLAW * LEAST_SLANT)
     }
 
     /// How near the level each bone comes.
+    #[inline]
     pub fn crowding(&self, context: Context, shape: &LegShape) -> Crowding {
-        let mut crowding = Crowding::default();
-        if shape.sole.is_none() && self.is_in_the_open(context) {
-            return crowding;
+        let heights = &mut [0.0; MAX_POINTS][..self.points.len()];
+        context.patch.heights(&self.points, context.length(MARGIN), heights);
+        if shape.sole.is_none() && self.is_in_the_open(context, heights) {
+            return Crowding::default();
         }
-        let points = &*self.points;
+        self.crowding_of_bones(context, shape, heights)
+    }
+
+    fn crowding_of_bones(&self, context: Context, shape: &LegShape, heights: &[f32]) -> Crowding {
+        let (points, margin, mut crowding) = (&*self.points, context.length(MARGIN), Crowding::default());
         let tip = self.foot.position;
         // A flat foot lies along the ground, so all of it is expected to be near.
         let toe = TOE + shape.drop.length() / context.body.size;
         let mut to_tip: f32 = points.windows(2).map(|bone| bone[0].distance(bone[1])).sum();
-        for bone in points.windows(2) {
+        for (bone, heights) in points.windows(2).zip(heights.windows(2)) {
             let length = bone[0].distance(bone[1]);
-            let up_to =
-                |short: f32| bone[0].lerp(bone[1], ((to_tip - context.length(short)) / length).min(1.0));
-            if to_tip > context.length(toe) && length > 0.0 {
+            let share = |short: f32| ((to_tip - context.length(short)) / length).min(1.0);
+            let up_to = |short: f32| bone[0].lerp(bone[1], share(short));
+            let is_clear = || heights[0] > margin && heights[0].lerp(heights[1], share(toe)) > margin;
+            if to_tip > context.length(toe) && length > 0.0 && !is_clear() {
                 let clear = [bone[0], up_to(toe)];
-                if let Some(hit) =
-                    context.surface.nearest_to_segment(clear[0], clear[1], context.length(MARGIN))
-                {
+                if let Some(hit) = context.surface.nearest_to_segment(clear[0], clear[1], margin) {
                     let near = nearest_on(clear, hit.point);
                     let away = if hit.distance > 0.0 {
                         (near - hit.point).normalize_or(hit.normal)
@@ -212,7 +212,7 @@ impl Limb {
                         hit.normal
                     };
                     crowding.add(context, points, near, away, hit.distance);
-                    crowding.depths[0] = crowding.depths[0].max(1.0 - hit.distance / context.length(MARGIN));
+                    crowding.depths[0] = crowding.depths[0].max(1.0 - hit.distance / margin);
                 }
             }
             if to_tip - length < context.length(toe) && to_tip > context.length(CLAW) && length > 0.0 {
@@ -252,25 +252,33 @@ impl Limb {
         }
     }
 
-    /// Whether another leg keeps `margin` to one side of this one's plane, first bones apart.
-    fn is_apart_from(&self, other: &[Vec3], margin: f32) -> bool {
-        let own = &*self.points;
+    /// Adds how near it comes to other legs. First bones are left out: they meet at the body.
+    #[inline]
+    pub fn crowd_by(&self, context: Context, others: [Option<&[Vec3]>; 2], crowding: &mut Crowding) {
+        // Most keep the margin to one side of its plane.
+        let (own, margin) = (&*self.points, context.length(MARGIN));
         let across = (own[1] - own[0]).cross(own[own.len() - 1] - own[0]);
         let range = |points: &[Vec3]| {
-            let sides = points[1..].iter().map(|&point| across.dot(point - own[0]));
-            sides.fold((f32::MAX, f32::MIN), |(least, most), side| (least.min(side), most.max(side)))
+            let (mut least, mut most) = (f32::MAX, f32::MIN);
+            for side in points[1..].iter().map(|&point| across.dot(point - own[0])) {
+                (least, most) =
+                    (if side < least { side } else { least }, if side > most { side } else { most });
+            }
+            (least, most)
         };
-        let (own, theirs) = (range(own), range(other));
-        let gap = (theirs.0 - own.1).max(own.0 - theirs.1);
-        gap > 0.0 && gap * gap > margin * margin * across.length_squared()
+        let ((least, most), room) = (range(own), margin * across.length());
+        for other in others {
+            if let Some(other) = other
+                && let theirs = range(other)
+                && !(theirs.0 - most > room || least - theirs.1 > room)
+            {
+                self.crowd_by_bones(context, other, crowding);
+            }
+        }
     }
 
-    /// Adds how near it comes to another leg. First bones are left out: they meet at the body.
-    pub fn crowd_by(&self, context: Context, other: &[Vec3], crowding: &mut Crowding) {
+    fn crowd_by_bones(&self, context: Context, other: &[Vec3], crowding: &mut Crowding) {
         let margin = context.length(MARGIN);
-        if self.is_apart_from(other, margin) {
-            return;
-        }
         for own in self.points.windows(2).skip(1) {
             let (low, high) = (own[0].min(own[1]) - margin, own[0].max(own[1]) + margin);
             for theirs in other.windows(2).skip(1) {

@@ -1,5 +1,7 @@
 //! A replay's turns, riders and goals, stored number by number so that SIMD lanes load them as they lie.
 
+use std::ops::Range;
+
 use glam::{Quat, Vec3};
 use legwork_ik::lanes::{Lane, Rotation, Vector, WIDEST};
 use legwork_posture::Goal;
@@ -49,14 +51,23 @@ impl<const N: usize> Keys<N> {
         }
     }
 
+    /// Writes at least those of a frame's values that are `wanted`.
     #[inline(always)]
-    pub fn sample<L: Lane, T: Key<N>>(&self, zero: L, (from, to, share): Place, into: &mut Vec<T>) {
+    pub fn sample<L: Lane, T: Key<N>>(
+        &self,
+        zero: L,
+        (from, to, share): Place,
+        wanted: &Range<usize>,
+        into: &mut Vec<T>,
+    ) {
         if into.len() != self.width {
             into.resize(self.width, T::BLANK);
         }
         let count = self.width.div_ceil(WIDEST);
-        let blocks = self.blocks[from * count..][..count].iter().zip(&self.blocks[to * count..][..count]);
-        for (values, (from, to)) in into.chunks_mut(WIDEST).zip(blocks) {
+        let (first, end) = (wanted.start / WIDEST, wanted.end.div_ceil(WIDEST).min(count));
+        let row = |frame: usize| &self.blocks[frame * count..][first..end];
+        let blocks = row(from).iter().zip(row(to));
+        for (values, (from, to)) in into[first * WIDEST..].chunks_mut(WIDEST).zip(blocks) {
             for set in 0..WIDEST / L::WIDTH {
                 let (first, mut ends) = (set * L::WIDTH, [[zero; N]; 2]);
                 for number in 0..N {

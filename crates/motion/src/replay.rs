@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3, Vec4};
 use legwork_ik::lanes::{Kernel, Lane, dispatch};
-use legwork_posture::Posture;
+use legwork_posture::{LegParts, Posture};
 use legwork_skeleton::Frame;
 
 use crate::keys::{Keys, Place};
@@ -89,17 +89,18 @@ fn floor(value: f64) -> f64 {
 }
 
 /// The part of a sample that is worth SIMD.
-struct Reading<'a>(&'a Replay, Place, &'a mut Posture);
+struct Reading<'a>(&'a Replay, Place, Option<&'a LegParts>, &'a mut Posture);
 
 impl Kernel for Reading<'_> {
     type Output = ();
 
     #[inline(always)]
     fn run<L: Lane>(self, zero: L) {
-        let Self(replay, at, posture) = self;
-        replay.turns.sample(zero, at, &mut posture.turns);
-        replay.riders.sample(zero, at, &mut posture.riders);
-        replay.goals.sample(zero, at, &mut posture.goals);
+        let (Self(replay, at, legs, posture), all) = (self, &(0..usize::MAX));
+        let [turns, riders, goals] = legs.map_or([all; 3], |legs| [&legs.turns, &(0..0), &legs.goals]);
+        replay.turns.sample(zero, at, turns, &mut posture.turns);
+        replay.riders.sample(zero, at, riders, &mut posture.riders);
+        replay.goals.sample(zero, at, goals, &mut posture.goals);
     }
 }
 
@@ -138,7 +139,7 @@ impl Replay {
         let mut edited = Self { rate: self.rate, ..Self::empty(1.0, self.start) };
         edited.driven_shapes.clone_from(&self.driven_shapes);
         for (frame, &travel) in self.travel.iter().enumerate() {
-            self.read(Between { cycle: 0, from: frame, to: frame, share: 0.0 }, posture);
+            self.read(Between { cycle: 0, from: frame, to: frame, share: 0.0 }, None, posture);
             edit(posture);
             edited.push(travel, posture);
         }
@@ -158,16 +159,22 @@ impl Replay {
     /// Writes the posture at `time`, in the space of an actor that [travels](Self::travel). It
     /// allocates nothing once `posture` has held one of this replay's.
     pub fn sample(&self, time: f64, wrap: Wrap, posture: &mut Posture) {
-        self.read(self.locate(time, wrap), posture);
+        self.sample_only(None, time, wrap, posture);
+    }
+
+    /// With `legs`, the rest of the posture is of no use afterwards.
+    #[doc(hidden)]
+    pub fn sample_only(&self, legs: Option<&LegParts>, time: f64, wrap: Wrap, posture: &mut Posture) {
+        self.read(self.locate(time, wrap), legs, posture);
     }
 
     #[inline]
-    fn read(&self, at: Between, posture: &mut Posture) {
+    fn read(&self, at: Between, legs: Option<&LegParts>, posture: &mut Posture) {
         let share = at.share;
         posture.pelvis = mix_frames(&self.pelvis[at.from], &self.pelvis[at.to], share);
         self.slides.sample(at, &mut posture.slides, |from, &to| from.lerp(to, share));
         self.shapes.sample(at, &mut posture.shape_weights, |from, to| from + (to - from) * share);
-        dispatch(Reading(self, (at.from, at.to, share), posture));
+        dispatch(Reading(self, (at.from, at.to, share), legs, posture));
     }
 
     /// One of the weights that [`sample`](Self::sample) writes.

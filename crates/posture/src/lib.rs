@@ -13,5 +13,8 @@ mod unit;
 
 pub use batch::Scratch;
 pub use between::pose_between;
+#[doc(hidden)]
+pub use legwork_ik::lanes::prefetch;
+pub use plan::LegParts;
 pub use posture::{Goal, Posture};
 pub use solver::Solver;

@@ -20,6 +20,22 @@ pub(crate) struct Plan {
     pub is_read: Vec<bool>,
     /// Negative zeros. Adding one changes no bit, so an actor without slides cannot tell that others have them.
     pub no_slides: Vec<Vec3>,
+    /// The chains of the legs and those that carry them, in order, but for the pelvis's.
+    pub legs: Vec<usize>,
+    pub leg_parts: LegParts,
+}
+
+/// The parts of a posture that say where its hips and feet are, besides its pelvis and its slides.
+#[doc(hidden)]
+#[derive(Clone, Debug)]
+pub struct LegParts {
+    pub goals: Range<usize>,
+    pub turns: Range<usize>,
+}
+
+/// The least range that holds them all.
+fn spanning(ranges: impl Iterator<Item = Range<usize>>) -> Range<usize> {
+    ranges.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default()
 }
 
 #[derive(Clone, Debug)]
@@ -139,7 +155,17 @@ impl Plan {
         mounts.filter_map(|mount| mount.carrier).chain(twisted).for_each(|joint| is_read[joint] = true);
         let (joint_count, bone_count) = (skeleton.len(), rig.bone_count());
         let no_slides = vec![-Vec3::ZERO; bone_count];
-        Self { chains, riders, pelvis: rig.pelvis(), joint_count, bone_count, is_read, no_slides }
+        let above = |&chain: &usize| Some(chains[chain].parent).filter(|&parent| parent != 0);
+        let carriers = rig.legs().iter().flat_map(|leg| std::iter::successors(above(&leg.chain), above));
+        let mut legs = Vec::from_iter(carriers.clone().chain(rig.legs().iter().map(|leg| leg.chain)));
+        legs.sort_unstable();
+        legs.dedup();
+        let leg_parts = LegParts {
+            goals: spanning(legs.iter().map(|&chain| chain..chain + 1)),
+            turns: spanning(carriers.map(|chain| chains[chain].turns.clone())),
+        };
+        let pelvis = rig.pelvis();
+        Self { chains, riders, pelvis, joint_count, bone_count, is_read, no_slides, legs, leg_parts }
     }
 
     #[inline]

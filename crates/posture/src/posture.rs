@@ -95,6 +95,15 @@ impl Clone for Posture {
 }
 
 impl Posture {
+    #[doc(hidden)]
+    #[inline]
+    pub fn prefetch(&self) {
+        crate::prefetch(&*self.goals);
+        crate::prefetch(&*self.turns);
+        crate::prefetch(&*self.riders);
+        crate::prefetch(&*self.slides);
+    }
+
     /// The posture that solves to the rig's rest pose.
     pub fn rest(rig: &Rig) -> Self {
         Self {

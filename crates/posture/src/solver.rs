@@ -7,7 +7,7 @@ use legwork_skeleton::{Frame, Pose, Rig};
 use crate::matrices::{Matrices, RestAxes};
 use crate::place::{Actors, Frames, Placed, Shape, Visitor};
 use crate::plan::{ChainPlan, Plan};
-use crate::{Goal, Posture, Scratch, batch};
+use crate::{Goal, LegParts, Posture, Scratch, batch};
 
 /// Turns postures into poses of one rig. It keeps no history, so actors and threads can share it.
 ///
@@ -51,6 +51,22 @@ impl Solver {
         Actors::new(&self.plan, 0.0, [posture]).place_all(pose.frames.as_mut_slice());
     }
 
+    /// As [`solve`](Self::solve) for the joints of the legs' own chains. The rest of `pose` is of no use afterwards.
+    #[doc(hidden)]
+    pub fn solve_legs(&self, posture: &Posture, pose: &mut Pose) {
+        self.plan.assert_fits(posture);
+        pose.frames.resize(self.plan.joint_count, Frame::IDENTITY);
+        let (actor, frames) = (Actors::new(&self.plan, 0.0, [posture]), pose.frames.as_mut_slice());
+        for chain in self.plan.legs.iter().map(|&chain| &self.plan.chains[chain]) {
+            actor.place_chain(chain, actor.root(chain, frames), frames);
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn leg_parts(&self) -> &LegParts {
+        &self.plan.leg_parts
+    }
+
     /// Solves one actor per SIMD lane. Each gets the same bits as from [`solve`](Self::solve), whatever
     /// its batch-mates.
     pub fn solve_batch<'a>(
@@ -68,11 +84,17 @@ impl Solver {
     }
 
     /// Where a chain's first point is in the actor's space. Solves only the chains that carry it.
+    #[inline]
     pub fn chain_root(&self, posture: &Posture, chain: usize) -> Vec3 {
         if chain == 0 {
             return posture.pelvis.position;
         }
-        self.root_of(&Actors::new(&self.plan, 0.0, [posture]), &self.plan.chains[chain]).into()
+        let (actor, chain) = (Actors::new(&self.plan, 0.0, [posture]), &self.plan.chains[chain]);
+        // Most legs hang from the pelvis, and are asked for many times a frame.
+        match chain.mount.carrier {
+            None => actor.root(chain, &OneFrame { joint: None, frame: Frame::IDENTITY }).into(),
+            Some(_) => self.root_of(&actor, chain).into(),
+        }
     }
 
     fn root_of(&self, actor: &Actors<f32, 1>, chain: &ChainPlan) -> Vector<f32> {
@@ -88,6 +110,7 @@ impl Solver {
     /// as offsets from the first in body space, to within 1e-4 chain lengths. `turns` is the chain's own shape, or `None` for its rest
     /// shape, which is the quickest. Returns the metres from the last point to the goal: infinite if the
     /// goal is not finite.
+    #[inline]
     pub fn chain_points(
         &self,
         chain: usize,

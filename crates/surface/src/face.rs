@@ -1,7 +1,7 @@
 //! Exact tests against one triangle.
 
 use fearless_simd::prelude::*;
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 
 use crate::Part;
 use crate::simd::{F32x4, floats, splat};
@@ -10,9 +10,10 @@ use crate::simd::{F32x4, floats, splat};
 pub(crate) struct Ray {
     pub from: Vec3,
     pub to: Vec3,
+    start: Lanes,
     /// Two directions across it. Each corner is flattened onto those by itself, so faces that share a corner agree on
     /// where it lands, and rounding leaves no crack between them.
-    plane: [Vec3; 2],
+    plane: [Lanes; 2],
 }
 
 impl Ray {
@@ -25,14 +26,17 @@ impl Ray {
         } else {
             Vec3::new(0.0, -along.z, along.y)
         };
-        Self { from, to, plane: [across, along.cross(across)] }
+        let plane = [Lanes::splat(across), Lanes::splat(along.cross(across))];
+        Self { from, to, start: Lanes::splat(from), plane }
     }
 }
 
-/// A two-sided triangle with some area.
+/// A two-sided triangle with some area. It fills one line of a processor's cache.
 #[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
 pub(crate) struct Face {
-    pub corners: [Vec3; 3],
+    /// The last lane repeats the first.
+    corners: Lanes,
     /// Of unit length, by the winding.
     pub normal: Vec3,
     pub part: Part,
@@ -44,40 +48,46 @@ impl Face {
         // In f32 a sliver's normal would be mostly rounding error.
         let [a, b, c] = corners.map(|corner| corner.as_dvec3());
         let normal = (b - a).cross(c - a).try_normalize()?.as_vec3();
-        Some(Self { corners, normal, part })
+        let [a, b, c] = corners;
+        Some(Self { corners: Lanes::new([a, b, c, a]), normal, part })
+    }
+
+    #[inline]
+    pub fn corners(&self) -> [Vec3; 3] {
+        [self.corners.lane(0), self.corners.lane(1), self.corners.lane(2)]
     }
 
     pub fn bounds(&self) -> (Vec3, Vec3) {
-        let [a, b, c] = self.corners;
+        let [a, b, c] = self.corners();
         (a.min(b).min(c), a.max(b).max(c))
     }
 
     /// The signed distance of a point from the face's plane.
     #[inline]
     pub fn height(&self, point: Vec3) -> f32 {
-        self.normal.dot(point - self.corners[0])
+        self.normal.dot(point - self.corners.lane(0))
     }
 
     #[inline]
-    fn edges(&self) -> [(Vec3, Vec3); 3] {
-        let [a, b, c] = self.corners;
+    pub fn edges(&self) -> [(Vec3, Vec3); 3] {
+        let [a, b, c] = self.corners();
         [(a, b), (b, c), (c, a)]
     }
 
-    /// The share of its way at which a ray crosses the face.
+    /// Whether the line of a ray goes through the face.
+    #[inline(always)]
+    pub fn is_in_line(&self, ray: &Ray) -> bool {
+        let apart = self.corners.minus(ray.start);
+        let (x, y) = (ray.plane[0].dot(apart), ray.plane[1].dot(apart));
+        let sides = x * following(y) - y * following(x);
+        sides.simd_ge(splat(0.0)).all_true() != sides.simd_le(splat(0.0)).all_true()
+    }
+
+    /// The share of its way at which a segment crosses the face's plane, from the heights of its ends.
     #[inline]
-    pub fn crossing(&self, ray: &Ray) -> Option<f32> {
-        let (from, start, end) = (ray.from, self.height(ray.from), self.height(ray.to));
+    pub fn crossing(start: f32, end: f32) -> Option<f32> {
         let straddles = (start >= 0.0 && end <= 0.0) || (start <= 0.0 && end >= 0.0);
-        if !straddles || start == end {
-            return None;
-        }
-        let [across, other] = ray.plane;
-        let flatten = |corner: Vec3| Vec2::new(across.dot(corner - from), other.dot(corner - from));
-        let (a, b, c) = (flatten(self.corners[0]), flatten(self.corners[1]), flatten(self.corners[2]));
-        let sides = Vec3::new(a.perp_dot(b), b.perp_dot(c), c.perp_dot(a));
-        let inside = (sides.min_element() >= 0.0) != (sides.max_element() <= 0.0);
-        inside.then(|| start / (start - end))
+        (straddles && start != end).then(|| start / (start - end))
     }
 
     /// The point of the face nearest to `point`.
@@ -101,9 +111,8 @@ impl Face {
     /// The start and the span of each edge. The last lane repeats the first.
     #[inline(always)]
     fn edge_lanes(&self) -> (Lanes, Lanes) {
-        let [a, b, c] = self.corners;
-        let start = Lanes::new([a, b, c, a]);
-        (start, Lanes::new([b, c, a, b]).minus(start))
+        let [x, y, z] = self.corners.0;
+        (self.corners, Lanes([following(x), following(y), following(z)]).minus(self.corners))
     }
 
     /// Whether the whole segment lies further than `margin` outside one of the edges.
@@ -132,8 +141,15 @@ impl Face {
     }
 }
 
+/// From a number for each corner, that for the next corner round.
+#[inline(always)]
+fn following(numbers: F32x4) -> F32x4 {
+    let [a, b, c, _] = numbers.to_array();
+    floats([b, c, a, b])
+}
+
 /// Four vectors, axis by axis, so that all the edges of a face are tested at once and without branches.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 struct Lanes([F32x4; 3]);
 
 impl Lanes {

@@ -35,7 +35,7 @@ impl Level {
         const SPREAD: u64 = 0x9E37_79B9_7F4A_7C15;
         let numbers = faces.iter().flat_map(|face| {
             let PartSettings { grip, cost } = parts[face.part.0 as usize];
-            face.corners.into_iter().flat_map(|corner| corner.to_array()).chain([cost, f32::from(grip)])
+            face.corners().into_iter().flat_map(|corner| corner.to_array()).chain([cost, f32::from(grip)])
         });
         let mix = |hash: u64, number: f32| {
             (hash ^ u64::from(number.to_bits())).wrapping_mul(SPREAD).rotate_left(29)
@@ -61,13 +61,13 @@ impl Level {
         let fixed = &self.fixed.faces[..];
         (0..fixed.len() + loose.len()).map(move |index| {
             let face = fixed.get(index).unwrap_or_else(|| loose[index - fixed.len()]);
-            (face.corners, face.part)
+            (face.corners(), face.part)
         })
     }
 
     /// The triangles of the fixed parts alone, which come first.
     pub fn fixed_triangles(&self) -> impl ExactSizeIterator<Item = ([Vec3; 3], Part)> + Clone {
-        self.fixed.faces.iter().map(|face| (face.corners, face.part))
+        self.fixed.faces.iter().map(|face| (face.corners(), face.part))
     }
 
     /// The settings of the fixed parts, by their ids.
@@ -88,7 +88,7 @@ impl Level {
             Best::within(0.0),
             gaps,
             |_| 0.0,
-            |_, face, index| found.push((face.part, index, face.corners)),
+            |_, face, index| found.push((face.part, index, face.corners())),
         );
         found.sort_unstable_by_key(|&(part, index, _)| (part, index));
         found.into_iter().map(|(part, _, corners)| (corners, part)).collect()
@@ -283,7 +283,7 @@ impl Surface for Level {
     }
 
     fn triangles_near(&self, centre: Vec3, radius: f32, visit: &mut dyn FnMut([Vec3; 3], Part)) -> bool {
-        self.faces_near(centre, radius, |face, _| visit(face.corners, face.part));
+        self.faces_near(centre, radius, |face, _| visit(face.corners(), face.part));
         true
     }
 

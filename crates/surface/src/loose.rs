@@ -7,7 +7,7 @@ use glam::{Affine3A, Mat3A, Vec3};
 
 use crate::{
     Hit, Level, LevelError, Part, PartSettings, Shape,
-    face::Ray,
+    face::{Face, Ray},
     query::Best,
     soup::{Soup, padded},
     tree::{Bounds, Slots, Tree},
@@ -61,7 +61,7 @@ impl LoosePart {
 
     /// Its triangles in the level's space.
     pub fn triangles(&self) -> impl ExactSizeIterator<Item = [Vec3; 3]> + Clone {
-        self.soup.faces.iter().map(|face| face.corners)
+        self.soup.faces.iter().map(|face| face.corners())
     }
 
     /// The least and greatest corners of the box around them; `None` if none has an area.
@@ -101,7 +101,10 @@ impl LoosePart {
             let (far, mut first) = (point + way * (2.0 * min.distance(max)), (f32::MAX, false));
             self.soup.tree.near(point.min(far), point.max(far), 0.0, |face| {
                 let face = &self.soup.faces[face];
-                if let Some(share) = face.crossing(&Ray::new(point, far)).filter(|&share| share < first.0) {
+                if let Some(share) = Face::crossing(face.height(point), face.height(far))
+                    && share < first.0
+                    && face.is_in_line(&Ray::new(point, far))
+                {
                     first = (share, face.normal.dot(way) > 0.0);
                 }
             });

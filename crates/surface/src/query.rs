@@ -42,10 +42,15 @@ impl Best {
     }
 
     /// Offers a face to a cast whose segment is `length` long.
-    #[inline]
+    #[inline(always)]
     pub fn cast(&mut self, face: &Face, ray: &Ray, length: f32) {
-        if let Some(share) = face.crossing(ray) {
-            let Ray { from, to, .. } = *ray;
+        if face.is_in_line(ray) {
+            self.cast_in_line(face, ray, length);
+        }
+    }
+
+    fn cast_in_line(&mut self, face: &Face, &Ray { from, to, .. }: &Ray, length: f32) {
+        if let Some(share) = Face::crossing(face.height(from), face.height(to)) {
             let normal = facing(face, face.normal.dot(from - to));
             self.offer(
                 share * length,
@@ -69,10 +74,11 @@ impl Best {
     pub fn nearest_to_segment(&mut self, face: &Face, a: Vec3, b: Vec3) {
         let (start, end) = (face.height(a), face.height(b));
         let margin = self.limit.max(0.0) + rounding(a);
-        if start.min(end) > margin || start.max(end) < -margin || face.is_beside(a, b, margin) {
+        let is_off_plane = (start > margin && end > margin) || (start < -margin && end < -margin);
+        if is_off_plane || face.is_beside(a, b, margin) {
             return;
         }
-        if let Some(share) = face.crossing(&Ray::new(a, b)) {
+        if let Some(share) = Face::crossing(start, end).filter(|_| face.is_in_line(&Ray::new(a, b))) {
             // Crossings rank below every distance, the first one lowest.
             self.offer(share - 2.0, Hit::new(a + (b - a) * share, facing(face, start - end), 0.0, face.part));
         } else {

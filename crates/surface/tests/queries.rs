@@ -77,6 +77,15 @@ proptest! {
     }
 
     #[test]
+    fn no_face_is_nearer_to_a_line_than_its_heights_say(triangles in soup(12), a in point(1.0), reach in point(0.5), share in 0.0..1.0_f32) {
+        let (level, b, mut patch, mut heights) = (level_of(&triangles), a + reach, Patch::default(), [0.0; 2]);
+        patch.refresh(&level, Vec3::ZERO, 3.0);
+        patch.heights(&[a, b], 0.2, &mut heights);
+        let least = (heights[0] * (1.0 - share) + heights[1] * share).min(0.2);
+        prop_assert!(distance_by_parry(&triangles, a.lerp(b, share)) > least - 1e-3);
+    }
+
+    #[test]
     fn no_cast_slips_between_faces(offset in point(50.0), from in point(0.9), share in 0.0..1.0_f32) {
         let level = cube(offset.as_dvec3());
         for ([a, b, _], _) in level.triangles() {
@@ -85,6 +94,45 @@ proptest! {
             }
         }
     }
+}
+
+#[test]
+fn ground_is_plain_as_far_as_its_nearest_edge_or_hole() {
+    let tile = |x: f32, z: f32| {
+        let [a, b, c, d] =
+            [(0.0, 0.0), (0.0, 1.0), (1.0, 1.0), (1.0, 0.0)].map(|at| Vec3::new(x + at.0, 0.0, z + at.1));
+        [[a, b, c], [a, c, d]]
+    };
+    let room = |holes: &[(f32, f32)], copies: usize| {
+        let places = [-2.0, -1.0, 0.0, 1.0].into_iter().flat_map(|x| [-2.0, -1.0, 0.0, 1.0].map(|z| (x, z)));
+        let corners =
+            Vec::from_iter(places.filter(|at| !holes.contains(at)).flat_map(|(x, z)| tile(x, z)).flatten());
+        let corners = Vec::from_iter(corners.repeat(copies).into_iter().map(Vec3::as_dvec3));
+        let triangles = Vec::from_iter((0..corners.len() as u32).step_by(3).map(|at| [at, at + 1, at + 2]));
+        let mut builder = LevelBuilder::new();
+        builder.add_mesh(&corners, &triangles, PartSettings::default());
+        let (level, over, mut patch) =
+            (builder.build().unwrap(), Vec3::new(0.25, 0.2, 0.5), Patch::default());
+        patch.refresh(&level, over, 5.0);
+        patch.survey();
+        let (ground, room) = patch.plain_under(over)?;
+        assert!(ground.point.distance(over.with_y(0.0)) < 1e-6 && ground.normal == Vec3::Y);
+        Some((room * 1e3).round() / 1e3)
+    };
+    assert_eq!(room(&[], 1), Some(1.5));
+    assert_eq!(room(&[], 2), Some(1.5), "a face that is there twice does not close its own edge");
+    assert_eq!(room(&[(1.0, 0.0)], 1), Some(0.75));
+    assert_eq!(room(&[(0.0, 0.0)], 1), None);
+}
+
+#[test]
+fn a_floor_is_open_up_to_a_wall_and_a_borrowed_patch_misses_no_change() {
+    let (mut level, over, mut patch) = (cube(DVec3::ZERO), Vec3::new(0.4, -0.8, 0.0), Patch::default());
+    patch.refresh(&level, over, 1.0);
+    assert!(patch.is_open(over, 0.55) && !patch.is_open(over, 0.65));
+    let block = Shape::cuboid(Vec3::splat(0.1)).unwrap();
+    level.add(&block, Affine3A::from_translation(over + Vec3::Z * 0.3), PartSettings::default()).unwrap();
+    assert!(Patch::if_current(Some(&patch), &level).cast(over, over + Vec3::Z * 0.5).is_some());
 }
 
 #[test]

@@ -14,11 +14,12 @@ use legwork_gait::{Body, FootState, GaitSettings, Walker};
 use legwork_nav::{Agent, Spot, Waypoint};
 use legwork_posture::{Posture, Solver};
 use legwork_skeleton::Frame;
-use legwork_surface::{Level, Surface};
+use legwork_surface::{Level, Patch, Surface};
 
 pub use resuming::Still;
+use together::Ending;
 
-use crate::brushing::may_brush;
+use crate::brushing::{Near, may_brush};
 use crate::crowd::Outline;
 use crate::edits::Edits;
 use crate::foot::feet;
@@ -56,6 +57,7 @@ pub struct Actor {
     gravity: f32,
     /// Of the level, when it last saw that its ground was there.
     revision: u64,
+    ending: Ending,
 }
 
 impl Actor {
@@ -138,6 +140,7 @@ impl Actor {
             dt: 0.0,
             gravity: GaitSettings::default().gravity,
             revision: 0,
+            ending: Ending::AtOnce,
         }
     }
 
@@ -171,6 +174,11 @@ impl Actor {
                 navigator.drive(&mut self.movement, world, among, dt, scratch);
                 // An arc from ground that moves would end somewhere else.
                 if let Some(to) = navigator.take_leap().filter(|_| self.movement.mover.drift == Vec3::ZERO) {
+                    Player::settle(
+                        self.movement.mover.player_mut().into_iter(),
+                        Ground::Surface(world.level),
+                        scratch,
+                    );
                     self.jump(to, world, scratch);
                 }
             }
@@ -184,11 +192,25 @@ impl Actor {
         if dt > 0.0 {
             (self.time, self.dt) = (self.time + f64::from(dt), dt);
         }
-        let is_near = !leaps && self.navigator.as_ref().is_some_and(|navigator| navigator.is_near_level);
-        if is_near && self.edits.is_none() && may_brush(&self.movement, world.level, &mut scratch.pose) {
-            self.edits = Some(Edits::none(&self.movement));
+        match std::mem::replace(&mut self.ending, Ending::AtOnce) {
+            Ending::Later => self.ending = Ending::Owed(leaps, dt),
+            _ => self.end_step(world.level, leaps, dt, scratch),
         }
-        self.edit(is_near.then_some(world.level), dt, scratch);
+    }
+
+    /// What is laid over the mover's posture, after a step of `dt` seconds that began in a leap if it `leaps`.
+    fn end_step(&mut self, level: &Level, leaps: bool, dt: f32, scratch: &mut Scratch) {
+        let navigator = self.navigator.as_ref().filter(|navigator| navigator.is_near_level && !leaps);
+        if navigator.is_some() || self.edits.is_some() {
+            let level = &Patch::if_current(self.movement.mover.patch(), level);
+            let near = navigator.map(|navigator| Near { level, is_low: navigator.is_in_the_open() });
+            if self.edits.is_none() && may_brush(&self.movement, level, &mut scratch.pose) {
+                self.edits = Some(Edits::none(&self.movement));
+            }
+            if let Some(edits) = &mut self.edits {
+                edits.apply(&self.movement, near, (self.time, dt), &mut scratch.pose);
+            }
+        }
         self.note_contacts();
     }
 
@@ -199,16 +221,17 @@ impl Actor {
         self.contacts = contacts;
     }
 
-    fn edit(&mut self, near: Option<&Level>, dt: f32, scratch: &mut Scratch) {
+    /// Lays its edits over the posture again, while no time passes.
+    fn edit(&mut self, scratch: &mut Scratch) {
         if let Some(edits) = &mut self.edits {
-            edits.apply(&self.movement, near, (self.time, dt), &mut scratch.pose);
+            edits.apply(&self.movement, None, (self.time, 0.0), &mut scratch.pose);
         }
     }
 
     /// Sinks it over its feet at once, from 0 for not at all to 1 for a squat. It has no effect in flight.
     pub fn set_crouch(&mut self, share: f32, scratch: &mut Scratch) {
         self.edits.get_or_insert_with(|| Edits::none(&self.movement)).crouch = share.clamp(0.0, 1.0);
-        self.edit(None, 0.0, scratch);
+        self.edit(scratch);
     }
 
     /// What [`set_crouch`](Self::set_crouch) last gave it.

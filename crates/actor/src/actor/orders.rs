@@ -248,7 +248,7 @@ impl Actor {
         self.movement.cut();
         self.replan(world, scratch);
         self.edits.iter_mut().for_each(|edits| edits.brushing.release());
-        self.edit(None, 0.0, scratch);
+        self.edit(scratch);
         // A foot that is put in place has not stepped there.
         self.contacts.fill([true; 2]);
         Ok(())

@@ -1,33 +1,68 @@
-//! Actors that only play clips have their feet pinned and their arms cleared together, one in each SIMD lane. Each
-//! gets the bits that it would alone.
+//! Stepping a batch of actors. Their state is asked of memory before it is needed, and their steps are ended together:
+//! pins and clearance with one actor in each SIMD lane, and then edits. Each gets the bits that it would alone.
 
 use legwork_footing::Ground;
+use legwork_posture::prefetch;
 use legwork_surface::{Level, Surface};
 
 use super::Actor;
 use crate::{Player, Scratch};
 
+/// When the edits of a step are seen to.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Ending {
+    AtOnce,
+    /// Not in the next step, but with other actors'.
+    Later,
+    /// That step has been taken. Holds whether it began in a leap, and its seconds.
+    Owed(bool, f32),
+}
+
+#[doc(hidden)]
 impl Actor {
-    /// Lets its next step leave its pins and clearance to [`Actor::settle`], if nothing in that step will build on
-    /// them. Its posture is unfinished in between.
-    #[doc(hidden)]
+    /// Asks for what it points to.
+    #[inline]
+    pub fn prefetch(&self) {
+        self.movement.mover.prefetch();
+        self.navigator.as_deref().inspect(|&navigator| prefetch(navigator));
+        self.edits.as_deref().inspect(|&edits| prefetch(edits));
+        prefetch(&*self.contacts);
+    }
+
+    /// Asks for what that points to in turn. It is for just before the actor ahead of it steps.
+    pub fn prefetch_rest(&self) {
+        self.movement.mover.prefetch_rest();
+        self.navigator.as_ref().inspect(|navigator| navigator.prefetch());
+        self.edits.as_ref().inspect(|edits| edits.prefetch());
+    }
+
+    /// Lets its next step leave its end to [`Actor::settle`]. Its posture is unfinished in between.
     #[inline]
     pub fn defer(&mut self, level: &Level) {
-        let only_plays = self.navigator.is_none()
-            && self.landing.is_none()
+        self.ending = Ending::Later;
+        // Otherwise something in that step may build on the pins and the clearance.
+        let is_steady = self.landing.is_none()
             && self.before_routine.is_none()
-            && self.edits.is_none()
             && self.movement.is_steady()
             && self.revision == level.revision();
-        if only_plays && let Some(player) = self.movement.mover.player_mut() {
+        if is_steady && let Some(player) = self.movement.mover.player_mut() {
             player.defer();
         }
     }
 
     /// Finishes the steps that were [deferred](Self::defer). Neighbours with one routine go together.
-    #[doc(hidden)]
-    pub fn settle<'a>(actors: impl Iterator<Item = &'a mut Self>, level: &Level, scratch: &mut Scratch) {
-        let players = actors.filter_map(|actor| actor.movement.mover.player_mut());
+    pub fn settle<T>(
+        owners: &mut [T],
+        actor_of: impl Fn(&mut T) -> &mut Self,
+        level: &Level,
+        scratch: &mut Scratch,
+    ) {
+        let players = owners.iter_mut().filter_map(|owner| actor_of(owner).movement.mover.player_mut());
         Player::settle(players, Ground::Surface(level), scratch);
+        for actor in owners.iter_mut().map(actor_of) {
+            if let Ending::Owed(leaps, dt) = std::mem::replace(&mut actor.ending, Ending::AtOnce) {
+                actor.end_step(level, leaps, dt, scratch);
+            }
+        }
     }
 }

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 use legwork_posture::Posture;
 use legwork_skeleton::{Frame, LimbKind, Pose, Rig};
-use legwork_surface::{Level, Surface};
+use legwork_surface::Surface;
 
 use super::intrusion;
 use crate::goal::{extensions, turn_chain};
@@ -19,7 +19,7 @@ const PASSES: usize = 2;
 const LEAST_LEVER: f32 = 0.4;
 
 /// Swings each arm about its shoulder until its joints are clear. `posture` solves to `pose`.
-pub(super) fn keep_out(rig: &Rig, (level, root): (&Level, Frame), pose: &Pose, posture: &mut Posture) {
+pub(super) fn keep_out(rig: &Rig, (level, root): (&dyn Surface, Frame), pose: &Pose, posture: &mut Posture) {
     for arm in extensions(rig, LimbKind::Arm).filter(|arm| arm.length > 0.0) {
         let is_carried = |&(_, chain): &(usize, &legwork_skeleton::RigChain)| {
             std::ptr::eq(chain, arm) || rig.nodes()[chain.node].parent == Some(arm.node)
@@ -55,7 +55,7 @@ pub(super) fn keep_out(rig: &Rig, (level, root): (&Level, Frame), pose: &Pose, p
 
 /// Whether the level is outside a capsule along `axis` that holds all the `levers` with a `margin`.
 fn is_clear(
-    level: &Level,
+    level: &dyn Surface,
     shoulder: Vec3,
     levers: impl Iterator<Item = Vec3>,
     axis: Vec3,
@@ -71,7 +71,7 @@ fn is_clear(
 }
 
 /// The turn, as a scaled axis, that takes the end of a `lever` out of the level; `None` if it is clear.
-fn way_out(level: &Level, shoulder: Vec3, lever: Vec3, length: f32) -> Option<Vec3> {
+fn way_out(level: &dyn Surface, shoulder: Vec3, lever: Vec3, length: f32) -> Option<Vec3> {
     let (away, depth) = intrusion(level, shoulder, (shoulder + lever, MARGIN * length), EASE * length)?;
     let axis = lever.cross(away);
     Some(axis * (depth / axis.length_squared().max(LEAST_LEVER * length * LEAST_LEVER * length)))

@@ -8,7 +8,7 @@ mod trunk;
 use glam::Vec3;
 use legwork_posture::{Posture, Solver};
 use legwork_skeleton::{Frame, LimbKind, Pose, Rig};
-use legwork_surface::{Hit, Level, Surface};
+use legwork_surface::{Hit, Surface};
 
 use crate::foot::{Foot, LONGEST_REACH, feet};
 use crate::goal::extensions;
@@ -68,7 +68,7 @@ impl Feeler {
     }
 
     /// The nearest of the level that is within it, or no more than `beyond` metres outside.
-    pub fn feel(&self, level: &Level, root: Frame, beyond: f32) -> Option<Hit> {
+    pub fn feel(&self, level: &dyn Surface, root: Frame, beyond: f32) -> Option<Hit> {
         let [from, to] = self.axis.map(|end| root.transform_point(end));
         if self.arms.is_some() {
             level.nearest(from, self.radius + beyond)
@@ -76,6 +76,14 @@ impl Feeler {
             level.nearest_to_segment(from, to, self.radius + beyond)
         }
     }
+}
+
+/// The level, while some of it is within a body's [`Feeler`].
+#[derive(Clone, Copy)]
+pub(crate) struct Near<'a> {
+    pub level: &'a dyn Surface,
+    /// Whether that is only what its legs may touch.
+    pub is_low: bool,
 }
 
 /// How far one body has given way to the level.
@@ -107,7 +115,7 @@ impl Brushing {
     pub fn apply(
         &mut self,
         solver: &Solver,
-        (near, root): (Option<&Level>, Frame),
+        (near, root): (Option<Near>, Frame),
         (minds_shins, dt): (bool, f32),
         pose: &mut Pose,
         posture: &mut Posture,
@@ -119,20 +127,31 @@ impl Brushing {
         } else {
             Vec3::ZERO
         };
-        if near.is_some() {
-            solver.solve(posture, pose);
+        // Stairs are the usual case, and most of them touch nothing.
+        let is_low = minds_shins && self.shift == Vec3::ZERO && near.is_some_and(|near| near.is_low);
+        let near = near.map(|near| near.level);
+        match near {
+            Some(_) if is_low => solver.solve_legs(posture, pose),
+            Some(_) => solver.solve(posture, pose),
+            None => {}
         }
-        let (steps, mut is_stale) = (near.filter(|_| minds_shins), false);
+        let (steps, mut is_stale, mut is_close) = (near.filter(|_| minds_shins), false, false);
         for (foot, swivel) in feet(solver).zip(&mut self.swivels) {
             let shin = steps.and_then(|level| Shin::of(foot, (level, root), pose, posture));
-            *swivel = shins::follow(*swivel, shin.map_or(0.0, |shin| shin.best_swivel(*swivel)), dt);
+            let best = shin.and_then(|shin| shin.best_swivel(*swivel));
+            (*swivel, is_close) =
+                (shins::follow(*swivel, best.unwrap_or(0.0), dt), is_close || best.is_some());
             if *swivel != 0.0 {
                 shins::swivel(foot, *swivel, posture);
                 is_stale = true;
             }
         }
         let Some(level) = near else { return };
-        if is_stale {
+        let steps = steps.filter(|_| is_close || is_stale);
+        if is_low && steps.is_none() {
+            return self.free_legs(solver, (level, root), false, pose, posture);
+        }
+        if is_stale || is_low {
             solver.solve(posture, pose);
         }
         let (start, mut is_grazed) = (self.shift, false);
@@ -171,7 +190,7 @@ impl Brushing {
     fn free_legs(
         &mut self,
         solver: &Solver,
-        around: (&Level, Frame),
+        around: (&dyn Surface, Frame),
         is_grazed: bool,
         pose: &mut Pose,
         posture: &mut Posture,
@@ -179,10 +198,11 @@ impl Brushing {
         let (root, most) = (around.1, SHIFTS.0 * solver.rig().leg_length().unwrap_or(0.0));
         for (foot, swivel) in feet(solver).zip(&mut self.swivels) {
             for _ in 0..PASSES {
-                let Some(shin) = Shin::of(foot, around, pose, posture) else { break };
+                let is_lifted = !foot.is_planted(posture);
+                let shin = (is_lifted || is_grazed).then(|| Shin::of(foot, around, pose, posture));
+                let Some(shin) = shin.flatten() else { break };
                 let ankle = foot.ankle(root, posture);
                 let toe = foot.sole().last().map(|toe| ankle.transform_point(toe));
-                let is_lifted = !foot.is_planted(posture);
                 let mut low = if is_lifted { shin.caught_low(toe.is_some()) } else { Vec3::ZERO };
                 if let Some(toe) = toe.filter(|_| is_lifted && low == Vec3::ZERO) {
                     low = shin.stubbed(ankle.transform_point(foot.drop()), toe);
@@ -209,7 +229,7 @@ impl Brushing {
 
 /// Whether a body that is near the level may have to give way. A climber is near it at every corner and seldom
 /// touches, and is spared a second posture until it does. `pose` is working memory.
-pub(crate) fn may_brush(movement: &Movement, level: &Level, pose: &mut Pose) -> bool {
+pub(crate) fn may_brush(movement: &Movement, level: &dyn Surface, pose: &mut Pose) -> bool {
     let solver = movement.mover.solver();
     if movement.mover.walker().is_none() || extensions(solver.rig(), LimbKind::Arm).next().is_some() {
         return true;
@@ -220,7 +240,7 @@ pub(crate) fn may_brush(movement: &Movement, level: &Level, pose: &mut Pose) -> 
 }
 
 /// Whether a bone of a leg crosses the level.
-fn is_impaled(rig: &Rig, (level, root): (&Level, Frame), pose: &Pose) -> bool {
+fn is_impaled(rig: &Rig, (level, root): (&dyn Surface, Frame), pose: &Pose) -> bool {
     rig.legs().iter().map(|leg| &rig.chains()[leg.chain]).any(|chain| {
         let mut bones = chain.joints.iter().zip(chain.points.windows(2)).enumerate();
         bones.any(|(bone, (&joint, ends))| {
@@ -269,7 +289,12 @@ fn shift_body(solver: &Solver, root: Frame, (wanted, fold): (Vec3, f32), posture
 
 /// The way out of the level for a ball that is reached in a line `from` the body, and how far that is. The first
 /// `ease` metres are rounded off, so that what it moves does not start with a jolt. `None` if it is clear.
-fn intrusion(level: &Level, from: Vec3, (centre, radius): (Vec3, f32), ease: f32) -> Option<(Vec3, f32)> {
+fn intrusion(
+    level: &dyn Surface,
+    from: Vec3,
+    (centre, radius): (Vec3, f32),
+    ease: f32,
+) -> Option<(Vec3, f32)> {
     // A centre that is through a face would be pushed further in.
     let (away, depth) = match level.cast(from, centre) {
         Some(wall) => (wall.normal, radius + (wall.point - centre).dot(wall.normal)),

@@ -4,7 +4,7 @@
 use glam::{Quat, Vec3};
 use legwork_posture::Posture;
 use legwork_skeleton::{Frame, Pose};
-use legwork_surface::{Hit, Level, Surface};
+use legwork_surface::{Hit, Surface};
 
 use crate::drive::WALL;
 use crate::foot::Foot;
@@ -20,7 +20,7 @@ const LOW_POINTS: [f32; 3] = [0.6, 0.8, 1.0];
 /// In leg lengths: how near two crossings are if they are one.
 const SAME_FACE: f32 = 0.01;
 /// In radians, outwards: the swivels that are tried. A knee goes much further out than in.
-const SWIVELS: [f32; 9] = [0.0, 0.2, -0.2, 0.4, -0.45, 0.65, -0.7, 0.95, 1.3];
+const SWIVELS: [f32; 8] = [0.2, -0.2, 0.4, -0.45, 0.65, -0.7, 0.95, 1.3];
 /// In radians: the range of those, and the spacing at which it is searched for a leg that is caught.
 const SWIVEL_RANGE: (f32, f32) = (-0.9, 1.5);
 const FINE_SWIVEL: f32 = 0.08;
@@ -34,7 +34,7 @@ const FASTEST_PUSH: f32 = 2.5;
 
 /// One leg, in the level.
 pub(super) struct Shin<'a> {
-    level: &'a Level,
+    level: &'a dyn Surface,
     hip: Vec3,
     knee: Vec3,
     ankle: Vec3,
@@ -64,27 +64,34 @@ pub(super) fn follow(swivel: f32, wanted: f32, dt: f32) -> f32 {
 
 impl<'a> Shin<'a> {
     /// `posture` solves to `pose`. `None` for a leg with no knee.
-    pub fn of(foot: Foot, (level, root): (&'a Level, Frame), pose: &Pose, posture: &Posture) -> Option<Self> {
-        let joints = *foot.solver.rig().chains()[foot.leg.chain].joints.first_chunk()?;
-        let [hip, knee] = joints.map(|joint: usize| root.transform_point(pose.frames[joint].position));
+    pub fn of(
+        foot: Foot,
+        (level, root): (&'a dyn Surface, Frame),
+        pose: &Pose,
+        posture: &Posture,
+    ) -> Option<Self> {
+        let [hip, knee] = *foot.solver.rig().chains()[foot.leg.chain].joints.first_chunk()?;
+        let at = |joint: usize| root.transform_point(pose.frames[joint].position);
         let (ankle, axis) = (
             foot.ankle(root, posture).position,
             root.rotation * posture.pelvis.rotation * outwards(foot, posture),
         );
-        Some(Self { level, hip, knee, ankle, axis, length: foot.length() })
+        Some(Self { level, hip: at(hip), knee: at(knee), ankle, axis, length: foot.length() })
     }
 
-    /// The one that takes it clearest of the level, for a knee that is not swivelled here and was by `last`.
-    pub fn best_swivel(&self, last: f32) -> f32 {
-        let mut best = (0.0, f32::MAX);
+    /// The one that takes it clearest of the level, for a knee that is not swivelled here and was by `last`. `None` if
+    /// nothing is near.
+    pub fn best_swivel(&self, last: f32) -> Option<f32> {
+        let awkwardness = |angle: f32| AWKWARD * (angle.abs() + 0.5 * (angle - last).abs());
+        let depth = |angle: f32| self.way_out(angle, &POINTS, MARGINS.0).length() / self.length;
+        let mut best = (0.0, awkwardness(0.0) + Some(depth(0.0)).filter(|&depth| depth > 0.0)?);
         for angle in SWIVELS {
-            let cost = AWKWARD * (angle.abs() + 0.5 * (angle - last).abs());
-            if cost < best.1 {
-                let cost = cost + self.way_out(angle, &POINTS, MARGINS.0).length() / self.length;
+            if awkwardness(angle) < best.1 {
+                let cost = awkwardness(angle) + depth(angle);
                 best = if cost < best.1 { (angle, cost) } else { best };
             }
         }
-        best.0
+        Some(best.0)
     }
 
     /// How far the hips move for it in `dt` seconds.
@@ -121,7 +128,8 @@ impl<'a> Shin<'a> {
 
     /// What takes the deepest of its `points` to `margin` leg lengths from the level, with its knee swivelled by `angle`.
     fn way_out(&self, angle: f32, points: &[f32], margin: f32) -> Vec3 {
-        let knee = self.hip + Quat::from_scaled_axis(self.axis * angle) * (self.knee - self.hip);
+        let swivelled = || self.hip + Quat::from_scaled_axis(self.axis * angle) * (self.knee - self.hip);
+        let knee = if angle == 0.0 { self.knee } else { swivelled() };
         let (level, margin, end) =
             (self.level, margin * self.length, knee.lerp(self.ankle, points[points.len() - 1]));
         if level.nearest_to_segment(knee, end, margin).is_none() && level.cast(self.hip, knee).is_none() {

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use legwork_skeleton::{Frame, LimbKind, Pose, Rig};
-use legwork_surface::{Level, Surface};
+use legwork_surface::Surface;
 
 use super::intrusion;
 use crate::goal::extensions;
@@ -39,7 +39,7 @@ pub(super) fn ends(rig: &Rig) -> Option<([(usize, Vec3); 2], f32)> {
 }
 
 /// How far the body must move for both to be clear.
-pub(super) fn push(rig: &Rig, (level, root): (&Level, Frame), pose: &Pose) -> Vec3 {
+pub(super) fn push(rig: &Rig, (level, root): (&dyn Surface, Frame), pose: &Pose) -> Vec3 {
     let Some((ends, radius)) = ends(rig) else { return Vec3::ZERO };
     let ends = ends.map(|(joint, rest)| {
         root.transform_point(pose.frames[joint].transform_point(rest - rig.skeleton().rest_position(joint)))

@@ -4,6 +4,7 @@ use glam::Vec3;
 use legwork_gait::{Fence, Steering};
 use legwork_nav::{Airspace, Spot, Waypoint};
 use legwork_skeleton::Frame;
+use legwork_surface::{Level, Patch, Surface};
 
 /// What a mover can do and where it is, in one frame.
 #[derive(Clone, Copy)]
@@ -29,6 +30,8 @@ pub(crate) struct Abilities<'a> {
     pub velocity: Vec3,
     /// Whether it heeds steering now. Clips that take no steps do not, nor does a flier that is taking off.
     pub is_steerable: bool,
+    /// What it has cached of the level.
+    pub patch: Option<&'a Patch>,
 }
 
 /// The ways in which a mover can go.
@@ -59,6 +62,11 @@ impl Abilities<'_> {
 
     pub fn is_long(&self) -> bool {
         matches!(self.handling, Handling::Long(_))
+    }
+
+    /// The level, which answers sooner near its legs.
+    pub fn around<'a>(&'a self, level: &'a Level) -> impl Surface + 'a {
+        Patch::if_current(self.patch, level)
     }
 
     /// Where its paths start.

@@ -10,9 +10,9 @@ use legwork_footing::Ground;
 use legwork_gait::{FootState, Place, Refusal, Walker};
 use legwork_motion::Playhead;
 use legwork_nav::{Agent, Spot};
-use legwork_posture::{Posture, Solver};
+use legwork_posture::{Posture, Solver, prefetch};
 use legwork_skeleton::Frame;
-use legwork_surface::Surface;
+use legwork_surface::{Patch, Surface};
 
 use super::clips::Steered;
 use super::flight::Flier;
@@ -348,6 +348,35 @@ impl Active {
             _ => {}
         }
         presence
+    }
+
+    /// What it has cached of the level.
+    pub fn patch(&self) -> Option<&Patch> {
+        match &self.engine {
+            Engine::Gait(walker, _) => Some(walker.patch()),
+            Engine::Clips(player) => player.patch(),
+            Engine::Moves(matched) => matched.patch(),
+            Engine::Flight(_) => None,
+        }
+    }
+
+    #[inline]
+    pub fn prefetch(&self) {
+        match &self.engine {
+            Engine::Gait(walker, _) => prefetch(&**walker),
+            Engine::Clips(player) => prefetch(&**player),
+            Engine::Moves(matched) => prefetch(&**matched),
+            Engine::Flight(flier) => prefetch(&**flier),
+        }
+    }
+
+    pub fn prefetch_rest(&self) {
+        match &self.engine {
+            Engine::Gait(walker, _) => walker.prefetch(),
+            Engine::Clips(player) => player.prefetch(),
+            Engine::Moves(matched) => matched.prefetch(),
+            Engine::Flight(flier) => flier.posture.prefetch(),
+        }
     }
 
     pub fn kind(&self) -> MoverKind {

@@ -7,7 +7,7 @@ use legwork_gait::{Refusal, RefusalReason};
 use legwork_nav::Agent;
 use legwork_posture::Solver;
 use legwork_skeleton::Frame;
-use legwork_surface::Surface;
+use legwork_surface::{Patch, Surface};
 
 use super::gait::{BRAKING, PRECISION, highest_step};
 use super::{Abilities, Corridor, Handling, MoverError};
@@ -36,6 +36,7 @@ const GROUND_RANGE: f32 = 0.7;
 pub(super) trait Steered {
     fn solver(&self) -> &Arc<Solver>;
     fn root(&self) -> Frame;
+    fn patch(&self) -> Option<&Patch>;
     /// In metres a second.
     fn speed(&self) -> f32;
     fn steer_within(&mut self, surface: &dyn Surface, corridor: &Corridor, dt: f32, scratch: &mut Scratch);
@@ -48,6 +49,10 @@ impl Steered for Player {
 
     fn root(&self) -> Frame {
         self.root()
+    }
+
+    fn patch(&self) -> Option<&Patch> {
+        self.patch()
     }
 
     fn speed(&self) -> f32 {
@@ -94,7 +99,7 @@ pub(super) fn abilities(
     player: &impl Steered,
     (usual_speed, is_steerable): (f32, bool),
     velocity: Vec3,
-) -> Abilities<'static> {
+) -> Abilities<'_> {
     let (size, root) = (size(player.solver()), player.root());
     Abilities {
         size,
@@ -108,6 +113,7 @@ pub(super) fn abilities(
         height: HEIGHT * size,
         velocity,
         is_steerable,
+        patch: player.patch(),
     }
 }
 
@@ -132,6 +138,7 @@ pub(super) fn step(
 /// The part of a velocity that does not lead into a wall just ahead, as when it cuts a corner or is jostled.
 fn along_walls(player: &impl Steered, surface: &dyn Surface, velocity: Vec3) -> Vec3 {
     let size = size(player.solver());
+    let surface = &Patch::if_current(player.patch(), surface);
     let wall = wall_ahead(surface, player.root().position, velocity, (WALL_RANGE * size, size));
     wall.map_or(velocity, |wall| velocity.reject_from(wall.normal.with_y(0.0)))
 }

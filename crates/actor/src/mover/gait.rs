@@ -52,7 +52,7 @@ pub(super) fn highest_step(rig: &Rig) -> f32 {
     rig.leg_length().unwrap_or(0.0) * if rig.legs().len() > 2 { STEPS.1 } else { STEPS.0 }
 }
 
-pub(super) fn abilities(walker: &Walker, velocity: Vec3) -> Abilities<'static> {
+pub(super) fn abilities(walker: &Walker, velocity: Vec3) -> Abilities<'_> {
     let (body, gravity) = (walker.body(), walker.settings().gravity);
     Abilities {
         size: body.leg_length(),
@@ -66,6 +66,7 @@ pub(super) fn abilities(walker: &Walker, velocity: Vec3) -> Abilities<'static> {
         height: body.ride_height() - below_hips(body),
         velocity,
         is_steerable: true,
+        patch: Some(walker.patch()),
     }
 }
 

@@ -14,13 +14,13 @@ use legwork_motion::Wrap;
 use legwork_posture::{Posture, Solver};
 use legwork_skeleton::easing::{eased, ramp};
 use legwork_skeleton::{Frame, Remainder};
-use legwork_surface::Surface;
+use legwork_surface::{Patch, Surface};
 
 use super::Corridor;
 use super::clips::Steered;
 use super::corner::Corner;
 use crate::Scratch;
-use crate::drive::{Bend, Drive, MOST_PACE, Pacing, SHUFFLE, hurry, pace_for};
+use crate::drive::{Bend, Drive, MOST_PACE, Pacing, SHUFFLE, UNSEEN, hurry, pace_for};
 use crate::foot::{PHASES_TRIED, planted_ankle, unlikeness};
 use crate::goal::take_shape;
 use crate::outlook::Outlook;
@@ -55,8 +55,6 @@ const SETTLED: f32 = 2.0;
 /// A captured stop leaves its feet near those of the stand but never on them, and mending that looks like a fidget. A
 /// foot that trails is first left to the pace.
 const LEEWAY: f32 = 1.9;
-/// A share of the stand or of the steps that does not show.
-const UNSEEN: f32 = 2e-3;
 /// In seconds: how far into their stand actors may begin, so that a crowd does not sway as one.
 const STAND_SPREAD: f64 = 60.0;
 
@@ -185,6 +183,12 @@ impl Matched {
         self.steps = footing.resume(surface, root, &self.posture, planted);
     }
 
+    pub fn prefetch(&self) {
+        self.steps.prefetch();
+        self.posture.prefetch();
+        self.cut.prefetch();
+    }
+
     /// In metres a second.
     pub fn usual_speed(&self) -> f32 {
         self.repertoire.moves.database().usual_velocity().length() * self.repertoire.moves.scale()
@@ -275,7 +279,10 @@ impl Matched {
         replay.sample(time, wrap, posture);
         self.cut.apply(posture);
         if self.vigour.value > 1.0 - UNSEEN {
-            return posture.normalize();
+            if !self.cut.is_over() {
+                posture.normalize();
+            }
+            return;
         }
         moves.sample_stand(self.clock, spare);
         // The take times the steps, however little of it shows.
@@ -293,6 +300,10 @@ impl Steered for Matched {
 
     fn root(&self) -> Frame {
         self.root
+    }
+
+    fn patch(&self) -> Option<&Patch> {
+        Some(self.steps.patch())
     }
 
     fn speed(&self) -> f32 {
@@ -375,12 +386,7 @@ impl Future for Forecast<'_> {
             return (Frame::IDENTITY, self.posture);
         };
         let (replay, time, wrap) = self.moves.replay(present.after(self.seconds));
-        // Only the feet are read from it.
-        replay.sample(time, wrap, self.posture);
-        for leg in self.moves.solver().rig().legs() {
-            let end = &mut self.posture.goals[leg.chain].end;
-            *end = end.normalize();
-        }
+        replay.sample_only(Some(self.moves.solver().leg_parts()), time, wrap, self.posture);
         // Nothing is known beyond a take's end. A foot that is still up lands there, and a stance ends.
         if wrap == Wrap::Hold && time > replay.duration() {
             let is_first = !std::mem::replace(&mut self.has_ended, true);

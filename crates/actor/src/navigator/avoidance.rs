@@ -3,7 +3,7 @@
 use glam::Vec3;
 use legwork_crowd::{Advice, Avoider, Presence, Terrain, Wish};
 use legwork_gait::Steering;
-use legwork_surface::{Level, Surface};
+use legwork_surface::Surface;
 
 use super::walls::ledge_towards;
 use super::{Among, Navigator};
@@ -101,7 +101,7 @@ impl Avoidance {
 
 /// The level around one body.
 struct Surroundings<'a> {
-    level: &'a Level,
+    level: &'a dyn Surface,
     me: &'a Abilities<'a>,
     radius: f32,
     step: Option<f32>,
@@ -176,7 +176,7 @@ impl Navigator {
         wish.remaining = if self.is_last_goal() { self.remaining } else { f32::MAX };
         let radius = crowd.neighbours.get(index).map_or(0.0, |presence| presence.radius);
         let around = Surroundings {
-            level: world.level,
+            level: &me.around(world.level),
             me,
             radius,
             step: self.upright_step(me),

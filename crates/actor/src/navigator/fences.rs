@@ -64,8 +64,8 @@ impl Navigator {
         if me.air().is_some() || me.is_long() {
             self.is_near_level = false;
         } else if me.velocity != Vec3::ZERO || self.next.is_some() {
-            self.feel(world.level, me, dt);
-            fences.is_in_the_open = self.felt.as_ref().is_some_and(|felt| felt.is_in_the_open);
+            self.feel(&me.around(world.level), me, dt);
+            fences.is_in_the_open = self.is_in_the_open();
             for wall in self.felt.iter().flat_map(|felt| &felt.walls) {
                 let point = me.root.transform_point(wall.point);
                 fences.push(me, point, wall.towards, (wall.limit - point).dot(wall.towards) / time);

@@ -20,6 +20,7 @@ use glam::Vec3;
 use legwork_crowd::{Aim, Follower};
 use legwork_gait::{Refusal, RefusalReason, Steering};
 use legwork_nav::{Agent, Exclusion, Path, Waypoint};
+use legwork_posture::prefetch;
 
 use avoidance::Avoidance;
 use changes::Changes;
@@ -161,6 +162,13 @@ impl Navigator {
 
     pub fn path(&self) -> &[Waypoint] {
         self.path.points()
+    }
+
+    pub fn prefetch(&self) {
+        self.felt.as_deref().inspect(|&felt| prefetch(felt));
+        // The stretch that it is on, and those that it looks along.
+        let ahead = self.path().get(self.next.unwrap_or(0).saturating_sub(1)..).unwrap_or_default();
+        prefetch(&ahead[..ahead.len().min(8)]);
     }
 
     /// Lets its time run on while something else steers.

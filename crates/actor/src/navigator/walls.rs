@@ -4,7 +4,7 @@
 
 use glam::Vec3;
 use legwork_skeleton::Frame;
-use legwork_surface::{Hit, Level, Surface};
+use legwork_surface::{Hit, Surface};
 
 use super::Navigator;
 use super::fences::CLOSING;
@@ -42,8 +42,7 @@ pub(super) struct Wall {
 pub(super) struct Felt {
     hull: Hull,
     pub walls: Vec<Wall>,
-    /// Whether nothing is within reach of its arms, nor therefore of its trunk.
-    pub is_in_the_open: bool,
+    is_in_the_open: bool,
     /// Where it was, the level's revision, and the seconds and the metres for which all this still holds.
     root: Frame,
     revision: u64,
@@ -59,7 +58,7 @@ impl Felt {
     }
 
     /// Runs on by `dt` seconds, for a body that is felt for up to `arm` metres from its root.
-    fn is_stale(&mut self, level: &Level, (root, arm): (Frame, f32), dt: f32) -> bool {
+    fn is_stale(&mut self, level: &dyn Surface, (root, arm): (Frame, f32), dt: f32) -> bool {
         self.life -= dt;
         let turned = 2.0 * (root.rotation * self.root.rotation.conjugate()).xyz().length();
         let moved = root.position.distance(self.root.position) + arm * turned;
@@ -72,8 +71,13 @@ impl Navigator {
         self.felt.as_ref().map(|felt| &felt.hull)
     }
 
+    /// Whether nothing is within reach of its arms, nor therefore of its trunk.
+    pub fn is_in_the_open(&self) -> bool {
+        self.felt.as_ref().is_some_and(|felt| felt.is_in_the_open)
+    }
+
     /// Brings what it has felt up to date, `dt` seconds after the last call.
-    pub(super) fn feel(&mut self, level: &Level, me: &Abilities, dt: f32) {
+    pub(super) fn feel(&mut self, level: &dyn Surface, me: &Abilities, dt: f32) {
         let arm = self.feeler.map_or(0.0, |feeler| feeler.arm()).max(me.size);
         let Some(mut felt) = self.felt.take_if(|felt| felt.is_stale(level, (me.root, arm), dt)) else {
             if self.felt.is_none() {
@@ -111,7 +115,7 @@ impl Navigator {
     /// The wall that a ball of its hull may touch before it feels again. The `middle` of its trunk is never in one.
     fn wall_by(
         &self,
-        level: &Level,
+        level: &dyn Surface,
         me: &Abilities,
         middle: Vec3,
         (point, radius): (Vec3, f32),
@@ -132,7 +136,7 @@ impl Navigator {
 
     /// A drop just ahead that it could not climb back up. A path keeps clear of those, but not a body that cuts a
     /// corner or is jostled.
-    fn ledge(&self, level: &Level, me: &Abilities) -> Option<Wall> {
+    fn ledge(&self, level: &dyn Surface, me: &Abilities) -> Option<Wall> {
         let is_off_path = self.astray > OFF_PATH * me.size || self.avoidance.is_jostled();
         let (step, way) =
             (self.upright_step(me).filter(|_| is_off_path)?, me.velocity.with_y(0.0).try_normalize()?);
@@ -159,7 +163,7 @@ impl Navigator {
     }
 
     /// Whether the part of the level that is nearest to a ball is one that it walks on, or is about to.
-    fn is_ground(&self, level: &Level, me: &Abilities, centre: Vec3, hit: &Hit) -> bool {
+    fn is_ground(&self, level: &dyn Surface, me: &Abilities, centre: Vec3, hit: &Hit) -> bool {
         let (up, away) = (me.up(), (centre - hit.point).normalize_or(hit.normal));
         let is_near = |point: &&legwork_nav::Waypoint| point.position.distance(centre) < 3.0 * me.size;
         let coming = self.path()[self.next.unwrap_or(self.path().len())..].iter().take_while(is_near);
@@ -183,7 +187,12 @@ impl Navigator {
 
 /// Where the ground first changes by more than `step` along a level `way`: how far ahead, the height before that,
 /// and the change.
-pub(super) fn ledge_towards(level: &Level, me: &Abilities, way: Vec3, step: f32) -> Option<(f32, f32, f32)> {
+pub(super) fn ledge_towards(
+    level: &dyn Surface,
+    me: &Abilities,
+    way: Vec3,
+    step: f32,
+) -> Option<(f32, f32, f32)> {
     let height = |at: Vec3| level.cast(at, at - Vec3::Y * (me.height + 3.0 * step)).map(|hit| hit.point.y);
     let mut last = height(me.lead.position)?;
     for ahead in [1.0, 2.0, 3.0].map(|treads| treads * TREAD * me.size) {

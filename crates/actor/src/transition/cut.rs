@@ -75,13 +75,21 @@ impl Cut {
         }
     }
 
+    pub fn is_over(&self) -> bool {
+        self.offsets.is_empty()
+    }
+
+    pub fn prefetch(&self) {
+        legwork_posture::prefetch(&*self.offsets);
+    }
+
     pub fn clear(&mut self) {
         self.offsets.clear();
     }
 
     /// Offsets a posture of the new take, and leaves its turns to be normalised.
     pub fn apply(&self, posture: &mut Posture) {
-        if self.offsets.is_empty() {
+        if self.is_over() {
             return;
         }
         let (mut offsets, shares) = (self.offsets.iter(), [self.from_offset.value, self.from_rate.value]);

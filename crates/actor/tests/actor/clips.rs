@@ -11,7 +11,7 @@ use legwork_posture::Posture;
 use legwork_skeleton::{Frame, Pose};
 use legwork_surface::{Hit, Level, LevelBuilder, Part, PartSettings, Surface};
 
-use crate::support::{DT, KINDS, YARD, mover, walk_on};
+use crate::support::{DT, KINDS, YARD, mover, spawn, walk_on};
 
 fn place(routine: &Routine, root: Frame, posture: &Posture, joint: &str) -> Vec3 {
     let (solver, mut pose) = (routine.mix.solver(), Pose::default());
@@ -174,5 +174,31 @@ fn a_swinging_foot_passes_the_planted_one_with_room_however_the_body_turns() {
     for angle in [-1.5, -0.8, -0.4, 0.4, 0.8, 1.5] {
         let gap = closest(angle);
         assert!(gap > 0.9 * straight.min(0.11), "{gap} in turns of {angle}, and {straight} on the straight");
+    }
+}
+
+#[test]
+fn steps_that_are_ended_together_give_the_bits_of_steps_alone() {
+    let (routine, world, mut scratch) = (walk_on(2), crate::support::yard(), Scratch::default());
+    // Each passes close by the pillar, so that its skin is guarded too.
+    let steered = |(seed, kind): (u64, MoverKind)| {
+        let errand = Errand::visit(vec![Vec3::new(1.2, 0.0, 4.0)], 0.6 + 0.1 * seed as f32);
+        spawn(&mover(kind, &routine), errand, Vec3::new(0.5, 0.0, -2.0), seed)
+    };
+    let mut alone = Vec::from_iter((0..).zip([MoverKind::Clips; 9].into_iter().chain(KINDS)).map(steered));
+    let root = Frame::new(Vec3::X * 9.0, Quat::IDENTITY);
+    alone.insert(3, Actor::playing(routine.clone(), root, 0.3, 0, &world, &mut scratch));
+    let mut together = alone.clone();
+    for _ in 0..240 {
+        for (alone, together) in alone.iter_mut().zip(&mut together) {
+            alone.step(&world, DT, &mut scratch);
+            together.defer(&YARD.0);
+            together.step(&world, DT, &mut scratch);
+        }
+        Actor::settle(&mut together, |actor| actor, &YARD.0, &mut scratch);
+        for (alone, together) in alone.iter().zip(&together) {
+            assert_eq!((alone.root(), alone.posture()), (together.root(), together.posture()));
+            assert!(alone.feet().eq(together.feet()));
+        }
     }
 }

@@ -15,9 +15,16 @@ fn placement(surface: &dyn Surface, part: Part) -> Option<Frame> {
 impl Steps {
     pub(super) fn note_platforms(&mut self, surface: &dyn Surface) {
         self.platforms.clear();
-        for part in self.legs.iter().flat_map(|step| [step.from.part, step.to.part]).flatten() {
-            let is_new = self.platforms.iter().all(|known| known.0 != part);
-            self.platforms.extend(placement(surface, part).filter(|_| is_new).map(|now| (part, now)));
+        let mut last = None;
+        for step in &self.legs {
+            for part in [step.from.part, step.to.part] {
+                if let Some(part) = part.filter(|&part| last.replace(part) != Some(part))
+                    && self.platforms.iter().all(|known| known.0 != part)
+                    && let Some(now) = placement(surface, part)
+                {
+                    self.platforms.push((part, now));
+                }
+            }
         }
     }
 

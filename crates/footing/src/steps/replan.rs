@@ -27,7 +27,10 @@ impl Steps {
     /// Keeps the feet that are in the air to their times when the pace is multiplied by `ratio`, as at a cut to
     /// another clip.
     pub fn keep_time(&mut self, ratio: f32) {
-        self.legs.iter_mut().filter(|step| step.is_swinging()).for_each(|step| step.swing.stretch(ratio));
+        for step in &mut self.legs {
+            // A swing that a foot was sitting out was the old clip's.
+            if step.is_swinging() { step.swing.stretch(ratio) } else { step.swing.end() }
+        }
     }
 }
 

@@ -399,13 +399,15 @@ impl State {
         let limb = |leg: usize| {
             moved.get(leg).map_or(&*self.legs[leg].now.limb.points, |moment| &moment.limb.points)
         };
-        let beside = shape.neighbours.map(|neighbour| neighbour.map(|neighbour| limb(neighbour.leg)));
+        let beside = |side: usize| shape.neighbours[side].as_ref().map(|neighbour| limb(neighbour.leg));
+        let segment = self.tried[shape.segment];
         Trial {
             context,
             shape,
             before: self.segments[shape.segment],
-            segment: self.tried[shape.segment],
-            beside,
+            segment,
+            beside: [beside(0), beside(1)],
+            smooth_change: self.legs[moved.len()].smooth_change(context, segment.position, dt),
             leeway,
             dt,
         }

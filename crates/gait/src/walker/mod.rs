@@ -13,7 +13,7 @@ mod steps;
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
-use legwork_posture::Posture;
+use legwork_posture::{Posture, prefetch};
 use legwork_skeleton::{Frame, Remainder};
 use legwork_surface::{Patch, Surface};
 
@@ -273,7 +273,10 @@ impl Walker {
         dt: f32,
         mut step: impl FnMut(&mut State, Context, &GaitSettings, (f32, f32), &mut [Moment]),
     ) {
-        self.state.legs.iter_mut().for_each(|leg| leg.just_landed = false);
+        for leg in &mut self.state.legs {
+            leg.just_landed = false;
+            leg.prefetch();
+        }
         if !(dt > 0.0 && dt.is_finite()) {
             return;
         }
@@ -288,6 +291,7 @@ impl Walker {
             let centre = self.state.carriage.position;
             if !self.patch.covers(centre, radius(PATCH_NEEDED)) {
                 self.patch.refresh(surface, centre, radius(PATCH_RADIUS));
+                self.patch.survey();
             }
             let context = Context {
                 body: &self.body,
@@ -304,6 +308,21 @@ impl Walker {
             );
         }
         self.write_posture();
+    }
+
+    #[doc(hidden)]
+    pub fn prefetch(&self) {
+        prefetch(&*self.state.legs);
+        prefetch(&*self.state.segments);
+        prefetch(&*self.state.tried);
+        self.state.clock.prefetch();
+        self.posture.prefetch();
+    }
+
+    /// What it has cached of the level.
+    #[doc(hidden)]
+    pub fn patch(&self) -> &Patch {
+        &self.patch
     }
 
     /// The body it walks on.

@@ -34,6 +34,7 @@
 //!   lane depends on its neighbours.
 
 mod lane;
+mod prefetch;
 mod rotation;
 #[cfg(test)]
 mod tests;
@@ -43,6 +44,7 @@ mod vector;
 mod wide;
 
 pub use lane::{Lane, Mask};
+pub use prefetch::prefetch;
 pub use rotation::Rotation;
 use trigonometry::sin_cos;
 pub use trigonometry::{atan2, decay};

@@ -193,7 +193,8 @@ impl Mix {
         for index in tier.layers.clone().filter(|&index| playhead.cursors[index].strength > 0.0) {
             let (layer, cursor) = (&self.layers[index], playhead.cursors[index]);
             let sampled = if total == 0.0 { &mut *blended } else { &mut *single };
-            layer.replay.sample(cursor.time, layer.wrap, sampled);
+            let legs = playhead.is_for_legs.then(|| self.solver.leg_parts());
+            layer.replay.sample_only(legs, cursor.time, layer.wrap, sampled);
             if let Some(tread) = self.treads[index].as_ref().filter(|_| playhead.vigour < 1.0) {
                 tread.calm(self.solver.rig(), playhead.vigour, contacts, sampled);
             }

@@ -14,6 +14,7 @@ pub struct Playhead {
     pace: f64,
     pub(super) vigour: f32,
     is_fading: bool,
+    pub(super) is_for_legs: bool,
     pub(super) cursors: Vec<Cursor>,
 }
 
@@ -63,6 +64,18 @@ impl Playhead {
         self.is_fading = false;
     }
 
+    /// From now on its postures say only where the hips and the feet are.
+    #[doc(hidden)]
+    pub fn keep_to_legs(&mut self) {
+        self.is_for_legs = true;
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn prefetch(&self) {
+        legwork_posture::prefetch(&*self.cursors);
+    }
+
     /// Changes a layer's weight for this actor, from the next step on. One that is negative or not
     /// finite counts as 0.
     ///
@@ -86,7 +99,7 @@ impl Mix {
         let first = self.in_step().next();
         let strides = first.map_or(0.0, |(layer, rhythm)| rhythm.strides_at(cursors[layer].time));
         self.in_step().for_each(|(layer, rhythm)| cursors[layer].time = rhythm.time_at(strides));
-        Playhead { time: 0.0, strides, pace: 1.0, vigour: 1.0, is_fading: true, cursors }
+        Playhead { time: 0.0, strides, pace: 1.0, vigour: 1.0, is_fading: true, is_for_legs: false, cursors }
     }
 
     /// Moves a playhead of this mix on by `dt` seconds, and gives the step of travel: multiply the

@@ -78,6 +78,14 @@ impl Mix {
 
     /// How it walks at a playhead; `None` if no layer is a loop that travels by steps.
     pub fn cadence(&self, playhead: &Playhead) -> Option<Cadence> {
+        let lowest = self.treads.iter().position(Option::is_some)?;
+        let strides = self.treads[lowest].as_ref()?.rhythm.strides_at(playhead.cursors[lowest].time);
+        Some(Cadence { phase: strides.rem_euclid(1.0) as f32, ..self.pacing(playhead)? })
+    }
+
+    /// The same with a phase of 0, which is quicker.
+    #[doc(hidden)]
+    pub fn pacing(&self, playhead: &Playhead) -> Option<Cadence> {
         let alone = |index: usize| {
             let (tread, speed) = (self.treads[index].as_ref()?, self.layers[index].speed as f32);
             let stride_time = tread.rhythm.stride_time() as f32;
@@ -91,8 +99,6 @@ impl Mix {
         });
         let lowest = self.treads.iter().position(Option::is_some)?;
         let (stride, rate) = if share > 0.0 { (stride / share, rate / share) } else { alone(lowest)? };
-        let strides = self.treads[lowest].as_ref()?.rhythm.strides_at(playhead.cursors[lowest].time);
-        let phase = strides.rem_euclid(1.0) as f32;
-        Some(Cadence { velocity: stride * rate, stride_time: rate.recip(), phase, share })
+        Some(Cadence { velocity: stride * rate, stride_time: rate.recip(), phase: 0.0, share })
     }
 }

@@ -16,6 +16,25 @@ fn bits(pose: &Pose) -> Vec<u32> {
 }
 
 #[test]
+fn legs_that_are_solved_by_themselves_are_where_a_whole_solve_has_them() {
+    let (rig, mut dice) = (rig_with("hind_hip", |_| ()), Dice::new(4));
+    let (solver, posture, mut pose) = (Solver::new(&rig), dice.posture(&rig), Pose::default());
+    solver.solve_legs(&posture, &mut pose);
+    // Only these parts of a posture say where the hips are.
+    let (mut other, parts) = (dice.posture(&rig), solver.leg_parts().clone());
+    (other.pelvis, other.slides) = (posture.pelvis, posture.slides.clone());
+    other.goals[parts.goals.clone()].copy_from_slice(&posture.goals[parts.goals]);
+    other.turns[parts.turns.clone()].copy_from_slice(&posture.turns[parts.turns]);
+    assert!(!rig.legs().is_empty());
+    for leg in rig.legs() {
+        for &joint in &rig.chains()[leg.chain].joints {
+            assert_eq!(pose.frames[joint], solve(&solver, &posture).frames[joint]);
+        }
+        assert_eq!(solver.chain_root(&other, leg.chain), solver.chain_root(&posture, leg.chain));
+    }
+}
+
+#[test]
 fn every_level_and_any_batch_mates_give_the_bits_of_a_lone_solve() {
     let mut dice = Dice::new(3);
     let mut levels = [SimdLevel::Scalar, SimdLevel::Baseline, SimdLevel::Best]

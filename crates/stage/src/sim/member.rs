@@ -303,6 +303,13 @@ impl Member {
         Ok(())
     }
 
+    pub(super) fn prefetch(&self) {
+        if self.is_simulated() {
+            self.actor.prefetch();
+        }
+        legwork_posture::prefetch(&*self.shown.planted);
+    }
+
     /// `among` is the others, and its own index among them. [`Actor::settle`] must follow.
     pub(super) fn step(
         &mut self,

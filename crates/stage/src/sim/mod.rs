@@ -30,6 +30,7 @@ use std::sync::Arc;
 use legwork_actor::{Actor, World};
 use legwork_formats::Files;
 use legwork_nav::NavVolume;
+use legwork_posture::prefetch;
 use legwork_surface::Level;
 
 pub use detail::Detail;
@@ -279,15 +280,28 @@ impl Stage {
         // A long step starts from the pose that showed last.
         let keeps_poses = keeps_poses || schedule.is_some();
         let (direction, workers, level) = (&self.direction, &self.workers, &*self.assets.level);
-        let chunks = self.members.chunks_mut(BATCH).zip(observers.chunks_mut(BATCH)).enumerate();
+        let mut chunks =
+            Vec::from_iter(self.members.chunks_mut(BATCH).zip(observers.chunks_mut(BATCH)).enumerate());
+        // To and fro, so that a crowd too large for the processor's cache starts with those who are still in it.
+        if frame % 2 != 0 {
+            chunks.reverse();
+        }
         workers.threads.map(chunks, |(number, (chunk, observers))| {
             let bench = &mut *workers.bench();
-            for (index, member) in (number * BATCH..).zip(&mut *chunk).filter(|_| steps) {
+            prefetch(&*chunk);
+            chunk.iter().for_each(Member::prefetch);
+            prefetch(&*observers);
+            for place in (0..chunk.len()).filter(|_| steps) {
+                // One that coasts or is replayed would only crowd the cache.
+                let next = chunk.get(place + 1).filter(|next| schedule.is_none() && next.is_simulated());
+                next.inspect(|next| next.actor.prefetch_rest());
+                let member = &mut chunk[place];
                 if let Some(dt) = member.time_to_step(schedule, level, length) {
-                    member.step(level, direction.among(index, member), dt, &mut bench.stepping);
+                    let among = direction.among(number * BATCH + place, member);
+                    member.step(level, among, dt, &mut bench.stepping);
                 }
             }
-            Actor::settle(chunk.iter_mut().map(|member| &mut member.actor), level, &mut bench.stepping);
+            Actor::settle(chunk, |member| &mut member.actor, level, &mut bench.stepping);
             if let Ok(frame) = usize::try_from(frame) {
                 let lends = !keeps_poses && chunk.iter().all(|member| member.ragdoll.is_none());
                 let swap = |chunk: &mut [Member], bench: &mut Bench| {

@@ -147,6 +147,7 @@ impl Flier {
             height: ROOMY * self.clearance(),
             velocity: self.velocity,
             is_steerable: self.manoeuvre.is_none(),
+            patch: None,
         }
     }
 

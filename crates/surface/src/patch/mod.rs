@@ -1,5 +1,7 @@
 //! The triangles around one actor.
 
+mod plain;
+
 use glam::{Affine3A, Vec3};
 
 use crate::{
@@ -50,6 +52,10 @@ pub struct Patch {
     /// ...and a bit for each face that rises above that. Most queries stay above the ground, and most
     /// ground is open, so this is often all that need be looked at.
     risen: u64,
+    /// How far above the ground's plane a face may be and still count as part of it.
+    flatness: f32,
+    /// The part that the ground is, and how far from under the centre it has no edge or hole.
+    plain: (Part, f32),
 }
 
 /// The plane of the face nearest to the centre of a [`Patch`], as [`Patch::open_ground`] gives it. The centre is above it.
@@ -78,6 +84,8 @@ impl Default for Patch {
             boxes: Boxes::default(),
             ground: Plane::default(),
             risen: 0,
+            flatness: 0.0,
+            plain: Default::default(),
         }
     }
 }
@@ -87,6 +95,7 @@ impl Patch {
     pub fn refresh(&mut self, surface: &dyn Surface, centre: Vec3, radius: f32) {
         (self.centre, self.radius, self.revision) = (centre, radius, surface.revision());
         self.complete = self.faces.gather(surface, centre, radius + rounding(centre.abs() + radius));
+        (self.flatness, self.plain) = (rounding(centre) + FLATNESS * radius, Default::default());
         if self.complete {
             self.boxes = Boxes::new(centre, radius, self.faces.iter().map(Face::bounds));
             self.find_ground();
@@ -118,16 +127,27 @@ impl Patch {
 
     /// The surface this patch was refreshed from, answered from the patch where it can be.
     pub fn over<'a>(&'a self, surface: &'a dyn Surface) -> impl Surface + Copy + 'a {
-        Patched { patch: self, surface }
+        Patched { patch: Some(self), surface }
+    }
+
+    /// As [`over`](Self::over), for one who borrows the patch, and so cannot [keep it up](Self::keep_up).
+    #[doc(hidden)]
+    #[inline]
+    pub fn if_current<'a>(patch: Option<&'a Self>, surface: &'a dyn Surface) -> impl Surface + Copy + 'a {
+        Patched { patch: patch.filter(|patch| patch.revision == surface.revision()), surface }
     }
 
     /// A plane that nothing rises above within the box from `min` to `max`, if that is plain at a glance.
     #[inline]
     pub fn open_ground(&self, min: Vec3, max: Vec3) -> Option<Plane> {
+        let is_open = || self.boxes.meeting(self.risen, min - self.centre, max - self.centre) == 0;
+        (self.holds_box(min, max) && is_open()).then_some(self.ground)
+    }
+
+    #[inline]
+    fn holds_box(&self, min: Vec3, max: Vec3) -> bool {
         let furthest = (min - self.centre).abs().max((max - self.centre).abs());
-        let is_inside = self.complete && furthest.length_squared() <= self.radius * self.radius;
-        (is_inside && self.boxes.meeting(self.risen, min - self.centre, max - self.centre) == 0)
-            .then_some(self.ground)
+        self.complete && furthest.length_squared() <= self.radius * self.radius
     }
 
     fn find_ground(&mut self) {
@@ -139,26 +159,23 @@ impl Patch {
                 normal: face.normal * face.height(self.centre).signum(),
             });
         let rises =
-            |face: &Face| face.corners.iter().any(|&corner| self.ground.height(corner) > self.flatness());
+            |face: &Face| face.corners().iter().any(|&corner| self.ground.height(corner) > self.flatness);
         self.risen = self.faces.iter().enumerate().map(|(index, face)| u64::from(rises(face)) << index).sum();
-    }
-
-    /// How far above the ground's plane a face may be and still count as part of it.
-    #[inline]
-    fn flatness(&self) -> f32 {
-        rounding(self.centre) + FLATNESS * self.radius
     }
 
     /// The faces that may come within `margin` of the segment, judged by its height alone.
     #[inline]
     fn at_height(&self, a: Vec3, b: Vec3, margin: f32) -> u64 {
-        let least = self.ground.height(a).min(self.ground.height(b));
-        if least > margin + 2.0 * self.flatness() { self.risen } else { u64::MAX }
+        let least = margin + 2.0 * self.flatness;
+        if self.ground.height(a) > least && self.ground.height(b) > least { self.risen } else { u64::MAX }
     }
 
     /// Those of `faces` whose boxes may come within `margin` of the segment's.
     #[inline]
     fn near(&self, faces: u64, a: Vec3, b: Vec3, margin: f32) -> u64 {
+        if faces == 0 {
+            return 0;
+        }
         let margin = margin + rounding(a);
         self.boxes.meeting(faces, a.min(b) - margin - self.centre, a.max(b) + margin - self.centre)
     }
@@ -172,9 +189,7 @@ impl Patch {
         let tried = self.near(!self.risen, under, under, TIES * height.abs());
         self.each(tried, |face| best.nearest(face, point));
         let is_below = height > 0.0
-            && best
-                .hit
-                .is_some_and(|hit| hit.point.distance_squared(under) <= self.flatness() * self.flatness());
+            && best.hit.is_some_and(|hit| hit.point.distance_squared(under) <= self.flatness * self.flatness);
         let rest = self.near(if is_below { self.risen } else { !tried }, point, point, best.limit);
         self.each(rest, |face| best.nearest(face, point));
         best.hit
@@ -188,23 +203,22 @@ impl Patch {
         }
     }
 
-    /// Whether every face within `margin` of the segment is here.
+    /// Whether every face within `margin` of the point is here.
     #[inline]
-    fn holds(&self, a: Vec3, b: Vec3, margin: f32) -> bool {
-        self.complete && self.covers(a, margin) && self.covers(b, margin)
+    fn holds(&self, point: Vec3, margin: f32) -> bool {
+        self.complete && self.covers(point, margin)
     }
 }
 
 #[derive(Clone, Copy)]
 struct Patched<'a> {
-    patch: &'a Patch,
+    patch: Option<&'a Patch>,
     surface: &'a dyn Surface,
 }
 
 impl Surface for Patched<'_> {
     fn cast(&self, from: Vec3, to: Vec3) -> Option<Hit> {
-        let patch = self.patch;
-        if patch.holds(from, from, 0.0) {
+        if let Some(patch) = self.patch.filter(|patch| patch.holds(from, 0.0)) {
             let faces = patch.near(patch.at_height(from, to, 0.0), from, to, 0.0);
             let mut hit = None;
             if faces != 0 {
@@ -222,8 +236,7 @@ impl Surface for Patched<'_> {
     }
 
     fn nearest(&self, point: Vec3, within: f32) -> Option<Hit> {
-        let patch = self.patch;
-        if patch.holds(point, point, 0.0) {
+        if let Some(patch) = self.patch.filter(|patch| patch.holds(point, 0.0)) {
             let is_out_of_range = patch.at_height(point, point, within) == 0;
             let hit = if is_out_of_range { None } else { patch.nearest(point, within) };
             if patch.covers(point, hit.map_or(within, |hit| Best::within(hit.distance).limit)) {
@@ -234,10 +247,9 @@ impl Surface for Patched<'_> {
     }
 
     fn nearest_to_segment(&self, a: Vec3, b: Vec3, within: f32) -> Option<Hit> {
-        let patch = self.patch;
-        if !patch.holds(a, b, within) {
+        let Some(patch) = self.patch.filter(|patch| patch.holds(a, within) && patch.covers(b, within)) else {
             return self.surface.nearest_to_segment(a, b, within);
-        }
+        };
         let mut best = Best::within(within);
         patch.each(patch.near(patch.at_height(a, b, within), a, b, within), |face| {
             best.nearest_to_segment(face, a, b)
