@@ -179,17 +179,15 @@ impl Posed {
                 left &= left - 1;
                 let (shape, seen) = (&shapes[lane], places.seen(zero, lane));
                 // Most often none is even in its box, and one branch for them all is easier to foresee.
-                let mut deepest = zero.splat(f32::MIN);
-                for (probes, levers) in limb.probes.iter().zip(&levers.rows) {
+                let mut boxed = 0_u32;
+                for (row, (probes, levers)) in limb.probes.iter().zip(&levers.rows).enumerate() {
                     for first in firsts::<L>() {
                         let point = seen.shoulder + seen.inward(levers.load(zero, first));
-                        deepest =
-                            deepest.max(shape.depth_in_box(point) - zero.load(&probes.allowed[first..]));
+                        let is_in = shape.depth_in_box(point).greater(zero.load(&probes.allowed[first..]));
+                        boxed |= u32::from(is_in.any()) << row;
                     }
                 }
-                if deepest.above(0.0).any()
-                    && asks.add(zero, (shape, seen), (limb, levers), axis)
-                    && axis.is_none()
+                if boxed != 0 && asks.add(zero, (shape, seen), (limb, levers, boxed), axis) && axis.is_none()
                 {
                     return Some(0.0);
                 }
@@ -235,17 +233,21 @@ struct Asks {
 }
 
 impl Asks {
-    /// Takes in the probes that are buried in one shape, if there is an axis, and tells whether any are.
+    /// Takes in the probes that are buried in one shape, if there is an axis, and tells whether any are. `boxed` has
+    /// a bit for each row of them that reaches into its box.
     #[inline(always)]
     fn add<L: Lane>(
         &mut self,
         zero: L,
         (shape, seen): (&Shape, Seen<L>),
-        (limb, levers): (&Limb, &Levers),
+        (limb, levers, mut boxed): (&Limb, &Levers, u32),
         axis: Option<Vec3>,
     ) -> bool {
         let mut is_buried = false;
-        for (probes, levers) in limb.probes.iter().zip(&levers.rows) {
+        while boxed != 0 {
+            let row = boxed.trailing_zeros() as usize;
+            let (probes, levers) = (&limb.probes[row], &levers.rows[row]);
+            boxed &= boxed - 1;
             for first in firsts::<L>() {
                 let lever = seen.inward(levers.load(zero, first));
                 let (point, allowed) = (seen.shoulder + lever, zero.load(&probes.allowed[first..]));

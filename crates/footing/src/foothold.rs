@@ -35,6 +35,12 @@ const CRAMPED: f32 = 0.3;
 /// In leg lengths: the height and radius of the room wanted round a shin, which is above an ordinary stair, and the cost
 /// of each leg length that is lacking.
 const SHIN_ROOM: (f32, f32, f32) = (0.38, 0.2, 5.0);
+/// Likewise round an ankle. A kerb beside the foot is under that room, and a shin leans into it as the body turns that way.
+const ANKLE_ROOM: (f32, f32, f32) = (0.16, 0.15, 6.0);
+/// The cosine from the toes beyond which a step is behind the heel, where a shin never leans.
+const BEHIND: f32 = -0.5;
+/// In leg lengths: anything lower is only uneven ground.
+const OFF_SOLE: f32 = 0.08;
 /// In leg lengths: the difference in height that two feet take with ease, and the cost of each leg length
 /// more. Two stairs at once are then worse than any detour.
 const STRADDLE: (f32, f32) = (0.26, 3.0);
@@ -264,6 +270,14 @@ impl Foothold {
         let shin =
             surface.nearest(hold.point + Vec3::Y * (SHIN_ROOM.0 * foot.length), SHIN_ROOM.1 * foot.length);
         cost += shin.map_or(0.0, |step| SHIN_ROOM.2 * (SHIN_ROOM.1 - step.distance / foot.length));
+        let ankle = hold.point + normal * (ANKLE_ROOM.0 * foot.length);
+        let kerb = surface
+            .nearest(ankle, ANKLE_ROOM.1 * foot.length)
+            .filter(|kerb| (kerb.point - ankle).dot(flat * onwards) > BEHIND * kerb.distance)
+            .filter(|kerb| {
+                foot.sole.is_some() && (kerb.point - hold.point).dot(normal) > OFF_SOLE * foot.length
+            });
+        cost += kerb.map_or(0.0, |kerb| ANKLE_ROOM.2 * (ANKLE_ROOM.1 - kerb.distance / foot.length));
         // A tread may run on inside a higher block, whose top the probes from `level` began under.
         let [probed, above] = [level, hold.point.y].map(|y| middle.point.with_y(y + PROBE * foot.length));
         let is_covered = || above.y > probed.y + FLUSH * foot.length && surface.cast(probed, above).is_some();
@@ -342,14 +356,16 @@ pub(crate) fn buried(
 
 #[cfg(test)]
 mod tests {
+    use glam::DVec3;
+    use legwork_surface::{LevelBuilder, PartSettings};
+
     use super::*;
     use crate::foot::Sole;
 
-    #[test]
-    fn downhill_a_rolling_ankle_passes_its_toes_no_further_than_on_the_flat() {
+    fn foot() -> Foot {
         let [heel, ball, front] = [-0.06, 0.13, 0.2].map(|ahead| Vec3::new(0.0, -0.08, ahead));
         let sole = Some(Sole { heel, ball, ball_height: 0.0, front });
-        let foot = Foot {
+        Foot {
             chain: 1,
             length: 0.9,
             rest: Vec3::ZERO,
@@ -357,7 +373,22 @@ mod tests {
             sole,
             toes: Vec::new(),
             play: 0.0,
-        };
+        }
+    }
+
+    #[test]
+    fn a_foot_that_goes_along_a_kerb_leaves_room_for_its_shin() {
+        let mut level = LevelBuilder::new();
+        level.add_box(DVec3::Y * -0.5, DVec3::new(9.0, 1.0, 9.0), PartSettings::default());
+        level.add_box(DVec3::X, DVec3::new(2.0, 0.38, 9.0), PartSettings::default());
+        let (level, wanted) = (level.build().unwrap(), Frame::new(Vec3::X * -0.06, Quat::IDENTITY));
+        let hold = Foothold::choose((&level, Eye(None)), &foot(), wanted, Vec3::Z, (0.0, None));
+        assert!((-0.22..-0.12).contains(&hold.point.x) && hold.point.y.abs() < 1e-4, "{}", hold.point);
+    }
+
+    #[test]
+    fn downhill_a_rolling_ankle_passes_its_toes_no_further_than_on_the_flat() {
+        let (foot, ball) = (foot(), foot().sole.unwrap().ball);
         let past_ball = |slope: f32, roll: f32| {
             let normal = Quat::from_rotation_x(slope.to_radians()) * Vec3::Y;
             let hold =

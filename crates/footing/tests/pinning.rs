@@ -203,7 +203,7 @@ fn a_batch_gives_each_actor_the_bits_that_it_gets_alone() {
         let mut jobs: Vec<_> = jobs
             .map(|(actor, (pins, posture))| Job { pins, root: root(actor), dt: dt(actor), posture })
             .collect();
-        footing.apply_batch(Ground::Surface(&slope), &mut jobs);
+        footing.apply_batch(Some(Ground::Surface(&slope)), &mut jobs);
         for (actor, batched) in batched.iter().enumerate() {
             let mut alone = posture(actor);
             footing.apply(&mut pins[1][actor], root(actor), Ground::Surface(&slope), dt(actor), &mut alone);
