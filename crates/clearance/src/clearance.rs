@@ -16,11 +16,9 @@ use crate::mass::Mass;
 use crate::pair::holds;
 use crate::shape::Shape;
 
-/// Each step is continuous in the posture, so a fixed number of them is too.
+/// Each step is continuous in the posture, so a fixed number of them is too. A test for having
+/// converged would not be.
 const STEPS: usize = 10;
-/// In radians: steps fade out as what is asked falls between these, which is a millimetre at a person's hand. Stopping
-/// at a threshold would not be continuous.
-const SETTLED: (f32, f32) = (0.001, 0.003);
 /// A limb is moved by at most this many times as far as it is buried. A hand that grazes the front of
 /// a hip would otherwise jump to its side.
 const LEVERAGE: f32 = 3.0;
@@ -196,7 +194,7 @@ fn swing_from<L: Lane>(
     let axis = lever.cross(mass.away(pose, shoulder, shoulder + lever)) / (lever.length() * limb.length);
     // A limb that points straight away has no axis, and must not spin as it passes through there.
     let (axis, sureness) = (axis.normalize_or_zero(), ramp(0.0, UNSURE, axis.length()));
-    let (mut angle, mut most, mut gain) = (0.0, None, GAIN * sureness);
+    let (mut angle, mut most) = (0.0, None);
     for step in 0..STEPS {
         if step > 0 {
             swung.turn_from(zero, levers, Quat::from_scaled_axis(axis * angle));
@@ -204,12 +202,8 @@ fn swing_from<L: Lane>(
         }
         let levers = if step > 0 { &*swung } else { &*levers };
         let Some(asked) = posed.asked_angle(zero, mass, (limb, levers), Some(axis)) else { break };
-        angle += gain * asked;
+        angle += GAIN * sureness * asked;
         most.get_or_insert(LEVERAGE * asked);
-        gain *= ramp(SETTLED.0, SETTLED.1, asked);
-        if gain == 0.0 {
-            break;
-        }
     }
     let Some(most) = most.filter(|_| angle > 0.0) else { return Quat::IDENTITY };
     // The lesser of the two, with the corner rounded.

@@ -60,6 +60,8 @@ const TRIES: i16 = 15;
 /// In leg lengths: the lines that they are tried on, for a foot that goes along a riser, and what each costs.
 const ASIDE: [f32; 5] = [0.0, -0.08, 0.08, -0.16, 0.16];
 const ASIDE_COST: f32 = 3.0;
+/// What it costs besides to step aside onto that riser, or off it.
+const ASIDE_STAIR: f32 = 0.15;
 
 /// A foot's place on the ground, whatever its roll from heel to toe.
 #[derive(Clone, Copy, Debug)]
@@ -222,6 +224,8 @@ impl Foothold {
             );
             let Some((hold, cost)) = Self::fit(surface, foot, place, level) else { continue };
             let cost = cost + fellow.map_or(0.0, |fellow| hold.strain((hold.point - fellow) / foot.length));
+            let is_stair = aside != 0.0 && (hold.point.y - level).abs() > LEAST_STAIR * foot.length;
+            let cost = cost + ASIDE_STAIR * f32::from(is_stair);
             let is_hidden = || {
                 let ends = foot.ends();
                 ends.iter().any(|&end| eye.wall(surface, foot, place.transform_point(end), level).is_some())

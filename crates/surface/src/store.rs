@@ -14,12 +14,14 @@ pub(crate) struct Store {
     source: Arc<Vec<Face>>,
     chosen: [u32; CAPACITY],
     /// Over the capacity when there was no room for all.
-    count: usize,
+    count: u32,
+    /// Whether it holds everything in the ball.
+    pub(crate) is_complete: bool,
 }
 
 impl Default for Store {
     fn default() -> Self {
-        Self { source: Arc::default(), chosen: [0; CAPACITY], count: 0 }
+        Self { source: Arc::default(), chosen: [0; CAPACITY], count: 0, is_complete: false }
     }
 }
 
@@ -28,14 +30,15 @@ fn is_within(face: &Face, centre: Vec3, radius: f32) -> bool {
 }
 
 impl Store {
-    /// Takes the faces within `radius` of `centre`. Returns whether it has them all.
-    pub(crate) fn gather(&mut self, surface: &dyn Surface, centre: Vec3, radius: f32) -> bool {
+    /// Takes the faces within `radius` of `centre`.
+    pub(crate) fn gather(&mut self, surface: &dyn Surface, centre: Vec3, radius: f32) {
         self.count = 0;
         #[cfg(feature = "level")]
         if surface.as_level().is_some_and(|level| level.lend_faces(centre, radius, self)) {
-            return self.count <= CAPACITY;
+            self.is_complete = self.count as usize <= CAPACITY;
+            return;
         }
-        self.copy(surface, centre, radius) && self.count <= CAPACITY
+        self.is_complete = self.copy(surface, centre, radius) && self.count as usize <= CAPACITY;
     }
 
     fn copy(&mut self, surface: &dyn Surface, centre: Vec3, radius: f32) -> bool {
@@ -50,7 +53,7 @@ impl Store {
                 copies.extend(Face::new(corners, part).filter(|face| is_within(face, centre, radius)));
             }
         });
-        (self.count, self.chosen) = (copies.len(), std::array::from_fn(|face| face as u32));
+        (self.count, self.chosen) = (copies.len() as u32, std::array::from_fn(|face| face as u32));
         is_listed
     }
 
@@ -65,8 +68,8 @@ impl Store {
 
     #[cfg(feature = "level")]
     pub(crate) fn offer(&mut self, face: usize, centre: Vec3, radius: f32) {
-        if self.count <= CAPACITY && is_within(&self.source[face], centre, radius) {
-            self.chosen[self.count % CAPACITY] = face as u32;
+        if self.count as usize <= CAPACITY && is_within(&self.source[face], centre, radius) {
+            self.chosen[self.count as usize % CAPACITY] = face as u32;
             self.count += 1;
         }
     }
@@ -77,7 +80,7 @@ impl Store {
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Face> {
-        (0..self.count.min(CAPACITY)).map(|index| self.get(index))
+        (0..CAPACITY.min(self.count as usize)).map(|index| self.get(index))
     }
 }
 

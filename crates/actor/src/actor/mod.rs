@@ -193,7 +193,7 @@ impl Actor {
             (self.time, self.dt) = (self.time + f64::from(dt), dt);
         }
         match std::mem::replace(&mut self.ending, Ending::AtOnce) {
-            Ending::Later => self.ending = Ending::Owed(leaps, dt),
+            Ending::Later => self.ending = Ending::Owed { leaps, took_time: dt > 0.0 },
             _ => self.end_step(world.level, leaps, dt, scratch),
         }
     }

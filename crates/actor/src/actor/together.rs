@@ -14,8 +14,11 @@ pub(super) enum Ending {
     AtOnce,
     /// Not in the next step, but with other actors'.
     Later,
-    /// That step has been taken. Holds whether it began in a leap, and its seconds.
-    Owed(bool, f32),
+    /// That step has been taken.
+    Owed {
+        leaps: bool,
+        took_time: bool,
+    },
 }
 
 #[doc(hidden)]
@@ -60,8 +63,8 @@ impl Actor {
         let players = owners.iter_mut().filter_map(|owner| actor_of(owner).movement.mover.player_mut());
         Player::settle(players, Ground::Surface(level), scratch);
         for actor in owners.iter_mut().map(actor_of) {
-            if let Ending::Owed(leaps, dt) = std::mem::replace(&mut actor.ending, Ending::AtOnce) {
-                actor.end_step(level, leaps, dt, scratch);
+            if let Ending::Owed { leaps, took_time } = std::mem::replace(&mut actor.ending, Ending::AtOnce) {
+                actor.end_step(level, leaps, if took_time { actor.dt } else { 0.0 }, scratch);
             }
         }
     }

@@ -43,8 +43,6 @@ pub struct Patch {
     radius: f32,
     /// That of the surface, when the faces were last known to be its own.
     revision: u64,
-    /// Whether `faces` holds everything in the ball.
-    complete: bool,
     faces: Store,
     boxes: Boxes,
     /// The plane of the face nearest to the centre, facing it...
@@ -52,8 +50,6 @@ pub struct Patch {
     /// ...and a bit for each face that rises above that. Most queries stay above the ground, and most
     /// ground is open, so this is often all that need be looked at.
     risen: u64,
-    /// How far above the ground's plane a face may be and still count as part of it.
-    flatness: f32,
     /// The part that the ground is, and how far from under the centre it has no edge or hole.
     plain: (Part, f32),
 }
@@ -79,12 +75,10 @@ impl Default for Patch {
             centre: Vec3::ZERO,
             radius: -1.0,
             revision: 0,
-            complete: false,
             faces: Store::default(),
             boxes: Boxes::default(),
             ground: Plane::default(),
             risen: 0,
-            flatness: 0.0,
             plain: Default::default(),
         }
     }
@@ -94,9 +88,9 @@ impl Patch {
     /// Gathers the triangles within `radius` of `centre`. After the first, calls for one surface allocate nothing.
     pub fn refresh(&mut self, surface: &dyn Surface, centre: Vec3, radius: f32) {
         (self.centre, self.radius, self.revision) = (centre, radius, surface.revision());
-        self.complete = self.faces.gather(surface, centre, radius + rounding(centre.abs() + radius));
-        (self.flatness, self.plain) = (rounding(centre) + FLATNESS * radius, Default::default());
-        if self.complete {
+        self.faces.gather(surface, centre, radius + rounding(centre.abs() + radius));
+        self.plain = Default::default();
+        if self.faces.is_complete {
             self.boxes = Boxes::new(centre, radius, self.faces.iter().map(Face::bounds));
             self.find_ground();
         }
@@ -112,7 +106,7 @@ impl Patch {
                 self.centre,
                 self.radius + rounding(self.centre.abs() + self.radius),
             ) {
-                (self.radius, self.complete) = (-1.0, false);
+                (self.radius, self.faces.is_complete) = (-1.0, false);
             }
             self.revision = revision;
         }
@@ -147,7 +141,7 @@ impl Patch {
     #[inline]
     fn holds_box(&self, min: Vec3, max: Vec3) -> bool {
         let furthest = (min - self.centre).abs().max((max - self.centre).abs());
-        self.complete && furthest.length_squared() <= self.radius * self.radius
+        self.faces.is_complete && furthest.length_squared() <= self.radius * self.radius
     }
 
     fn find_ground(&mut self) {
@@ -159,14 +153,20 @@ impl Patch {
                 normal: face.normal * face.height(self.centre).signum(),
             });
         let rises =
-            |face: &Face| face.corners().iter().any(|&corner| self.ground.height(corner) > self.flatness);
+            |face: &Face| face.corners().iter().any(|&corner| self.ground.height(corner) > self.flatness());
         self.risen = self.faces.iter().enumerate().map(|(index, face)| u64::from(rises(face)) << index).sum();
+    }
+
+    /// How far above the ground's plane a face may be and still count as part of it.
+    #[inline]
+    fn flatness(&self) -> f32 {
+        rounding(self.centre) + FLATNESS * self.radius
     }
 
     /// The faces that may come within `margin` of the segment, judged by its height alone.
     #[inline]
     fn at_height(&self, a: Vec3, b: Vec3, margin: f32) -> u64 {
-        let least = margin + 2.0 * self.flatness;
+        let least = margin + 2.0 * self.flatness();
         if self.ground.height(a) > least && self.ground.height(b) > least { self.risen } else { u64::MAX }
     }
 
@@ -189,7 +189,9 @@ impl Patch {
         let tried = self.near(!self.risen, under, under, TIES * height.abs());
         self.each(tried, |face| best.nearest(face, point));
         let is_below = height > 0.0
-            && best.hit.is_some_and(|hit| hit.point.distance_squared(under) <= self.flatness * self.flatness);
+            && best
+                .hit
+                .is_some_and(|hit| hit.point.distance_squared(under) <= self.flatness() * self.flatness());
         let rest = self.near(if is_below { self.risen } else { !tried }, point, point, best.limit);
         self.each(rest, |face| best.nearest(face, point));
         best.hit
@@ -206,7 +208,7 @@ impl Patch {
     /// Whether every face within `margin` of the point is here.
     #[inline]
     fn holds(&self, point: Vec3, margin: f32) -> bool {
-        self.complete && self.covers(point, margin)
+        self.faces.is_complete && self.covers(point, margin)
     }
 }
 
