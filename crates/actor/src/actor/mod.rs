@@ -32,6 +32,9 @@ use crate::{
     Status, World,
 };
 
+/// In seconds: a body that is placed by a wall has given way to it as if it had stood there so long.
+const STOOD: f32 = 1.0;
+
 /// A character that takes any order, whatever moves it.
 #[derive(Clone, Debug)]
 pub struct Actor {
@@ -107,7 +110,10 @@ impl Actor {
         }
         // So that the step in which it first comes near a wall finds room for its pose.
         mover.solver().solve(mover.posture(), &mut scratch.pose);
-        Ok(Self::assemble(mover, Some(Box::new(navigator)), seed))
+        navigator.feel_at_rest(world.level, &mover.abilities());
+        let mut actor = Self::assemble(mover, Some(Box::new(navigator)), seed);
+        actor.end_step(world.level, false, STOOD, scratch);
+        Ok(actor)
     }
 
     /// An actor with no errand, which goes from `root` wherever a routine's clips take it. It needs no bake until

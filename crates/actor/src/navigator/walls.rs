@@ -76,13 +76,18 @@ impl Navigator {
         self.felt.as_ref().is_some_and(|felt| felt.is_in_the_open)
     }
 
+    /// Notes whether the level is near its skin where it is, with no allowance for travel.
+    pub fn feel_at_rest(&mut self, level: &dyn Surface, me: &Abilities) {
+        let feeler = self.feeler.filter(|_| me.air().is_none() && !me.is_long());
+        self.is_near_level = feeler.is_some_and(|feeler| feeler.feel(level, me.root, 0.0).is_some());
+    }
+
     /// Brings what it has felt up to date, `dt` seconds after the last call.
     pub(super) fn feel(&mut self, level: &dyn Surface, me: &Abilities, dt: f32) {
         let arm = self.feeler.map_or(0.0, |feeler| feeler.arm()).max(me.size);
         let Some(mut felt) = self.felt.take_if(|felt| felt.is_stale(level, (me.root, arm), dt)) else {
             if self.felt.is_none() {
-                self.is_near_level =
-                    self.feeler.is_some_and(|feeler| feeler.feel(level, me.root, 0.0).is_some());
+                self.feel_at_rest(level, me);
             }
             return;
         };

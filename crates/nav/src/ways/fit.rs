@@ -28,7 +28,9 @@ const EASY_STAIR: f32 = 0.7;
 /// Whether an upright body that is stood on a spot is clear of the level. A cell only vouches for the line through
 /// its own centre, which at the foot of a wall is not over its surface.
 pub(crate) fn fits(level: &Level, agent: &Agent, spot: Spot) -> bool {
-    let up = if spot.normal.y > PLUMB { Vec3::Y } else { spot.normal };
+    // One that keeps off walls stands plumb on a riser too.
+    let is_plumb = spot.normal.y > PLUMB || agent.max_slope.is_some_and(|slope| libm::cosf(slope) > PLUMB);
+    let up = if is_plumb { Vec3::Y } else { spot.normal };
     let [bottom, top] =
         [LOWEST * agent.girth, agent.height - agent.girth].map(|height| spot.point + up * height);
     agent.girth == 0.0 || level.nearest_to_segment(bottom, top, agent.girth).is_none()

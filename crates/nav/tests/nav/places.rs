@@ -69,6 +69,19 @@ fn a_scatter_keeps_to_its_side_of_a_slab_and_leaves_room_between_its_spots() {
 }
 
 #[test]
+fn a_scatter_stands_no_upright_body_on_a_plinth_with_its_trunk_in_the_wall() {
+    let wall = [FLOOR, ([2.0, 1.5, 0.0], [2.0, 3.0, 8.0]), ([2.0, 0.15, 0.0], [2.2, 0.3, 8.2])];
+    let mut world = World::new(blocks(&wall), 1.0);
+    (world.agent.max_slope, world.agent.height, world.agent.girth) = (Some(0.8), 1.8, 0.25);
+    world.agent.width = 0.01;
+    for seed in 0..8 {
+        for spot in world.nav.scatter(&world.level, &world.agent, Vec3::ZERO, 3.0, seed, 300) {
+            assert_eq!(world.level.nearest(spot.point + Vec3::Y, 0.24), None, "{spot:?}");
+        }
+    }
+}
+
+#[test]
 fn picks_go_every_way_within_the_radius() {
     let world = World::new(blocks(&[FLOOR]), 1.0);
     let picks: Vec<_> = (0..100)

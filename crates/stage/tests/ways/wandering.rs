@@ -7,7 +7,7 @@ use std::env;
 use glam::Vec3;
 use legwork_stage::Stage;
 
-use crate::support::{DEEPEST, FPS, in_project, overlap, place, skin_depths, stage};
+use crate::support::{DEEPEST, FLOOR, FPS, in_project, overlap, place, skin_depths, stage};
 
 /// One that stays within this many leg lengths of a spot for so many seconds is stuck.
 const STUCK: (f32, usize) = (1.3, 30);
@@ -58,6 +58,22 @@ fn wander(stage: &mut Stage, seconds: usize) -> Figures {
         }
     }
     figures
+}
+
+#[test]
+fn a_crowd_that_fills_a_room_has_its_skin_out_of_the_walls_in_its_first_frame() {
+    let wall = |x: f32, z: f32| {
+        format!("{{ box = [{}, 2, {}], at = [{x}, 1, {z}] }}", 9.0 - 2.0 * x.abs(), 9.0 - 2.0 * z.abs())
+    };
+    let walls = [(4.0, 0.0), (-4.0, 0.0), (0.0, 4.0), (0.0, -4.0)].map(|(x, z)| wall(x, z));
+    let level = Vec::from_iter(walls.iter().map(String::as_str).chain([FLOOR]));
+    for (mover, keys) in &MOVERS[..4] {
+        let mut stage = stage(&level, &format!("[[actor]]\nname = 'a'\ncount = 150\nspread = 6\n{keys}"));
+        stage.step();
+        let depths = stage.actors().iter().flat_map(|member| skin_depths(member, stage.assets().level()));
+        let deepest = depths.fold(0.0, f32::max);
+        assert!(deepest <= DEEPEST, "{mover}: {deepest}");
+    }
 }
 
 #[test]
