@@ -12,6 +12,8 @@ use crate::{Blockage, Status};
 const HALT: (f32, f32) = (1.4, 20.0);
 /// One that has been on one spot for this many beats is penned.
 const PENNED: f32 = 12.0;
+/// One in a jam says so only while it has been on one spot for this many.
+const HELD: f32 = 5.0;
 
 /// Where it last was after getting somewhere, and what has happened since.
 #[derive(Clone, Copy, Debug, Default)]
@@ -52,7 +54,8 @@ impl Navigator {
     pub fn shown_status(&self, me: &Abilities) -> Status {
         match (self.status, self.headway.refusal) {
             (Status::Moving, _) if self.errand.target.is_some() => Status::Moving,
-            (Status::Moving, _) if self.avoidance.is_jammed(me) => {
+            // One that was pushed far back is under way again long before it is any nearer than it has been.
+            (Status::Moving, _) if self.avoidance.is_jammed(me) && self.has_lingered(me, HELD) => {
                 Status::Blocked(Blockage::Crowded(self.goal, me.lead.position))
             }
             (Status::Moving, Some(refusal)) if self.has_lingered(me, HALT.1) => {

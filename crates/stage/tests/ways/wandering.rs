@@ -77,6 +77,23 @@ fn a_crowd_that_fills_a_room_has_its_skin_out_of_the_walls_in_its_first_frame() 
 }
 
 #[test]
+fn nobody_in_a_crush_is_said_to_be_blocked_while_it_walks_on() {
+    let floor = ["{ box = [6, 0.2, 6], at = [0, -0.1, 0] }"];
+    let mut stage = stage(&floor, &format!("[[actor]]\nname = 'a'\ncount = 40\nspread = 3\n{}", MOVERS[1].1));
+    let mut trail = Vec::new();
+    for _ in 0..40 * FPS {
+        stage.step();
+        trail.push(Vec::from_iter((0..40).map(|actor| place(&stage, actor))));
+        let (before, now) = (&trail[trail.len().saturating_sub(2 * FPS)], &trail[trail.len() - 1]);
+        for (actor, member) in
+            stage.actors().iter().enumerate().filter(|it| it.1.status().name() == "blocked")
+        {
+            assert!(before[actor].distance(now[actor]) < 1.5, "{}: {}", member.name(), member.status());
+        }
+    }
+}
+
+#[test]
 #[ignore = "needs ../shared"]
 fn wanderers_on_real_levels_keep_going_and_keep_out_of_each_other_and_of_the_walls() {
     let number = |name, usual| env::var(name).map_or(usual, |text| text.parse().unwrap());
