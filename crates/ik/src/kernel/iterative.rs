@@ -97,9 +97,10 @@ impl Ladder {
     pub fn rung(&self, recipe: &Recipe, distance: f32, length: f32) -> Option<(&[Bone<f32>], u32)> {
         // Nearer than that, a chain's distance is first limited by its rest shape.
         let applies = recipe.method == Method::Fabrik && distance > length * STEP;
-        let usable = self.rungs.iter().take(1 + recipe.iterations.max(1) as usize).zip(0..);
-        let (rung, passes) = usable.take_while(|(rung, _)| applies && distance <= rung.0).last()?;
-        Some((&rung.1, passes))
+        // They only come nearer, so counting finds the last. Unlike a search, it has no branch to guess wrongly.
+        let passed = applies.then(|| self.rungs.iter().filter(|rung| distance <= rung.0).count())?;
+        let passes = (passed.checked_sub(1)? as u32).min(recipe.iterations.max(1));
+        Some((&self.rungs[passes as usize].1, passes))
     }
 }
 
@@ -115,7 +116,7 @@ fn fabrik_pass<L: Lane>(bones: &mut [Bone<L>], goal: Vector<L>, moves: L::Mask) 
     let mut start = Vector::splat(goal.x, Vec3::ZERO);
     for bone in bones {
         let direction = (bone.note - start).normalize_or(bone.direction);
-        bone.direction = Vector::select(moves & bone.length.above(0.0), direction, bone.direction);
+        bone.direction = Vector::select_usually(moves & bone.length.above(0.0), direction, bone.direction);
         start = start + bone.span();
     }
 }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::iterative::Ladder;
-use super::{Axes, Bone, Recipe, bend_after, buffer, total_length};
+use super::{Axes, Bone, Recipe, bend_after, bend_inline, buffer, total_length};
 use crate::Method;
 use crate::lanes::Vector;
 
@@ -63,18 +63,22 @@ impl RestShape {
     /// Overwrites `points` with offsets from the first, for a finite `reach`. Returns the goal's distance
     /// less the distance reached, and the bend normal.
     pub fn place(&self, reach: Vec3, normal: Vec3, points: &mut [Vec3]) -> (f32, Vec3) {
-        let aimed = Axes::aimed(self.axes, reach.into(), normal.into());
         let distance = Vector::from(reach).length();
-        buffer!(bones = [self.bones[0]; self.bones.len()]);
         let rung = self.ladder.rung(&self.recipe, distance, self.length());
-        bones.copy_from_slice(rung.map_or(&self.bones, |rung| rung.0));
-        let reached = bend_after(&self.recipe, bones, distance, rung.map(|rung| rung.1));
-        let mut end = Vector::from(Vec3::ZERO);
-        points[0] = Vec3::ZERO;
-        for (point, bone) in points[1..].iter_mut().zip(bones) {
-            end = end + bone.span();
-            *point = aimed.outward(end).into();
+        let (start, passes) = (rung.map_or(&self.bones[..], |rung| rung.0), rung.map(|rung| rung.1));
+        // Most legs that are not solved outright have three bones. With their number known, they stay in registers.
+        // The passes wait for the bones and not for the axes, so the bones are fetched first.
+        if let Ok(mut bones) = <[_; 3]>::try_from(start) {
+            let aimed = Axes::aimed(self.axes, reach.into(), normal.into());
+            let reached = bend_inline(&self.recipe, &mut bones, distance, passes);
+            lay(&bones, aimed, points);
+            return (distance - reached, aimed.normal.into());
         }
+        let aimed = Axes::aimed(self.axes, reach.into(), normal.into());
+        buffer!(bones = [start[0]; start.len()]);
+        bones.copy_from_slice(start);
+        let reached = bend_after(&self.recipe, bones, distance, passes);
+        lay(bones, aimed, points);
         (distance - reached, aimed.normal.into())
     }
 
@@ -86,5 +90,16 @@ impl RestShape {
             distance - self.place(Vec3::X * distance, Vec3::Z, &mut points).0
         };
         (0..=RANGE_SAMPLES).map(reached).fold((f32::MAX, 0.0), |(low, high), at| (low.min(at), high.max(at)))
+    }
+}
+
+/// Takes bent `bones` out of chain space, as offsets from the first point.
+#[inline(always)]
+fn lay(bones: &[Bone<f32>], aimed: Axes<f32>, points: &mut [Vec3]) {
+    let mut end = Vector::from(Vec3::ZERO);
+    points[0] = Vec3::ZERO;
+    for (point, bone) in points[1..].iter_mut().zip(bones) {
+        end = end + bone.span();
+        *point = aimed.outward(end).into();
     }
 }

@@ -4,7 +4,7 @@ use std::ops::{Add, Mul, Neg, Sub};
 
 use glam::Vec3;
 
-use super::Lane;
+use super::{Lane, Mask};
 
 /// The least squared length that still has a direction: below it, squares lose their precision.
 const LEAST_SQUARE: f32 = 1e-30;
@@ -63,6 +63,19 @@ impl<L: Lane> Vector<L> {
         Self::new(L::select(mask, yes.x, no.x), L::select(mask, yes.y, no.y), L::select(mask, yes.z, no.z))
     }
 
+    /// As [`select`](Self::select), for a `mask` that nearly always holds. One lane then takes a branch, which the
+    /// processor guesses, so that what follows need not wait for the mask.
+    #[inline(always)]
+    pub(crate) fn select_usually(mask: L::Mask, yes: Self, no: Self) -> Self {
+        if L::WIDTH == 1 {
+            if mask.any() {
+                return yes;
+            }
+            std::hint::cold_path();
+        }
+        Self::select(mask, yes, no)
+    }
+
     /// The dot product.
     #[inline(always)]
     pub fn dot(self, other: Self) -> L {
@@ -95,7 +108,11 @@ impl<L: Lane> Vector<L> {
     #[inline(always)]
     pub fn normalize_or(self, fallback: Self) -> Self {
         let square = self.dot(self);
-        Self::select(square.above(LEAST_SQUARE) & square.finite(), self * square.sqrt().recip(), fallback)
+        Self::select_usually(
+            square.above(LEAST_SQUARE) & square.finite(),
+            self * square.sqrt().recip(),
+            fallback,
+        )
     }
 
     /// No longer than `most`.
