@@ -58,8 +58,8 @@ impl Edits {
         pose: &mut Pose,
     ) {
         let is_brushing = near.is_some() || !self.brushing.is_at_rest();
-        self.is_idle = self.crouch == 0.0 && self.goals.is_empty() && !is_brushing;
-        if self.is_idle {
+        self.is_idle = self.crouch == 0.0 && self.goals.is_empty();
+        if self.is_idle && !is_brushing {
             return;
         }
         let (solver, root) = (movement.mover.solver(), movement.root());
@@ -70,8 +70,14 @@ impl Edits {
         if is_brushing {
             let minds_shins = movement.mover.walker().is_none();
             // A crouch takes its trunk and its arms down too.
-            let near = near.map(|near| Near { is_low: near.is_low && self.crouch == 0.0, ..near });
-            self.brushing.apply(solver, (near, root), (minds_shins, dt), pose, &mut self.posture);
+            let stands = self.crouch == 0.0;
+            let near = near.map(|near| Near {
+                is_low: near.is_low && stands,
+                is_solved: near.is_solved && stands,
+                ..near
+            });
+            self.is_idle &=
+                !self.brushing.apply(solver, (near, root), (minds_shins, dt), pose, &mut self.posture);
         }
         for goal in &self.goals {
             goal.apply(solver, root, time, pose, &mut self.posture);

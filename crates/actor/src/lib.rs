@@ -12,6 +12,7 @@ mod goal;
 mod guide;
 mod hull;
 mod landing;
+mod lookout;
 mod mover;
 mod navigator;
 mod outlook;

@@ -31,6 +31,7 @@ impl Outlook {
     }
 
     /// Where a root that is now at `root` will be in so many seconds.
+    #[inline(always)]
     pub fn ahead(&self, root: Frame) -> impl Fn(f32) -> Frame {
         let origin = root * self.at(0.0).inverse();
         move |time| origin * self.at(time.max(0.0))
@@ -42,6 +43,7 @@ impl Outlook {
     }
 
     /// Past the last place it goes straight on.
+    #[inline(always)]
     fn at(&self, time: f32) -> Frame {
         let at = (self.age + time) / INTERVAL;
         let first = (at as usize).min(PLACES - 2);

@@ -80,7 +80,7 @@ impl Overlay {
             self.playhead.set_pace(pace);
             self.playhead.set_vigour(self.rhythm.vigour);
         }
-        mix.advance(&mut self.playhead, dt.into());
+        mix.advance_in_place(&mut self.playhead, dt.into());
 
         // Clips know nothing of how the mover has bent the back, so they are mixed on a straight one.
         let mounted = || self.mounts.iter().enumerate().filter_map(|(chain, mount)| Some((chain, (*mount)?)));

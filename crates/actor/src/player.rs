@@ -9,11 +9,12 @@ use legwork_footing::{Course, Footing, Future, Ground, Job, Pins, Steps};
 use legwork_gait::{FootState, Idle, Steering};
 use legwork_motion::{Cadence, Mix, MixScratch, Playhead};
 use legwork_posture::{Posture, prefetch};
-use legwork_skeleton::{Frame, Remainder};
-use legwork_surface::{Patch, Surface};
+use legwork_skeleton::{Frame, Pose, Remainder};
+use legwork_surface::{Clearing, Level, Patch, Surface};
 
 use crate::drive::{Drive, Pacing};
 use crate::foot::{PHASES_TRIED, feet, planted_ankle, unlikeness};
+use crate::lookout::Lookout;
 use crate::mover::Corridor;
 use crate::outlook::Outlook;
 use crate::{LimbGoal, Scratch};
@@ -53,6 +54,8 @@ impl Routine {
 pub struct Player {
     routine: Arc<Routine>,
     playhead: Playhead,
+    /// That of the playhead, if it has not changed since it was last steered. A navigator asks for it several times.
+    cadence: Option<Cadence>,
     root: Frame,
     remainder: Remainder,
     pins: Pins,
@@ -64,6 +67,7 @@ pub struct Player {
     /// In metres; zero with no legs.
     leg_length: f32,
     finish: Finish,
+    lookout: Lookout,
 }
 
 /// When the pins, clearance and goals of a step are seen to.
@@ -74,7 +78,12 @@ enum Finish {
     Later,
     /// That step has been taken, and lasted this many seconds.
     Owed(f32),
+    /// It has been settled, and its posture was solved on the way.
+    Solved,
 }
+
+/// A player, its pose, and the length of the step that it has yet to end.
+type Owing<'a> = (&'a mut Player, &'a mut Pose, f32);
 
 impl Finish {
     fn puts_off(&mut self, dt: f32) -> bool {
@@ -100,6 +109,7 @@ impl Player {
         let mut player = Self {
             routine,
             playhead,
+            cadence: None,
             root,
             remainder,
             pins,
@@ -109,6 +119,7 @@ impl Player {
             posture,
             leg_length,
             finish: Finish::AtOnce,
+            lookout: Lookout::default(),
         };
         player.pose(ground, 0.0, scratch);
         player
@@ -116,6 +127,7 @@ impl Player {
 
     /// Runs on by `dt` seconds. A steady step allocates nothing.
     pub fn step(&mut self, ground: Ground, dt: f32, scratch: &mut Scratch) {
+        self.cadence = None;
         if self.steered.take().is_some() {
             self.pins.release();
             self.playhead.set_pace(1.0);
@@ -147,7 +159,7 @@ impl Player {
     ) {
         let dt = if dt.is_finite() { dt.max(0.0) } else { 0.0 };
         let Routine { mix, footing, .. } = &*self.routine;
-        let Some(cadence) = mix.pacing(&self.playhead).map(Pacing::from) else {
+        let Some(cadence) = self.cadence().map(Pacing::from) else {
             return self.step(Ground::Surface(surface), dt, scratch);
         };
         let (drive, steps, outlook) = &mut **self
@@ -161,7 +173,8 @@ impl Player {
         drive.keep_up(&cadence, steps, dt);
         self.playhead.set_pace(drive.pace);
         self.playhead.set_vigour(drive.shown_vigour());
-        mix.advance(&mut self.playhead, dt.into());
+        mix.advance_in_place(&mut self.playhead, dt.into());
+        self.cadence = mix.pacing(&self.playhead);
         mix.sample(&self.playhead, &mut scratch.mixing, &mut self.posture);
         let is_put_off = self.finish.puts_off(dt);
         if let Some(footing) = footing {
@@ -227,13 +240,13 @@ impl Player {
     }
 
     pub(crate) fn cadence(&self) -> Option<Cadence> {
-        self.routine.mix.pacing(&self.playhead)
+        self.cadence.or_else(|| self.routine.mix.pacing(&self.playhead))
     }
 
     /// It is not posed again until it is stood or resumed.
     pub(crate) fn replace_routine(&mut self, routine: Arc<Routine>, playhead: Playhead) -> &mut Playhead {
         (self.routine, self.playhead) = (routine, playhead);
-        &mut self.playhead
+        self.playhead_mut()
     }
 
     /// As [`teleport`](Self::teleport), and it stops.
@@ -295,6 +308,7 @@ impl Player {
 
     /// Its place in the mix, to change the weights of its layers.
     pub fn playhead_mut(&mut self) -> &mut Playhead {
+        self.cadence = None;
         &mut self.playhead
     }
 
@@ -312,8 +326,11 @@ impl Player {
     fn follow(&mut self, ground: Ground, distance: f32) {
         let Ground::Surface(surface) = ground else { return };
         let reach = self.root.rotation * Vec3::Y * STEP_HEIGHT * self.leg_length;
+        let (from, to) = (self.root.position + reach, self.root.position - reach);
+        // Only a step that is deferred is known to be on the level that was looked at.
+        let clearing = if self.finish == Finish::Later { self.lookout.clearing } else { Clearing::default() };
         if distance > 0.0
-            && let Some(hit) = surface.cast(self.root.position + reach, self.root.position - reach)
+            && let Some(hit) = clearing.cast(from, to).or_else(|| surface.cast(from, to))
         {
             let share = distance / (distance + CLIMB_DISTANCE * self.leg_length);
             self.root.position += (hit.point - self.root.position) * share;
@@ -333,52 +350,63 @@ impl Player {
     }
 
     /// Leaves the end of its next [`step`](Self::step) to [`settle`](Self::settle).
-    pub(crate) fn defer(&mut self) {
+    #[inline]
+    pub(crate) fn defer(&mut self, level: &Level) {
         self.finish = Finish::Later;
+        self.lookout.keep_up(level, self.root, self.leg_length);
     }
 
-    /// Ends the steps that were deferred.
+    /// Ends the steps that were deferred. Each comes with a pose, which may be [solved](Self::is_solved) on the way.
     pub(crate) fn settle<'a>(
-        players: impl Iterator<Item = &'a mut Self>,
+        players: impl Iterator<Item = (&'a mut Self, &'a mut Pose)>,
         ground: Ground,
         scratch: &mut Scratch,
     ) {
         let mut owing = players
-            .filter_map(|player| match std::mem::replace(&mut player.finish, Finish::AtOnce) {
-                Finish::Owed(dt) => Some((player, dt)),
+            .filter_map(|(player, pose)| match std::mem::replace(&mut player.finish, Finish::AtOnce) {
+                Finish::Owed(dt) => Some((player, pose, dt)),
                 _ => None,
             })
             .peekable();
-        let kind = |(it, _): &(&mut Self, f32)| (Arc::as_ptr(&it.routine), it.steered.is_some());
+        let kind = |(it, ..): &Owing| (Arc::as_ptr(&it.routine), it.steered.is_some());
         while let Some(first) = owing.peek().map(kind) {
             let fellows = std::iter::from_fn(|| owing.next_if(|it| kind(it) == first));
             Self::settle_together(fellows.take(TOGETHER).collect(), ground, scratch);
         }
     }
 
+    /// Just after it is [settled](Self::settle): whether the pose that it came with is now that of its posture.
+    pub(crate) fn is_solved(&self) -> bool {
+        self.finish == Finish::Solved
+    }
+
     /// They have one routine, and all or none are steered.
-    fn settle_together(
-        mut players: ArrayVec<(&mut Self, f32), TOGETHER>,
-        ground: Ground,
-        scratch: &mut Scratch,
-    ) {
-        // It is borrowed and not cloned, since all threads would contend for its count.
-        let ground = players.iter().all(|(player, _)| player.steered.is_none()).then_some(ground);
+    fn settle_together(mut players: ArrayVec<Owing, TOGETHER>, ground: Ground, scratch: &mut Scratch) {
+        let ground = players.iter().all(|(player, ..)| player.steered.is_none()).then_some(ground);
+        // The routine is borrowed and not cloned, since all threads would contend for its count.
         let (mut shared, mut jobs) = (None, ArrayVec::<Job, TOGETHER>::new());
-        for (Self { routine, pins, steered, root, posture, .. }, dt) in &mut players {
+        let mut poses = ArrayVec::<&mut Pose, TOGETHER>::new();
+        for (Self { routine, pins, steered, root, posture, lookout, .. }, pose, dt) in &mut players {
             shared = Some(&**routine);
             let pins = steered.as_mut().map_or(pins, |steered| steered.1.pins_mut());
-            jobs.push(Job { pins, root: *root, dt: *dt, posture });
+            jobs.push(Job { pins, clearing: lookout.clearing, root: *root, dt: *dt, posture });
+            poses.push(pose);
         }
         let Some(Routine { footing, clearance, .. }) = shared else { return };
         if let Some(footing) = footing {
             footing.apply_batch(ground, &mut jobs);
         }
-        if let Some(clearance) = clearance {
-            clearance.apply_batch(jobs.iter_mut().map(|job| &mut *job.posture), &mut scratch.clearing);
+        let clearance = clearance.as_ref().filter(|clearance| !clearance.is_empty());
+        let (is_solved, each) = (clearance.is_some(), jobs.into_iter().map(|job| job.posture).zip(poses));
+        match clearance {
+            Some(clearance) => clearance.solve_batch(each, &mut scratch.clearing),
+            None => drop(each),
         }
-        drop(jobs);
-        players.iter_mut().for_each(|(player, _)| player.reach(scratch));
+        for (player, ..) in &mut players {
+            player.finish =
+                if is_solved && player.goals.is_empty() { Finish::Solved } else { Finish::AtOnce };
+            player.reach(scratch);
+        }
     }
 
     /// What follows the legs: clearance, and then goals, which may put a hand on the body.
@@ -425,5 +453,11 @@ impl Future for Forecast<'_> {
         let travel = self.mix.advance(self.playhead, dt.into());
         self.mix.sample(self.playhead, self.scratch, self.posture);
         (travel, self.posture)
+    }
+
+    fn next_in_place(&mut self, dt: f32) -> &Posture {
+        self.mix.advance_in_place(self.playhead, dt.into());
+        self.mix.sample(self.playhead, self.scratch, self.posture);
+        self.posture
     }
 }

@@ -1,14 +1,18 @@
 //! How deep a limb's probes are in a mass: probes side by side in SIMD lanes, and shapes likewise.
 //!
 //! Every list here is in rows of [`WIDEST`], whatever the lanes, so that sums have one order on any processor.
+//! A row of probes is not tried against a shape again until it may have crossed the gap that it was last seen to have,
+//! as in conservative advancement (Mirtich 1996).
+
+use std::ops::Range;
 
 use glam::{Mat3, Quat, Vec3};
 use legwork_ik::lanes::{Lane, Mask, Rotation, Vector, WIDEST};
 use legwork_skeleton::Pose;
 
-use crate::limb::{Limb, MARGIN};
-use crate::mass::Mass;
-use crate::rows::{Row, Vectors, firsts};
+use crate::limb::{Limb, MOST_ROWS, Probes};
+use crate::mass::{Body, Mass};
+use crate::rows::{Row, Vectors, below, firsts, greatest, ones};
 use crate::shape::Shape;
 
 /// In limb lengths: a probe nearer the swing's axis than this asks for no more than one this far from it.
@@ -16,28 +20,25 @@ const LEAST_LEVER: f32 = 0.4;
 /// The cosines, between the swing and a shape's way out, over which a probe starts to count. A hand
 /// between the knees is not driven through a thigh.
 const HELPFUL: (f32, f32) = (-0.7, 0.3);
+/// In limb lengths: every gap is taken to be this much less, which is well over what rounding adds to it.
+const ROUNDING: f32 = 1e-4;
 
 /// From a limb's shoulder to each of its probes, in the actor's space.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Levers {
-    rows: Vec<Vectors>,
-    /// Of a box round their ends: its middle, and half its sides.
-    middle: Vec3,
-    extent: Vec3,
+    rows: [Vectors; MOST_ROWS],
 }
 
 impl Levers {
     #[inline(always)]
     pub fn place<L: Lane>(&mut self, zero: L, limb: &Limb, pose: &Pose) {
         let shoulder = Vector::splat(zero, pose.frames[limb.shoulder].position);
-        self.rows.resize(limb.probes.len(), Vectors::default());
         for (probes, levers) in limb.probes.iter().zip(&mut self.rows) {
             for first in firsts::<L>() {
                 let (position, rotation) = frames(zero, pose, &probes.joints[first..]);
                 levers.store(first, position + rotation.rotate(probes.offsets.load(zero, first)) - shoulder);
             }
         }
-        self.bound(zero);
     }
 
     /// Becomes `others` after a turn.
@@ -45,31 +46,41 @@ impl Levers {
     pub fn turn_from<L: Lane>(&mut self, zero: L, others: &Self, turn: Quat) {
         let Mat3 { x_axis, y_axis, z_axis } = Mat3::from_quat(turn);
         let axes = [Vector::splat(zero, x_axis), Vector::splat(zero, y_axis), Vector::splat(zero, z_axis)];
-        self.rows.resize(others.rows.len(), Vectors::default());
         for (turned, levers) in self.rows.iter_mut().zip(&others.rows) {
             for first in firsts::<L>() {
                 let lever = levers.load(zero, first);
                 turned.store(first, axes[0] * lever.x + axes[1] * lever.y + axes[2] * lever.z);
             }
         }
-        self.bound(zero);
     }
 
+    /// For each row, how near its hub a shape must come to move any of its probes.
     #[inline(always)]
-    fn bound<L: Lane>(&mut self, zero: L) {
-        let (mut lows, mut highs) = (Vectors::default(), Vectors::default());
-        for first in firsts::<L>() {
-            let (mut low, mut high) = (Vector::splat(zero, Vec3::MAX), Vector::splat(zero, Vec3::MIN));
-            for levers in &self.rows {
-                let Vector { x, y, z } = levers.load(zero, first);
-                low = Vector::new(x.min(low.x), y.min(low.y), z.min(low.z));
-                high = Vector::new(x.max(high.x), y.max(high.y), z.max(high.z));
+    pub fn ranges<L: Lane>(&self, zero: L, limb: &Limb) -> [f32; MOST_ROWS] {
+        let mut ranges = [0.0; MOST_ROWS];
+        for ((probes, levers), range) in limb.probes.iter().zip(&self.rows).zip(&mut ranges) {
+            let (hub, mut each) = (levers.splat(zero, probes.hub), Row::default());
+            for first in firsts::<L>() {
+                let own = (levers.load(zero, first) - hub).length() - zero.load(&probes.allowed[first..]);
+                own.store(&mut each[first..]);
             }
-            lows.store(first, low);
-            highs.store(first, high);
+            *range = greatest(each) + ROUNDING * limb.length;
         }
-        let (low, high) = (lows.fold(<f32 as Lane>::min), highs.fold(<f32 as Lane>::max));
-        (self.middle, self.extent) = (0.5 * (low + high), 0.5 * (high - low));
+        ranges
+    }
+
+    /// The furthest that a probe goes in a radian.
+    #[inline(always)]
+    pub fn longest<L: Lane>(&self, zero: L, limb: &Limb) -> f32 {
+        let mut squares = Row::default();
+        for first in firsts::<L>() {
+            let mut square = zero;
+            for levers in &self.rows[..limb.probes.len()] {
+                square = square.max(levers.load(zero, first).length_squared());
+            }
+            square.store(&mut squares[first..]);
+        }
+        greatest(squares).sqrt()
     }
 
     #[inline(always)]
@@ -82,7 +93,7 @@ impl Levers {
             }
             sums.store(first, sum);
         }
-        sums.fold(|a, b| a + b)
+        sums.sum()
     }
 }
 
@@ -99,22 +110,21 @@ struct Places {
     axes: [Vectors; 3],
     /// The shoulder of the limb in hand, in each one's space.
     shoulders: Vectors,
+    /// For each row of that limb's probes, how far it may travel from where it was placed and be clear of each shape.
+    gaps: [Row; MOST_ROWS],
 }
 
-/// A mass as a pose has it.
+/// A body as a pose has it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Posed {
     rows: Vec<Places>,
-    /// A bit for each shape of each row whose box meets that of the levers.
-    near: Vec<u32>,
 }
 
 impl Posed {
     #[inline(always)]
-    pub fn place<L: Lane>(&mut self, zero: L, mass: &Mass, pose: &Pose) {
-        self.rows.resize(mass.boxes.len(), Places::default());
-        self.near.resize(mass.boxes.len(), 0);
-        for (boxes, places) in mass.boxes.iter().zip(&mut self.rows) {
+    pub fn place<L: Lane>(&mut self, zero: L, body: &Body, pose: &Pose) {
+        self.rows.resize(body.boxes.len(), Places::default());
+        for (boxes, places) in body.boxes.iter().zip(&mut self.rows) {
             for first in firsts::<L>() {
                 let (position, rotation) = frames(zero, pose, &boxes.joints[first..]);
                 places.origins.store(first, position);
@@ -125,71 +135,65 @@ impl Posed {
         }
     }
 
-    /// Notes the shapes that a probe may be in, and tells if there are any.
+    /// Takes a limb in hand, and notes the gap from the ball round each row of its probes to the box of each shape.
     #[inline(always)]
-    pub fn find_near<L: Lane>(
+    pub fn find_gaps<L: Lane>(
         &mut self,
         zero: L,
-        mass: &Mass,
-        limb: &Limb,
-        shoulder: Vec3,
-        levers: &Levers,
-    ) -> bool {
-        let (middle, extent) = (Vector::splat(zero, levers.middle), Vector::splat(zero, levers.extent));
-        let mut any = 0;
-        for ((boxes, places), near) in mass.boxes.iter().zip(&mut self.rows).zip(&mut self.near) {
-            let mut gaps = Row::default();
+        body: &Body,
+        (limb, shoulder): (&Limb, Vec3),
+        (levers, ranges): (&Levers, &[f32; MOST_ROWS]),
+    ) {
+        for (boxes, places) in body.boxes.iter().zip(&mut self.rows) {
             for first in firsts::<L>() {
-                let (apart, mut gap) =
-                    (Vector::splat(zero, shoulder) - places.origins.load(zero, first), zero.splat(f32::MIN));
-                for (index, axis) in places.axes.iter().enumerate() {
-                    let axis = axis.load(zero, first);
-                    let [centre, own] = [&boxes.centres.0[index][first..], &boxes.extents.0[index][first..]];
-                    let reach =
-                        Vector::new(axis.x.abs(), axis.y.abs(), axis.z.abs()).dot(extent) + zero.load(own);
-                    let shoulder = axis.dot(apart);
-                    shoulder.store(&mut places.shoulders.0[index][first..]);
-                    gap = gap.max((shoulder + axis.dot(middle) - zero.load(centre)).abs() - reach);
+                let [x, y, z] = &places.axes;
+                let axes = [x.load(zero, first), y.load(zero, first), z.load(zero, first)];
+                let shoulder =
+                    inward(&axes, Vector::splat(zero, shoulder) - places.origins.load(zero, first));
+                places.shoulders.store(first, shoulder);
+                let (start, extent) =
+                    (shoulder - boxes.centres.load(zero, first), boxes.extents.load(zero, first));
+                for (row, probes) in limb.probes.iter().enumerate().take(MOST_ROWS) {
+                    let hub = start + inward(&axes, levers.rows[row].splat(zero, probes.hub));
+                    let gap =
+                        (hub.x.abs() - extent.x).max(hub.y.abs() - extent.y).max(hub.z.abs() - extent.z);
+                    (gap - ranges[row]).store(&mut places.gaps[row][first..]);
                 }
-                gap.store(&mut gaps[first..]);
             }
-            // No probe keeps a wider margin than this from a shape, and so from its box.
-            *near = (0..WIDEST)
-                .fold(0, |near, lane| near | u32::from(gaps[lane] <= MARGIN * limb.length) << lane);
-            any |= *near;
         }
-        any != 0
     }
 
-    /// How much further about `axis` the probes that are buried in the [near](Self::find_near) shapes ask the limb to
-    /// swing; `None` if there are none. With no axis, it only tells that.
+    /// How much further about `axis` the buried probes ask the limb to swing; `None` if there are none. With no axis,
+    /// it only tells that. No probe has gone further than `travel` since its [gaps](Self::find_gaps) were found.
     #[inline(always)]
     pub fn asked_angle<L: Lane>(
-        &self,
+        &mut self,
         zero: L,
-        mass: &Mass,
-        (limb, levers): (&Limb, &Levers),
+        (body, mass): (&Body, &Mass),
+        (limb, levers, travel): (&Limb, &Levers, f32),
         axis: Option<Vec3>,
     ) -> Option<f32> {
         let mut asks = Asks::default();
-        for ((shapes, places), &near) in mass.shapes.chunks(WIDEST).zip(&self.rows).zip(&self.near) {
-            let mut left = near;
-            while left != 0 {
-                let lane = left.trailing_zeros() as usize % WIDEST;
-                left &= left - 1;
-                let (shape, seen) = (&shapes[lane], places.seen(zero, lane));
-                // Most often none is even in its box, and one branch for them all is easier to foresee.
-                let mut boxed = 0_u32;
-                for (row, (probes, levers)) in limb.probes.iter().zip(&levers.rows).enumerate() {
-                    for first in firsts::<L>() {
-                        let point = seen.shoulder + seen.inward(levers.load(zero, first));
-                        let is_in = shape.depth_in_box(point).greater(zero.load(&probes.allowed[first..]));
-                        boxed |= u32::from(is_in.any()) << row;
+        let Range { start, end } = mass.shapes;
+        for first in (start - start % WIDEST..end).step_by(WIDEST) {
+            let (shapes, places) = (&body.shapes[first..], &mut self.rows[first / WIDEST]);
+            // A byte for each row of probes, and in it a bit for each shape.
+            let (mut due, mut near) = (0, 0);
+            for (row, gaps) in places.gaps[..limb.probes.len()].iter().enumerate() {
+                let own = below(zero, gaps, travel);
+                (due, near) = (due | own << (WIDEST * row), near | own);
+            }
+            let of_mass = (1 << (end - first).min(WIDEST)) - (1 << start.saturating_sub(first));
+            for lane in ones(near & of_mass).map(|lane| lane % WIDEST) {
+                let shape = (&shapes[lane], places.seen(zero, lane));
+                for row in ones(due >> lane & u64::from_le_bytes([1; WIDEST])).map(|bit| bit / WIDEST) {
+                    let probes = (&limb.probes[row], &levers.rows[row]);
+                    let excesses = asks.add(zero, shape, (probes, limb.length), axis);
+                    if axis.is_some() {
+                        places.gaps[row][lane] = travel - greatest(excesses) - ROUNDING * limb.length;
+                    } else if excesses.iter().fold(false, |any, &excess| any | (excess > 0.0)) {
+                        return Some(0.0);
                     }
-                }
-                if boxed != 0 && asks.add(zero, (shape, seen), (limb, levers, boxed), axis) && axis.is_none()
-                {
-                    return Some(0.0);
                 }
             }
         }
@@ -217,11 +221,9 @@ impl Places {
     }
 }
 
-impl<L: Lane> Seen<L> {
-    #[inline(always)]
-    fn inward(&self, way: Vector<L>) -> Vector<L> {
-        Vector::new(self.axes[0].dot(way), self.axes[1].dot(way), self.axes[2].dot(way))
-    }
+#[inline(always)]
+fn inward<L: Lane>(axes: &[Vector<L>; 3], way: Vector<L>) -> Vector<L> {
+    Vector::new(axes[0].dot(way), axes[1].dot(way), axes[2].dot(way))
 }
 
 /// Sums over the angles that probes ask for. Their ratio is nearly the greatest, without the corner where one probe
@@ -233,36 +235,33 @@ struct Asks {
 }
 
 impl Asks {
-    /// Takes in the probes that are buried in one shape, if there is an axis, and tells whether any are. `boxed` has
-    /// a bit for each row of them that reaches into its box.
+    /// Takes in those of a row of probes that are buried in one shape, if there is an axis. Gives how much deeper
+    /// than it is allowed each is, at the most.
     #[inline(always)]
     fn add<L: Lane>(
         &mut self,
         zero: L,
         (shape, seen): (&Shape, Seen<L>),
-        (limb, levers, mut boxed): (&Limb, &Levers, u32),
+        ((probes, levers), length): ((&Probes, &Vectors), f32),
         axis: Option<Vec3>,
-    ) -> bool {
-        let mut is_buried = false;
-        while boxed != 0 {
-            let row = boxed.trailing_zeros() as usize;
-            let (probes, levers) = (&limb.probes[row], &levers.rows[row]);
-            boxed &= boxed - 1;
-            for first in firsts::<L>() {
-                let lever = seen.inward(levers.load(zero, first));
-                let (point, allowed) = (seen.shoulder + lever, zero.load(&probes.allowed[first..]));
-                let Some(depth) = shape.depth(point, allowed) else { continue };
-                is_buried = true;
-                let Some(axis) = axis else { return true };
-                let course = seen.inward(Vector::splat(zero, axis)).cross(lever);
-                let course_length = course.length().floored(LEAST_LEVER * limb.length);
+    ) -> Row {
+        let mut excesses = Row::default();
+        for first in firsts::<L>() {
+            let lever = inward(&seen.axes, levers.load(zero, first));
+            let (point, allowed) = (seen.shoulder + lever, zero.load(&probes.allowed[first..]));
+            let excess = shape.depth(point, allowed) - allowed;
+            excess.store(&mut excesses[first..]);
+            let Some(axis) = axis else { continue };
+            if excess.above(0.0).any() {
+                let course = inward(&seen.axes, Vector::splat(zero, axis)).cross(lever);
+                let course_length = course.length().floored(LEAST_LEVER * length);
                 let cosine = course.dot(shape.way_out(point)) / course_length;
                 let helps = cosine.ramp(HELPFUL.0, HELPFUL.1);
-                let own = L::select(depth.greater(allowed), helps * (depth - allowed) / course_length, zero);
+                let own = L::select(excess.above(0.0), helps * excess / course_length, zero);
                 (zero.load(&self.cubes[first..]) + own * own * own).store(&mut self.cubes[first..]);
                 (zero.load(&self.squares[first..]) + own * own).store(&mut self.squares[first..]);
             }
         }
-        is_buried
+        excesses
     }
 }

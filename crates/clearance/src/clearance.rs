@@ -12,7 +12,7 @@ use legwork_skeleton::{Pose, Side};
 use crate::burial::{Levers, Posed};
 use crate::ceiling::lowered;
 use crate::limb::{Limb, MARGIN};
-use crate::mass::Mass;
+use crate::mass::{Body, Mass};
 use crate::pair::holds;
 use crate::shape::Shape;
 
@@ -33,7 +33,7 @@ const EASE: f32 = 1.2 * MARGIN;
 #[derive(Clone, Debug)]
 pub struct Clearance {
     solver: Arc<Solver>,
-    masses: Vec<Mass>,
+    body: Body,
     limbs: Vec<Limb>,
     /// Each left limb with the right one of its row.
     pairs: Vec<[usize; 2]>,
@@ -42,14 +42,20 @@ pub struct Clearance {
 /// Working memory for [`Clearance::apply`]. It carries nothing over, so one serves a whole thread.
 #[derive(Clone, Debug, Default)]
 pub struct Scratch {
-    poses: [Pose; WIDEST],
+    pose: Pose,
     solving: legwork_posture::Scratch,
-    /// One per mass.
-    posed: Vec<Posed>,
+    work: Work,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Work {
+    posed: Posed,
     /// Before the swing that is being found, and after as much of it as has been.
     levers: [Levers; 2],
     /// One per limb.
     swings: Vec<Quat>,
+    /// The limbs that have been moved.
+    swung: Vec<usize>,
 }
 
 impl Clearance {
@@ -66,12 +72,12 @@ impl Clearance {
         let limbs: Vec<Limb> = limbs.collect();
         let on = |side: Side| limbs.iter().enumerate().filter(move |(_, limb)| limb.side == side);
         let pairs = on(Side::Left).zip(on(Side::Right)).map(|(left, right)| [left.0, right.0]).collect();
-        Self { limbs, pairs, masses: Mass::gather(rig, shapes), solver }
+        Self { limbs, pairs, body: Body::gather(rig, shapes), solver }
     }
 
     /// Whether [`apply`](Self::apply) never changes a posture.
     pub fn is_empty(&self) -> bool {
-        self.masses.is_empty() || self.limbs.is_empty()
+        self.body.masses.is_empty() || self.limbs.is_empty()
     }
 
     /// Swings each arm and wing of `posture` out of the body. Call it after whatever moves the legs.
@@ -83,57 +89,63 @@ impl Clearance {
         if self.is_empty() {
             return;
         }
-        self.solver.solve(posture, &mut scratch.poses[0]);
-        self.clear(0, posture, scratch);
+        self.solver.solve(posture, &mut scratch.pose);
+        self.clear(&scratch.pose, posture, &mut scratch.work);
     }
 
-    /// [`apply`](Self::apply) to each, with the same bits and quicker: they are solved together.
-    pub fn apply_batch<'a>(
+    /// [`apply`](Self::apply) to each posture, and then [`Solver::solve`] into its pose. It gives the same bits, and is
+    /// quicker: they are solved together and once, but for the limbs that swing.
+    pub fn solve_batch<'a>(
         &self,
-        postures: impl IntoIterator<Item = &'a mut Posture>,
+        jobs: impl IntoIterator<Item = (&'a mut Posture, &'a mut Pose)>,
         scratch: &mut Scratch,
     ) {
-        let mut postures = postures.into_iter().peekable();
-        while !self.is_empty() && postures.peek().is_some() {
-            let group: [_; WIDEST] = std::array::from_fn(|_| postures.next());
-            let jobs = group.iter().flatten().map(|posture| &**posture).zip(&mut scratch.poses);
-            self.solver.solve_batch(&mut scratch.solving, jobs);
-            group
-                .into_iter()
-                .flatten()
-                .enumerate()
-                .for_each(|(index, posture)| self.clear(index, posture, scratch));
+        let mut jobs = jobs.into_iter().peekable();
+        while jobs.peek().is_some() {
+            let mut group: [_; WIDEST] = std::array::from_fn(|_| jobs.next());
+            let each = group.iter_mut().flatten().map(|(posture, pose)| (&**posture, &mut **pose));
+            self.solver.solve_batch(&mut scratch.solving, each);
+            for (posture, pose) in group.into_iter().flatten().filter(|_| !self.is_empty()) {
+                self.clear(pose, posture, &mut scratch.work);
+                for &limb in &scratch.work.swung {
+                    self.solver.solve_again(posture, &self.limbs[limb].chains, pose);
+                }
+            }
         }
     }
 
-    /// `index` is that of the posture's pose in the scratch.
-    fn clear(&self, index: usize, posture: &mut Posture, scratch: &mut Scratch) {
-        dispatch(Swings { clearance: self, index, scratch });
-        let (pose, swings) = (&scratch.poses[index], &mut scratch.swings);
+    /// `posture` solves to `pose`, until this returns.
+    fn clear(&self, pose: &Pose, posture: &mut Posture, work: &mut Work) {
+        dispatch(Swings { clearance: self, pose, work });
+        let Work { swings, swung, .. } = work;
+        swung.clear();
+        swung.reserve(self.limbs.len());
         let rig = self.solver.rig();
         for &pair in &self.pairs {
             let (arms, turns) = (pair.map(|limb| &self.limbs[limb]), pair.map(|limb| swings[limb]));
             if turns != [Quat::IDENTITY; 2]
-                && let Some(up) = self.masses.last().and_then(|trunk| trunk.up(pose))
+                && let Some(up) = self.body.masses.last().and_then(|trunk| trunk.up(pose))
                 && let Some(holds) = holds(arms, turns, pose, up)
             {
                 for (limb, hold) in pair.into_iter().zip(holds) {
                     let swing = std::mem::replace(&mut swings[limb], Quat::IDENTITY);
                     self.limbs[limb].swing(rig, pose, swing, Some(hold), posture);
+                    swung.push(limb);
                 }
             }
         }
-        for (limb, &swing) in self.limbs.iter().zip(&*swings).filter(|(_, swing)| **swing != Quat::IDENTITY) {
-            limb.swing(rig, pose, swing, None, posture);
+        for (limb, &swing) in swings.iter().enumerate().filter(|(_, swing)| **swing != Quat::IDENTITY) {
+            self.limbs[limb].swing(rig, pose, swing, None, posture);
+            swung.push(limb);
         }
     }
 }
 
-/// Finds each limb's swing, for one of the poses that the scratch has.
+/// Finds each limb's swing.
 struct Swings<'a> {
     clearance: &'a Clearance,
-    index: usize,
-    scratch: &'a mut Scratch,
+    pose: &'a Pose,
+    work: &'a mut Work,
 }
 
 impl Kernel for Swings<'_> {
@@ -141,22 +153,21 @@ impl Kernel for Swings<'_> {
 
     #[inline(always)]
     fn run<L: Lane>(self, zero: L) {
-        let (Clearance { masses, limbs, .. }, Scratch { poses, posed, levers, swings, .. }) =
-            (self.clearance, self.scratch);
-        let pose = &poses[self.index];
-        if posed.len() < masses.len() {
-            posed.resize(masses.len(), Posed::default());
-        }
-        for (mass, posed) in masses.iter().zip(&mut *posed) {
-            posed.place(zero, mass, pose);
-        }
+        let (Clearance { body, limbs, .. }, Work { posed, levers, swings, .. }, pose) =
+            (self.clearance, self.work, self.pose);
+        posed.place(zero, body, pose);
         swings.clear();
         for limb in limbs {
             levers[0].place(zero, limb, pose);
-            let mut swing = Quat::IDENTITY;
-            for (mass, posed) in masses.iter().zip(&mut *posed) {
-                let mut turn = swing_from(zero, (mass, posed), limb, pose, levers);
-                if turn != Quat::IDENTITY {
+            let (mut swing, ranges) = (Quat::IDENTITY, levers[0].ranges(zero, limb));
+            let (shoulder, mut has_moved) = (pose.frames[limb.shoulder].position, true);
+            for mass in &body.masses {
+                if has_moved {
+                    posed.find_gaps(zero, body, (limb, shoulder), (&levers[0], &ranges));
+                }
+                let mut turn = swing_from(zero, (body, mass, posed), limb, pose, levers);
+                has_moved = turn != Quat::IDENTITY;
+                if has_moved {
                     if let Some((up, arm)) = mass.up(pose).zip(limb.arm(pose)) {
                         let [upper, line] = arm.map(|way| (swing * way).normalize_or_zero());
                         turn = lowered(turn, upper, line, up);
@@ -179,29 +190,29 @@ impl Kernel for Swings<'_> {
 #[inline(always)]
 fn swing_from<L: Lane>(
     zero: L,
-    (mass, posed): (&Mass, &mut Posed),
+    (body, mass, posed): (&Body, &Mass, &mut Posed),
     limb: &Limb,
     pose: &Pose,
     [levers, swung]: &mut [Levers; 2],
 ) -> Quat {
     let shoulder = pose.frames[limb.shoulder].position;
-    if !posed.find_near(zero, mass, limb, shoulder, levers)
-        || posed.asked_angle(zero, mass, (limb, levers), None).is_none()
-    {
+    if posed.asked_angle(zero, (body, mass), (limb, levers, 0.0), None).is_none() {
         return Quat::IDENTITY;
     }
     let lever = levers.mean(zero, limb);
     let axis = lever.cross(mass.away(pose, shoulder, shoulder + lever)) / (lever.length() * limb.length);
     // A limb that points straight away has no axis, and must not spin as it passes through there.
     let (axis, sureness) = (axis.normalize_or_zero(), ramp(0.0, UNSURE, axis.length()));
-    let (mut angle, mut most) = (0.0, None);
+    let (mut angle, mut most, longest) = (0.0, None, levers.longest(zero, limb));
     for step in 0..STEPS {
         if step > 0 {
             swung.turn_from(zero, levers, Quat::from_scaled_axis(axis * angle));
-            posed.find_near(zero, mass, limb, shoulder, swung);
         }
         let levers = if step > 0 { &*swung } else { &*levers };
-        let Some(asked) = posed.asked_angle(zero, mass, (limb, levers), Some(axis)) else { break };
+        let Some(asked) = posed.asked_angle(zero, (body, mass), (limb, levers, angle * longest), Some(axis))
+        else {
+            break;
+        };
         angle += GAIN * sureness * asked;
         most.get_or_insert(LEVERAGE * asked);
     }

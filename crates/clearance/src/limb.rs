@@ -16,6 +16,7 @@ use crate::shape::{Shape, nearest_on};
 const HAND_PROBES: usize = 28;
 /// Enough to outline an elbow and a forearm.
 const ARM_PROBES: usize = 16;
+pub(crate) const MOST_ROWS: usize = (HAND_PROBES + ARM_PROBES).div_ceil(WIDEST);
 /// In limb lengths from the shoulder: skin nearer than this is armpit, and always touches the trunk.
 const ARMPIT: f32 = 0.4;
 /// In limb lengths: a limb starts to give way this far from a shape, so that it can ease in.
@@ -32,6 +33,8 @@ pub(crate) struct Probes {
     pub allowed: Row,
     /// What each weighs in the mean of them all.
     pub shares: Row,
+    /// The one that the others rest nearest to.
+    pub hub: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -44,7 +47,7 @@ pub(crate) struct Limb {
     marks: Option<[(usize, Vec3); 2]>,
     pub side: Side,
     /// Its extension, and the chains that this carries.
-    chains: Vec<usize>,
+    pub chains: Vec<usize>,
 }
 
 impl Limb {
@@ -76,7 +79,7 @@ impl Limb {
             let depth = |shape: &Shape| {
                 shape.depth(Vector::from(point - rig.skeleton().rest_position(shape.joint)), f32::MIN)
             };
-            shapes.iter().filter_map(depth).fold(f32::MIN, f32::max)
+            shapes.iter().map(depth).fold(f32::MIN, f32::max)
         };
         let (shoulder, upper) = (chain.points[0], [chain.points[0], chain.points[1]]);
         let mut girths: Vec<f32> = (points(&arm).filter(|&(joint, _)| joint == bones[0]))
@@ -100,7 +103,10 @@ impl Limb {
         chosen.sort_by(|a, b| a.1.distance(shoulder).total_cmp(&b.1.distance(shoulder)));
         let row = |points: &[(usize, Vec3)]| {
             let point = |lane: usize| points[lane.min(points.len() - 1)];
+            let radius =
+                |hub: usize| points.iter().map(|it| it.1.distance(points[hub].1)).fold(0.0, f32::max);
             Probes {
+                hub: (0..points.len()).min_by(|&a, &b| radius(a).total_cmp(&radius(b))).unwrap_or(0),
                 joints: array::from_fn(|lane| point(lane).0),
                 offsets: Vectors::new(|lane| point(lane).1 - rig.skeleton().rest_position(point(lane).0)),
                 allowed: array::from_fn(|lane| points.get(lane).map_or(f32::MAX, |it| allowed(it.1))),

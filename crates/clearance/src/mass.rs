@@ -1,6 +1,7 @@
 //! Groups of shapes that a limb leaves in one direction.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::ops::Range;
 
 use glam::Vec3;
 use legwork_ik::lanes::WIDEST;
@@ -9,11 +10,21 @@ use legwork_skeleton::{Pose, Rig};
 use crate::rows::Vectors;
 use crate::shape::{Shape, back};
 
+/// All that limbs stay out of.
+#[derive(Clone, Debug)]
+pub(crate) struct Body {
+    /// Heads first: the trunk has the last word, as hands are buried in it most often.
+    pub masses: Vec<Mass>,
+    /// Those of one mass after another. A head alone would leave most of a row empty.
+    pub shapes: Vec<Shape>,
+    pub boxes: Vec<Boxes>,
+}
+
 /// A head, or the trunk with its legs.
 #[derive(Clone, Debug)]
 pub(crate) struct Mass {
-    pub shapes: Vec<Shape>,
-    pub boxes: Vec<Boxes>,
+    /// Among the body's.
+    pub shapes: Range<usize>,
     middle: Middle,
 }
 
@@ -51,15 +62,14 @@ enum Middle {
     },
 }
 
-impl Mass {
-    /// Heads first: the trunk has the last word, as hands are buried in it most often.
-    pub fn gather(rig: &Rig, shapes: Vec<Shape>) -> Vec<Self> {
-        let mut groups: BTreeMap<Option<usize>, Vec<Shape>> = BTreeMap::new();
-        shapes.into_iter().for_each(|shape| groups.entry(shape.head).or_default().push(shape));
-        let mass = |(head, shapes): (Option<usize>, Vec<Shape>)| {
+impl Body {
+    pub fn gather(rig: &Rig, mut shapes: Vec<Shape>) -> Self {
+        shapes.sort_by_key(|shape| Reverse(shape.head));
+        let mut end = 0;
+        let mass = |shapes: &[Shape]| {
             let largest = shapes.iter().max_by(|a, b| a.radius.total_cmp(&b.radius))?;
             let (joint, top) = back(rig);
-            let middle = match head {
+            let middle = match largest.head {
                 Some(_) => Middle::Point { joint: largest.joint, offset: largest.centre },
                 None => Middle::Back {
                     pelvis: rig.pelvis(),
@@ -67,11 +77,15 @@ impl Mass {
                     offset: top - rig.skeleton().rest_position(joint),
                 },
             };
-            Some(Self { boxes: shapes.chunks(WIDEST).map(Boxes::round).collect(), shapes, middle })
+            end += shapes.len();
+            Some(Mass { shapes: end - shapes.len()..end, middle })
         };
-        groups.into_iter().rev().filter_map(mass).collect()
+        let masses = shapes.chunk_by(|a, b| a.head == b.head).filter_map(mass).collect();
+        Self { masses, boxes: shapes.chunks(WIDEST).map(Boxes::round).collect(), shapes }
     }
+}
 
+impl Mass {
     /// What was up for the chest at rest. `None` for a head, which an arm may leave upwards.
     pub fn up(&self, pose: &Pose) -> Option<Vec3> {
         match self.middle {

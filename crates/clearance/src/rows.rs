@@ -3,7 +3,7 @@
 use std::array;
 
 use glam::Vec3;
-use legwork_ik::lanes::{Lane, Vector, WIDEST};
+use legwork_ik::lanes::{Lane, Mask, Vector, WIDEST};
 
 pub(crate) type Row = [f32; WIDEST];
 
@@ -15,6 +15,37 @@ pub(crate) struct Vectors(pub [Row; 3]);
 #[inline(always)]
 pub(crate) fn firsts<L: Lane>() -> impl Iterator<Item = usize> {
     (0..WIDEST / L::WIDTH).map(|set| set * L::WIDTH)
+}
+
+/// Joins a row's numbers in pairs, which do not wait for each other.
+#[inline(always)]
+fn fold([a, b, c, d, e, f, g, h]: Row, join: impl Fn(f32, f32) -> f32) -> f32 {
+    join(join(join(a, e), join(c, g)), join(join(b, f), join(d, h)))
+}
+
+#[inline(always)]
+pub(crate) fn greatest(row: Row) -> f32 {
+    fold(row, <f32 as Lane>::max)
+}
+
+/// A bit for each number that is below `bound`.
+#[inline(always)]
+pub(crate) fn below<L: Lane>(zero: L, row: &Row, bound: f32) -> u64 {
+    let mut bits = 0;
+    for first in firsts::<L>() {
+        bits |= u64::from(zero.load(&row[first..]).below(bound).bits()) << first;
+    }
+    bits
+}
+
+/// The places of the bits that are set, lowest first.
+#[inline(always)]
+pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        place
+    })
 }
 
 impl Vectors {
@@ -41,11 +72,9 @@ impl Vectors {
         vector.z.store(&mut self.0[2][first..]);
     }
 
-    /// Joins each axis's numbers in pairs, which do not wait for each other.
     #[inline(always)]
-    pub fn fold(&self, join: impl Fn(f32, f32) -> f32) -> Vec3 {
-        let fold =
-            |[a, b, c, d, e, f, g, h]: Row| join(join(join(a, e), join(c, g)), join(join(b, f), join(d, h)));
-        Vec3::new(fold(self.0[0]), fold(self.0[1]), fold(self.0[2]))
+    pub fn sum(&self) -> Vec3 {
+        let sum = |row: Row| fold(row, |a, b| a + b);
+        Vec3::new(sum(self.0[0]), sum(self.0[1]), sum(self.0[2]))
     }
 }

@@ -106,27 +106,24 @@ impl Shape {
         })
     }
 
+    /// How far inside each point is. If none is further in than it is `allowed`, which may be negative, they may all be
+    /// further out than this says.
     #[inline(always)]
-    pub fn depth_in_box<L: Lane>(&self, point: Vector<L>) -> L {
+    pub fn depth<L: Lane>(&self, point: Vector<L>, allowed: L) -> L {
         let (apart, extent) =
             (point - Vector::splat(point.x, self.centre), Vector::splat(point.x, self.extent));
-        (extent.x - apart.x.abs()).min(extent.y - apart.y.abs()).min(extent.z - apart.z.abs())
-    }
-
-    /// How far inside each point is; `None` if none is further in than it is `allowed`, which may be negative.
-    #[inline(always)]
-    pub fn depth<L: Lane>(&self, point: Vector<L>, allowed: L) -> Option<L> {
-        let mut depth = self.depth_in_box(point);
+        let mut depth =
+            (extent.x - apart.x.abs()).min(extent.y - apart.y.abs()).min(extent.z - apart.z.abs());
         for slabs in self.slabs.chunks(SLABS_AT_ONCE) {
             if !depth.greater(allowed).any() {
-                return None;
+                break;
             }
             for slab in slabs {
                 let height = point.dot(Vector::splat(allowed, slab.normal)) - slab.middle;
                 depth = depth.min(allowed.splat(slab.extent) - height.abs());
             }
         }
-        depth.greater(allowed).any().then_some(depth)
+        depth
     }
 
     /// Of unit length, but for near the core.

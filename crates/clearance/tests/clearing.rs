@@ -180,7 +180,9 @@ fn a_batch_gives_each_posture_the_bits_that_it_gets_alone() {
     let person = Person::new(1.0);
     let posture = |step: i32| person.reaching(Quat::from_rotation_x(step as f32 * 0.25) * INWARDS);
     let mut batched: Vec<Posture> = (-5..6).map(posture).collect();
-    person.clearance.apply_batch(&mut batched, &mut Scratch::default());
+    let mut poses = vec![Pose::default(); batched.len()];
+    person.clearance.solve_batch(batched.iter_mut().zip(&mut poses), &mut Scratch::default());
+    assert_eq!(poses, Vec::from_iter(batched.iter().map(|posture| person.pose(posture))));
     assert_eq!(batched, Vec::from_iter((-5..6).map(|step| person.cleared(posture(step)))));
     assert!(batched[5] != posture(0));
 }

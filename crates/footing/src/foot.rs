@@ -71,7 +71,7 @@ impl Foot {
 
     /// The point that a foot turned by `turn` stands on, and the height of the ground under the ankle
     /// when it does.
-    #[inline]
+    #[inline(always)]
     pub fn support(&self, turn: Quat, up: Vec3) -> (Vec3, f32) {
         let (pivot, underside) = self.supports(turn.into(), up.into());
         (pivot.into(), underside)

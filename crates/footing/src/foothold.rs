@@ -78,6 +78,7 @@ pub(crate) struct Foothold {
 }
 
 /// The part of a turn that is about +Y.
+#[inline(always)]
 pub(crate) fn heading_of(turn: Quat) -> Quat {
     glam::vec4(0.0, turn.y, 0.0, turn.w).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
 }
@@ -118,12 +119,14 @@ pub(crate) fn ground_at(surface: &dyn Surface, foot: &Foot, point: Vec3, level: 
 }
 
 /// From a foothold to the ankle of a foot that has rolled by `tilt` over it.
+#[inline(always)]
 fn rolled(foot: &Foot, tilt: Quat) -> Vec3 {
     let (pivot, underside) = foot.support(tilt, Vec3::Y);
     (pivot - tilt * pivot).with_y(-underside)
 }
 
 /// Splits an ankle's frame into a footprint, at the height of its lowest point, and a tilt.
+#[inline(always)]
 pub(crate) fn footprint(foot: &Foot, ankle: Frame) -> (Frame, Quat) {
     if foot.sole.is_none() {
         return (Frame::new(ankle.position, Quat::IDENTITY), Quat::IDENTITY);
@@ -135,6 +138,7 @@ pub(crate) fn footprint(foot: &Foot, ankle: Frame) -> (Frame, Quat) {
 
 impl Foothold {
     /// The ankle of a foot that has rolled by `tilt` here.
+    #[inline(always)]
     pub fn ankle(&self, foot: &Foot, tilt: Quat) -> Frame {
         let flat = self.flat();
         let tilt = match foot.sole {
@@ -160,6 +164,7 @@ impl Foothold {
         Quat::from_axis_angle(Vec3::Y.cross(onwards).normalize_or(Vec3::X), pitch * spared) * tilt
     }
 
+    #[inline(always)]
     fn flat(&self) -> Quat {
         if self.normal == Vec3::Y { self.heading } else { arc(Vec3::Y, self.normal) * self.heading }
     }
@@ -170,6 +175,7 @@ impl Foothold {
         Self { point: place.position + Vec3::Y * rise, heading: place.rotation, ..*self }
     }
 
+    #[inline(always)]
     pub fn lerp(&self, other: &Self, share: f32) -> Self {
         Self {
             point: self.point.lerp(other.point, share),

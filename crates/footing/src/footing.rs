@@ -119,8 +119,8 @@ impl Footing {
     /// # Panics
     /// If the posture is of another rig, with fewer chains or bones.
     pub fn apply(&self, pins: &mut Pins, root: Frame, ground: Ground, dt: f32, posture: &mut Posture) {
-        Pinning { footing: self, ground: Some(ground), jobs: &mut [Job { pins, root, dt, posture }] }
-            .run(0.0);
+        let jobs = &mut [Job { pins, clearing: Default::default(), root, dt, posture }];
+        Pinning { footing: self, ground: Some(ground), jobs }.run(0.0);
     }
 
     /// [`apply`](Self::apply) to one actor in each SIMD lane; or with no `ground`, the rest of a

@@ -4,6 +4,7 @@ use glam::{Quat, Vec3};
 use legwork_ik::lanes::{Lane, Rotation, Vector, WIDEST};
 use legwork_posture::Posture;
 use legwork_skeleton::Frame;
+use legwork_surface::Clearing;
 
 use crate::Pins;
 use crate::footing::Held;
@@ -13,6 +14,8 @@ use crate::footing::Held;
 #[doc(hidden)]
 pub struct Job<'a> {
     pub pins: &'a mut Pins,
+    /// Of its ground, or the default.
+    pub clearing: Clearing,
     pub root: Frame,
     pub dt: f32,
     pub posture: &'a mut Posture,

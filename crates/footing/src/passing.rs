@@ -30,11 +30,14 @@ pub(crate) fn sidestep(feet: [&Foot; 2], prints: [Frame; 2], own: [Frame; 2], ro
 
 /// How far all of the first foot lies beyond all of the second, along `outwards`.
 fn gap(feet: [&Foot; 2], prints: [Frame; 2], outwards: Vec3) -> f32 {
-    let ends = |side: usize| {
-        let ([heel, front], own) = (feet[side].ends(), prints[side].rotation.conjugate() * outwards);
-        let middle = prints[side].position.dot(outwards);
-        (middle + heel.dot(own), middle + front.dot(own))
-    };
-    let ((a, b), (c, d)) = (ends(0), ends(1));
+    let ((a, b), (c, d)) = (ends(feet[0], prints[0], outwards), ends(feet[1], prints[1], outwards));
     a.min(b) - c.max(d)
+}
+
+/// How far along `outwards` the heel and the front of a foot lie.
+#[inline(always)]
+fn ends(foot: &Foot, print: Frame, outwards: Vec3) -> (f32, f32) {
+    let ([heel, front], own) = (foot.ends(), print.rotation.conjugate() * outwards);
+    let middle = print.position.dot(outwards);
+    (middle + heel.dot(own), middle + front.dot(own))
 }

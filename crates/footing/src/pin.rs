@@ -3,7 +3,7 @@
 use glam::{Affine3A, Quat, Vec3};
 use legwork_ik::lanes::{Lane, Mask, Rotation, Vector, WIDEST, atan2, decay};
 use legwork_skeleton::Frame;
-use legwork_surface::{Part, Surface};
+use legwork_surface::{Clearing, Part, Surface};
 
 use crate::Ground;
 use crate::foot::Foot;
@@ -122,7 +122,14 @@ impl Pin {
     }
 
     /// The height of the ground over a point of the actor's floor, and its normal.
-    fn probe(&mut self, ground: Ground, on_floor: Vec3, up: Vec3, range: f32) -> (f32, Vec3) {
+    #[inline]
+    fn probe(
+        &mut self,
+        (ground, clearing): (Ground, &Clearing),
+        on_floor: Vec3,
+        up: Vec3,
+        range: f32,
+    ) -> (f32, Vec3) {
         let Ground::Surface(surface) = ground else {
             (self.ground_height, self.platform) = (0.0, None);
             return (0.0, up);
@@ -130,8 +137,13 @@ impl Pin {
         if self.platform.is_some() {
             self.ride(surface);
         }
-        let hit = surface.cast(on_floor + up * range, on_floor - up * range);
-        self.platform = hit.and_then(|hit| Some((hit.part, surface.placement(hit.part)?)));
+        let (from, to) = (on_floor + up * range, on_floor - up * range);
+        self.platform = None;
+        let hit = clearing.cast(from, to).or_else(|| {
+            let hit = surface.cast(from, to)?;
+            self.platform = surface.placement(hit.part).map(|placement| (hit.part, placement));
+            Some(hit)
+        });
         hit.map_or((0.0, up), |hit| ((hit.point - on_floor).dot(up), hit.normal))
     }
 }
@@ -154,7 +166,8 @@ pub(crate) fn place<L: Lane>(
     on_floor.scatter(|lane, point| rays[lane][0] = point);
     up.scatter(|lane, up| rays[lane][1] = up);
     for ((job, [point, up]), found) in group.jobs.iter_mut().zip(rays).zip(&mut found) {
-        let (height, normal) = job.pins.legs[leg].pin.probe(ground, point, up, PROBE * foot.length);
+        let (height, normal) =
+            job.pins.legs[leg].pin.probe((ground, &job.clearing), point, up, PROBE * foot.length);
         *found = normal.extend(height).to_array();
     }
     let [x, y, z, height] = zero.gather4(|lane| found[group.index(lane)]);

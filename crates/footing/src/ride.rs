@@ -60,8 +60,9 @@ impl Ride {
     pub fn follow(&mut self, feet: &[Foot], floor: Vec2, climb: f32, dt: f32, posture: &mut Posture) -> f32 {
         let ease = |lag: f32| 1.0 - libm::expf(-dt / lag);
         let [once, twice] = self.floor.get_or_insert([floor; 2]);
-        *once = once.lerp(floor, ease(LAG));
-        *twice = twice.lerp(*once, ease(LAG));
+        let share = ease(LAG);
+        *once = once.lerp(floor, share);
+        *twice = twice.lerp(*once, share);
         let lean = if wheelbase(feet).is_some() { 0.0 } else { LEAN * climb.max(0.0) / feet[0].length };
         self.lean += (lean - self.lean) * ease(LEAN_LAG);
 

@@ -4,7 +4,7 @@ mod platforms;
 mod replan;
 mod step;
 
-use glam::{FloatExt, Vec3};
+use glam::{FloatExt, Quat, Vec3};
 use legwork_posture::{Goal, Posture, prefetch};
 use legwork_skeleton::Frame;
 use legwork_surface::{Part, Patch, Surface};
@@ -41,6 +41,11 @@ pub trait Future {
 
     /// Moves on by `dt` seconds of the clip, and gives that step's travel and the posture after it.
     fn next(&mut self, dt: f32) -> (Frame, &Posture);
+
+    /// The same where the travel is not wanted, which may be quicker.
+    fn next_in_place(&mut self, dt: f32) -> &Posture {
+        self.next(dt).1
+    }
 }
 
 /// How a body is being steered, in one frame.
@@ -158,6 +163,8 @@ struct Step {
     swerve: Vec3,
     /// How far [`Footing::replan`] has moved its aim.
     amendment: Vec3,
+    /// Where the clip has the foot in this frame: its footprint in the actor's space, and its tilt.
+    posed: (Frame, Quat),
     eye: Eye,
     placed: Placed,
 }
@@ -212,7 +219,7 @@ impl Footing {
         posture: &mut Posture,
     ) {
         self.place_steps(steps, root, course, future, dt, posture);
-        self.fit_alone(Job { pins: &mut steps.pins, root: *root, dt, posture });
+        self.fit_alone(Job { pins: &mut steps.pins, clearing: Default::default(), root: *root, dt, posture });
     }
 
     /// [`stride`](Self::stride), but for taking the legs to their feet. A [batch](Self::apply_batch) does that.
@@ -248,6 +255,10 @@ impl Footing {
         let onwards = ((course.ahead)(CATCH_UP).position - root.position).with_y(0.0).normalize_or_zero();
         let mut owed = 0.0;
         steps.trailing = 0.0;
+        for (step, foot) in steps.legs.iter_mut().zip(&self.feet) {
+            step.swing.prefetch();
+            step.posed = posed(&self.solver, foot, posture);
+        }
         for (leg, foot) in self.feet.iter().enumerate() {
             let contact = posture.goals[foot.chain].contact;
             // A foot of a pair keeps within a stair of its fellow.
@@ -264,7 +275,7 @@ impl Footing {
             } else if step.draw_in(course, foot, dt) {
                 steps.legs[leg].dip = self.dip(&steps.legs, leg, course).min(steps.legs[leg].dip);
             }
-            let (step, (print, tilt)) = (&mut steps.legs[leg], posed(&self.solver, foot, posture));
+            let ((print, tilt), step) = (steps.legs[leg].posed, &steps.legs[leg]);
             if step.phase == Phase::Committed && step.to.roughness > 0.0 {
                 owed += (step.to.point - step.wanted(course, foot).position).dot(onwards);
             } else if !step.is_swinging() {
@@ -277,7 +288,7 @@ impl Footing {
             let aside = step.is_swinging().then(|| opposite(&self.feet, leg)).flatten().map(|other| {
                 let (feet, beside) = ([foot, &self.feet[other]], steps.legs[other].over(&self.feet[other]));
                 let prints = [Frame::new(over.point, over.heading), Frame::new(beside.point, beside.heading)];
-                sidestep(feet, prints, [print, posed(&self.solver, feet[1], posture).0], *root)
+                sidestep(feet, prints, [print, steps.legs[other].posed.0], *root)
             });
             let tilt = levelled(tilt, Vec3::Y, contact).0;
             posture.goals[foot.chain].contact =

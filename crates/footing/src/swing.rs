@@ -1,7 +1,7 @@
 //! One step: the clip's own swing, laid between two footholds and raised over what lies between.
 
 use glam::{FloatExt, Quat, Vec3};
-use legwork_posture::{Goal, Posture, Solver};
+use legwork_posture::{Goal, Posture, Solver, prefetch};
 use legwork_skeleton::Frame;
 use legwork_skeleton::easing::{eased, ramp};
 
@@ -58,6 +58,7 @@ pub(crate) struct Swing {
 }
 
 /// Where a posture has a foot, in the actor's space: its footprint and its tilt.
+#[inline(always)]
 pub(crate) fn posed(solver: &Solver, foot: &Foot, posture: &Posture) -> (Frame, Quat) {
     let (goal, body) = (posture.goals[foot.chain], posture.pelvis.rotation);
     let ankle = solver.chain_root(posture, foot.chain) + body * goal.reach * foot.length;
@@ -93,7 +94,7 @@ impl Swing {
         // The middle of a stance is the mean of it, which the body passes over whatever the stride.
         let (mut sum, mut count, mut lasts) = (self.stance.position, 1.0, 0.0);
         for reading in 1..=if lands { MOST_READINGS / 4 } else { 0 } {
-            let (_, posture) = future.next(STANCE_READING);
+            let posture = future.next_in_place(STANCE_READING);
             match posture.goals[foot.chain].contact {
                 Goal::PLANTED.. => lasts = reading as f32 * STANCE_READING,
                 LET_GO.. => continue,
@@ -117,6 +118,12 @@ impl Swing {
         for time in [&mut self.interval, &mut self.clock, &mut self.until_stance] {
             *time *= ratio;
         }
+    }
+
+    /// Asks for the readings that it is about to be between.
+    pub fn prefetch(&self) {
+        let at = (self.clock / self.interval) as usize;
+        prefetch(self.readings.get(at..self.readings.len().min(at.saturating_add(4))).unwrap_or_default());
     }
 
     /// Runs its clock out.
@@ -172,6 +179,7 @@ impl Swing {
     }
 
     /// The place in the air that the foot is posed over, at a share of the swing.
+    #[inline(always)]
     pub fn place(&self, foot: &Foot, [from, to]: [&Foothold; 2], share: f32) -> Foothold {
         let climb = ((to.point.y - from.point.y) / (STAIR * foot.length)).clamp(-1.0, 1.0);
         let stagger = STAGGER * climb * from.roughness.max(to.roughness) * 4.0 * share * (1.0 - share);

@@ -201,7 +201,13 @@ fn a_batch_gives_each_actor_the_bits_that_it_gets_alone() {
         let mut batched: Vec<Posture> = (0..COUNT).map(posture).collect();
         let jobs = pins[0].iter_mut().zip(&mut batched).enumerate();
         let mut jobs: Vec<_> = jobs
-            .map(|(actor, (pins, posture))| Job { pins, root: root(actor), dt: dt(actor), posture })
+            .map(|(actor, (pins, posture))| Job {
+                pins,
+                clearing: Default::default(),
+                root: root(actor),
+                dt: dt(actor),
+                posture,
+            })
             .collect();
         footing.apply_batch(Some(Ground::Surface(&slope)), &mut jobs);
         for (actor, batched) in batched.iter().enumerate() {

@@ -130,6 +130,12 @@ impl<'a, L: Lane, const WIDTH: usize> Actors<'a, L, WIDTH> {
             let root = self.root(chain, frames);
             self.place_chain(chain, root, frames);
         }
+        self.place_riders(frames);
+    }
+
+    /// Every chain must have been placed.
+    #[inline(always)]
+    pub fn place_riders(&self, frames: &mut (impl Frames<L> + ?Sized)) {
         let moves_riders = self.postures.iter().any(|posture| !posture.riders.is_empty());
         for (index, rider) in self.plan.riders.iter().enumerate() {
             let mut placed = self.carry(rider, frames);

@@ -56,8 +56,20 @@ impl Solver {
     pub fn solve_legs(&self, posture: &Posture, pose: &mut Pose) {
         self.plan.assert_fits(posture);
         pose.frames.resize(self.plan.joint_count, Frame::IDENTITY);
-        let (actor, frames) = (Actors::new(&self.plan, 0.0, [posture]), pose.frames.as_mut_slice());
-        for chain in self.plan.legs.iter().map(|&chain| &self.plan.chains[chain]) {
+        self.place_chains(posture, &self.plan.legs, &mut pose.frames);
+    }
+
+    /// Gives `pose` the bits that [`solve`](Self::solve) would, if only these `chains` have changed since it was solved.
+    /// They are in order, and include all that they carry.
+    #[doc(hidden)]
+    pub fn solve_again(&self, posture: &Posture, chains: &[usize], pose: &mut Pose) {
+        self.place_chains(posture, chains, &mut pose.frames);
+        Actors::new(&self.plan, 0.0, [posture]).place_riders(pose.frames.as_mut_slice());
+    }
+
+    fn place_chains(&self, posture: &Posture, chains: &[usize], frames: &mut [Frame]) {
+        let actor = Actors::new(&self.plan, 0.0, [posture]);
+        for chain in chains.iter().map(|&chain| &self.plan.chains[chain]) {
             actor.place_chain(chain, actor.root(chain, frames), frames);
         }
     }

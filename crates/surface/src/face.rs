@@ -12,21 +12,24 @@ pub(crate) struct Ray {
     pub to: Vec3,
     start: Lanes,
     /// Two directions across it. Each corner is flattened onto those by itself, so faces that share a corner agree on
-    /// where it lands, and rounding leaves no crack between them.
-    plane: [Lanes; 2],
+    /// where it lands, and rounding leaves no crack between them. `None` if they are Z and X, as for any probe of the ground.
+    plane: Option<[Lanes; 2]>,
 }
 
 impl Ray {
     #[inline]
     pub fn new(from: Vec3, to: Vec3) -> Self {
         let size = (to - from).abs();
+        if size.x == 0.0 && size.z == 0.0 && size.y > 0.0 {
+            return Self { from, to, start: Lanes::splat(from), plane: None };
+        }
         let along = (to - from) / size.max_element();
         let across = if size.x > size.z {
             Vec3::new(-along.y, along.x, 0.0)
         } else {
             Vec3::new(0.0, -along.z, along.y)
         };
-        let plane = [Lanes::splat(across), Lanes::splat(along.cross(across))];
+        let plane = Some([Lanes::splat(across), Lanes::splat(along.cross(across))]);
         Self { from, to, start: Lanes::splat(from), plane }
     }
 }
@@ -78,7 +81,10 @@ impl Face {
     #[inline(always)]
     pub fn is_in_line(&self, ray: &Ray) -> bool {
         let apart = self.corners.minus(ray.start);
-        let (x, y) = (ray.plane[0].dot(apart), ray.plane[1].dot(apart));
+        let (x, y) = match ray.plane {
+            Some([one, other]) => (one.dot(apart), other.dot(apart)),
+            None => (apart.0[2], apart.0[0]),
+        };
         let sides = x * following(y) - y * following(x);
         sides.simd_ge(splat(0.0)).all_true() != sides.simd_le(splat(0.0)).all_true()
     }
@@ -106,6 +112,13 @@ impl Face {
         let apart = on_edge.minus(Lanes::splat(point));
         let [a, b, c, _] = outside.select(apart.dot(apart), splat(f32::INFINITY)).to_array();
         on_edge.lane(if c < a.min(b) { 2 } else { usize::from(b < a) })
+    }
+
+    /// How far a point of the face is from its nearest edge.
+    pub fn inset(&self, point: Vec3) -> f32 {
+        let inwards =
+            |(from, to): (Vec3, Vec3)| self.normal.cross(to - from).normalize_or_zero().dot(point - from);
+        self.edges().map(inwards).into_iter().fold(f32::MAX, f32::min)
     }
 
     /// The start and the span of each edge. The last lane repeats the first.

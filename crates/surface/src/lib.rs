@@ -4,6 +4,7 @@
 mod boxes;
 #[cfg(feature = "level")]
 mod builder;
+mod clearing;
 mod face;
 #[cfg(feature = "level")]
 mod level;
@@ -23,6 +24,7 @@ mod tree;
 
 #[cfg(feature = "level")]
 pub use builder::{LevelBuilder, LevelError, PartSettings};
+pub use clearing::Clearing;
 #[cfg(feature = "level")]
 pub use level::Level;
 #[cfg(feature = "level")]

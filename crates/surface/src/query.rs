@@ -49,6 +49,7 @@ impl Best {
         }
     }
 
+    #[inline(always)]
     fn cast_in_line(&mut self, face: &Face, &Ray { from, to, .. }: &Ray, length: f32) {
         if let Some(share) = Face::crossing(face.height(from), face.height(to)) {
             let normal = facing(face, face.normal.dot(from - to));

@@ -2,8 +2,11 @@
 #![cfg(feature = "level")]
 
 use glam::{Affine3A, DVec3, Quat, Vec3};
-use legwork_surface::{Hit, Level, LevelBuilder, LevelError, Part, PartSettings, Patch, Shape, Surface};
-use parry3d::{query::PointQuery, shape::Triangle};
+use legwork_surface::{
+    Clearing, Hit, Level, LevelBuilder, LevelError, Part, PartSettings, Patch, Shape, Surface,
+};
+use parry3d::query::{PointQuery, Ray, RayCast};
+use parry3d::shape::Triangle;
 use proptest::prelude::*;
 
 fn level_of(triangles: &[[Vec3; 3]]) -> Level {
@@ -77,6 +80,29 @@ proptest! {
     }
 
     #[test]
+    fn a_clearing_gives_its_levels_answers(
+        mut triangles in soup(6), tilt in point(0.5), centre in point(4.0), a in point(1.5), reach in point(1.0)
+    ) {
+        let turn = Quat::from_scaled_axis(tilt);
+        let [p, q, r, s] = [(-9.0, -9.0), (-9.0, 9.0), (9.0, 9.0), (9.0, -9.0)].map(|(x, z)| turn * Vec3::new(x, 0.0, z));
+        triangles.extend([[p, q, r], [p, s, r]]);
+        let (level, down) = (level_of(&triangles), Vec3::Y * -9.0);
+        let clearing = Clearing::find(&level, (centre.with_y(5.0), centre.with_y(5.0) + down), 3.0).unwrap_or_default();
+        for to in [centre + a + down, centre + a + reach + down, centre + a + reach] {
+            prop_assert!(clearing.cast(centre + a, to).is_none_or(|hit| Some(hit) == level.cast(centre + a, to)));
+        }
+    }
+
+    #[test]
+    fn a_plumb_cast_hits_what_parrys_does(triangles in soup(40), from in point(3.0), depth in -4.0..4.0_f32) {
+        let ray = Ray::new(from, Vec3::Y * depth);
+        let shares = triangles.iter().filter_map(|&[a, b, c]| Triangle::new(a, b, c).cast_local_ray(&ray, 1.0, false));
+        let expected = shares.reduce(f32::min).map_or(-1.0, |share| share * depth.abs());
+        let found = level_of(&triangles).cast(from, from + ray.dir).map_or(-1.0, |hit| hit.distance);
+        prop_assert!((found - expected).abs() < 1e-2, "{found} against {expected}");
+    }
+
+    #[test]
     fn no_face_is_nearer_to_a_line_than_its_heights_say(triangles in soup(12), a in point(1.0), reach in point(0.5), share in 0.0..1.0_f32) {
         let (level, b, mut patch, mut heights) = (level_of(&triangles), a + reach, Patch::default(), [0.0; 2]);
         patch.refresh(&level, Vec3::ZERO, 3.0);
@@ -94,6 +120,26 @@ proptest! {
             }
         }
     }
+}
+
+#[test]
+fn a_clearing_ends_at_its_faces_edge_and_at_whatever_rises() {
+    let floor = [Vec3::ZERO, Vec3::Z * 9.0, Vec3::X * 9.0];
+    let lid = [Vec3::new(3.0, 0.1, 1.0), Vec3::new(3.0, 0.1, 3.0), Vec3::new(4.0, 0.1, 2.0)];
+    let answers = |triangles: &[[Vec3; 3]], x: f32| {
+        let probe = |x: f32| (Vec3::new(x, 0.2, 2.0), Vec3::new(x, -1.0, 2.0));
+        Clearing::find(&level_of(triangles), probe(2.0), 5.0)?
+            .cast(probe(x).0, probe(x).1)
+            .map(|hit| hit.point.x)
+    };
+    assert_eq!([0.1, 3.9, 4.1].map(|x| answers(&[floor], x)), [Some(0.1), Some(3.9), None]);
+    assert_eq!([2.9, 3.1].map(|x| answers(&[floor, lid], x)), [Some(2.9), None]);
+    assert_eq!(
+        answers(&[floor, lid.map(|corner| corner - Vec3::Y * 0.2)], 3.1),
+        Some(3.1),
+        "a cellar is no matter"
+    );
+    assert_eq!(answers(&[floor, floor], 2.0), None, "either of two may be the one that is hit");
 }
 
 #[test]

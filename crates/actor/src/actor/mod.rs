@@ -13,7 +13,7 @@ use legwork_footing::Ground;
 use legwork_gait::{Body, FootState, GaitSettings, Walker};
 use legwork_nav::{Agent, Spot, Waypoint};
 use legwork_posture::{Posture, Solver};
-use legwork_skeleton::Frame;
+use legwork_skeleton::{Frame, Pose};
 use legwork_surface::{Level, Patch, Surface};
 
 pub use resuming::Still;
@@ -112,7 +112,7 @@ impl Actor {
         mover.solver().solve(mover.posture(), &mut scratch.pose);
         navigator.feel_at_rest(world.level, &mover.abilities());
         let mut actor = Self::assemble(mover, Some(Box::new(navigator)), seed);
-        actor.end_step(world.level, false, STOOD, scratch);
+        actor.end_step(world.level, false, STOOD, (&mut scratch.pose, false));
         Ok(actor)
     }
 
@@ -180,11 +180,10 @@ impl Actor {
                 navigator.drive(&mut self.movement, world, among, dt, scratch);
                 // An arc from ground that moves would end somewhere else.
                 if let Some(to) = navigator.take_leap().filter(|_| self.movement.mover.drift == Vec3::ZERO) {
-                    Player::settle(
-                        self.movement.mover.player_mut().into_iter(),
-                        Ground::Surface(world.level),
-                        scratch,
-                    );
+                    let mut pose = std::mem::take(&mut scratch.pose);
+                    let player = self.movement.mover.player_mut().zip(Some(&mut pose));
+                    Player::settle(player.into_iter(), Ground::Surface(world.level), scratch);
+                    scratch.pose = pose;
                     self.jump(to, world, scratch);
                 }
             }
@@ -200,21 +199,23 @@ impl Actor {
         }
         match std::mem::replace(&mut self.ending, Ending::AtOnce) {
             Ending::Later => self.ending = Ending::Owed { leaps, took_time: dt > 0.0 },
-            _ => self.end_step(world.level, leaps, dt, scratch),
+            _ => self.end_step(world.level, leaps, dt, (&mut scratch.pose, false)),
         }
     }
 
-    /// What is laid over the mover's posture, after a step of `dt` seconds that began in a leap if it `leaps`.
-    fn end_step(&mut self, level: &Level, leaps: bool, dt: f32, scratch: &mut Scratch) {
+    /// What is laid over the mover's posture, after a step of `dt` seconds that began in a leap if it `leaps`. `pose` is
+    /// working memory, which begins as that posture's if it `is_solved`.
+    fn end_step(&mut self, level: &Level, leaps: bool, dt: f32, (pose, is_solved): (&mut Pose, bool)) {
         let navigator = self.navigator.as_ref().filter(|navigator| navigator.is_near_level && !leaps);
         if navigator.is_some() || self.edits.is_some() {
             let level = &Patch::if_current(self.movement.mover.patch(), level);
-            let near = navigator.map(|navigator| Near { level, is_low: navigator.is_in_the_open() });
-            if self.edits.is_none() && may_brush(&self.movement, level, &mut scratch.pose) {
+            let near =
+                navigator.map(|navigator| Near { level, is_low: navigator.is_in_the_open(), is_solved });
+            if self.edits.is_none() && may_brush(&self.movement, level, pose) {
                 self.edits = Some(Edits::none(&self.movement));
             }
             if let Some(edits) = &mut self.edits {
-                edits.apply(&self.movement, near, (self.time, dt), &mut scratch.pose);
+                edits.apply(&self.movement, near, (self.time, dt), pose);
             }
         }
         self.note_contacts();

@@ -3,6 +3,7 @@
 
 use legwork_footing::Ground;
 use legwork_posture::prefetch;
+use legwork_skeleton::Pose;
 use legwork_surface::{Level, Surface};
 
 use super::Actor;
@@ -19,6 +20,8 @@ pub(super) enum Ending {
         leaps: bool,
         took_time: bool,
     },
+    /// It has been settled, and its posture was solved on the way.
+    Solved,
 }
 
 #[doc(hidden)]
@@ -49,23 +52,38 @@ impl Actor {
             && self.movement.is_steady()
             && self.revision == level.revision();
         if is_steady && let Some(player) = self.movement.mover.player_mut() {
-            player.defer();
+            player.defer(level);
         }
     }
 
-    /// Finishes the steps that were [deferred](Self::defer). Neighbours with one routine go together.
+    /// Finishes the steps that were [deferred](Self::defer). Neighbours with one routine go together. The pose of one who
+    /// has stepped may be [solved](Self::is_solved) on the way, or spoilt.
     pub fn settle<T>(
         owners: &mut [T],
-        actor_of: impl Fn(&mut T) -> &mut Self,
+        parts_of: impl Fn(&mut T) -> (&mut Self, &mut Pose),
         level: &Level,
         scratch: &mut Scratch,
     ) {
-        let players = owners.iter_mut().filter_map(|owner| actor_of(owner).movement.mover.player_mut());
+        let players = owners.iter_mut().map(&parts_of);
+        let players = players.filter_map(|(actor, pose)| Some((actor.movement.mover.player_mut()?, pose)));
         Player::settle(players, Ground::Surface(level), scratch);
-        for actor in owners.iter_mut().map(actor_of) {
+        for (actor, pose) in owners.iter_mut().map(parts_of) {
             if let Ending::Owed { leaps, took_time } = std::mem::replace(&mut actor.ending, Ending::AtOnce) {
-                actor.end_step(level, leaps, if took_time { actor.dt } else { 0.0 }, scratch);
+                let is_solved = actor.movement.is_steady()
+                    && actor.movement.mover.player_mut().is_some_and(|player| player.is_solved());
+                let (pose, dt) =
+                    (if is_solved { pose } else { &mut scratch.pose }, actor.dt * f32::from(took_time));
+                actor.end_step(level, leaps, dt, (pose, is_solved));
+                if is_solved && actor.edits.as_ref().is_none_or(|edits| edits.posture().is_none()) {
+                    actor.ending = Ending::Solved;
+                }
             }
         }
+    }
+
+    /// Just after it is [settled](Self::settle): whether the pose that it came with is now that of its posture.
+    #[inline]
+    pub fn is_solved(&self) -> bool {
+        matches!(self.ending, Ending::Solved)
     }
 }

@@ -18,8 +18,14 @@ const PASSES: usize = 2;
 /// In arm lengths: a joint nearer than this to the line of its push is turned as if it were this far.
 const LEAST_LEVER: f32 = 0.4;
 
-/// Swings each arm about its shoulder until its joints are clear. `posture` solves to `pose`.
-pub(super) fn keep_out(rig: &Rig, (level, root): (&dyn Surface, Frame), pose: &Pose, posture: &mut Posture) {
+/// Swings each arm about its shoulder until its joints are clear. `posture` solves to `pose`. Tells whether any moved.
+pub(super) fn keep_out(
+    rig: &Rig,
+    (level, root): (&dyn Surface, Frame),
+    pose: &Pose,
+    posture: &mut Posture,
+) -> bool {
+    let mut has_moved = false;
     for arm in extensions(rig, LimbKind::Arm).filter(|arm| arm.length > 0.0) {
         let is_carried = |&(_, chain): &(usize, &legwork_skeleton::RigChain)| {
             std::ptr::eq(chain, arm) || rig.nodes()[chain.node].parent == Some(arm.node)
@@ -49,8 +55,10 @@ pub(super) fn keep_out(rig: &Rig, (level, root): (&dyn Surface, Frame), pose: &P
             let body = root.rotation * posture.pelvis.rotation;
             let turn = (body.conjugate() * swing * body).normalize();
             chains().for_each(|(index, _)| turn_chain(rig, index, turn, posture));
+            has_moved = true;
         }
     }
+    has_moved
 }
 
 /// Whether the level is outside a capsule along `axis` that holds all the `levers` with a `margin`.

@@ -84,6 +84,8 @@ pub(crate) struct Near<'a> {
     pub level: &'a dyn Surface,
     /// Whether that is only what its legs may touch.
     pub is_low: bool,
+    /// Whether the pose that it is guarded with is its posture's already.
+    pub is_solved: bool,
 }
 
 /// How far one body has given way to the level.
@@ -111,7 +113,7 @@ impl Brushing {
     }
 
     /// Edits `posture`, `dt` seconds after the last call. With no level `near`, what it gave way by dies away.
-    /// Legs are guarded only if it `minds_shins`. `pose` is working memory.
+    /// Legs are guarded only if it `minds_shins`. `pose` is working memory. Tells whether it changed anything.
     pub fn apply(
         &mut self,
         solver: &Solver,
@@ -119,18 +121,17 @@ impl Brushing {
         (minds_shins, dt): (bool, f32),
         pose: &mut Pose,
         posture: &mut Posture,
-    ) {
+    ) -> bool {
         let (rig, size) = (solver.rig(), solver.rig().leg_length().unwrap_or(0.0));
         let kept = self.shift * libm::expf(-dt / RECOVERY);
-        self.shift = if kept.length() > SHIFTS.1 * size {
-            shift_body(solver, root, (kept, SHORTEST_REACH), posture)
-        } else {
-            Vec3::ZERO
-        };
+        let is_shifted = kept.length() > SHIFTS.1 * size;
+        self.shift =
+            if is_shifted { shift_body(solver, root, (kept, SHORTEST_REACH), posture) } else { Vec3::ZERO };
+        let is_solved = !is_shifted && near.is_some_and(|near| near.is_solved);
         // Stairs are the usual case, and most of them touch nothing.
         let is_low = minds_shins && self.shift == Vec3::ZERO && near.is_some_and(|near| near.is_low);
         let near = near.map(|near| near.level);
-        match near {
+        match near.filter(|_| !is_solved) {
             Some(_) if is_low => solver.solve_legs(posture, pose),
             Some(_) => solver.solve(posture, pose),
             None => {}
@@ -146,12 +147,13 @@ impl Brushing {
                 is_stale = true;
             }
         }
-        let Some(level) = near else { return };
+        let mut has_changed = is_shifted || is_stale;
+        let Some(level) = near else { return has_changed };
         let steps = steps.filter(|_| is_close || is_stale);
         if is_low && steps.is_none() {
-            return self.free_legs(solver, (level, root), false, pose, posture);
+            return self.free_legs(solver, (level, root), false, pose, posture) || has_changed;
         }
-        if is_stale || is_low {
+        if is_stale || (is_low && !is_solved) {
             solver.solve(posture, pose);
         }
         let (start, mut is_grazed) = (self.shift, false);
@@ -167,9 +169,10 @@ impl Brushing {
             }
             self.shift += shift_body(solver, root, (wanted, SHORTEST_REACH), posture);
             solver.solve(posture, pose);
+            has_changed = true;
         }
         if minds_shins {
-            self.free_legs(solver, (level, root), is_grazed, pose, posture);
+            has_changed |= self.free_legs(solver, (level, root), is_grazed, pose, posture);
         }
         // A gait has threaded its legs for the body where it had it, and a bone in the level is the worse fault.
         for share in BACKING_OFF {
@@ -181,12 +184,12 @@ impl Brushing {
             self.shift *= 1.0 - share;
             solver.solve(posture, pose);
         }
-        arms::keep_out(rig, (level, root), pose, posture);
+        arms::keep_out(rig, (level, root), pose, posture) || has_changed
     }
 
     /// Knees and hips give way at their ease, which a leg that meets a high step at speed outruns. Such a leg is
     /// freed at once, by as little as will do: at its foot if that is in the air, then at its knee, then at its hip.
-    /// Only a shin that `is_grazed` can be caught so high.
+    /// Only a shin that `is_grazed` can be caught so high. Tells whether any was.
     fn free_legs(
         &mut self,
         solver: &Solver,
@@ -194,8 +197,9 @@ impl Brushing {
         is_grazed: bool,
         pose: &mut Pose,
         posture: &mut Posture,
-    ) {
+    ) -> bool {
         let (root, most) = (around.1, SHIFTS.0 * solver.rig().leg_length().unwrap_or(0.0));
+        let mut was_caught = false;
         for (foot, swivel) in feet(solver).zip(&mut self.swivels) {
             for _ in 0..PASSES {
                 let is_lifted = !foot.is_planted(posture);
@@ -222,8 +226,10 @@ impl Brushing {
                     self.shift += shift_body(solver, root, (wanted, SHORTEST_REACH), posture);
                 }
                 solver.solve(posture, pose);
+                was_caught = true;
             }
         }
+        was_caught
     }
 }
 

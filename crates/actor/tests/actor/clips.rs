@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use glam::{DVec3, Quat, Vec3};
 use legwork_actor::*;
+use legwork_autorig::{BodyPlan, build_body};
+use legwork_clearance::Clearance;
 use legwork_footing::Ground;
 use legwork_gait::{Body, GaitSettings};
 use legwork_nav::{BakeSettings, NavVolume, Spot};
@@ -179,7 +181,12 @@ fn a_swinging_foot_passes_the_planted_one_with_room_however_the_body_turns() {
 
 #[test]
 fn steps_that_are_ended_together_give_the_bits_of_steps_alone() {
-    let (routine, world, mut scratch) = (walk_on(2), crate::support::yard(), Scratch::default());
+    // So stout that its arms have to be swung out.
+    let (mut plan, mut routine) = (BodyPlan::default(), Routine::clone(&walk_on(2)));
+    (plan.legs, plan.arms, plan.girth) = (2, 2, 2.0);
+    let clearance = Clearance::fit(routine.mix.solver().clone(), &build_body(&plan).unwrap().model);
+    routine.clearance = Some(Arc::new(clearance));
+    let (routine, world, mut scratch) = (Arc::new(routine), crate::support::yard(), Scratch::default());
     // Each passes close by the pillar, so that its skin is guarded too.
     let steered = |(seed, kind): (u64, MoverKind)| {
         let errand = Errand::visit(vec![Vec3::new(1.2, 0.0, 4.0)], 0.6 + 0.1 * seed as f32);
@@ -188,17 +195,25 @@ fn steps_that_are_ended_together_give_the_bits_of_steps_alone() {
     let mut alone = Vec::from_iter((0..).zip([MoverKind::Clips; 9].into_iter().chain(KINDS)).map(steered));
     let root = Frame::new(Vec3::X * 9.0, Quat::IDENTITY);
     alone.insert(3, Actor::playing(routine.clone(), root, 0.3, 0, &world, &mut scratch));
-    let mut together = alone.clone();
+    let mut together = Vec::from_iter(alone.iter().map(|actor| (actor.clone(), Pose::default())));
+    let (mut solved, mut pose) = (0, Pose::default());
     for _ in 0..240 {
-        for (alone, together) in alone.iter_mut().zip(&mut together) {
+        for (alone, (together, _)) in alone.iter_mut().zip(&mut together) {
             alone.step(&world, DT, &mut scratch);
             together.defer(&YARD.0);
             together.step(&world, DT, &mut scratch);
         }
-        Actor::settle(&mut together, |actor| actor, &YARD.0, &mut scratch);
-        for (alone, together) in alone.iter().zip(&together) {
+        Actor::settle(&mut together, |(actor, pose)| (actor, pose), &YARD.0, &mut scratch);
+        for (alone, (together, settled)) in alone.iter().zip(&together) {
             assert_eq!((alone.root(), alone.posture()), (together.root(), together.posture()));
+            alone.solver().solve(alone.posture(), &mut pose);
+            assert!(!together.is_solved() || *settled == pose);
+            solved += usize::from(together.is_solved());
             assert!(alone.feet().eq(together.feet()));
         }
     }
+    assert!(
+        (240 * 5..240 * 11).contains(&solved),
+        "most on clips are solved, but not while they brush: {solved}"
+    );
 }

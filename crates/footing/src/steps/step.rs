@@ -43,7 +43,7 @@ impl Step {
     }
 
     pub(super) fn on(hold: Foothold) -> Self {
-        let (swing, swerve, amendment, eye, placed) = Default::default();
+        let (swing, swerve, amendment, posed, eye, placed) = Default::default();
         Self {
             from: hold,
             to: hold,
@@ -55,6 +55,7 @@ impl Step {
             dip: 0.0,
             swerve,
             amendment,
+            posed,
             eye,
             placed,
         }

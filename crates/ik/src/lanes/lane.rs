@@ -6,8 +6,14 @@ use super::sealed::Sealed;
 
 /// One truth value per lane.
 pub trait Mask: Sealed + Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self> {
+    /// The number of lanes.
+    const WIDTH: usize;
+
     /// Whether it holds in some lane.
     fn any(self) -> bool;
+
+    /// A bit for each lane in which it holds, the first lane's lowest.
+    fn bits(self) -> u32;
 
     /// Whether it holds in every lane.
     #[inline(always)]
@@ -154,6 +160,13 @@ impl Sealed for bool {}
 impl Sealed for f32 {}
 
 impl Mask for bool {
+    const WIDTH: usize = 1;
+
+    #[inline(always)]
+    fn bits(self) -> u32 {
+        self.into()
+    }
+
     #[inline(always)]
     fn any(self) -> bool {
         self

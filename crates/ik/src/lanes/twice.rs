@@ -49,6 +49,13 @@ operators!(number: Add add, Sub sub, Mul mul, Div div);
 operators!(unary: Neg neg, Not not);
 
 impl<M: Mask> Mask for Twice<M> {
+    const WIDTH: usize = 2 * M::WIDTH;
+
+    #[inline(always)]
+    fn bits(self) -> u32 {
+        self.0.bits() | self.1.bits() << M::WIDTH
+    }
+
     #[inline(always)]
     fn any(self) -> bool {
         (self.0 | self.1).any()

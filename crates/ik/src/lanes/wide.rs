@@ -130,6 +130,13 @@ impl<S: Simd> Not for WideMask<S> {
 }
 
 impl<S: Simd> Mask for WideMask<S> {
+    const WIDTH: usize = WIDEST;
+
+    #[inline(always)]
+    fn bits(self) -> u32 {
+        self.0.to_bitmask() as u32
+    }
+
     #[inline(always)]
     fn any(self) -> bool {
         self.0.any_true()

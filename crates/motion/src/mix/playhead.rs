@@ -105,6 +105,16 @@ impl Mix {
     /// Moves a playhead of this mix on by `dt` seconds, and gives the step of travel: multiply the
     /// actor's root by it. A `dt` that is negative or not finite counts as 0.
     pub fn advance(&self, playhead: &mut Playhead, dt: f64) -> Frame {
+        self.run_on::<true>(playhead, dt)
+    }
+
+    /// [`advance`](Self::advance), and quicker, for a root that something else moves.
+    #[doc(hidden)]
+    pub fn advance_in_place(&self, playhead: &mut Playhead, dt: f64) {
+        self.run_on::<false>(playhead, dt);
+    }
+
+    fn run_on<const TRAVELS: bool>(&self, playhead: &mut Playhead, dt: f64) -> Frame {
         let dt = if dt.is_finite() { dt.max(0.0) } else { 0.0 };
         playhead.time += dt;
         if playhead.is_fading {
@@ -125,7 +135,7 @@ impl Mix {
                     Some(rhythm) => rhythm.time_at(playhead.strides),
                     None => before + played,
                 };
-                if tier.travels() && cursor.strength > 0.0 {
+                if TRAVELS && tier.travels() && cursor.strength > 0.0 {
                     total += cursor.strength;
                     let step = layer.replay.travel(before, cursor.time, layer.wrap);
                     blended = towards(blended, step, cursor.strength / total);

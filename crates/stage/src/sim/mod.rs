@@ -301,14 +301,19 @@ impl Stage {
                     member.step(level, among, dt, &mut bench.stepping);
                 }
             }
-            Actor::settle(chunk, |member| &mut member.actor, level, &mut bench.stepping);
+            let lends = (frame < 0 || !keeps_poses) && chunk.iter().all(|member| member.ragdoll.is_none());
+            let swap = |chunk: &mut [Member], bench: &mut Bench| {
+                let pairs = chunk.iter_mut().zip(&mut bench.poses).filter(|_| lends);
+                pairs.for_each(|(member, pose)| std::mem::swap(&mut member.shown.pose, pose));
+            };
+            swap(chunk, bench);
+            Actor::settle(
+                chunk,
+                |member| (&mut member.actor, &mut member.shown.pose),
+                level,
+                &mut bench.stepping,
+            );
             if let Ok(frame) = usize::try_from(frame) {
-                let lends = !keeps_poses && chunk.iter().all(|member| member.ragdoll.is_none());
-                let swap = |chunk: &mut [Member], bench: &mut Bench| {
-                    let pairs = chunk.iter_mut().zip(&mut bench.poses).filter(|_| lends);
-                    pairs.for_each(|(member, pose)| std::mem::swap(&mut member.shown.pose, pose));
-                };
-                swap(chunk, bench);
                 let batches = chunk.chunk_by_mut(|a, b| {
                     Arc::ptr_eq(&a.role, &b.role) && a.is_simulated() == b.is_simulated()
                 });
@@ -316,8 +321,8 @@ impl Stage {
                 // While their poses are still in this core's cache. Ragdolls are not finished yet.
                 let finished = chunk.iter().zip(observers).filter(|(member, _)| member.ragdoll.is_none());
                 finished.for_each(|(member, observer)| observer.observe(frame, member));
-                swap(chunk, bench);
             }
+            swap(chunk, bench);
         });
         if let (Some(ragdolls), Ok(frame)) = (&mut self.ragdolls, usize::try_from(frame)) {
             let mut refusals = Vec::new();
@@ -356,9 +361,10 @@ fn solve(batch: &mut [Member], bench: &mut Bench) {
     let Some((first, rest)) = batch.split_first_mut() else { return };
     let is_simulated = first.is_simulated();
     // The role is borrowed and not cloned, since all threads would contend for its count.
-    let stepped = rest.iter_mut().filter(|member| !member.shown.pacing.coasts());
+    let is_due = |member: &Member| !(member.shown.pacing.coasts() || member.actor.is_solved());
+    let stepped = rest.iter_mut().filter(|member| is_due(member));
     let jobs = stepped.map(|member| (member.actor.posture(), &mut member.shown.pose));
-    let own = (!first.shown.pacing.coasts()).then_some((first.actor.posture(), &mut first.shown.pose));
+    let own = is_due(first).then_some((first.actor.posture(), &mut first.shown.pose));
     let jobs = own.into_iter().chain(jobs);
     if is_simulated {
         first.role.solver.solve_batch(&mut bench.solving, jobs);
