@@ -17,6 +17,10 @@ const AS_LEGWORK: &str = "--as-legwork";
 /// The share of the long run that the short one lasts. Crowds set off within it.
 const SHORT: f64 = 0.2;
 
+// That of the command line.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// Time whole scenes, by the difference of two durations
