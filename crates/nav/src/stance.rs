@@ -1,7 +1,7 @@
 //! Rests a ball on the level. The bake places its cells this way, and a path its points.
 
 use glam::Vec3;
-use legwork_surface::{Hit, Level, Part, Surface};
+use legwork_surface::{Hit, Part, Surface};
 
 use crate::volume::MEASURED_HEIGHTS;
 
@@ -51,13 +51,13 @@ impl Stance {
     }
 
     /// Where a ball around `centre` touches down on the side opposite `up`, though a wall or roof be as near.
-    pub fn below(level: &Level, centre: Vec3, up: Vec3, clearance: f32) -> Option<Self> {
+    pub fn below(level: &impl Surface, centre: Vec3, up: Vec3, clearance: f32) -> Option<Self> {
         let lowered = centre - up * (0.5 * clearance);
         level.nearest(lowered, f32::INFINITY).map(|hit| Self::touching(&hit, lowered))
     }
 
     /// The free height over the surface, up to a few times `height`.
-    pub fn headroom(&self, level: &Level, height: f32) -> f32 {
+    pub fn headroom(&self, level: &impl Surface, height: f32) -> f32 {
         let (lift, most) = (LIFT * height, MEASURED_HEIGHTS * height);
         level
             .cast(self.surface + self.up * lift, self.surface + self.up * most)
@@ -66,7 +66,7 @@ impl Stance {
 
     /// Grows the ball to `wanted`: away from walls, and less under a roof. Returns it with its headroom, or
     /// `None` if it ends up smaller than `least`. It never passes through a face.
-    pub fn grown(mut self, level: &Level, wanted: f32, least: f32) -> Option<(Self, f32)> {
+    pub fn grown(mut self, level: &impl Surface, wanted: f32, least: f32) -> Option<(Self, f32)> {
         let mut headroom = self.headroom(level, wanted);
         let (mut allowed, mut last_push) = (wanted, Vec3::ZERO);
         for _ in 0..MOST_MOVES {

@@ -68,6 +68,14 @@ impl Tiling {
         self.tile_over(self.block_of(point))
     }
 
+    /// Which of a tile's blocks holds a point, counted in their order; `None` if the point is in another tile.
+    #[inline]
+    pub fn block_in(&self, tile: Key, point: Vec3) -> Option<u32> {
+        let block = IVec3::from(self.block_of(point)).wrapping_sub(IVec3::from(tile) * self.blocks_per_tile);
+        let (block, side) = (block.as_uvec3(), self.blocks_per_tile as u32);
+        (block.max_element() < side).then(|| (block.x * side + block.y) * side + block.z)
+    }
+
     pub fn side(&self) -> f32 {
         self.block * self.blocks_per_tile as f32
     }
@@ -80,6 +88,18 @@ impl Tiling {
     /// The order of the cells in a tile, in which neighbours share cache lines.
     pub fn order(&self, cell: &Cell) -> impl Ord + use<> {
         (self.block_of(cell.surface()), cell.order())
+    }
+
+    /// Those of `cells` that belong to a tile, in that order.
+    pub fn sorted(&self, tile: Key, cells: &[Cell]) -> Vec<Cell> {
+        let key = |(cell, index): (&Cell, u32)| {
+            Some((u128::from(self.block_in(tile, cell.surface())?) << 96 | cell.place(), index))
+        };
+        let mut keys: Vec<_> = cells.iter().zip(0..).filter_map(key).collect();
+        // One number settles all but the cells that share a position.
+        let rest = |index: u32| (cells[index as usize].order(), index);
+        keys.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| rest(a.1).cmp(&rest(b.1))));
+        keys.into_iter().map(|(_, index)| cells[index as usize]).collect()
     }
 
     /// Visits each tile that is within `margin` of a polygon, along every axis.
@@ -190,5 +210,27 @@ impl NavVolume {
         }
         found.sort_by_key(|&(distance, _)| distance);
         found.into_iter().take(count.get()).map(|(_, cell)| cell).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// On whole coordinates, so that many cells share some of them, or a position.
+    #[test]
+    fn a_tiles_cells_are_sorted_as_by_their_order() {
+        let tiling = Tiling { anchor: DVec3::ZERO, corner: Vec3::splat(1.5), block: 2.0, blocks_per_tile: 3 };
+        let (tile, mut random) = ([-1, -1, 0], fastrand::Rng::with_seed(1));
+        let cell = |_| {
+            let position = IVec3::from([(); 3].map(|()| random.i32(-6..9))).as_vec3();
+            Cell::at(position, Vec3::AXES[random.usize(..3)], 0.25)
+        };
+        let mut cells: Vec<Cell> = (0..3000).map(cell).collect();
+        let sorted = tiling.sorted(tile, &cells);
+        cells.retain(|cell| tiling.tile_of(cell.surface()) == tile);
+        cells.sort_by_key(|cell| tiling.order(cell));
+        assert!(cells.len() > 100);
+        assert_eq!(sorted, cells);
     }
 }

@@ -66,6 +66,30 @@ impl Cell {
         let [a, b] = [self.position, self.offset];
         [ordered(a.x), ordered(a.y), ordered(a.z), ordered(b.x), ordered(b.y), ordered(b.z)]
     }
+
+    /// The half of its [order](Self::order) that its position decides, as one number of 96 bits.
+    #[inline]
+    pub(crate) fn place(&self) -> u128 {
+        let [x, y, z, ..] = self.order();
+        let unsigned = |number: i32| number.abs_diff(i32::MIN);
+        joined([unsigned(x), unsigned(y), unsigned(z)])
+    }
+}
+
+#[cfg(test)]
+impl Cell {
+    /// Over a face with that normal, and with nothing else of note.
+    pub(crate) fn at(position: Vec3, normal: Vec3, clearance: f32) -> Self {
+        let (headroom, bend, breadth, cost, in_front, is_on_plane) = Default::default();
+        let offset = -normal * clearance;
+        Self { position, offset, normal, clearance, headroom, bend, breadth, cost, in_front, is_on_plane }
+    }
+}
+
+/// One number that orders as the three do, and is compared with no branch.
+#[inline]
+pub(crate) fn joined([a, b, c]: [u32; 3]) -> u128 {
+    u128::from(a) << 64 | u128::from(b) << 32 | u128::from(c)
 }
 
 /// A straight way to a neighbouring cell that crosses no triangle.

@@ -5,6 +5,8 @@ mod boxes;
 #[cfg(feature = "level")]
 mod builder;
 mod clearing;
+#[cfg(feature = "level")]
+mod excerpt;
 mod face;
 #[cfg(feature = "level")]
 mod level;
@@ -25,6 +27,8 @@ mod tree;
 #[cfg(feature = "level")]
 pub use builder::{LevelBuilder, LevelError, PartSettings};
 pub use clearing::Clearing;
+#[cfg(feature = "level")]
+pub use excerpt::Excerpt;
 #[cfg(feature = "level")]
 pub use level::Level;
 #[cfg(feature = "level")]

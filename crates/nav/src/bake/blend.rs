@@ -1,6 +1,6 @@
 //! Blends normals over connected surface, and notes how flat, bent and broad that surface is.
 
-use glam::{Mat3, Vec3, Vec4};
+use glam::{Vec3, Vec3Swizzles, Vec4};
 
 use crate::store::{Lists, Set};
 use crate::volume::Link;
@@ -46,24 +46,31 @@ pub(super) fn mend(nav: &mut NavVolume, set: &mut Set) -> Vec<u32> {
 
     let (mut connected, mut values) = (Lists::default(), Vec::with_capacity(set.len()));
     let sharp: Vec<Vec3> = set.nodes().iter().map(|&cell| nav.cell(cell).sharp_normal()).collect();
-    let (mut ring, mut places) = (Vec::new(), Vec::new());
+    let (mut on_plane, mut places) = (Vec::with_capacity(set.len()), Vec::new());
     for (place, &index) in (0..).zip(set.nodes()) {
-        let (cell, normal) = (nav.cell(index), sharp[place as usize]);
+        let (cell, normal, mut spread) = (nav.cell(index), sharp[place as usize], Spread::default());
         let blends = |link: &&Link| link.gap == 0 && nav.cell(link.to).outward().dot(normal) > BLENDS;
-        ring.clear();
-        ring.extend(nav.links.of(index).iter().filter(blends).map(|link| link.to).chain([index]));
-        let spread = lesser_spread(ring.iter().map(|&other| nav.cell(other).surface() - cell.surface()));
-        values.push(normal.extend((spread / (FULL_SPREAD * nav.spacing)).min(1.0)));
         places.clear();
-        places.extend(ring.iter().filter_map(|&other| set.place_of(other)));
+        for other in nav.links.of(index).iter().filter(blends).map(|link| link.to).chain([index]) {
+            spread.add(nav.cell(other).surface() - cell.surface());
+            if let Some(place) = set.place_of(other) {
+                places.push(place);
+            }
+        }
+        values.push(normal.extend((spread.lesser() / (FULL_SPREAD * nav.spacing)).min(1.0)));
         connected.set(place, &places);
+        // While its neighbours are at hand.
+        on_plane.push(is_on_plane(nav, index));
     }
-    let blur = |values: &mut Vec<Vec4>| {
+    let mut spare = Vec::new();
+    let mut blur = |values: &mut Vec<Vec4>| {
         for _ in 0..passes {
             let mean = |ring: &[u32]| {
                 ring.iter().map(|&other| values[other as usize]).sum::<Vec4>() / ring.len() as f32
             };
-            *values = (0..values.len() as u32).map(|place| mean(connected.of(place))).collect();
+            spare.clear();
+            spare.extend((0..values.len() as u32).map(|place| mean(connected.of(place))));
+            std::mem::swap(values, &mut spare);
         }
     };
     // Rubble's normals disagree as much as a corner's, but only until they are first blended.
@@ -83,7 +90,7 @@ pub(super) fn mend(nav: &mut NavVolume, set: &mut Set) -> Vec<u32> {
             normal: blended[place].truncate().normalize_or(sharp[place]),
             breadth: blended[place].w.min(1.0),
             bend: (roughness[place] + 1.0 - values[place].truncate().length()).clamp(0.0, 1.0),
-            is_on_plane: is_on_plane(nav, index),
+            is_on_plane: on_plane[place],
             ..*nav.cell(index)
         };
         if std::mem::replace(&mut nav.cells[index as usize], cell) != cell || place < given {
@@ -93,14 +100,31 @@ pub(super) fn mend(nav: &mut NavVolume, set: &mut Set) -> Vec<u32> {
     altered
 }
 
-/// About how far points spread in their second direction: zero when they lie on a line.
-fn lesser_spread(points: impl Iterator<Item = Vec3>) -> f32 {
-    let outer = |point: Vec3| Mat3::from_cols(point * point.x, point * point.y, point * point.z);
-    let (count, sum, squares) = points.fold((0.0, Vec3::ZERO, Mat3::ZERO), |(count, sum, squares), point| {
-        (count + 1.0, sum + point, squares + outer(point))
-    });
-    let Mat3 { x_axis: x, y_axis: y, z_axis: z } = squares * (1.0 / count) - outer(sum / count);
-    // The product of the two largest variances over their sum, from the covariance's invariants.
-    let minors = x.x * y.y + y.y * z.z + z.z * x.x - x.y * x.y - y.z * y.z - z.x * z.x;
-    (minors / (x.x + y.y + z.z).max(f32::MIN_POSITIVE)).max(0.0).sqrt()
+/// Sums over points, from which their covariance follows.
+#[derive(Default)]
+struct Spread {
+    count: f32,
+    sum: Vec3,
+    squares: Vec3,
+    /// Of each axis with the next.
+    products: Vec3,
+}
+
+impl Spread {
+    fn add(&mut self, point: Vec3) {
+        self.count += 1.0;
+        self.sum += point;
+        self.squares += point * point;
+        self.products += point * point.yzx();
+    }
+
+    /// About how far the points spread in their second direction: zero when they lie on a line.
+    fn lesser(&self) -> f32 {
+        let (mean, share) = (self.sum / self.count, 1.0 / self.count);
+        let Vec3 { x, y, z } = self.squares * share - mean * mean;
+        let Vec3 { x: xy, y: yz, z: zx } = self.products * share - mean * mean.yzx();
+        // The product of the two largest variances over their sum, from the covariance's invariants.
+        let minors = x * y + y * z + z * x - xy * xy - yz * yz - zx * zx;
+        (minors / (x + y + z).max(f32::MIN_POSITIVE)).max(0.0).sqrt()
+    }
 }

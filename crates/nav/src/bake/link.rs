@@ -4,12 +4,14 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 use glam::Vec3;
-use legwork_surface::{Level, Surface};
+use legwork_surface::{Excerpt, Surface};
 
-use super::{BakeSettings, LEAST_CLEARANCE, grid::Grid};
+use super::{BakeSettings, LEAST_CLEARANCE, grid::Grid, sample};
 use crate::{
     Cell, NavVolume,
+    bounds::Bounds,
     store::Set,
+    tiles::Site,
     volume::{Link, Links, MEASURED_HEIGHTS, TOLL_UNIT},
 };
 
@@ -32,6 +34,8 @@ const EASY_TURN: f32 = 0.5;
 const TURN_TOLL: f32 = 6.0;
 /// Heights: a gap narrower than this is no gap to any walker.
 const LEAST_GAP: f32 = 0.9;
+/// Heights: the middle between the surface points of two linked cells is seldom further than this from the level.
+const USUAL_DIP: f32 = 0.7;
 
 /// The links for each cell of a level with many corners, each counted once.
 const USUAL_LINKS: usize = 5;
@@ -57,7 +61,8 @@ pub(crate) fn sort_links(cells: &[Cell], links: &mut [Link]) {
 /// Measures all links of the cells at the places `measured` of a set. Those before them have been removed, and those
 /// after are all the rest that are near. Returns the cells whose links have changed.
 pub(super) fn mend(nav: &mut NavVolume, set: &Set, measured: Range<usize>) -> Vec<u32> {
-    let (level, nodes) = (&nav.site().level, set.nodes());
+    let (Site { level, tiling, .. }, nodes) = (nav.site(), set.nodes());
+    let mut around: Option<(Bounds, Excerpt)> = None;
     let (mut grid, mut pairs) =
         (Grid::new(REACH * nav.spacing), Vec::with_capacity(USUAL_LINKS * measured.len()));
     let mut added = Vec::with_capacity(nodes.len());
@@ -65,27 +70,49 @@ pub(super) fn mend(nav: &mut NavVolume, set: &Set, measured: Range<usize>) -> Ve
         let cell = nav.cell(nodes[place]);
         let own = (cell, cell.sharp_normal());
         if place < measured.end {
+            // Cells come tile by tile, so an excerpt serves many.
+            around.take_if(|(tile, _)| !tile.contains(cell.surface()));
+            let (_, excerpt) = around.get_or_insert_with(|| {
+                let tile = sample::rim(tiling, tiling.tile_of(cell.surface()), &nav.settings());
+                let asked = tile.padded(influence(&nav.settings()));
+                (tile, level.excerpt(asked.0, asked.1, USUAL_DIP * nav.height))
+            });
             grid.each_near(cell.position, |near| {
-                let (other, theirs): (u32, (&Cell, Vec3)) = added[near as usize];
+                let (other, up): (u32, Vec3) = added[near as usize];
+                // Half of those near are on the far side of a face.
+                if own.1.dot(up) < OPPOSED {
+                    return;
+                }
+                let theirs = (nav.cell(nodes[other as usize]), up);
                 // Rounding must not depend on which of the two came first.
                 let [a, b] = if compare(cell, theirs.0).is_gt() { [own, theirs] } else { [theirs, own] };
-                if let Some(link) = measure(level, nav.height, a, b, other) {
+                if let Some(link) = measure(excerpt, nav.height, a, b, other) {
                     pairs.push((place as u32, link));
                 }
             });
         }
         grid.add(cell.position);
-        added.push((place as u32, own));
+        added.push((place as u32, own.1));
     }
-    let both = pairs.iter().flat_map(|&(from, link)| [(from, link), (link.to, Link { to: from, ..link })]);
-    let found = Links::gather(nodes.len(), both);
+    drop((grid, added));
+    let turned = |from: u32, to: u32, link: Link| (from, Link { to: nodes[to as usize], ..link });
+    let both =
+        pairs.iter().flat_map(|&(from, link)| [turned(from, link.to, link), turned(link.to, from, link)]);
+    let mut found = Links::gather(nodes.len(), both);
+    drop(pairs);
 
+    // In a whole bake the places are the cells, and there is nothing to compare with.
+    if nav.links.is_empty() && nodes.iter().copied().eq(0..nav.cells.len() as u32) && measured.start == 0 {
+        nodes.iter().for_each(|&cell| sort_links(&nav.cells, found.of_mut(cell)));
+        nav.links = found;
+        return nodes.iter().copied().filter(|&cell| !nav.links.of(cell).is_empty()).collect();
+    }
     let (mut relinked, mut links) = (Vec::new(), Vec::new());
     let stays = |link: &&Link| set.place_of(link.to).is_none_or(|place| place as usize >= measured.end);
     for (place, &cell) in nodes.iter().enumerate() {
         links.clear();
         links.extend(nav.links.of(cell).iter().filter(|link| place >= measured.end && stays(link)));
-        links.extend(found.of(place as u32).iter().map(|link| Link { to: nodes[link.to as usize], ..*link }));
+        links.extend(found.of(place as u32));
         sort_links(&nav.cells, &mut links);
         if links != nav.links.of(cell) {
             nav.links.set(cell, &links);
@@ -97,7 +124,7 @@ pub(super) fn mend(nav: &mut NavVolume, set: &Set, measured: Range<usize>) -> Ve
 
 /// The link between two cells, each with its sharp normal, if there can be one.
 fn measure(
-    level: &Level,
+    level: &Excerpt,
     height: f32,
     (a, up_a): (&Cell, Vec3),
     (b, up_b): (&Cell, Vec3),
@@ -130,7 +157,7 @@ fn measure(
 
 /// The width of the break between two surface points: the pair is drawn together along the surface
 /// until it meets, or will come no closer.
-fn gap(level: &Level, mut a: Vec3, mut b: Vec3, least: f32) -> f32 {
+fn gap(level: &Excerpt, mut a: Vec3, mut b: Vec3, least: f32) -> f32 {
     loop {
         let span = a.distance(b);
         if span < least {

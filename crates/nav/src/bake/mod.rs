@@ -4,6 +4,7 @@ mod blend;
 mod grid;
 mod link;
 mod mend;
+mod placed;
 pub(crate) mod sample;
 
 use std::collections::BTreeSet;

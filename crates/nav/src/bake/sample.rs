@@ -7,21 +7,18 @@
 use std::f32::consts::FRAC_PI_4;
 
 use glam::{DVec2, DVec3, Vec3};
-use legwork_surface::{Level, Part, Surface};
+use legwork_surface::{Excerpt, Level, Part, Surface};
 
-use super::{BakeSettings, LEAST_CLEARANCE, grid::Grid};
+use super::placed::{CROWDED, Placed};
+use super::{BakeSettings, LEAST_CLEARANCE};
 use crate::{
     Cell,
     bounds::{Bounds, outline},
     stance::{FIT, LIFT, Stance},
     tiles::{Key, Tiling},
-    volume::MEASURED_HEIGHTS,
+    volume::{MEASURED_HEIGHTS, joined},
 };
 
-/// Spacings within which a cell makes another needless: just over the furthest one can be from a lattice.
-const CROWDED: f32 = 0.75;
-/// Cells whose normals have a cosine below this do not crowd each other, so a slot keeps floor and roof.
-const SAME_SIDE: f32 = 0.75;
 /// Spacings from a cell at which its front looks for holes: half a link, so that none wider is missed.
 const SPREAD: f32 = 0.5 * super::link::REACH;
 /// Heights: a part that lies less than this above another is not told from it.
@@ -76,18 +73,18 @@ pub(crate) fn tile(level: &Level, settings: &BakeSettings, tiling: &Tiling, key:
     if centres.is_empty() {
         return (Vec::new(), TILE_WORK);
     }
-    let (near, far) =
-        (Grid::new(CROWDED * settings.spacing), Grid::new((CROWDED + SPREAD) * settings.spacing));
-    let (cells, cramped) = Default::default();
+    let (placed, cramped) = (Placed::new(settings.spacing), Vec::new());
+    let asked = rim.padded(influence(settings));
+    let excerpt = &level.excerpt(asked.0, asked.1, settings.height);
     let mut sampler =
-        Sampler { level, settings, tiling, key, rim, zone, keeps_halo: true, near, far, cells, cramped };
+        Sampler { level, excerpt, settings, tiling, key, rim, zone, keeps_halo: true, placed, cramped };
     for face in &faces {
         sampler.cover(face, tiling.anchor);
     }
     let mut edges: Vec<Edge> = faces.iter().flat_map(Face::edges).collect();
-    edges.sort_by_key(Edge::key);
+    edges.sort_by_key(|edge| edge.key);
     let mut fans = Vec::new();
-    for shared in edges.chunk_by(|a, b| a.key() == b.key()) {
+    for shared in edges.chunk_by(|a, b| a.key == b.key) {
         match shared {
             [first, second] => sampler.fan(first, second, &mut fans),
             _ => shared.iter().for_each(|edge| sampler.fan(edge, edge, &mut fans)),
@@ -95,13 +92,12 @@ pub(crate) fn tile(level: &Level, settings: &BakeSettings, tiling: &Tiling, key:
     }
     // Which edges of a stair keep their fans depends on where one starts, so a neighbour may keep others than the
     // halo does. Its own go first, or the two could each leave the steps at their border to the other.
-    let is_halo = |surface: Vec3| tiling.tile_of(surface) != key;
-    fans.sort_by_cached_key(|&(surface, ..)| is_halo(surface));
-    fans.into_iter().for_each(|(surface, up, face)| sampler.offer(surface, up, face));
+    let is_own = |surface: Vec3| tiling.block_in(key, surface).is_some();
+    let (own, halo): (Vec<_>, Vec<_>) = fans.into_iter().partition(|&(surface, ..)| is_own(surface));
+    own.into_iter().chain(halo).for_each(|(surface, up, face)| sampler.offer(surface, up, face));
     // Cells that must make way for a wall come after the regular ones, which they would otherwise crowd out.
-    let mut cramped = std::mem::take(&mut sampler.cramped);
-    cramped.sort_by_cached_key(|(seed, _)| is_halo(seed.surface));
-    cramped.into_iter().for_each(|(seed, in_front)| sampler.offer_grown(seed, in_front));
+    let (own, halo): (Vec<_>, Vec<_>) = sampler.cramped.drain(..).partition(|(seed, _)| is_own(seed.surface));
+    own.into_iter().chain(halo).for_each(|(seed, in_front)| sampler.offer_grown(seed, in_front));
     // How a neighbour fills its holes cannot be known from here.
     sampler.keeps_halo = false;
     let spread = sampler.spread(0);
@@ -114,11 +110,8 @@ pub(crate) fn tile(level: &Level, settings: &BakeSettings, tiling: &Tiling, key:
             );
         }
     }
-    let (work, mut cells) = (TILE_WORK + sampler.spread(spread), sampler.cells);
-    cells.retain(|cell| tiling.tile_of(cell.surface()) == key);
-    cells.sort_by_cached_key(|cell| tiling.order(cell));
-    cells.shrink_to_fit();
-    (cells, work)
+    let work = TILE_WORK + sampler.spread(spread);
+    (tiling.sorted(key, sampler.placed.cells()), work)
 }
 
 struct Face {
@@ -145,28 +138,24 @@ impl Face {
         self.outline.windows(2).filter_map(|pair| {
             let (a, b) = (pair[0].as_vec3(), pair[1].as_vec3());
             let outward = (b - a).cross(self.normal).try_normalize()?;
-            Some(Edge {
-                ends: if a.to_array() < b.to_array() { [a, b] } else { [b, a] },
-                outward,
-                face: self,
-            })
+            let ends = if a.to_array() < b.to_array() { [a, b] } else { [b, a] };
+            // Adding zero turns -0 into 0.
+            let key = |end: Vec3| joined((end + 0.0).to_array().map(f32::to_bits));
+            Some(Edge { ends, key: (key(ends[0]), key(ends[1])), outward, face: self })
         })
     }
 }
 
 struct Edge<'a> {
     ends: [Vec3; 2],
+    /// The same for all faces that share it.
+    key: (u128, u128),
     /// In the face's plane, away from it.
     outward: Vec3,
     face: &'a Face,
 }
 
 impl Edge<'_> {
-    fn key(&self) -> [[u32; 3]; 2] {
-        // Adding zero turns -0 into 0.
-        self.ends.map(|end| (end + 0.0).to_array().map(f32::to_bits))
-    }
-
     /// Points along it, at most `spacing` apart and half that from its ends: about those within `zone`.
     fn points(&self, spacing: f32, zone: Bounds) -> impl Iterator<Item = Vec3> + use<> {
         let [a, b] = self.ends;
@@ -178,6 +167,8 @@ impl Edge<'_> {
 
 struct Sampler<'a> {
     level: &'a Level,
+    /// All of it that the cells of the zone ask about.
+    excerpt: &'a Excerpt<'a>,
     settings: &'a BakeSettings,
     tiling: &'a Tiling,
     key: Key,
@@ -185,10 +176,7 @@ struct Sampler<'a> {
     rim: Bounds,
     zone: Bounds,
     keeps_halo: bool,
-    /// The cells, for those that crowd a point, and for those that crowd any point of a cell's front.
-    near: Grid,
-    far: Grid,
-    cells: Vec<Cell>,
+    placed: Placed,
     /// Seeds with no room for a whole ball, and whether each is in front of its face.
     cramped: Vec<(Stance, bool)>,
 }
@@ -238,54 +226,29 @@ impl Sampler<'_> {
 
     /// Surrounds each cell from `first` on with others, which are surrounded in turn. Returns the number of cells.
     fn spread(&mut self, first: usize) -> usize {
-        const DIAGONAL: f32 = std::f32::consts::FRAC_1_SQRT_2;
         let mut index = first;
         let step = SPREAD * self.settings.spacing;
         // A seed from just outside may be pushed in.
         let wanted = self.rim.padded(0.5 * self.settings.height);
-        while let Some(&cell) = self.cells.get(index).filter(|_| self.cells.len() <= self.settings.max_cells)
+        while let Some(&cell) =
+            self.placed.cells().get(index).filter(|_| self.placed.cells().len() <= self.settings.max_cells)
         {
             index += 1;
             if !wanted.padded(step).contains(cell.surface()) {
                 continue;
             }
-            let (across, along) = cell.normal.any_orthonormal_pair();
-            let directions = [across, along, (across + along) * DIAGONAL, (across - along) * DIAGONAL];
-            let centres: [Vec3; 8] = std::array::from_fn(|way| {
-                cell.position + if way % 2 == 0 { directions[way / 2] } else { -directions[way / 2] } * step
-            });
-            for (centre, is_taken) in centres.into_iter().zip(self.taken(&cell, &centres)) {
-                if is_taken == 0
-                    && wanted.contains(centre + cell.offset)
-                    && let Some(under) = Stance::below(self.level, centre, cell.normal, cell.clearance)
+            for centre in self.placed.holes(&cell, step, wanted) {
+                if let Some(under) = Stance::below(self.excerpt, centre, cell.normal, cell.clearance)
                     && self.is_in_bounds(under.surface)
                     && let seed = self.seed(under.surface, under.up, under.part)
-                    && !self.is_crowded(&seed)
-                    && self.level.cast(cell.position, centre).is_none()
+                    && !self.placed.crowds(&seed)
+                    && self.excerpt.cast(cell.position, centre).is_none()
                 {
                     self.offer_grown(seed, cell.in_front);
                 }
             }
         }
         index
-    }
-
-    /// For each of the places around a cell, other than zero if a cell of the same side crowds it.
-    fn taken(&self, cell: &Cell, centres: &[Vec3; 8]) -> [u32; 8] {
-        // Axis by axis, so that all eight are tested at once.
-        let [x, y, z] = [centres.map(|it| it.x), centres.map(|it| it.y), centres.map(|it| it.z)];
-        let mut taken = [0; 8];
-        self.far.each_near(cell.position, |other| {
-            let other = &self.cells[other as usize];
-            let reach = self.crowding_reach(other.clearance + cell.clearance);
-            let most = if other.normal.dot(cell.normal) > SAME_SIDE { reach * reach } else { 0.0 };
-            for way in 0..8 {
-                let [x, y, z] =
-                    [other.position.x - x[way], other.position.y - y[way], other.position.z - z[way]];
-                taken[way] |= u32::from(x * x + y * y + z * z < most).wrapping_neg();
-            }
-        });
-        taken
     }
 
     fn is_in_bounds(&self, point: Vec3) -> bool {
@@ -300,14 +263,14 @@ impl Sampler<'_> {
     /// Adds a cell of full height, or keeps the seed for later.
     fn offer(&mut self, surface: Vec3, up: Vec3, face: &Face) {
         let (seed, in_front) = (self.seed(surface, up, face.part), up.dot(face.normal) >= 0.0);
-        if !self.zone.contains(surface) || self.is_crowded(&seed) {
+        if !self.zone.contains(surface) || self.placed.crowds(&seed) {
             return;
         }
-        let obstacle = self.level.nearest(seed.centre(), (1.0 - FILM) * seed.radius);
+        let obstacle = self.excerpt.nearest(seed.centre(), (1.0 - FILM) * seed.radius);
         if obstacle.is_none_or(|hit| hit.distance >= FIT * seed.radius) {
             // A rug too thin to move the ball still decides grip and cost.
             let seed = Stance { part: obstacle.map_or(seed.part, |hit| hit.part), ..seed };
-            let headroom = if self.owns(&seed) { seed.headroom(self.level, seed.radius) } else { 0.0 };
+            let headroom = if self.owns(&seed) { seed.headroom(self.excerpt, seed.radius) } else { 0.0 };
             self.add(&seed, headroom, in_front);
         } else {
             self.cramped.push((seed, in_front));
@@ -315,11 +278,11 @@ impl Sampler<'_> {
     }
 
     fn offer_grown(&mut self, seed: Stance, in_front: bool) {
-        if !self.is_crowded(&seed)
+        if !self.placed.crowds(&seed)
             && let Some((stance, headroom)) =
-                seed.grown(self.level, seed.radius, LEAST_CLEARANCE * seed.radius)
+                seed.grown(self.excerpt, seed.radius, LEAST_CLEARANCE * seed.radius)
             && (self.keeps_halo || self.owns(&stance))
-            && !self.is_crowded(&stance)
+            && !self.placed.crowds(&stance)
         {
             self.add(&stance, headroom, in_front);
         }
@@ -327,14 +290,12 @@ impl Sampler<'_> {
 
     /// It goes by the surface point as a cell will give it back.
     fn owns(&self, stance: &Stance) -> bool {
-        self.tiling.tile_of(stance.centre() + -stance.up * stance.radius) == self.key
+        self.tiling.block_in(self.key, stance.centre() + -stance.up * stance.radius).is_some()
     }
 
     fn add(&mut self, stance: &Stance, headroom: f32, in_front: bool) {
         let part = self.level.settings(stance.part);
-        self.near.add(stance.centre());
-        self.far.add(stance.centre());
-        self.cells.push(Cell {
+        self.placed.add(Cell {
             position: stance.centre(),
             offset: -stance.up * stance.radius,
             normal: stance.up,
@@ -346,20 +307,6 @@ impl Sampler<'_> {
             in_front,
             is_on_plane: false,
         });
-    }
-
-    fn is_crowded(&self, stance: &Stance) -> bool {
-        let centre = stance.centre();
-        self.near.any_near(centre, |other| {
-            let other = &self.cells[other as usize];
-            let reach = self.crowding_reach(other.clearance + stance.radius);
-            other.position.distance_squared(centre) < reach * reach && other.normal.dot(stance.up) > SAME_SIDE
-        })
-    }
-
-    /// Empty balls that do not meet may have a wall between them, unless they are too small to meet anyway.
-    fn crowding_reach(&self, both_radii: f32) -> f32 {
-        both_radii.max(0.5 * CROWDED * self.settings.spacing).min(CROWDED * self.settings.spacing)
     }
 }
 

@@ -85,6 +85,11 @@ impl<T: Copy> Lists<T> {
         self.spans.resize(self.spans.len().max(nodes), [0; 2]);
     }
 
+    /// Whether no node has ever had an item.
+    pub fn is_empty(&self) -> bool {
+        self.items.is_empty()
+    }
+
     #[inline]
     pub fn of(&self, node: u32) -> &[T] {
         let [start, end] = self.spans[node as usize];
