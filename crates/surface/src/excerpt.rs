@@ -111,6 +111,12 @@ fn lanes(vector: Vec3) -> F32x4 {
     floats(vector.extend(0.0).to_array())
 }
 
+#[inline(always)]
+fn is_between(point: F32x4, min: F32x4, max: F32x4) -> bool {
+    // Not by joining the masks, which in a dev build is a call.
+    min.simd_le(point).all_true() && point.simd_le(max).all_true()
+}
+
 impl Excerpt<'_> {
     fn slice(&self, faces: &[Face]) -> Slices {
         let (mut begun, mut lasting) = ([[0; SLICES]; 3], [[0; SLICES]; 3]);
@@ -145,9 +151,8 @@ impl Excerpt<'_> {
     fn each_near(&self, a: Vec3, b: Vec3, margin: f32, mut visit: impl FnMut(usize, &Planes)) -> Option<()> {
         let (a, b, margin) = (lanes(a), lanes(b), lanes(Vec3::splat(margin)));
         // End by end, so that one which is no number is outside.
-        let is_inside =
-            |end: F32x4| lanes(self.min).simd_le(end - margin) & (end + margin).simd_le(lanes(self.max));
-        (is_inside(a) & is_inside(b)).all_true().then_some(())?;
+        let (min, max) = (lanes(self.min) + margin, lanes(self.max) - margin);
+        (is_between(a, min, max) && is_between(b, min, max)).then_some(())?;
         let (first, last) = (self.slices_of(a.min(b) - margin), self.slices_of(a.max(b) + margin));
         for (word, Slices { begun, lasting }) in self.slices.iter().enumerate() {
             let along = |axis: usize| begun[axis][last[axis]] & lasting[axis][first[axis]];
@@ -187,8 +192,7 @@ impl Excerpt<'_> {
         // Rounding can put a point beyond the tip of a needle on it, and whether that counts is up to the level's boxes.
         let is_on_face = |hit: &Hit| {
             let (min, max) = self.faces[winner].bounds();
-            lanes(min - self.slack).simd_le(lanes(hit.point)).all_true()
-                && lanes(hit.point).simd_le(lanes(max + self.slack)).all_true()
+            is_between(lanes(hit.point), lanes(min - self.slack), lanes(max + self.slack))
         };
         best.hit.as_ref().is_none_or(is_on_face).then_some(best)
     }
