@@ -208,12 +208,12 @@ impl Leg {
         self.commit(&Moment { limb: *limbs[1], crowding, progress, aim }, dt);
     }
 
-    /// The leg's next moment, or `None` if it cannot follow the body there.
-    pub fn attempt(&self, trial: &Trial) -> Option<Moment> {
+    /// Writes the leg's `next` moment, and tells whether it can follow the body there. If not, that is of no use.
+    pub fn attempt(&self, trial: &Trial, next: &mut Moment) -> bool {
         match self.phase {
-            Phase::Planted => self.attempt_stance(trial),
-            Phase::Swinging => self.attempt_swing(trial),
-            Phase::Held | Phase::Lost => self.attempt_hold(trial),
+            Phase::Planted => self.attempt_stance(trial, next),
+            Phase::Swinging => self.attempt_swing(trial, next),
+            Phase::Held | Phase::Lost => self.attempt_hold(trial, next),
         }
     }
 
@@ -240,38 +240,38 @@ impl Leg {
         (smooth * dt * dt).max(8.0 * f32::EPSILON * place.abs().max_element())
     }
 
-    /// The first of `choices` that is clear and smooth, or else the smoothest that is clear.
-    /// `solved` is the first one's limb and jolt, if those are known.
+    /// Takes the first of `choices` that is clear and smooth, or else the smoothest that is clear.
+    /// `solved` is the first one's jolt, if `next` has its limb already.
     fn choose(
         &self,
         trial: &Trial,
-        mut solved: Option<(Limb, f32)>,
+        (next, mut solved): (&mut Moment, Option<f32>),
         choices: impl IntoIterator<Item = Choice>,
-    ) -> Option<Moment> {
+    ) -> bool {
         let mut best: Option<(Moment, f32)> = None;
         for choice in choices {
-            let (limb, jolt) = solved.take().unwrap_or_else(|| self.solve(trial, &choice));
+            let jolt = solved.take().unwrap_or_else(|| self.solve(trial, &choice, &mut next.limb));
             if best.as_ref().is_some_and(|&(_, least)| jolt >= least) {
                 continue;
             }
-            let crowding = trial.crowding(&limb);
+            next.crowding = trial.crowding(&next.limb);
             // A foot that is slowing for something may go a little nearer to it, rather than stop dead.
             let is_slowing = choice.progress - self.now.progress < 0.7 * self.pace;
             let leeway =
                 if is_slowing && trial.leeway == Leeway::Usual { Leeway::Braking } else { trial.leeway };
-            if trial.allows(&self.now, &limb, &crowding, leeway) {
-                let moment = Moment { limb, crowding, progress: choice.progress, aim: choice.foot.position };
+            if trial.allows(&self.now, &next.limb, &next.crowding, leeway) {
+                (next.progress, next.aim) = (choice.progress, choice.foot.position);
                 if jolt <= SMOOTH_ENOUGH {
-                    return Some(moment);
+                    return true;
                 }
-                best = Some((moment, jolt));
+                best = Some((*next, jolt));
             }
         }
-        best.map(|(moment, _)| moment)
+        best.map(|(moment, _)| *next = moment).is_some()
     }
 
-    /// The limb, and its [jolt](Self::jolt).
-    fn solve(&self, trial: &Trial, choice: &Choice) -> (Limb, f32) {
+    /// Poses `limb`, and gives its [jolt](Self::jolt).
+    fn solve(&self, trial: &Trial, choice: &Choice, limb: &mut Limb) -> f32 {
         let is_down = self.is_planted() || choice.progress >= 1.0;
         let foot = if is_down {
             choice.foot
@@ -280,8 +280,8 @@ impl Leg {
             within_reach(trial.context, trial.shape, trial.segment, choice.foot, Some(span))
         };
         let swivel = choice.swivel.clamp(-MOST_SWIVEL, MOST_SWIVEL);
-        let limb = Limb::solve(trial.context, trial.shape, trial.segment, foot, swivel);
-        (limb, self.jolt(trial, &limb))
+        limb.place(trial.context, trial.shape, trial.segment, foot, swivel);
+        self.jolt(trial, limb)
     }
 
     /// Where the foot and knee would go if they kept their speed.
@@ -291,13 +291,13 @@ impl Leg {
         Choice { foot, swivel: 2.0 * now.swivel - before.swivel, progress: self.now.progress + self.pace }
     }
 
-    /// As much of the change from coasting to `wanted` as is smooth, with its limb if that is known.
-    fn softened(&self, trial: &Trial, wanted: Choice) -> (Choice, Option<(Limb, f32)>) {
+    /// As much of the change from coasting to `wanted` as is smooth, with its jolt if `limb` is left in that pose.
+    fn softened(&self, trial: &Trial, wanted: Choice, limb: &mut Limb) -> (Choice, Option<f32>) {
         let (mut choice, mut share) = (wanted, 1.0);
         for is_second_try in [false, true] {
-            let (limb, jolt) = self.solve(trial, &choice);
+            let jolt = self.solve(trial, &choice, limb);
             if jolt <= SMOOTH_ENOUGH {
-                return (choice, Some((limb, jolt)));
+                return (choice, Some(jolt));
             }
             // A knee that is nearly straight moves as the square root of the foot's move.
             share /= if is_second_try { jolt * jolt } else { jolt };
@@ -306,7 +306,7 @@ impl Leg {
         (choice, None)
     }
 
-    fn attempt_stance(&self, trial: &Trial) -> Option<Moment> {
+    fn attempt_stance(&self, trial: &Trial, next: &mut Moment) -> bool {
         let (swivel, step) = (self.now.limb.swivel, trial.swivel_step());
         let turning = 0.5 * (swivel - self.before.swivel);
         let easing = turning + 0.5 * trial.eased_swivel(&self.now, self.swing.swivel_at(1.0));
@@ -318,12 +318,12 @@ impl Leg {
         let choice = |change| Choice { foot, swivel: swivel + change, progress };
         self.choose(
             trial,
-            None,
+            (next, None),
             [easing, turning + 0.6 * step, turning - 0.6 * step, 0.0].into_iter().map(choice),
         )
     }
 
-    fn attempt_swing(&self, trial: &Trial) -> Option<Moment> {
+    fn attempt_swing(&self, trial: &Trial, next: &mut Moment) -> bool {
         let (context, last) = (trial.context, &self.now);
         let progress = (last.progress + trial.dt / self.swing_time).min(1.0);
         let left = (1.0 - progress) / (1.0 - last.progress).max(f32::EPSILON);
@@ -347,7 +347,7 @@ impl Leg {
         {
             wanted = wanted.airborne();
         }
-        let (wanted, solved) = self.softened(trial, wanted);
+        let (wanted, solved) = self.softened(trial, wanted, &mut next.limb);
 
         let dodge = context.length(DODGE) * trial.dt / context.time(1.0);
         let up = || trial.segment.rotation * Vec3::Y * dodge;
@@ -366,7 +366,7 @@ impl Leg {
             8 => carried(),
             _ => still,
         });
-        self.choose(trial, solved, dodges)
+        self.choose(trial, (next, solved), dodges)
     }
 
     /// Where a foot with no foothold waits, in its segment's space.
@@ -375,7 +375,7 @@ impl Leg {
         shape.hip + (shape.neutral.with_y(-context.tuning.height * 0.85) - shape.hip) * folded
     }
 
-    fn attempt_hold(&self, trial: &Trial) -> Option<Moment> {
+    fn attempt_hold(&self, trial: &Trial, next: &mut Moment) -> bool {
         let (context, last) = (trial.context, &self.now);
         let carried = trial.carried(last.limb.foot);
         let home = Frame::new(
@@ -388,10 +388,11 @@ impl Leg {
             trial.segment.rotation * Vec3::Y * (context.length(DODGE) * trial.dt / context.time(1.0));
         let swivel = last.limb.swivel + trial.eased_swivel(last, 0.0);
         let kept = |foot| Choice { foot, swivel: last.limb.swivel, progress: 0.0 };
-        let (wanted, solved) = self.softened(trial, Choice { foot: drawn, swivel, progress: 0.0 });
+        let (wanted, solved) =
+            self.softened(trial, Choice { foot: drawn, swivel, progress: 0.0 }, &mut next.limb);
         self.choose(
             trial,
-            solved,
+            (next, solved),
             [wanted, kept(carried).shifted(raised), kept(carried), kept(last.limb.foot)],
         )
     }

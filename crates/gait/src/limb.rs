@@ -134,6 +134,13 @@ impl Limb {
     }
 
     pub fn solve(context: Context, shape: &LegShape, segment: Frame, foot: Frame, swivel: f32) -> Self {
+        let mut limb = Self::default();
+        limb.place(context, shape, segment, foot, swivel);
+        limb
+    }
+
+    /// [`solve`](Self::solve) where it lies. A limb is large, and every leg tries one in every frame.
+    pub fn place(&mut self, context: Context, shape: &LegShape, segment: Frame, foot: Frame, swivel: f32) {
         let line = shape.line(context.cycle(), segment, foot);
         let axis = line.normalize_or(Vec3::NEG_Y);
         let flat = shape.plane_for(line).reject_from_normalized(axis);
@@ -143,22 +150,15 @@ impl Limb {
         goal.bend_normal = if swivel == 0.0 { flat } else { small_turn(axis * swivel) * flat };
         goal.weight = 1.0;
 
-        let mut points = [foot.position; MAX_POINTS];
-        let shortfall =
-            context.body.solver.chain_points(shape.chain, &goal, None, &mut points[..shape.point_count]);
+        let points = &mut self.points.0[..shape.point_count];
+        self.shortfall = context.body.solver.chain_points(shape.chain, &goal, None, points);
         let turn = Mat3::from_quat(segment.rotation);
         let hip = segment.position + turn * (shape.hip + shift);
-        points[..shape.point_count].iter_mut().for_each(|point| *point = hip + turn * *point);
-        let count = shape.point_count + usize::from(shape.drop != Vec3::ZERO);
-        Self {
-            foot,
-            swivel,
-            reach: goal.reach,
-            bend_normal: goal.bend_normal,
-            shift,
-            shortfall,
-            points: Tried(points, count as u8),
-        }
+        points.iter_mut().for_each(|point| *point = hip + turn * *point);
+        self.points.0[shape.point_count] = foot.position;
+        self.points.1 = (shape.point_count + usize::from(shape.drop != Vec3::ZERO)) as u8;
+        (self.foot, self.swivel, self.shift) = (foot, swivel, shift);
+        (self.reach, self.bend_normal) = (goal.reach, goal.bend_normal);
     }
 
     /// Whether the chain ends where the foot is.

@@ -364,14 +364,13 @@ impl State {
             context.body.trunk.lay(lead, &self.trail, &mut self.tried);
         }
         for index in 0..self.legs.len() {
-            match self.legs[index].attempt(&self.trial(context, &next[..index], dt, leeway)) {
-                Some(moment) => next[index] = moment,
-                None if last_resort => next[index] = self.legs[index].now.tried(),
-                None => {
-                    self.legs[index].strained = true;
-                    return false;
-                }
+            if self.attempt(context, index, (dt, leeway), next) {
+                continue;
+            } else if !last_resort {
+                self.legs[index].strained = true;
+                return false;
             }
+            next[index] = self.legs[index].now.tried();
         }
         true
     }
@@ -380,37 +379,43 @@ impl State {
     fn let_go(&mut self, context: Context, lead: Frame, dt: f32, next: &mut [Moment]) {
         context.body.trunk.lay(lead, &self.trail, &mut self.tried);
         for (index, shape) in context.body.legs.iter().enumerate() {
-            let attempt = self.legs[index].attempt(&self.trial(context, &next[..index], dt, Leeway::Stuck));
-            let leg = &mut self.legs[index];
-            next[index] = attempt.unwrap_or_else(|| {
+            if !self.attempt(context, index, (dt, Leeway::Stuck), next) {
+                let leg = &mut self.legs[index];
                 if leg.phase != Phase::Lost {
                     leg.enter(Phase::Held);
                 }
-                let mut carried = leg.now.tried();
-                carried.limb.carry(self.tried[shape.segment] * self.segments[shape.segment].inverse());
-                carried
-            });
+                next[index] = leg.now.tried();
+                next[index].limb.carry(self.tried[shape.segment] * self.segments[shape.segment].inverse());
+            }
         }
     }
 
-    /// Legs are tried in order, so this is for the one after those that have `moved`.
-    fn trial<'a>(&'a self, context: Context<'a>, moved: &'a [Moment], dt: f32, leeway: Leeway) -> Trial<'a> {
-        let shape = &context.body.legs[moved.len()];
+    /// Tells whether a leg can follow its segment. They are tried in order, so those before it have their `next` moments.
+    #[inline(always)]
+    fn attempt(
+        &self,
+        context: Context,
+        index: usize,
+        (dt, leeway): (f32, Leeway),
+        next: &mut [Moment],
+    ) -> bool {
+        let (shape, (moved, own)) = (&context.body.legs[index], next.split_at_mut(index));
         let limb = |leg: usize| {
             moved.get(leg).map_or(&*self.legs[leg].now.limb.points, |moment| &moment.limb.points)
         };
         let beside = |side: usize| shape.neighbours[side].as_ref().map(|neighbour| limb(neighbour.leg));
         let segment = self.tried[shape.segment];
-        Trial {
+        let trial = Trial {
             context,
             shape,
             before: self.segments[shape.segment],
             segment,
             beside: [beside(0), beside(1)],
-            smooth_change: self.legs[moved.len()].smooth_change(context, segment.position, dt),
+            smooth_change: self.legs[index].smooth_change(context, segment.position, dt),
             leeway,
             dt,
-        }
+        };
+        self.legs[index].attempt(&trial, &mut own[0])
     }
 
     fn commit(&mut self, next: &[Moment], dt: f32) {
