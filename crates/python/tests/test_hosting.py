@@ -25,6 +25,9 @@ def endless() -> Stage:
 
 def press_ctrl_c_once(condition: Callable[[], bool]) -> None:
     """From a Python thread, which can only act while the work has let go of the GIL."""
+    # A shell's background job starts with the signal ignored.
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def wait() -> None:
         while not condition():

@@ -195,8 +195,13 @@ fn steps_that_are_ended_together_give_the_bits_of_steps_alone() {
     let mut alone = Vec::from_iter((0..).zip([MoverKind::Clips; 9].into_iter().chain(KINDS)).map(steered));
     let root = Frame::new(Vec3::X * 9.0, Quat::IDENTITY);
     alone.insert(3, Actor::playing(routine.clone(), root, 0.3, 0, &world, &mut scratch));
+    // One sets off with an arm against the pillar, and one crouches.
+    let (clips, beside) = (mover(MoverKind::Clips, &routine), Spot::new(Vec3::new(1.2, 0.0, -0.5), Vec3::Y));
+    let errand = Errand::steer(Vec3::Z);
+    alone.insert(0, Actor::with_mover(&clips, errand, beside, 0, &world, &mut scratch).unwrap());
+    alone[1].set_crouch(0.3, &mut scratch);
     let mut together = Vec::from_iter(alone.iter().map(|actor| (actor.clone(), Pose::default())));
-    let (mut solved, mut pose) = (0, Pose::default());
+    let (mut solved, mut pose) = (vec![0; alone.len()], Pose::default());
     for _ in 0..240 {
         for (alone, (together, _)) in alone.iter_mut().zip(&mut together) {
             alone.step(&world, DT, &mut scratch);
@@ -204,16 +209,14 @@ fn steps_that_are_ended_together_give_the_bits_of_steps_alone() {
             together.step(&world, DT, &mut scratch);
         }
         Actor::settle(&mut together, |(actor, pose)| (actor, pose), &YARD.0, &mut scratch);
-        for (alone, (together, settled)) in alone.iter().zip(&together) {
+        for ((alone, (together, settled)), solved) in alone.iter().zip(&together).zip(&mut solved) {
             assert_eq!((alone.root(), alone.posture()), (together.root(), together.posture()));
             alone.solver().solve(alone.posture(), &mut pose);
             assert!(!together.is_solved() || *settled == pose);
-            solved += usize::from(together.is_solved());
+            *solved += usize::from(together.is_solved());
             assert!(alone.feet().eq(together.feet()));
         }
     }
-    assert!(
-        (240 * 5..240 * 11).contains(&solved),
-        "most on clips are solved, but not while they brush: {solved}"
-    );
+    assert!((1..240).contains(&solved[0]), "one is solved again while it gives way to a wall: {solved:?}");
+    assert_eq!([solved[1], solved[4]], [0, 240], "always if it crouches, and never if it only plays");
 }
