@@ -12,7 +12,6 @@ mod goal;
 mod guide;
 mod hull;
 mod landing;
-mod lookout;
 mod mover;
 mod navigator;
 mod outlook;

@@ -1,5 +1,6 @@
 //! The three queries, face by face. The best face does not depend on the order in which faces are
-//! offered, which is why a patch and its level give the same answers.
+//! offered, which is why a patch and its level give the same answers. Only between faces that tie to within
+//! rounding can the order decide, and then their hits are as near as that.
 
 use glam::Vec3;
 

@@ -41,8 +41,6 @@ pub struct Patch {
     centre: Vec3,
     /// Negative until the first refresh.
     radius: f32,
-    /// How far above the ground's plane a face may be and still count as part of it.
-    flatness: f32,
     /// That of the surface, when the faces were last known to be its own.
     revision: u64,
     faces: Store,
@@ -76,7 +74,6 @@ impl Default for Patch {
         Self {
             centre: Vec3::ZERO,
             radius: -1.0,
-            flatness: 0.0,
             revision: 0,
             faces: Store::default(),
             boxes: Boxes::default(),
@@ -91,7 +88,6 @@ impl Patch {
     /// Gathers the triangles within `radius` of `centre`. After the first, calls for one surface allocate nothing.
     pub fn refresh(&mut self, surface: &dyn Surface, centre: Vec3, radius: f32) {
         (self.centre, self.radius, self.revision) = (centre, radius, surface.revision());
-        self.flatness = rounding(centre) + FLATNESS * radius;
         self.faces.gather(surface, centre, radius + rounding(centre.abs() + radius));
         self.plain = Default::default();
         if self.faces.is_complete {
@@ -157,14 +153,20 @@ impl Patch {
                 normal: face.normal * face.height(self.centre).signum(),
             });
         let rises =
-            |face: &Face| face.corners().iter().any(|&corner| self.ground.height(corner) > self.flatness);
+            |face: &Face| face.corners().iter().any(|&corner| self.ground.height(corner) > self.flatness());
         self.risen = self.faces.iter().enumerate().map(|(index, face)| u64::from(rises(face)) << index).sum();
+    }
+
+    /// How far above the ground's plane a face may be and still count as part of it.
+    #[inline]
+    fn flatness(&self) -> f32 {
+        rounding(self.centre) + FLATNESS * self.radius
     }
 
     /// The faces that may come within `margin` of the segment, judged by its height alone.
     #[inline]
     fn at_height(&self, a: Vec3, b: Vec3, margin: f32) -> u64 {
-        let least = margin + 2.0 * self.flatness;
+        let least = margin + 2.0 * self.flatness();
         if self.ground.height(a) > least && self.ground.height(b) > least { self.risen } else { u64::MAX }
     }
 
@@ -187,7 +189,9 @@ impl Patch {
         let tried = self.near(!self.risen, under, under, TIES * height.abs());
         self.each(tried, |face| best.nearest(face, point));
         let is_below = height > 0.0
-            && best.hit.is_some_and(|hit| hit.point.distance_squared(under) <= self.flatness * self.flatness);
+            && best
+                .hit
+                .is_some_and(|hit| hit.point.distance_squared(under) <= self.flatness() * self.flatness());
         let rest = self.near(if is_below { self.risen } else { !tried }, point, point, best.limit);
         self.each(rest, |face| best.nearest(face, point));
         best.hit

@@ -16,7 +16,7 @@ impl Patch {
         let (mut min, mut max, mut is_above) = (Vec3::MAX, Vec3::MIN, true);
         for (height, &point) in heights.iter_mut().zip(points) {
             (min, max, *height) = (min.min(point), max.max(point), self.ground.height(point));
-            is_above &= *height > -2.0 * self.flatness;
+            is_above &= *height > -2.0 * self.flatness();
         }
         let (min, max) = (min - margin, max + margin);
         if !self.holds_box(min, max) {
@@ -40,7 +40,7 @@ impl Patch {
     pub fn survey(&mut self) {
         let (mut flat, mut part, under) = (0_u64, None::<Part>, self.ground.point);
         for (index, face) in self.faces.iter().enumerate().filter(|_| self.faces.is_complete) {
-            if face.corners().iter().all(|&corner| self.ground.height(corner).abs() <= self.flatness) {
+            if face.corners().iter().all(|&corner| self.ground.height(corner).abs() <= self.flatness()) {
                 flat |= 1 << index;
                 if *part.get_or_insert(face.part) != face.part {
                     return;
@@ -49,7 +49,7 @@ impl Patch {
         }
         let (mut is_solid, mut rim) = (false, self.radius - self.ground.height(self.centre));
         self.each(flat, |face| {
-            is_solid = is_solid || face.nearest(under).distance(under) <= 2.0 * self.flatness;
+            is_solid = is_solid || face.nearest(under).distance(under) <= 2.0 * self.flatness();
             for (from, to) in face.edges() {
                 let share = ((under - from).dot(to - from) / from.distance_squared(to)).clamp(0.0, 1.0);
                 let gap = from.lerp(to, share).distance(under);

@@ -1,20 +1,24 @@
 //! One character that plays clips.
 
+mod lookout;
+mod together;
+
 use std::sync::Arc;
 
-use arrayvec::ArrayVec;
 use glam::Vec3;
 use legwork_clearance::Clearance;
-use legwork_footing::{Course, Footing, Future, Ground, Job, Pins, Steps};
+use legwork_footing::{Course, Footing, Future, Ground, Pins, Steps};
 use legwork_gait::{FootState, Idle, Steering};
 use legwork_motion::{Cadence, Mix, MixScratch, Playhead};
 use legwork_posture::{Posture, prefetch};
-use legwork_skeleton::{Frame, Pose, Remainder};
-use legwork_surface::{Clearing, Level, Patch, Surface};
+use legwork_skeleton::{Frame, Remainder};
+use legwork_surface::{Clearing, Patch, Surface};
+
+use lookout::Lookout;
+use together::Finish;
 
 use crate::drive::{Drive, Pacing};
 use crate::foot::{PHASES_TRIED, feet, planted_ankle, unlikeness};
-use crate::lookout::Lookout;
 use crate::mover::Corridor;
 use crate::outlook::Outlook;
 use crate::{LimbGoal, Scratch};
@@ -24,8 +28,6 @@ const STEP_HEIGHT: f32 = 0.6;
 /// In leg lengths: the travel over which the body takes up most of a change in the ground's height,
 /// so that a stair is climbed within a step and not in one frame.
 const CLIMB_DISTANCE: f32 = 0.2;
-/// The players that are settled at once: one for each lane of the widest SIMD.
-const TOGETHER: usize = 8;
 
 /// What any number of [`Player`]s share: a mix, and the corrections made to it.
 #[derive(Clone, Debug)]
@@ -68,28 +70,6 @@ pub struct Player {
     leg_length: f32,
     finish: Finish,
     lookout: Lookout,
-}
-
-/// When the pins, clearance and goals of a step are seen to.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Finish {
-    AtOnce,
-    /// Not in the next step, but with other players'.
-    Later,
-    /// That step has been taken, and lasted this many seconds.
-    Owed(f32),
-    /// It has been settled, and its posture was solved on the way.
-    Solved,
-}
-
-/// A player, its pose, and the length of the step that it has yet to end.
-type Owing<'a> = (&'a mut Player, &'a mut Pose, f32);
-
-impl Finish {
-    fn puts_off(&mut self, dt: f32) -> bool {
-        *self = if *self == Self::Later { Self::Owed(dt) } else { Self::AtOnce };
-        *self != Self::AtOnce
-    }
 }
 
 impl Player {
@@ -347,66 +327,6 @@ impl Player {
             footing.apply(&mut self.pins, self.root, ground, dt, &mut self.posture);
         }
         self.finish(scratch);
-    }
-
-    /// Leaves the end of its next [`step`](Self::step) to [`settle`](Self::settle).
-    #[inline]
-    pub(crate) fn defer(&mut self, level: &Level) {
-        self.finish = Finish::Later;
-        self.lookout.keep_up(level, self.root, self.leg_length);
-    }
-
-    /// Ends the steps that were deferred. Each comes with a pose, which may be [solved](Self::is_solved) on the way.
-    pub(crate) fn settle<'a>(
-        players: impl Iterator<Item = (&'a mut Self, &'a mut Pose)>,
-        ground: Ground,
-        scratch: &mut Scratch,
-    ) {
-        let mut owing = players
-            .filter_map(|(player, pose)| match std::mem::replace(&mut player.finish, Finish::AtOnce) {
-                Finish::Owed(dt) => Some((player, pose, dt)),
-                _ => None,
-            })
-            .peekable();
-        let kind = |(it, ..): &Owing| (Arc::as_ptr(&it.routine), it.steered.is_some());
-        while let Some(first) = owing.peek().map(kind) {
-            let fellows = std::iter::from_fn(|| owing.next_if(|it| kind(it) == first));
-            Self::settle_together(fellows.take(TOGETHER).collect(), ground, scratch);
-        }
-    }
-
-    /// Just after it is [settled](Self::settle): whether the pose that it came with is now that of its posture.
-    pub(crate) fn is_solved(&self) -> bool {
-        self.finish == Finish::Solved
-    }
-
-    /// They have one routine, and all or none are steered.
-    fn settle_together(mut players: ArrayVec<Owing, TOGETHER>, ground: Ground, scratch: &mut Scratch) {
-        let ground = players.iter().all(|(player, ..)| player.steered.is_none()).then_some(ground);
-        // The routine is borrowed and not cloned, since all threads would contend for its count.
-        let (mut shared, mut jobs) = (None, ArrayVec::<Job, TOGETHER>::new());
-        let mut poses = ArrayVec::<&mut Pose, TOGETHER>::new();
-        for (Self { routine, pins, steered, root, posture, lookout, .. }, pose, dt) in &mut players {
-            shared = Some(&**routine);
-            let pins = steered.as_mut().map_or(pins, |steered| steered.1.pins_mut());
-            jobs.push(Job { pins, clearing: lookout.clearing, root: *root, dt: *dt, posture });
-            poses.push(pose);
-        }
-        let Some(Routine { footing, clearance, .. }) = shared else { return };
-        if let Some(footing) = footing {
-            footing.apply_batch(ground, &mut jobs);
-        }
-        let clearance = clearance.as_ref().filter(|clearance| !clearance.is_empty());
-        let (is_solved, each) = (clearance.is_some(), jobs.into_iter().map(|job| job.posture).zip(poses));
-        match clearance {
-            Some(clearance) => clearance.solve_batch(each, &mut scratch.clearing),
-            None => drop(each),
-        }
-        for (player, ..) in &mut players {
-            player.finish =
-                if is_solved && player.goals.is_empty() { Finish::Solved } else { Finish::AtOnce };
-            player.reach(scratch);
-        }
     }
 
     /// What follows the legs: clearance, and then goals, which may put a hand on the body.

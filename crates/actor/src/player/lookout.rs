@@ -9,7 +9,7 @@ const TRAVEL: f32 = 2.0;
 const RADIUS: f32 = TRAVEL + 1.0;
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Lookout {
+pub(super) struct Lookout {
     pub clearing: Clearing,
     /// Where it last looked from, and the level's revision then.
     seen: Option<(Vec3, u64)>,
