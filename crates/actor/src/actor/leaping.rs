@@ -5,6 +5,7 @@ use legwork_nav::Spot;
 use legwork_surface::Surface;
 
 use super::Actor;
+use crate::foot::feet;
 use crate::landing::free_spot;
 use crate::mover::{Active, Circumstances, Leap, Prospect};
 use crate::navigator::{Among, has_room};
@@ -161,7 +162,9 @@ impl Actor {
         }
         let has_ground = |point: Vec3, within: f32| level.nearest(point, within * me.size).is_some();
         let (mut held, mut lost) = (0, 0);
-        for foot in self.feet().filter(|foot| foot.planted) {
+        // Its edits are still laid over the last frame's posture, which does not go with this frame's root.
+        let (root, posture) = (self.movement.root(), self.movement.posture());
+        for foot in feet(mover.solver()).map(|foot| foot.state(root, posture)).filter(|foot| foot.planted) {
             *if has_ground(foot.position, UNDERFOOT.0) { &mut held } else { &mut lost } += 1;
         }
         let reach = me.up() * (me.height + UNDERFOOT.1 * me.size);

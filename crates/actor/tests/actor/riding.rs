@@ -153,3 +153,30 @@ fn a_body_that_falls_lands_on_a_lift_that_rises_to_meet_it() {
     }
     assert!(footholds.iter().all(Option::is_some));
 }
+
+#[test]
+fn an_edited_posture_makes_nobody_think_that_its_ground_has_gone() {
+    let climb = |crouch: f32| {
+        let ((mut level, _), mut scratch) = (raft(), Scratch::default());
+        let mut add = |size: Vec3, at: Vec3| {
+            level.add(&Shape::cuboid(size).unwrap(), Affine3A::from_translation(at), PartSettings::default())
+        };
+        add(vec3(4.0, 1.0, 1.5), vec3(1.0, 0.5, 1.0)).unwrap();
+        let pebble = add(Vec3::splat(0.1), Vec3::ZERO).unwrap();
+        let (hexapod, spot) = (mover(MoverKind::Gait, &walk_on(6)), Spot::new(START, Vec3::Y));
+        let (errand, world) = (Errand::steer(Vec3::Z * 2.0), World::unbaked(&level));
+        let mut actor = Actor::with_mover(&hexapod, errand, spot, 1, &world, &mut scratch).unwrap();
+        actor.set_crouch(crouch, &mut scratch);
+        let step = |_| {
+            // Something changes near it in every frame, out of its way inside the raft.
+            let under = actor.root().position.with_y(-0.1);
+            level.place(pebble, Affine3A::from_translation(under)).unwrap();
+            actor.step(&World::unbaked(&level), 0.1, &mut scratch);
+            actor.root()
+        };
+        Vec::from_iter((0..50).map(step))
+    };
+    let upright = climb(0.0);
+    assert!(upright.iter().any(|root| root.position.y > 0.8), "it climbs the block");
+    assert_eq!(climb(0.1), upright);
+}
