@@ -71,9 +71,8 @@ impl Actor {
             if let Ending::Owed { leaps, took_time } = std::mem::replace(&mut actor.ending, Ending::AtOnce) {
                 let is_solved = actor.movement.is_steady()
                     && actor.movement.mover.player_mut().is_some_and(|player| player.is_solved());
-                let (pose, dt) =
-                    (if is_solved { pose } else { &mut scratch.pose }, actor.dt * f32::from(took_time));
-                actor.end_step(level, leaps, dt, (pose, is_solved));
+                let pose = if is_solved { pose } else { &mut scratch.pose };
+                actor.end_step(level, leaps, if took_time { actor.dt } else { 0.0 }, (pose, is_solved));
                 if is_solved && actor.edits.as_ref().is_none_or(|edits| edits.posture().is_none()) {
                     actor.ending = Ending::Solved;
                 }

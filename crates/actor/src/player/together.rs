@@ -7,7 +7,7 @@ use legwork_footing::{Ground, Job};
 use legwork_skeleton::Pose;
 use legwork_surface::Level;
 
-use super::{Player, Routine};
+use super::{Lookout, Player, Routine};
 use crate::Scratch;
 
 /// The players that are settled at once: one for each lane of the widest SIMD.
@@ -40,7 +40,11 @@ impl Player {
     #[inline]
     pub(crate) fn defer(&mut self, level: &Level) {
         self.finish = Finish::Later;
-        self.lookout.keep_up(level, self.root, self.leg_length);
+        // One that is steered asks the patch of its steps.
+        match self.steered {
+            Some(_) => self.lookout = Lookout::default(),
+            None => self.lookout.keep_up(level, self.root, self.leg_length),
+        }
     }
 
     /// Ends the steps that were deferred. Each comes with a pose, which may be [solved](Self::is_solved) on the way.

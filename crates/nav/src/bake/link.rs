@@ -122,7 +122,7 @@ pub(super) fn mend(nav: &mut NavVolume, set: &Set, measured: Range<usize>) -> Ve
     relinked
 }
 
-/// The link between two cells, each with its sharp normal, if there can be one.
+/// The link between two cells, each with its sharp normal, if there can be one. They are not [`OPPOSED`].
 fn measure(
     level: &Excerpt,
     height: f32,
@@ -132,7 +132,7 @@ fn measure(
 ) -> Option<Link> {
     let cosine = up_a.dot(up_b);
     let (across, room) = (b.position - a.position, a.clearance.min(b.clearance));
-    if cosine < if room < TIGHT * height { TIGHT_TURN } else { OPPOSED } {
+    if room < TIGHT * height && cosine < TIGHT_TURN {
         return None;
     }
     let neck_squared = room * room - 0.25 * across.length_squared();
