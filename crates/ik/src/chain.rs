@@ -59,7 +59,7 @@ pub struct Chain {
     pub(crate) bend_normal: Vec3,
     pub(crate) rest: RestShape,
     /// Whatever changes how the chain bends drops it.
-    table: Option<ReachTable>,
+    pub(crate) table: Option<ReachTable>,
 }
 
 /// The unit bend normal nearest to `hint` for a chain that spans `reach`. Where they lie along one line, or one is
@@ -141,8 +141,8 @@ impl Chain {
         Ok(Self { table: None, ..self })
     }
 
-    /// Solves it beforehand for every distance, which makes [`offsets`](Self::offsets) quicker. Call it after the
-    /// other settings, which each drop the table.
+    /// Solves it beforehand for every distance, which makes [`offsets`](Self::offsets) quicker, and
+    /// [`solve_lanes`](Self::solve_lanes) from its rest shape. Call it after the other settings, which each drop the table.
     #[must_use]
     pub fn with_table(self) -> Self {
         Self { table: Some(ReachTable::new(&self.rest)), ..self }

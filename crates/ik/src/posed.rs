@@ -3,8 +3,8 @@
 use glam::Vec3;
 
 use crate::Chain;
-use crate::kernel::{Axes, Bone, bend, buffer, span};
-use crate::lanes::{Lane, Rotation, Vector};
+use crate::kernel::{Axes, Bone, ROUNDING, Reading, bend, buffer, span};
+use crate::lanes::{Lane, Mask, Rotation, Vector, WIDEST};
 
 /// A [`Chain`] as an animation has posed it in each lane. Mark the methods `#[inline(always)]`.
 pub trait PosedChain<L> {
@@ -46,6 +46,35 @@ impl Chain {
             solved(bone, turn);
         }
     }
+
+    /// [`offsets`](Self::offsets) for a `chain` in each lane, from their tables alone. Tells where those cover the goal.
+    /// Its direction and its bend normal must be of unit length, and square to each other.
+    ///
+    /// # Panics
+    /// If a chain has no table, or `points` is not as long as its own.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn offsets_lanes<'a, L: Lane>(
+        chain: impl Fn(usize) -> &'a Self,
+        goal: Reach<L>,
+        points: &mut [Vector<L>],
+    ) -> L::Mask {
+        let mut tables = [chain(0).table.as_ref().expect("each chain has a table"); WIDEST];
+        for (lane, table) in tables[..L::WIDTH].iter_mut().enumerate() {
+            *table = chain(lane).table.as_ref().expect("each chain has a table");
+        }
+        let reading = Reading::new(goal.distance, points.len() - 1, |lane| tables[lane]);
+        let aimed = Axes {
+            along: goal.direction,
+            across: goal.bend_normal.cross(goal.direction),
+            normal: goal.bend_normal,
+        };
+        points[0] = Vector::splat(goal.distance, Vec3::ZERO);
+        for (bone, point) in points[1..].iter_mut().enumerate() {
+            *point = aimed.outward(reading.end(bone));
+        }
+        reading.is_covered
+    }
 }
 
 /// Out of line, so that it is compiled once whatever becomes of the turns.
@@ -53,12 +82,64 @@ impl Chain {
 fn reach<L: Lane>(chain: &Chain, posed: &impl PosedChain<L>, weight: L, turns: &mut [Rotation<L>]) {
     weight.enable(
         #[inline(always)]
-        || reach_inline(chain, posed, weight, turns),
+        || {
+            let goal = posed.reach();
+            let tabled = look_up(chain, posed, (goal.distance, weight));
+            if !tabled.as_ref().is_some_and(|reading| reading.is_covered.all()) {
+                bend_posed(chain, posed, (goal, weight), turns);
+            }
+            if let Some(reading) = tabled {
+                read_turns(chain, &reading, goal, turns);
+            }
+        },
     );
 }
 
+/// Covers the lanes that go all the way from the rest shape, as the legs of a gait do. `None` if there are none.
 #[inline(always)]
-fn reach_inline<L: Lane>(chain: &Chain, posed: &impl PosedChain<L>, weight: L, turns: &mut [Rotation<L>]) {
+fn look_up<'a, L: Lane>(
+    chain: &'a Chain,
+    posed: &impl PosedChain<L>,
+    (distance, weight): (L, L),
+) -> Option<Reading<'a, L>> {
+    let (table, mut rests) =
+        (chain.table.as_ref().filter(|table| table.gives_turns)?, !weight.below(1.0) & weight.above(0.0));
+    for (bone, ends) in chain.points().windows(2).enumerate() {
+        let changed = posed.span(bone) - Vector::splat(weight, ends[1] - ends[0]);
+        rests = rests
+            & (posed.turn(bone).xyz.length_squared() + changed.length_squared()).below(f32::MIN_POSITIVE);
+        if !rests.any() {
+            return None;
+        }
+    }
+    // One that is at its goal already keeps its shape exactly.
+    let moves = (distance - table.resting).abs().above(table.length * ROUNDING);
+    Some(Reading::new(distance, chain.directions().len(), |_| table).only(rests & moves))
+}
+
+/// Overwrites the turns of the lanes that a reading covers.
+#[inline(always)]
+fn read_turns<L: Lane>(chain: &Chain, reading: &Reading<L>, goal: Reach<L>, turns: &mut [Rotation<L>]) {
+    let own = Axes::splat(goal.distance, chain.rest.axes());
+    let aimed = Axes::aimed(own, goal.direction, goal.bend_normal);
+    let (whole, mut start) = (own.turn_to(aimed), Vector::splat(goal.distance, Vec3::ZERO));
+    for (index, (turn, bone)) in turns.iter_mut().zip(chain.rest.bones()).enumerate() {
+        let (before, end) = (Vector::splat(goal.distance, bone.direction.into()), reading.end(index));
+        let solved = aimed.arc(before, (end - start) * goal.distance.splat(bone.length.recip())) * whole;
+        // On the side of no turn, as a bent chain's would be.
+        let solved =
+            Rotation::select(solved.w.below(0.0), Rotation { xyz: -solved.xyz, w: -solved.w }, solved);
+        (*turn, start) = (Rotation::select(reading.is_covered, solved, *turn), end);
+    }
+}
+
+#[inline(always)]
+fn bend_posed<L: Lane>(
+    chain: &Chain,
+    posed: &impl PosedChain<L>,
+    (goal, weight): (Reach<L>, L),
+    turns: &mut [Rotation<L>],
+) {
     let (zero, directions) = (weight.splat(0.0), chain.directions());
     let along = Vector::splat(zero, Vec3::X);
     buffer!(bones = [Bone::along(along, zero); directions.len()]);
@@ -75,7 +156,6 @@ fn reach_inline<L: Lane>(chain: &Chain, posed: &impl PosedChain<L>, weight: L, t
         *before = bone.direction;
     }
 
-    let goal = posed.reach();
     let aimed = Axes::aimed(own, goal.direction, goal.bend_normal);
     let reaches = weight.above(0.0) & goal.distance.finite();
     // Lanes that keep their shape are given a goal it meets already, so that they prolong no search.

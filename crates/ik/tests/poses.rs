@@ -1,7 +1,8 @@
 //! The shapes that each method gives. Review a change with `cargo insta review`.
 
-use glam::Vec3;
-use legwork_ik::{Chain, Method};
+use glam::{Quat, Vec3};
+use legwork_ik::lanes::{Rotation, Vector};
+use legwork_ik::{Chain, Method, PosedChain, Reach};
 
 /// To a thousandth, which hides the last bits that glam's SIMD changes. Adding zero drops the sign of zero.
 fn numbers(vector: Vec3) -> String {
@@ -56,4 +57,41 @@ fn offsets_match_a_solve_with_a_table_and_after_a_setting_drops_it() {
             }
         }
     }
+}
+
+/// A chain at rest, with a goal.
+struct AtRest<'a>(&'a Chain, Vec3);
+
+impl PosedChain<f32> for AtRest<'_> {
+    fn span(&self, bone: usize) -> Vector<f32> {
+        (self.0.points()[bone + 1] - self.0.points()[bone]).into()
+    }
+
+    fn turn(&self, _: usize) -> Rotation<f32> {
+        Quat::IDENTITY.into()
+    }
+
+    fn reach(&self) -> Reach<f32> {
+        Reach {
+            direction: self.1.into(),
+            distance: self.1.length(),
+            bend_normal: Vec3::new(1.0, 0.2, 0.4).into(),
+        }
+    }
+}
+
+#[test]
+fn a_table_gives_the_turns_that_bending_does() {
+    let (mut differs, chains) = (false, [hind_leg(), hind_leg().with_table()]);
+    for step in 1..60 {
+        let [bent, read] = chains.each_ref().map(|chain| {
+            let (posed, mut turns) =
+                (AtRest(chain, Vec3::new(0.3, -1.0, 0.4) * 0.02 * step as f32), Vec::new());
+            chain.solve_lanes(&posed, 1.0, |_, turn| turns.push(Quat::from(turn)));
+            turns
+        });
+        assert!(bent.iter().zip(&read).all(|(a, b)| a.abs_diff_eq(*b, 2e-4)), "{step}: {bent:?} {read:?}");
+        differs |= bent != read;
+    }
+    assert!(differs, "the table is read");
 }

@@ -1,6 +1,7 @@
 //! What the solver works out about a rig once, laid out in the order it is used.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::Vec3;
 use legwork_ik::{Chain, ChainError, Method};
@@ -58,7 +59,7 @@ pub(crate) struct ChainPlan {
     /// The stretch at which the bones it is spread over have no length left.
     pub least_stretch: f32,
     /// `None` if it has no length, and so nothing to reach with.
-    pub ik: Option<Chain>,
+    pub ik: Option<Arc<Chain>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -136,7 +137,7 @@ impl Plan {
                 length: chain.length,
                 bend_normal: chain.bend_normal,
                 least_stretch: if spread > 0.0 { 1.0 - spread / chain.length } else { 1.0 },
-                ik: plan_ik(rig, index).ok().filter(|_| chain.length > 0.0),
+                ik: plan_ik(rig, index).ok().filter(|_| chain.length > 0.0).map(Arc::new),
             }
         };
         let chains: Vec<ChainPlan> = rig.chains().iter().enumerate().map(plan_chain).collect();

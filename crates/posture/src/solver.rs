@@ -1,6 +1,9 @@
 //! The solver's public face.
 
+use std::sync::Arc;
+
 use glam::{Affine3A, Quat, Vec3};
+use legwork_ik::Chain;
 use legwork_ik::lanes::{Rotation, Vector, dispatch};
 use legwork_skeleton::{Frame, Pose, Rig};
 
@@ -143,6 +146,12 @@ impl Solver {
         }
         shaped_points(chain, goal, turns, points);
         if is_finite { points[chain.bones.len()].distance(reach) } else { f32::INFINITY }
+    }
+
+    /// `None` for a chain of no length. A leg's has a table.
+    #[doc(hidden)]
+    pub fn ik(&self, chain: usize) -> Option<&Arc<Chain>> {
+        self.plan.chains[chain].ik.as_ref()
     }
 
     /// The least and greatest reach that a chain's rest shape can be given, in chain lengths.

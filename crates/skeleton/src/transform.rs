@@ -74,6 +74,26 @@ impl Frame {
         self.rotation.conjugate() * (point - self.position)
     }
 
+    /// Its +Y.
+    #[inline]
+    pub fn up(self) -> Vec3 {
+        let [x, y, z, w] = self.rotation.to_array();
+        Vec3::new(2.0 * (x * y - w * z), 1.0 - 2.0 * (x * x + z * z), 2.0 * (y * z + w * x))
+    }
+
+    /// Its +Z, which is the way that a character faces.
+    #[inline]
+    pub fn forward(self) -> Vec3 {
+        let [x, y, z, w] = self.rotation.to_array();
+        Vec3::new(2.0 * (x * z + w * y), 2.0 * (y * z - w * x), 1.0 - 2.0 * (x * x + y * y))
+    }
+
+    /// The same turn, with its origin at one of its own points.
+    #[inline]
+    pub fn moved_to(self, point: Vec3) -> Self {
+        Self::new(self.transform_point(point), self.rotation)
+    }
+
     /// The frame that undoes this one.
     #[inline]
     pub fn inverse(self) -> Self {

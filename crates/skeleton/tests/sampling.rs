@@ -47,3 +47,11 @@ fn an_arm_keyed_in_each_way_is_posed_before_between_and_after_its_keys() {
     }
     insta::assert_snapshot!("keyed_arm", text);
 }
+
+#[test]
+fn the_axes_of_a_frame_are_those_of_its_turn() {
+    let frame = legwork_skeleton::Frame::new(Vec3::ONE, Quat::from_xyzw(0.3, -0.5, 0.1, 0.8).normalize());
+    assert!(frame.up().abs_diff_eq(frame.rotation * Vec3::Y, 1e-6));
+    assert!(frame.forward().abs_diff_eq(frame.rotation * Vec3::Z, 1e-6));
+    assert!(frame.moved_to(Vec3::Z).position.abs_diff_eq(Vec3::ONE + frame.forward(), 1e-6));
+}

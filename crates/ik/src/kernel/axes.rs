@@ -47,6 +47,16 @@ impl<L: Lane> Axes<L> {
         Self::completed(along, across)
     }
 
+    /// `own` in every lane.
+    #[inline(always)]
+    pub fn splat(like: L, own: Axes<f32>) -> Self {
+        Self {
+            along: Vector::splat(like, own.along.into()),
+            across: Vector::splat(like, own.across.into()),
+            normal: Vector::splat(like, own.normal.into()),
+        }
+    }
+
     #[inline(always)]
     fn completed(along: Vector<L>, across: Vector<L>) -> Self {
         // Crossed twice: a short `across` is not quite square to `along`.

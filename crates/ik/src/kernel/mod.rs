@@ -18,7 +18,7 @@ use std::f32::consts::PI;
 use glam::Vec3;
 
 pub use axes::Axes;
-pub use reach_table::ReachTable;
+pub use reach_table::{ReachTable, Reading};
 pub use rest::{RestShape, bone_directions};
 pub use two_bone::bend_two;
 
@@ -30,7 +30,7 @@ const TOLERANCE: f32 = 1e-5;
 
 /// Distances this close, in chain lengths, differ by rounding alone. Near full reach a knee magnifies
 /// such a difference a thousandfold, so it is ignored.
-const ROUNDING: f32 = 1e-6;
+pub const ROUNDING: f32 = 1e-6;
 
 /// The slack, in chain lengths, under which a shape is too straight to show how it folds: a knee of 15 degrees.
 const STRAIGHT_SLACK: f32 = 0.008;

@@ -13,7 +13,7 @@ const PI_TAIL: f32 = (std::f64::consts::PI - PI_HEAD as f64) as f32;
 
 /// The sine and cosine of `angle`, in radians. Within 3e-7 for angles of up to 100.
 #[inline(always)]
-pub(super) fn sin_cos<L: Lane>(angle: L) -> (L, L) {
+pub fn sin_cos<L: Lane>(angle: L) -> (L, L) {
     let half_turns = (angle * FRAC_1_PI + ROUNDER) - ROUNDER;
     let x = (angle - half_turns * PI_HEAD) - half_turns * PI_TAIL;
     let odd = (half_turns - ((half_turns * 0.5 + ROUNDER) - ROUNDER) * 2.0).abs();
