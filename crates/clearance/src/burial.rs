@@ -12,7 +12,7 @@ use legwork_skeleton::Pose;
 
 use crate::limb::{Limb, MOST_ROWS, Probes};
 use crate::mass::{Body, Mass};
-use crate::rows::{Row, Vectors, below, firsts, greatest, ones};
+use crate::rows::{Row, Vectors, below, firsts, greatest, ones, sum};
 use crate::shape::Shape;
 
 /// In limb lengths: a probe nearer the swing's axis than this asks for no more than one this far from it.
@@ -35,7 +35,12 @@ impl Levers {
         let shoulder = Vector::splat(zero, pose.frames[limb.shoulder].position);
         for (probes, levers) in limb.probes.iter().zip(&mut self.rows) {
             for first in firsts::<L>() {
-                let (position, rotation) = frames(zero, pose, &probes.joints[first..]);
+                let (position, rotation) = match probes.carrier.map(|joint| pose.frames[joint]) {
+                    Some(frame) => {
+                        (Vector::splat(zero, frame.position), Rotation::splat(zero, frame.rotation))
+                    }
+                    None => frames(zero, pose, &probes.joints[first..]),
+                };
                 levers.store(first, position + rotation.rotate(probes.offsets.load(zero, first)) - shoulder);
             }
         }
@@ -153,6 +158,9 @@ impl Posed {
                 places.shoulders.store(first, shoulder);
                 let (start, extent) =
                     (shoulder - boxes.centres.load(zero, first), boxes.extents.load(zero, first));
+                for gaps in &mut places.gaps[limb.probes.len()..] {
+                    zero.splat(f32::INFINITY).store(&mut gaps[first..]);
+                }
                 for (row, probes) in limb.probes.iter().enumerate().take(MOST_ROWS) {
                     let hub = start + inward(&axes, levers.rows[row].splat(zero, probes.hub));
                     let gap =
@@ -179,7 +187,7 @@ impl Posed {
             let (shapes, places) = (&body.shapes[first..], &mut self.rows[first / WIDEST]);
             // A byte for each row of probes, and in it a bit for each shape.
             let (mut due, mut near) = (0, 0);
-            for (row, gaps) in places.gaps[..limb.probes.len()].iter().enumerate() {
+            for (row, gaps) in places.gaps.iter().enumerate() {
                 let own = below(zero, gaps, travel);
                 (due, near) = (due | own << (WIDEST * row), near | own);
             }
@@ -191,14 +199,14 @@ impl Posed {
                     let excesses = asks.add(zero, shape, (probes, limb.length), axis);
                     if axis.is_some() {
                         places.gaps[row][lane] = travel - greatest(excesses) - ROUNDING * limb.length;
-                    } else if excesses.iter().fold(false, |any, &excess| any | (excess > 0.0)) {
+                    } else if below(zero, &excesses, f32::MIN_POSITIVE) != (1 << WIDEST) - 1 {
                         return Some(0.0);
                     }
                 }
             }
         }
         axis?;
-        let [asked, weights] = [asks.cubes, asks.squares].map(|row| row.iter().sum::<f32>());
+        let [asked, weights] = [sum(asks.cubes), sum(asks.squares)];
         (weights > 0.0).then(|| asked / weights)
     }
 }

@@ -18,12 +18,12 @@ use crate::shape::Shape;
 
 /// Each step is continuous in the posture, so a fixed number of them is too. A test for having
 /// converged would not be.
-const STEPS: usize = 10;
+const STEPS: usize = 5;
 /// A limb is moved by at most this many times as far as it is buried. A hand that grazes the front of
 /// a hip would otherwise jump to its side.
 const LEVERAGE: f32 = 3.0;
 /// The share of its depth that a step takes a probe out by; with more, steps would overshoot.
-const GAIN: f32 = 0.5;
+const GAIN: f32 = 0.85;
 /// In limb lengths: a way out with less than this across the limb is followed less and less.
 const UNSURE: f32 = 0.15;
 /// In radians: a swing eases in over this much, and so gives back half of it, which the margin covers.

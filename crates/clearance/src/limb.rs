@@ -28,6 +28,8 @@ const LEAST_BEND: f32 = 0.3;
 #[derive(Clone, Debug)]
 pub(crate) struct Probes {
     pub joints: [usize; WIDEST],
+    /// The one of those, if they are all one.
+    pub carrier: Option<usize>,
     pub offsets: Vectors,
     /// How deep in a shape each may be, in metres. Negative where it keeps a margin.
     pub allowed: Row,
@@ -108,6 +110,7 @@ impl Limb {
             Probes {
                 hub: (0..points.len()).min_by(|&a, &b| radius(a).total_cmp(&radius(b))).unwrap_or(0),
                 joints: array::from_fn(|lane| point(lane).0),
+                carrier: points.iter().all(|it| it.0 == points[0].0).then_some(points[0].0),
                 offsets: Vectors::new(|lane| point(lane).1 - rig.skeleton().rest_position(point(lane).0)),
                 allowed: array::from_fn(|lane| points.get(lane).map_or(f32::MAX, |it| allowed(it.1))),
                 shares: array::from_fn(|lane| f32::from(lane < points.len()) / chosen.len() as f32),

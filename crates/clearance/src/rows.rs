@@ -28,6 +28,11 @@ pub(crate) fn greatest(row: Row) -> f32 {
     fold(row, <f32 as Lane>::max)
 }
 
+#[inline(always)]
+pub(crate) fn sum(row: Row) -> f32 {
+    fold(row, |a, b| a + b)
+}
+
 /// A bit for each number that is below `bound`.
 #[inline(always)]
 pub(crate) fn below<L: Lane>(zero: L, row: &Row, bound: f32) -> u64 {
@@ -74,7 +79,6 @@ impl Vectors {
 
     #[inline(always)]
     pub fn sum(&self) -> Vec3 {
-        let sum = |row: Row| fold(row, |a, b| a + b);
         Vec3::new(sum(self.0[0]), sum(self.0[1]), sum(self.0[2]))
     }
 }

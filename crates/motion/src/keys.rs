@@ -24,6 +24,12 @@ pub(crate) trait Key<const N: usize>: Copy {
 
     fn numbers(self) -> [f32; N];
 
+    /// What lies `share` of the way from a value to one that stands `still`, which may be far from it.
+    #[inline(always)]
+    fn calm<L: Lane>(own: [L; N], still: &[L; N], share: f32) -> [L; N] {
+        chord(&own, still, share)
+    }
+
     /// Overwrites one of `values` from each lane, with what lies `share` of the way between two.
     fn mix<L: Lane>(from: &[L; N], to: &[L; N], share: f32, values: &mut [Self]);
 }
@@ -51,12 +57,13 @@ impl<const N: usize> Keys<N> {
         }
     }
 
-    /// Writes at least those of a frame's values that are `wanted`.
+    /// Writes at least those of a frame's values that are `wanted`, each taken a share of the way to the first frame of
+    /// any keys that it is to `calm` to.
     #[inline(always)]
     pub fn sample<L: Lane, T: Key<N>>(
         &self,
         zero: L,
-        (from, to, share): Place,
+        ((from, to, share), calm): (Place, Option<(&Self, f32)>),
         wanted: &Range<usize>,
         into: &mut Vec<T>,
     ) {
@@ -67,17 +74,40 @@ impl<const N: usize> Keys<N> {
         let (first, end) = (wanted.start / WIDEST, wanted.end.div_ceil(WIDEST).min(count));
         let row = |frame: usize| &self.blocks[frame * count..][first..end];
         let blocks = row(from).iter().zip(row(to));
-        for (values, (from, to)) in into[first * WIDEST..].chunks_mut(WIDEST).zip(blocks) {
+        for (block, (values, (from, to))) in
+            (first..).zip(into[first * WIDEST..].chunks_mut(WIDEST).zip(blocks))
+        {
             for set in 0..WIDEST / L::WIDTH {
                 let (first, mut ends) = (set * L::WIDTH, [[zero; N]; 2]);
                 for number in 0..N {
                     ends[0][number] = zero.load(&from[number][first..]);
                     ends[1][number] = zero.load(&to[number][first..]);
                 }
-                T::mix(&ends[0], &ends[1], share, values.get_mut(first..).unwrap_or_default());
+                let values = values.get_mut(first..).unwrap_or_default();
+                if let Some((still, calm)) = calm {
+                    let (own, mut rest) = (chord(&ends[0], &ends[1], share), [zero; N]);
+                    for (number, row) in rest.iter_mut().zip(&still.blocks[block]) {
+                        *number = zero.load(&row[first..]);
+                    }
+                    let calm = T::calm(own, &rest, calm);
+                    T::mix(&calm, &calm, 0.0, values);
+                } else {
+                    T::mix(&ends[0], &ends[1], share, values);
+                }
             }
         }
     }
+}
+
+/// The straight way between two values, with their turns on one side.
+#[inline(always)]
+fn chord<L: Lane, const N: usize>(from: &[L; N], to: &[L; N], share: f32) -> [L; N] {
+    let side = from[0] * to[0] + from[1] * to[1] + from[2] * to[2] + from[3] * to[3];
+    let (mut between, turning) = (*from, L::select(side.below(0.0), side.splat(-1.0), side.splat(1.0)));
+    for (index, (number, &to)) in between.iter_mut().zip(to).enumerate() {
+        *number = *number + (if index < 4 { to * turning } else { to } - *number) * share;
+    }
+    between
 }
 
 /// Exact at both ends.
@@ -152,6 +182,20 @@ impl Key<16> for Goal {
         [q.x, q.y, q.z, q.w, r.x, r.y, r.z, n.x, n.y, n.z, s.x, s.y, s.z, stretch, contact, weight]
     }
 
+    /// The reach swings round, so that a straight limb stays straight, and the contact stays as it is.
+    #[inline(always)]
+    fn calm<L: Lane>(own: [L; 16], still: &[L; 16], share: f32) -> [L; 16] {
+        let mut calm = chord(&own, still, share);
+        let (from, to) = (
+            Vector::new(own[4], own[5], own[6]).length(),
+            Vector::new(still[4], still[5], still[6]).length(),
+        );
+        let reach = Vector::new(calm[4], calm[5], calm[6]);
+        let Vector { x, y, z } = reach.normalize_or(reach) * (from + (to - from) * share);
+        [calm[4], calm[5], calm[6], calm[14]] = [x, y, z, own[14]];
+        calm
+    }
+
     #[inline(always)]
     fn mix<L: Lane>(from: &[L; 16], to: &[L; 16], share: f32, values: &mut [Self]) {
         let (Rotation { xyz, w }, r) = (turn(from, to, share), vector(&from[4..], &to[4..], share));
@@ -171,5 +215,30 @@ impl Key<16> for Goal {
         put([from[15], s.x, s.y, s.z], values, |goal, [w, x, y, z]| {
             (goal.weight, goal.shift) = (w, Vec3::new(x, y, z))
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn calming_is_a_blend_that_keeps_a_limb_straight_and_its_contact() {
+        let goal = |angle: f32, contact: f32| {
+            let (mut goal, turn) = (Goal::BLANK, Quat::from_rotation_x(angle));
+            (goal.reach, goal.bend_normal, goal.end, goal.contact) =
+                (turn * Vec3::NEG_Y, Vec3::X, turn, contact);
+            goal
+        };
+        let (own, mut still) = (goal(1.2, 0.25), goal(-0.3, 1.0));
+        still.end = -still.end;
+        let [mut keys, mut stills] = [Keys::<16>::new(), Keys::new()];
+        keys.push(&[own]);
+        stills.push(&[still]);
+        let mut calm: Vec<Goal> = Vec::new();
+        keys.sample(0.0, ((0, 0, 0.5), Some((&stills, 0.4))), &(0..1), &mut calm);
+        let blend = own.lerp(&still, 0.4);
+        assert!(calm[0].reach.abs_diff_eq(blend.reach, 1e-6) && calm[0].end.abs_diff_eq(blend.end, 1e-6));
+        assert_eq!(calm[0].contact, 0.25);
     }
 }

@@ -88,19 +88,54 @@ fn floor(value: f64) -> f64 {
     if (0.0..1e15).contains(&value) { value as i64 as f64 } else { value.floor() }
 }
 
+/// What a mix asks of a sample. The default is all of it, as it is.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Sampling<'a> {
+    /// With these, the rest of the posture is of no use afterwards.
+    pub legs: Option<&'a LegParts>,
+    /// A [still](Replay::still) of the same rig, and the share of the way to go to it. Contacts stay as they are.
+    pub calm: Option<(&'a Replay, f32)>,
+}
+
 /// The part of a sample that is worth SIMD.
-struct Reading<'a>(&'a Replay, Place, Option<&'a LegParts>, &'a mut Posture);
+struct Reading<'a>(&'a Replay, Place, Sampling<'a>, &'a mut Posture);
 
 impl Kernel for Reading<'_> {
     type Output = ();
 
     #[inline(always)]
     fn run<L: Lane>(self, zero: L) {
-        let (Self(replay, at, legs, posture), all) = (self, &(0..usize::MAX));
+        // Twice over, so that plain playback pays nothing for calming.
+        match self.2.calm {
+            None => self.sample(zero, None),
+            Some(calm) => self.sample(zero, Some(calm)),
+        }
+    }
+}
+
+impl Reading<'_> {
+    #[inline(always)]
+    fn sample<L: Lane>(self, zero: L, calm: Option<(&Replay, f32)>) {
+        let (Self(replay, at, Sampling { legs, .. }, posture), all) = (self, &(0..usize::MAX));
         let [turns, riders, goals] = legs.map_or([all; 3], |legs| [&legs.turns, &(0..0), &legs.goals]);
-        replay.turns.sample(zero, at, turns, &mut posture.turns);
-        replay.riders.sample(zero, at, riders, &mut posture.riders);
-        replay.goals.sample(zero, at, goals, &mut posture.goals);
+        replay.turns.sample(
+            zero,
+            (at, calm.map(|(still, share)| (&still.turns, share))),
+            turns,
+            &mut posture.turns,
+        );
+        replay.riders.sample(
+            zero,
+            (at, calm.map(|(still, share)| (&still.riders, share))),
+            riders,
+            &mut posture.riders,
+        );
+        replay.goals.sample(
+            zero,
+            (at, calm.map(|(still, share)| (&still.goals, share))),
+            goals,
+            &mut posture.goals,
+        );
     }
 }
 
@@ -121,6 +156,13 @@ impl Replay {
         }
     }
 
+    /// One posture, held.
+    pub(crate) fn still(posture: &Posture) -> Self {
+        let mut still = Self::empty(1.0, Frame::IDENTITY);
+        still.push(Frame::IDENTITY, posture);
+        still
+    }
+
     pub(crate) fn push(&mut self, travel: Frame, posture: &Posture) {
         let follow =
             |frame: Frame, last: Frame| Frame::new(frame.position, beside(frame.rotation, last.rotation));
@@ -139,7 +181,7 @@ impl Replay {
         let mut edited = Self { rate: self.rate, ..Self::empty(1.0, self.start) };
         edited.driven_shapes.clone_from(&self.driven_shapes);
         for (frame, &travel) in self.travel.iter().enumerate() {
-            self.read(Between { cycle: 0, from: frame, to: frame, share: 0.0 }, None, posture);
+            self.read(Between { cycle: 0, from: frame, to: frame, share: 0.0 }, Sampling::default(), posture);
             edit(posture);
             edited.push(travel, posture);
         }
@@ -159,22 +201,39 @@ impl Replay {
     /// Writes the posture at `time`, in the space of an actor that [travels](Self::travel). It
     /// allocates nothing once `posture` has held one of this replay's.
     pub fn sample(&self, time: f64, wrap: Wrap, posture: &mut Posture) {
-        self.sample_only(None, time, wrap, posture);
+        self.sample_as(Sampling::default(), time, wrap, posture);
     }
 
     /// With `legs`, the rest of the posture is of no use afterwards.
     #[doc(hidden)]
     pub fn sample_only(&self, legs: Option<&LegParts>, time: f64, wrap: Wrap, posture: &mut Posture) {
-        self.read(self.locate(time, wrap), legs, posture);
+        self.sample_as(Sampling { legs, calm: None }, time, wrap, posture);
+    }
+
+    pub(crate) fn sample_as(&self, sampling: Sampling, time: f64, wrap: Wrap, posture: &mut Posture) {
+        self.read(self.locate(time, wrap), sampling, posture);
     }
 
     #[inline]
-    fn read(&self, at: Between, legs: Option<&LegParts>, posture: &mut Posture) {
+    fn read(&self, at: Between, sampling: Sampling, posture: &mut Posture) {
         let share = at.share;
         posture.pelvis = mix_frames(&self.pelvis[at.from], &self.pelvis[at.to], share);
         self.slides.sample(at, &mut posture.slides, |from, &to| from.lerp(to, share));
         self.shapes.sample(at, &mut posture.shape_weights, |from, to| from + (to - from) * share);
-        dispatch(Reading(self, (at.from, at.to, share), legs, posture));
+        if let Some((still, share)) = sampling.calm {
+            posture.pelvis = posture.pelvis.lerp(still.pelvis[0], share);
+            posture
+                .slides
+                .iter_mut()
+                .zip(&still.slides.values)
+                .for_each(|(own, &to)| *own = own.lerp(to, share));
+            posture
+                .shape_weights
+                .iter_mut()
+                .zip(&still.shapes.values)
+                .for_each(|(own, to)| *own += (to - *own) * share);
+        }
+        dispatch(Reading(self, (at.from, at.to, share), sampling, posture));
     }
 
     /// One of the weights that [`sample`](Self::sample) writes.

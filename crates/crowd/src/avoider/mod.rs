@@ -12,6 +12,8 @@ use other::{MOST_HEEDED, Other, first_meeting, nearest};
 // Times are in beats: the root of leg length over gravity.
 /// The time between looks. Between them it holds its course, as an animal does.
 const REACTION: f32 = 0.45;
+/// It waits this much longer while nobody is in its way, or near enough to touch.
+const AT_EASE: f32 = 0.45;
 /// How far ahead it foresees a meeting.
 const FORESIGHT: f32 = 4.5;
 /// The time that it keeps between itself and a meeting, which sets its speed in a queue.
@@ -172,6 +174,14 @@ impl Avoider {
             let beats = REACTION.max(dt / self.beat);
             let look = |me| self.look(crowd, index, me, wish, terrain, beats);
             self.advice = crowd.get(index).map(look).unwrap_or_default();
+            if self.advice == Advice::default()
+                && self.near.1 == 0
+                && self.held_up == 0.0
+                && self.cornered == 0.0
+                && self.breaking_out <= 0.0
+            {
+                self.until_look += AT_EASE * self.beat;
+            }
         }
         self.advice
     }
@@ -220,10 +230,17 @@ impl Avoider {
             let [from, to] = me.nearest_points(them);
             let other = self.weigh((index, me), (their_index, them), to - from, wish);
             let (apart, room) = (other.offset.length(), other.room);
-            // Only one that it could meet by some turn is worth a look through the level.
+            // Only one that it could meet by some turn is heeded.
             let time = horizon.max(CONTACT_TIME * self.beat);
-            if apart < BESIDE * room + time * (speed.max(me.velocity.length()) + them.velocity.length())
-                && terrain.is_in_sight(me.chest_over(from), them.chest_over(to))
+            let closing = speed.max(me.velocity.length()) + them.velocity.length();
+            // One that it would meet only by turning aside is taken to be in sight, which at worst bars a way that a wall does.
+            let matters = || {
+                apart < BESIDE * room + CONTACT_TIME * self.beat * closing
+                    || other.pressing != Vec3::ZERO
+                    || other.meeting(ahead * speed) < horizon
+            };
+            if apart < BESIDE * room + time * closing
+                && (!matters() || terrain.is_in_sight(me.chest_over(from), them.chest_over(to)))
             {
                 if them.is_settled
                     && apart < BESIDE * room

@@ -18,6 +18,7 @@ pub use tread::Cadence;
 use tread::Tread;
 
 use crate::Wrap;
+use crate::replay::Sampling;
 
 /// Why layers cannot be mixed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -79,7 +80,6 @@ struct Tier {
 #[derive(Clone, Debug, Default)]
 pub struct MixScratch {
     postures: Option<[Posture; 2]>,
-    contacts: Vec<f32>,
 }
 
 impl Tier {
@@ -145,24 +145,35 @@ impl Mix {
     ///
     /// Nothing is allocated once `posture` and `scratch` have held each layer's.
     pub fn sample(&self, playhead: &Playhead, scratch: &mut MixScratch, posture: &mut Posture) {
-        if self.lowest_shown(playhead).is_none() {
+        let lowest = self.lowest_shown(playhead);
+        if lowest.is_none() {
             posture.clone_from(&self.standing);
         }
-        self.overlay(playhead, scratch, posture);
+        self.stack(lowest, playhead, scratch, posture);
     }
 
     /// Lays the layers over a posture of the same rig from another source, such as a gait.
     pub fn overlay(&self, playhead: &Playhead, scratch: &mut MixScratch, posture: &mut Posture) {
+        self.stack(self.lowest_shown(playhead), playhead, scratch, posture);
+    }
+
+    /// `lowest` is as [`lowest_shown`](Self::lowest_shown).
+    fn stack(
+        &self,
+        lowest: Option<usize>,
+        playhead: &Playhead,
+        scratch: &mut MixScratch,
+        posture: &mut Posture,
+    ) {
         let fresh = || [self.standing.clone(), self.standing.clone()];
         let [blended, single] = scratch.postures.get_or_insert_with(fresh);
-        let lowest = self.lowest_shown(playhead);
         if let Some(lowest) = lowest {
-            self.blend(&self.tiers[lowest], playhead, (single, &mut scratch.contacts), posture);
+            self.blend(&self.tiers[lowest], playhead, single, posture);
         }
         for tier in &self.tiers[lowest.map_or(0, |lowest| lowest + 1)..] {
             let cover = tier.cover(playhead);
             if cover > 0.0 {
-                self.blend(tier, playhead, (single, &mut scratch.contacts), blended);
+                self.blend(tier, playhead, single, blended);
                 match &tier.mask {
                     Some(mask) => {
                         posture
@@ -182,22 +193,15 @@ impl Mix {
     }
 
     /// Writes the weighted mean of a tier's layers.
-    fn blend(
-        &self,
-        tier: &Tier,
-        playhead: &Playhead,
-        (single, contacts): (&mut Posture, &mut Vec<f32>),
-        blended: &mut Posture,
-    ) {
+    fn blend(&self, tier: &Tier, playhead: &Playhead, single: &mut Posture, blended: &mut Posture) {
         let mut total = 0.0;
         for index in tier.layers.clone().filter(|&index| playhead.cursors[index].strength > 0.0) {
             let (layer, cursor) = (&self.layers[index], playhead.cursors[index]);
             let sampled = if total == 0.0 { &mut *blended } else { &mut *single };
             let legs = playhead.is_for_legs.then(|| self.solver.leg_parts());
-            layer.replay.sample_only(legs, cursor.time, layer.wrap, sampled);
-            if let Some(tread) = self.treads[index].as_ref().filter(|_| playhead.vigour < 1.0) {
-                tread.calm(self.solver.rig(), playhead.vigour, contacts, sampled);
-            }
+            let tread = self.treads[index].as_ref().filter(|_| playhead.vigour < 1.0);
+            let calm = tread.map(|tread| (&tread.still, 1.0 - playhead.vigour));
+            layer.replay.sample_as(Sampling { legs, calm }, cursor.time, layer.wrap, sampled);
             if total > 0.0 {
                 blended.blend(single, cursor.strength / (total + cursor.strength));
             }

@@ -30,7 +30,7 @@ pub(super) struct Tread {
     pub rhythm: Rhythm,
     velocity: Vec3,
     /// The loop's mean posture, on legs that stand as they rest.
-    still: Posture,
+    pub still: Replay,
 }
 
 impl Tread {
@@ -57,15 +57,7 @@ impl Tread {
                 still.turns[chain.bones.clone()].fill(upright);
             }
         }
-        Some(Self { rhythm, velocity: travel / replay.duration() as f32, still })
-    }
-
-    /// Takes a posture of the loop towards standing, and leaves its contacts as they are.
-    pub fn calm(&self, rig: &Rig, vigour: f32, spare: &mut Vec<f32>, posture: &mut Posture) {
-        spare.clear();
-        spare.extend(rig.legs().iter().map(|leg| posture.goals[leg.chain].contact));
-        posture.blend(&self.still, 1.0 - vigour);
-        rig.legs().iter().zip(&*spare).for_each(|(leg, &contact)| posture.goals[leg.chain].contact = contact);
+        Some(Self { rhythm, velocity: travel / replay.duration() as f32, still: Replay::still(&still) })
     }
 }
 

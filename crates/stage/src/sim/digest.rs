@@ -17,9 +17,17 @@ pub(crate) struct Digest([u64; 4]);
 impl Digest {
     pub fn add(&mut self, frames: &[Frame]) {
         let pair = |low: f32, high: f32| u64::from(low.to_bits()) | u64::from(high.to_bits()) << 32;
-        for Frame { position: p, rotation: q } in frames {
-            self.mix([pair(p.x, p.y), pair(p.z, 1.0), pair(q.x, q.y), pair(q.z, q.w)]);
+        let words = |Frame { position: p, rotation: q }: &Frame| {
+            [pair(p.x, p.y), pair(p.z, 1.0), pair(q.x, q.y), pair(q.z, q.w)]
+        };
+        // In twos, after which the words of the state are back in their places.
+        let ((twos, rest), mut digest) = (frames.as_chunks(), *self);
+        for [one, other] in twos {
+            digest.mix(words(one));
+            digest.mix(words(other));
         }
+        rest.iter().for_each(|frame| digest.mix(words(frame)));
+        *self = digest;
     }
 
     /// A pose as a cache stores it.

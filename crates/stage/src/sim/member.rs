@@ -310,16 +310,17 @@ impl Member {
         legwork_posture::prefetch(&*self.shown.planted);
     }
 
-    /// `among` is the others, and its own index among them. [`Actor::settle`] must follow.
+    /// `among` is the others, and its own index among them. [`Actor::settle`] must follow. Tells whether its
+    /// report is to be [renewed](Self::renew_report).
     pub(super) fn step(
         &mut self,
         level: &Level,
         among: Option<(&Crowd, usize)>,
         dt: f32,
         scratch: &mut Scratch,
-    ) {
+    ) -> bool {
         if self.is_waiting || !self.is_simulated() {
-            return;
+            return false;
         }
         let crouch = self.ragdoll.as_ref().map_or(0.0, |ragdoll| ragdoll.crouch(dt));
         if crouch != self.actor.crouch() {
@@ -327,12 +328,20 @@ impl Member {
         }
         if self.ragdoll.as_ref().is_some_and(|ragdoll| ragdoll.pauses()) {
             self.report = self.lying().into();
-            return self.actor.wait(dt);
+            self.actor.wait(dt);
+            return false;
         }
         let (world, tempo) = (super::world(level, &self.nav), self.clip_tempo());
         self.actor.defer(level);
-        let Some((crowd, index)) = among else { return self.actor.step(&world, dt * tempo, scratch) };
-        self.actor.step_among(&world, crowd, index, dt * tempo, scratch);
+        match among {
+            Some((crowd, index)) => self.actor.step_among(&world, crowd, index, dt * tempo, scratch),
+            None => self.actor.step(&world, dt * tempo, scratch),
+        }
+        among.is_some()
+    }
+
+    pub(super) fn renew_report(&mut self) {
+        let tempo = self.clip_tempo();
         self.report = self.actor.report();
         if let Some(mut presence) = self.report.presence().copied().filter(|_| tempo != 1.0) {
             presence.velocity *= tempo;

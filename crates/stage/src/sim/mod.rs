@@ -61,6 +61,8 @@ use crate::threads::{CallingThread, Threads};
 /// Actors stepped and solved together: two full AVX2 registers, and few enough that one long path
 /// search does not leave the other threads waiting.
 const BATCH: usize = 16;
+/// An actor is asked of memory this many steps before its own, and what it points to one step before.
+const AHEAD: usize = 2;
 
 /// Follows one actor from frame to frame, to record or measure what a stage does not keep.
 pub trait Observer: Send {
@@ -289,16 +291,21 @@ impl Stage {
         workers.threads.map(chunks, |(number, (chunk, observers))| {
             let bench = &mut *workers.bench();
             prefetch(&*chunk);
-            chunk.iter().for_each(Member::prefetch);
+            chunk.iter().take(AHEAD).for_each(Member::prefetch);
             prefetch(&*observers);
             for place in (0..chunk.len()).filter(|_| steps) {
                 // One that coasts or is replayed would only crowd the cache.
                 let next = chunk.get(place + 1).filter(|next| schedule.is_none() && next.is_simulated());
                 next.inspect(|next| next.actor.prefetch_rest());
-                let member = &mut chunk[place];
-                if let Some(dt) = member.time_to_step(schedule, level, length) {
+                let (member, later) = chunk[place..].split_first_mut().expect("its place is in the chunk");
+                let has_news = member.time_to_step(schedule, level, length).is_some_and(|dt| {
                     let among = direction.among(number * BATCH + place, member);
-                    member.step(level, among, dt, &mut bench.stepping);
+                    member.step(level, among, dt, &mut bench.stepping)
+                });
+                // Apart from the other request, since a processor drops what is asked beyond some 64 lines at once.
+                later.get(AHEAD - 1).inspect(|later| later.prefetch());
+                if has_news {
+                    member.renew_report();
                 }
             }
             let lends = (frame < 0 || !keeps_poses) && chunk.iter().all(|member| member.ragdoll.is_none());
