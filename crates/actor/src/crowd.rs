@@ -130,7 +130,7 @@ impl Outline {
 
     /// A body whose origin is at `root`, and which makes way for nobody.
     pub fn at(&self, root: Frame, velocity: Vec3) -> Presence {
-        let mut presence = Presence::new(Vec3::ZERO, root.rotation * Vec3::Y, self.radius, self.core);
+        let mut presence = Presence::new(Vec3::ZERO, root.up(), self.radius, self.core);
         (presence.axis, presence.velocity) = (self.axis.map(|end| root.transform_point(end)), velocity);
         presence.stature = self.stature;
         presence

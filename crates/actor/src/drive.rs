@@ -5,6 +5,7 @@ use std::f32::consts::{PI, TAU};
 use glam::{Quat, Vec3};
 use legwork_footing::Steps;
 use legwork_gait::{Fence, Steering};
+use legwork_ik::lanes::{Lane, atan2, decay, sin_cos};
 use legwork_motion::Cadence;
 use legwork_skeleton::easing::{eased, ramp};
 use legwork_skeleton::{Frame, Rig};
@@ -63,8 +64,9 @@ const RUN: usize = 5;
 /// A slope below this slows nobody, and such ground is not read again until the readings would end this many
 /// spacings away. A stair shows in the furthest of them long before that.
 const FLAT: (f32, f32) = (0.06, 2.0);
-/// Other ground is read again once they would end this many spacings away, which its slope hardly changes within.
-const UNEVEN: f32 = 1.0;
+/// Other ground is read again once they would end this many spacings to one side, which its slope hardly changes within,
+/// or so many further on.
+const UNEVEN: (f32, f32) = (2.5, 3.0);
 /// The runs that are averaged, one after another.
 const RUNS: usize = 4;
 /// In strides: the time constant with which pace and vigour change.
@@ -135,6 +137,8 @@ pub(crate) struct Drive {
     gone: f32,
     /// The far end of the last readings, and the slopes that they found.
     read: Option<(Vec3, [f32; READINGS - RUN - RUNS + 1])>,
+    /// The end of its sight when it last found no wall within that, and a spacing beyond.
+    cleared: Option<Vec3>,
     orders: Orders,
 }
 
@@ -159,8 +163,20 @@ struct Orders {
 
 impl Drive {
     pub fn standing() -> Self {
-        let (speed, vigour, turn, bearing, veer, gone, read, orders) = Default::default();
-        Self { speed, pace: LEAST_PACE, headway: 1.0, vigour, turn, bearing, veer, gone, read, orders }
+        let (speed, vigour, turn, bearing, veer, gone, read, cleared, orders) = Default::default();
+        Self {
+            speed,
+            pace: LEAST_PACE,
+            headway: 1.0,
+            vigour,
+            turn,
+            bearing,
+            veer,
+            gone,
+            read,
+            cleared,
+            orders,
+        }
     }
 
     /// As it would be after a while at `velocity`, which is in its own space.
@@ -176,7 +192,7 @@ impl Drive {
 
     /// A walk suits only the part of its speed that goes forwards. The rest is a shuffle.
     fn wanted_vigour(&self, own: f32) -> f32 {
-        eased(self.speed * libm::cosf(self.bearing) / (own * self.pace * SHUFFLE))
+        eased(self.speed * sin_cos(self.bearing).1 / (own * self.pace * SHUFFLE))
     }
 
     /// Vigour only ever nears 1, and a share of standing that does not show is not worth mixing in.
@@ -217,7 +233,7 @@ impl Drive {
         let level = |way: Vec3| way.with_y(0.0).try_normalize();
         let (way, onwards) = (level(steering.velocity), level(cadence.velocity).unwrap_or(Vec3::Z));
         let (ahead, is_standing) = (root.rotation * onwards, self.speed < AT_A_STAND * own);
-        let to_facing = steering.facing.and_then(level).map(|facing| angle(root.rotation * Vec3::Z, facing));
+        let to_facing = steering.facing.and_then(level).map(|facing| angle(root.forward(), facing));
         let to_way = way.map(|way| angle(ahead, way));
         self.turn = to_facing.or(to_way).unwrap_or(0.0);
         if is_standing {
@@ -230,14 +246,16 @@ impl Drive {
         // The slope is that under its front feet, which meet it first, and whose stride it must limit.
         let front = rig.legs().iter().map(|leg| leg.foot.contact.dot(onwards)).fold(0.0, f32::max);
         let skipped = ((front / spacing) as usize).min(MOST_AHEAD);
-        let travel = Quat::from_rotation_y(self.bearing) * ahead;
+        let travel = self.way(ahead);
         let far = root.position + travel * (READINGS as f32 * spacing);
         let is_flat = |slopes: &[f32]| slopes.iter().all(|&slope| slope < FLAT.0);
         let slopes = match self.read {
             Some((seen, slopes)) if is_flat(&slopes) && seen.distance(far) < FLAT.1 * spacing => {
                 Default::default()
             }
-            Some((seen, slopes)) if seen.distance(far) < UNEVEN * spacing => slopes,
+            Some((seen, slopes)) if let Some(gone) = spacings_on((far - seen) / spacing, travel) => {
+                std::array::from_fn(|at| slopes[(at + gone).min(slopes.len() - 1)])
+            }
             last => {
                 let (line, was_flat) =
                     ((root.position, travel * spacing), last.is_some_and(|it| is_flat(&it.1)));
@@ -248,15 +266,25 @@ impl Drive {
                 self.read.insert((far, slopes)).1
             }
         };
-        let (aside, along) = libm::sincosf(self.bearing);
+        let (aside, along) = sin_cos(self.bearing);
         let awkwardness = (aside.abs() / SIDE_STRIDE).max(-along / BACK_STRIDE) * eased(self.bearing.abs());
-        let spread = rig.legs().iter().map(|leg| leg.foot.contact.with_y(0.0).length()).fold(0.0, f32::max);
+        let spread = rig
+            .legs()
+            .iter()
+            .map(|leg| leg.foot.contact.with_y(0.0).length_squared())
+            .fold(0.0, f32::max)
+            .sqrt();
         let ease_off = ramp(STRAINED.1 * size, STRAINED.0 * size, steps.sag()).max(0.1);
         let acceleration = ACCELERATION * own.max(asked);
         let sight =
             WALL_ROOM * size + self.speed * dt + self.speed * self.speed / (2.0 * BRAKING * acceleration);
-        let wall = wall_ahead(surface, root.position, travel, (sight + spacing, size));
-        let room = wall.map_or(f32::INFINITY, |wall| (wall.distance - WALL_ROOM * size).max(0.0));
+        let end = root.position + travel * sight;
+        let mut room = f32::INFINITY;
+        if self.cleared.is_none_or(|seen| seen.distance(end) > 0.5 * spacing) {
+            let wall = wall_ahead(surface, root.position, travel, (sight + spacing, size));
+            room = wall.map_or(room, |wall| (wall.distance - WALL_ROOM * size).max(0.0));
+            self.cleared = (wall.is_none() && self.speed > 0.0).then_some(end);
+        }
         self.gone = 0.0;
         self.orders = Orders {
             onwards,
@@ -301,7 +329,7 @@ impl Drive {
     pub fn keep_up(&mut self, cadence: &Pacing, steps: &Steps, dt: f32) {
         let own = cadence.velocity.with_y(0.0).length();
         if own > 0.0 && cadence.stride_time.is_finite() {
-            let ease = 1.0 - libm::expf(-dt / (EASING * cadence.stride_time));
+            let ease = 1.0 - decay(dt / (EASING * cadence.stride_time));
             self.pace +=
                 ((pace_for(self.orders.asked / own) * hurry(steps)).min(MOST_PACE) - self.pace) * ease;
             self.vigour += (self.wanted_vigour(own) - self.vigour) * ease;
@@ -333,8 +361,9 @@ impl Drive {
     }
 
     fn run(&mut self, root: &mut Frame, dt: f32) {
-        let Orders { onwards, speed, remaining, acceleration, turn_rate, turn_lag, limits, spacing, .. } =
-            self.orders;
+        let Orders {
+            onwards, speed, remaining, acceleration, turn_rate, turn_lag, ref limits, spacing, ..
+        } = self.orders;
         if acceleration == 0.0 {
             return;
         }
@@ -344,22 +373,25 @@ impl Drive {
             (self.turn, self.veer) = (self.turn + turn, self.veer + turn);
             self.orders.bend = Bend { slowing: bend.slowing * bend.doubt, doubt: 1.0, ..Bend::default() };
         }
-        let share = 1.0 - libm::expf(-dt / turn_lag);
+        let share = 1.0 - decay(dt / turn_lag);
         let [turned, veered] =
             [self.turn, self.veer].map(|left| (left * share).clamp(-turn_rate * dt, turn_rate * dt));
         let left = (remaining - self.gone).max(0.0);
         // It slows for a slope before its feet are on it.
-        let coming = limits.iter().skip(((self.gone / spacing) as usize).min(limits.len() - 1)).take(RUNS);
+        let first = usize::from((self.gone / spacing) as u8).min(limits.len() - 1);
+        let coming = limits[first..limits.len().min(first + RUNS)]
+            .iter()
+            .copied()
+            .fold(f32::INFINITY, |all, it| Lane::min(it, all));
         let wanted = (speed * eased(1.0 - (self.veer - veered / 2.0).abs() / PIVOT))
-            .min(coming.copied().fold(f32::INFINITY, f32::min))
+            .min(coming)
             .min((2.0 * BRAKING * acceleration * left).sqrt());
         let (cornering, before) = (speed * (1.0 - bend.slowing), (bend.distance - self.gone).max(0.0));
         let wanted = wanted.min((cornering * cornering + 2.0 * CORNERING * acceleration * before).sqrt());
         let change = (wanted - self.speed).clamp(-acceleration * dt, urge * dt);
         let distance = ((self.speed + change / 2.0) * dt).min(left);
-        root.position +=
-            Quat::from_rotation_y(self.bearing + veered / 2.0) * root.rotation * onwards * distance;
-        root.rotation = (Quat::from_rotation_y(turned) * root.rotation).normalize();
+        root.position += turned_by(root.rotation, self.bearing + veered / 2.0) * onwards * distance;
+        root.rotation = turned_by(root.rotation, turned).normalize();
         (self.bearing, self.veer) = (wrapped(self.bearing + veered - turned), self.veer - veered);
         (self.speed, self.turn, self.gone) = (self.speed + change, self.turn - turned, self.gone + distance);
     }
@@ -391,12 +423,25 @@ pub(crate) fn hurry(steps: &Steps) -> f32 {
 
 /// About +Y, in radians.
 pub(crate) fn angle(from: Vec3, to: Vec3) -> f32 {
-    libm::atan2f(from.cross(to).y, from.with_y(0.0).dot(to))
+    atan2(from.cross(to).y, from.with_y(0.0).dot(to))
+}
+
+/// `rotation`, and then so many radians about +Y.
+#[inline]
+fn turned_by(rotation: Quat, angle: f32) -> Quat {
+    let ((sin, cos), [x, y, z, w]) = (sin_cos(0.5 * angle), rotation.to_array());
+    Quat::from_xyzw(cos * x + sin * z, cos * y + sin * w, cos * z - sin * x, cos * w - sin * y)
 }
 
 /// The same turn, from -π to π.
 fn wrapped(angle: f32) -> f32 {
     if angle.abs() <= PI { angle } else { (angle + PI).rem_euclid(TAU) - PI }
+}
+
+/// The whole spacings that readings have been `moved` along the way of `travel`, if they still serve.
+fn spacings_on(moved: Vec3, travel: Vec3) -> Option<usize> {
+    let along = moved.dot(travel).max(0.0);
+    ((moved - travel * along).length() < UNEVEN.0 && along < UNEVEN.1).then_some(along as usize)
 }
 
 /// Whether a glance at a few of the places that [`read_slopes`] would read finds them all level with `from`.

@@ -69,21 +69,20 @@ impl Foot {
         self.sole.map_or([Vec3::ZERO; 2], |sole| [sole.heel, sole.front])
     }
 
-    /// The point that a foot turned by `turn` stands on, and the height of the ground under the ankle
-    /// when it does.
+    /// The point that a foot stands on, and the height of the ground under the ankle when it does. `up` is the
+    /// ground's normal, as the resting foot would see it.
     #[inline(always)]
-    pub fn support(&self, turn: Quat, up: Vec3) -> (Vec3, f32) {
-        let (pivot, underside) = self.supports(turn.into(), up.into());
+    pub fn support(&self, up: Vec3) -> (Vec3, f32) {
+        let (pivot, underside) = self.supports(up.into());
         (pivot.into(), underside)
     }
 
     /// [`support`](Self::support) in each lane.
     #[inline(always)]
-    pub fn supports<L: Lane>(&self, turn: Rotation<L>, up: Vector<L>) -> (Vector<L>, L) {
+    pub fn supports<L: Lane>(&self, up: Vector<L>) -> (Vector<L>, L) {
         let zero = up.x.splat(0.0);
         let Some(sole) = self.sole else { return (Vector::splat(zero, Vec3::ZERO), zero) };
-        let (ends, up) =
-            ([Vector::splat(zero, sole.heel), Vector::splat(zero, sole.ball)], turn.conjugate().rotate(up));
+        let ends = [Vector::splat(zero, sole.heel), Vector::splat(zero, sole.ball)];
         let (heel, ball) = (ends[0].dot(up), ends[1].dot(up) - sole.ball_height);
         // A level foot swivels on its ball.
         (Vector::select(heel.less(ball - 1e-4 * self.length), ends[0], ends[1]), heel.min(ball))

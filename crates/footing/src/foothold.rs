@@ -1,10 +1,12 @@
 //! Where a whole sole can stand, and how a foot is posed over such a place. Up is +Y.
 
-use glam::{FloatExt, Quat, Vec3};
+use glam::{FloatExt, Mat3, Quat, Vec3};
+use legwork_ik::lanes::Lane;
 use legwork_skeleton::Frame;
-use legwork_surface::{Hit, Part, Patch, Plane, Surface};
+use legwork_surface::{Hit, Part, Plane, Surface};
 
 use crate::foot::{Foot, arc};
+use crate::underfoot::Underfoot;
 
 /// In leg lengths: how far above and below a foot's last place ground is looked for. Three stairs fit.
 const PROBE: f32 = 0.9;
@@ -27,6 +29,8 @@ const WALL_ROOM: f32 = 0.09;
 const UPRIGHT: f32 = 0.3;
 /// A sole's half width, in its lengths.
 const HALF_WIDTH: f32 = 0.2;
+/// How far its corners are from the ankle, in the distances of its further end.
+const WITH_WIDTH: f32 = 1.1;
 /// Points of a sole, as shares from heel to tip, and what it costs to have nothing under each, in leg
 /// lengths of detour. People climb stairs with their heels over the edge, and descend with their toes.
 const SUPPORTS: [(f32, f32); 5] = [(0.0, 0.01), (0.25, 0.05), (0.45, 0.4), (0.72, 0.4), (1.0, 0.01)];
@@ -83,6 +87,13 @@ pub(crate) fn heading_of(turn: Quat) -> Quat {
     glam::vec4(0.0, turn.y, 0.0, turn.w).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
 }
 
+/// `heading * vector`, for a turn that is only about +Y.
+#[inline(always)]
+pub(crate) fn about_y(heading: Quat, vector: Vec3) -> Vec3 {
+    let (sin, cos) = (2.0 * heading.y * heading.w, 1.0 - 2.0 * heading.y * heading.y);
+    Vec3::new(cos * vector.x + sin * vector.z, vector.y, cos * vector.z - sin * vector.x)
+}
+
 /// Where a foot's places are seen from: over the middle of its body, which is never in a wall. Probes from above
 /// cannot tell of walls, for there is floor inside them too. `None` where no wall is near.
 #[derive(Clone, Copy, Debug, Default)]
@@ -121,7 +132,7 @@ pub(crate) fn ground_at(surface: &dyn Surface, foot: &Foot, point: Vec3, level: 
 /// From a foothold to the ankle of a foot that has rolled by `tilt` over it.
 #[inline(always)]
 fn rolled(foot: &Foot, tilt: Quat) -> Vec3 {
-    let (pivot, underside) = foot.support(tilt, Vec3::Y);
+    let (pivot, underside) = foot.support(Frame::new(Vec3::ZERO, tilt.conjugate()).up());
     (pivot - tilt * pivot).with_y(-underside)
 }
 
@@ -133,13 +144,16 @@ pub(crate) fn footprint(foot: &Foot, ankle: Frame) -> (Frame, Quat) {
     }
     let heading = heading_of(ankle.rotation);
     let tilt = heading.conjugate() * ankle.rotation;
-    (Frame::new(ankle.position - heading * rolled(foot, tilt), heading), tilt)
+    (Frame::new(ankle.position - about_y(heading, rolled(foot, tilt)), heading), tilt)
 }
 
 impl Foothold {
     /// The ankle of a foot that has rolled by `tilt` here.
     #[inline(always)]
     pub fn ankle(&self, foot: &Foot, tilt: Quat) -> Frame {
+        if self.roughness == 0.0 && self.normal == Vec3::Y {
+            return Frame::new(self.point + about_y(self.heading, rolled(foot, tilt)), self.heading * tilt);
+        }
         let flat = self.flat();
         let tilt = match foot.sole {
             Some(sole) if self.roughness > 0.0 || self.normal.y < TREAD => {
@@ -208,7 +222,7 @@ impl Foothold {
     /// The best place on or beside the line `along` through `wanted`, for a foot that comes from the height
     /// `level`, and may have a fellow standing elsewhere. With no ground near, it is `wanted` at `level`.
     pub fn choose(
-        (surface, eye): (&dyn Surface, Eye),
+        (ground, eye): (Underfoot, Eye),
         foot: &Foot,
         wanted: Frame,
         along: Vec3,
@@ -228,13 +242,14 @@ impl Foothold {
                 point + (along * offset + Vec3::Y.cross(along) * aside) * foot.length,
                 wanted.rotation,
             );
-            let Some((hold, cost)) = Self::fit(surface, foot, place, level) else { continue };
+            let Some((hold, cost)) = Self::fit(ground, foot, place, level) else { continue };
             let cost = cost + fellow.map_or(0.0, |fellow| hold.strain((hold.point - fellow) / foot.length));
             let is_stair = aside != 0.0 && (hold.point.y - level).abs() > LEAST_STAIR * foot.length;
             let cost = cost + ASIDE_STAIR * f32::from(is_stair);
             let is_hidden = || {
                 let ends = foot.ends();
-                ends.iter().any(|&end| eye.wall(surface, foot, place.transform_point(end), level).is_some())
+                ends.iter()
+                    .any(|&end| eye.wall(ground.surface, foot, place.transform_point(end), level).is_some())
             };
             if cost + detour < best.1 && (detour == 0.0 || !is_hidden()) {
                 best = (Self { roughness: f32::from(cost + detour > 0.0), ..hold }, cost + detour);
@@ -251,7 +266,8 @@ impl Foothold {
     }
 
     /// Lays a sole on the highest ground under it, and says how badly it fits there: 0 on even ground.
-    pub fn fit(surface: &dyn Surface, foot: &Foot, place: Frame, level: f32) -> Option<(Self, f32)> {
+    pub fn fit(ground: Underfoot, foot: &Foot, place: Frame, level: f32) -> Option<(Self, f32)> {
+        let surface = ground.surface;
         let [heel, front] =
             foot.sole.map_or([Vec3::ZERO; 2], |sole| [sole.heel, sole.front].map(|end| end.with_y(0.0)));
         let middle = ground_at(surface, foot, place.transform_point(heel.midpoint(front)), level)?;
@@ -260,21 +276,28 @@ impl Foothold {
         let mut hold =
             Self { point, heading: place.rotation, normal, roughness: 0.0, part: Some(middle.part) };
         let flat = hold.flat();
-        let height = |offset: Vec3| {
-            let point = point + flat * offset;
-            ground_at(surface, foot, point, level).map_or(f32::MIN, |hit| hit.point.y - point.y)
-        };
-        let heights = SUPPORTS.map(|(share, _)| height(heel.lerp(front, share)));
-        let top = heights.into_iter().fold(0.0, f32::max);
-        let hanging = SUPPORTS.iter().zip(heights).filter(|(_, height)| *height < top - FLUSH * foot.length);
-        let mut cost: f32 = hanging.map(|((_, cost), _)| cost).sum();
-
         let onwards = (front - heel).normalize_or(Vec3::Z);
-        let aside = Vec3::Y.cross(front - heel) * HALF_WIDTH;
         let toe_room = if foot.sole.is_some() { TOE_ROOM } else { HEEL_ROOM };
-        for end in [front + onwards * toe_room * foot.length, heel - onwards * HEEL_ROOM * foot.length] {
-            let is_cramped = height(end + aside).max(height(end - aside)) > top + 2.0 * FLUSH * foot.length;
-            cost += CRAMPED * f32::from(is_cramped);
+        let [back, along, aside] =
+            [heel, onwards, Vec3::Y.cross(front - heel) * HALF_WIDTH].map(|way| flat * way);
+        let (back, length) = (point + back, front.distance(heel));
+        let [behind, ahead] =
+            [-HEEL_ROOM * foot.length, length + toe_room * foot.length].map(|far| back + along * far);
+        let [a, b, c, d, e] = SUPPORTS.map(|(share, _)| back + along * (share * length));
+        let (points, reach) = (
+            [a, b, c, d, e, behind + aside, behind - aside, ahead + aside, ahead - aside],
+            PROBE * foot.length,
+        );
+        let mut heights = [0.0; 9];
+        ground.plumb(level + reach, &points.map(|point| point.with_y(level - reach)), &mut heights);
+        heights.iter_mut().zip(points).for_each(|(height, point)| *height -= point.y);
+        let (under, beyond) = heights.split_at(SUPPORTS.len());
+
+        let top = under.iter().copied().fold(0.0, f32::max);
+        let hanging = SUPPORTS.iter().zip(under).filter(|(_, height)| **height < top - FLUSH * foot.length);
+        let mut cost: f32 = hanging.map(|((_, cost), _)| cost).sum();
+        for end in beyond.chunks(2) {
+            cost += CRAMPED * f32::from(end[0].max(end[1]) > top + 2.0 * FLUSH * foot.length);
         }
         hold.point.y += top;
         let shin =
@@ -283,7 +306,7 @@ impl Foothold {
         let ankle = hold.point + normal * (ANKLE_ROOM.0 * foot.length);
         let kerb = surface
             .nearest(ankle, ANKLE_ROOM.1 * foot.length)
-            .filter(|kerb| (kerb.point - ankle).dot(flat * onwards) > BEHIND * kerb.distance)
+            .filter(|kerb| (kerb.point - ankle).dot(along) > BEHIND * kerb.distance)
             .filter(|kerb| {
                 foot.sole.is_some() && (kerb.point - hold.point).dot(normal) > OFF_SOLE * foot.length
             });
@@ -298,37 +321,20 @@ impl Foothold {
     }
 }
 
-/// What a foot swings over.
-#[derive(Clone, Copy)]
-pub(crate) struct Underfoot<'a> {
-    pub surface: &'a dyn Surface,
-    /// Of that surface, about the body.
-    pub patch: &'a Patch,
-}
-
 impl Underfoot<'_> {
     /// The greatest depth under the ground of any of `points`, which a foot has on its way between two footholds.
     /// Ground that is more than `room` below them may be overlooked.
-    fn deepest(
+    fn deepest<const COUNT: usize>(
         self,
         foot: &Foot,
-        points: &[Vec3],
-        (over, ends): (&Foothold, [&Foothold; 2]),
+        points: [Vec3; COUNT],
+        over: &Foothold,
         room: f32,
     ) -> f32 {
         let top = over.point.y + PROBE * foot.length;
-        // Most steps are over one open floor, and need no probe.
-        let (min, max) =
-            points.iter().fold((Vec3::MAX, Vec3::MIN), |all, &at| (all.0.min(at), all.1.max(at)));
-        let is_stood_on =
-            |floor: &Plane| ends.iter().all(|end| floor.height(end.point).abs() < ON_FLOOR * foot.length);
-        let open = self.patch.open_ground(min, max.with_y(top)).filter(is_stood_on);
-        let depth = |&point: &Vec3| match open {
-            Some(floor) => -floor.height(point) / over.normal.y,
-            None => (self.surface.cast(point.with_y(top), point.with_y((point.y - room).min(top))))
-                .map_or(f32::MIN, |hit| hit.point.y - point.y),
-        };
-        points.iter().map(depth).fold(f32::MIN, f32::max)
+        let mut heights = [0.0; COUNT];
+        self.plumb(top, &points.map(|point| point.with_y((point.y - room).min(top))), &mut heights);
+        points.iter().zip(heights).map(|(point, height)| height - point.y).fold(f32::MIN, f32::max)
     }
 }
 
@@ -341,27 +347,34 @@ pub(crate) fn buried(
     (over, ends): (&Foothold, [&Foothold; 2]),
     room: f32,
 ) -> f32 {
+    // Most steps are over one open floor, and need no probe. A foot rests on the place that it is posed over.
+    let spread = foot.ends().iter().fold(0.0, |all, end| Lane::max(all, end.length_squared())).sqrt()
+        * WITH_WIDTH
+        + room;
+    let (min, max) =
+        (ankle.position - spread, (ankle.position + spread).with_y(over.point.y + PROBE * foot.length));
+    let is_stood_on =
+        |floor: &Plane| ends.iter().all(|end| floor.height(end.point).abs() < ON_FLOOR * foot.length);
+    if let Some(floor) = ground.patch.open_ground(min.with_y(over.point.y), max).filter(is_stood_on) {
+        return -floor.height(over.point) / over.normal.y;
+    }
     let flat = over.flat();
     let Some(sole) = foot.sole else {
         let onwards = flat * Vec3::Z * room;
-        return ground.deepest(
-            foot,
-            &[ankle.position + onwards, ankle.position - onwards],
-            (over, ends),
-            room,
-        );
+        return ground.deepest(foot, [ankle.position + onwards, ankle.position - onwards], over, room);
     };
+    let (flat, turn) = (Mat3::from_quat(flat), Mat3::from_quat(ankle.rotation));
     let onwards = flat * (sole.front - sole.heel).normalize_or(Vec3::Z);
-    let heel = ankle.transform_point(sole.heel);
-    let ball = ankle.transform_point(sole.ball) - over.normal * sole.ball_height;
+    let heel = ankle.position + turn * sole.heel;
+    let ball = ankle.position + turn * sole.ball - over.normal * sole.ball_height;
     // Toes that point down may be bent level, and then reach furthest.
-    let tip = ankle.transform_point(sole.front);
+    let tip = ankle.position + turn * sole.front;
     let bent = ball + onwards * (sole.front - sole.ball).length();
     let tip = if (tip - ball).dot(over.normal) < 0.0 { bent } else { tip };
     let aside = flat * Vec3::Y.cross(sole.front - sole.heel) * HALF_WIDTH;
     let (back, front) = (heel - onwards * room, tip + onwards * room);
     let points = [back - aside, back + aside, heel.midpoint(ball), ball, front - aside, front + aside];
-    ground.deepest(foot, &points, (over, ends), room)
+    ground.deepest(foot, points, over, room)
 }
 
 #[cfg(test)]
@@ -392,7 +405,8 @@ mod tests {
         level.add_box(DVec3::Y * -0.5, DVec3::new(9.0, 1.0, 9.0), PartSettings::default());
         level.add_box(DVec3::X, DVec3::new(2.0, 0.38, 9.0), PartSettings::default());
         let (level, wanted) = (level.build().unwrap(), Frame::new(Vec3::X * -0.06, Quat::IDENTITY));
-        let hold = Foothold::choose((&level, Eye(None)), &foot(), wanted, Vec3::Z, (0.0, None));
+        let ground = Underfoot { surface: &level, patch: &Default::default() };
+        let hold = Foothold::choose((ground, Eye(None)), &foot(), wanted, Vec3::Z, (0.0, None));
         assert!((-0.22..-0.12).contains(&hold.point.x) && hold.point.y.abs() < 1e-4, "{}", hold.point);
     }
 

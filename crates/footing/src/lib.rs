@@ -9,6 +9,7 @@ mod pin;
 mod ride;
 mod steps;
 mod swing;
+mod underfoot;
 
 pub use footing::{Footing, Ground, Pins};
 #[doc(hidden)]

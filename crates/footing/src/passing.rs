@@ -5,6 +5,7 @@ use legwork_skeleton::Frame;
 use legwork_skeleton::easing::ramp;
 
 use crate::foot::Foot;
+use crate::foothold::about_y;
 
 /// In leg lengths: the room between the middles of two passing feet, about the width of one.
 const BERTH: f32 = 0.11;
@@ -23,8 +24,8 @@ pub(crate) fn opposite(feet: &[Foot], leg: usize) -> Option<usize> {
 pub(crate) fn sidestep(feet: [&Foot; 2], prints: [Frame; 2], own: [Frame; 2], root: Frame) -> Vec3 {
     let outwards = Vec3::X * feet[0].rest.x.signum();
     let wanted = gap(feet, own, outwards).min(BERTH * feet[0].length);
-    let outwards = root.rotation * outwards;
-    let ahead = (prints[0].position - prints[1].position).dot(root.rotation * Vec3::Z) / feet[0].length;
+    let outwards = about_y(root.rotation, outwards);
+    let ahead = (prints[0].position - prints[1].position).dot(root.forward()) / feet[0].length;
     outwards * (wanted - gap(feet, prints, outwards)).max(0.0) * ramp(ABREAST.1, ABREAST.0, ahead.abs())
 }
 
@@ -37,7 +38,7 @@ fn gap(feet: [&Foot; 2], prints: [Frame; 2], outwards: Vec3) -> f32 {
 /// How far along `outwards` the heel and the front of a foot lie.
 #[inline(always)]
 fn ends(foot: &Foot, print: Frame, outwards: Vec3) -> (f32, f32) {
-    let ([heel, front], own) = (foot.ends(), print.rotation.conjugate() * outwards);
+    let ([heel, front], own) = (foot.ends(), about_y(print.rotation.conjugate(), outwards));
     let middle = print.position.dot(outwards);
     (middle + heel.dot(own), middle + front.dot(own))
 }

@@ -54,12 +54,13 @@ fn level<L: Lane>(turn: Rotation<L>, normal: Vector<L>, contact: L) -> (Rotation
     if !touches.any() {
         return (turn.normalize(), zero);
     }
+    // The tangent of half the tilt is nearly half of it over this range, and takes no trigonometry.
     let sole_up = turn.rotate(Vector::splat(zero, Vec3::Y));
-    let axis = sole_up.cross(normal);
-    let tilt = atan2(axis.length(), sole_up.dot(normal));
-    let flatness = tilt.ramp(ROLLING, WOBBLE);
-    let angle = tilt.min(zero.splat(WOBBLE)) * flatness * contact.eased();
-    let levelling = Rotation::from_axis_angle(axis.normalize_or(Vector::splat(zero, Vec3::ZERO)), angle);
+    let axis = sole_up.cross(normal) * (sole_up.dot(normal) + 1.0).floored(f32::EPSILON).recip();
+    let tangent = L::select(sole_up.dot(normal).above(0.0), axis.length(), zero.splat(1.0));
+    let flatness = (tangent * (tangent * tangent * (-2.0 / 3.0) + 2.0)).ramp(ROLLING, WOBBLE);
+    let share = (zero.splat(0.5 * WOBBLE) / tangent).min(zero.splat(1.0)) * flatness * contact.eased();
+    let levelling = Rotation { xyz: axis * share, w: zero.splat(1.0) };
     (Rotation::select(touches, levelling * turn, turn).normalize(), L::select(touches, flatness, zero))
 }
 
@@ -203,7 +204,7 @@ pub(crate) fn place<L: Lane>(
         turn = Rotation::from_axis_angle(normal, yaw) * unturned;
     }
 
-    let (pivot, underside) = foot.supports(turn, normal);
+    let (pivot, underside) = foot.supports(turn.conjugate().rotate(normal));
     let grips = grip.above(0.0);
     if grips.any() {
         let level_pivot = Vector::new(pivot.x, zero, pivot.z);

@@ -1,6 +1,7 @@
 //! How high a steered body rides over its feet, and how it tilts.
 
 use glam::{Quat, Vec2, Vec3, vec2};
+use legwork_ik::lanes::decay;
 use legwork_posture::Posture;
 
 use crate::foot::Foot;
@@ -17,6 +18,8 @@ const LEAST_WHEELBASE: f32 = 0.15;
 const LEAN: f32 = 0.35;
 /// In seconds: the time constant of that lean, about half a step.
 const LEAN_LAG: f32 = 0.3;
+/// In radians: a pitch that does not show.
+const UNSEEN: f32 = 1e-5;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Ride {
@@ -58,7 +61,7 @@ impl Ride {
     /// Eases towards `floor`, tilts the pelvis to it, and gives its height. `climb` is the mean rise of
     /// the feet's last swings, in metres.
     pub fn follow(&mut self, feet: &[Foot], floor: Vec2, climb: f32, dt: f32, posture: &mut Posture) -> f32 {
-        let ease = |lag: f32| 1.0 - libm::expf(-dt / lag);
+        let ease = |lag: f32| 1.0 - decay(dt / lag);
         let [once, twice] = self.floor.get_or_insert([floor; 2]);
         let share = ease(LAG);
         *once = once.lerp(floor, share);
@@ -66,10 +69,12 @@ impl Ride {
         let lean = if wheelbase(feet).is_some() { 0.0 } else { LEAN * climb.max(0.0) / feet[0].length };
         self.lean += (lean - self.lean) * ease(LEAN_LAG);
 
-        let pitch = Quat::from_rotation_x(self.lean - libm::atanf(twice.y));
-        let pivot = middle(feet).with_y(posture.pelvis.position.y);
-        posture.pelvis.position = pivot + pitch * (posture.pelvis.position - pivot);
-        posture.pelvis.rotation = pitch * posture.pelvis.rotation;
+        if self.lean.abs().max(twice.y.abs()) > UNSEEN {
+            let pitch = Quat::from_rotation_x(self.lean - libm::atanf(twice.y));
+            let pivot = middle(feet).with_y(posture.pelvis.position.y);
+            posture.pelvis.position = pivot + pitch * (posture.pelvis.position - pivot);
+            posture.pelvis.rotation = pitch * posture.pelvis.rotation;
+        }
         twice.x
     }
 }

@@ -5,17 +5,19 @@ mod replan;
 mod step;
 
 use glam::{FloatExt, Quat, Vec3};
+use legwork_ik::lanes::decay;
 use legwork_posture::{Goal, Posture, prefetch};
 use legwork_skeleton::Frame;
 use legwork_surface::{Part, Patch, Surface};
 
 use crate::foot::Foot;
-use crate::foothold::{Eye, Foothold, Underfoot, footprint};
+use crate::foothold::{Eye, Foothold, footprint};
 use crate::footing::DEEPEST_DROP;
 use crate::passing::{opposite, sidestep};
 use crate::pin::{Placed, levelled};
 use crate::ride::{Ride, floor, middle};
 use crate::swing::{Swing, posed};
+use crate::underfoot::Underfoot;
 use crate::{Footing, Job, Pins};
 
 /// In leg lengths and in radians: a standing body leaves a foot that is this near its place.
@@ -153,6 +155,8 @@ struct Step {
     phase: Phase,
     /// Whether its swing is over even ground, with nothing in the way.
     is_even: bool,
+    /// From `to` to the ankle as it lands, when it was aimed.
+    landing: Vec3,
     /// Where `to` was last found to fit.
     fitted: Frame,
     /// How high it is held while it is not swinging.
@@ -190,15 +194,16 @@ impl Footing {
         posture: &Posture,
         planted: impl Fn(usize) -> Option<Frame>,
     ) -> Steps {
+        let ground = Underfoot { surface, patch: &Patch::default() };
         let step = |foot: &Foot| match planted(foot.chain) {
             Some(ankle) => {
                 let (place, _) = footprint(foot, ankle);
                 let point = place.position;
                 let unsupported =
                     Foothold { point, heading: place.rotation, normal: Vec3::Y, roughness: 0.0, part: None };
-                Step::on(Foothold::fit(surface, foot, place, point.y).map_or(unsupported, |(hold, _)| hold))
+                Step::on(Foothold::fit(ground, foot, place, point.y).map_or(unsupported, |(hold, _)| hold))
             }
-            None => Step::near(surface, foot, root, posed(&self.solver, foot, posture).0),
+            None => Step::near(ground, foot, root, posed(&self.solver, foot, posture).0),
         };
         Steps { legs: self.feet.iter().map(step).collect(), ..Steps::default() }
     }
@@ -237,7 +242,8 @@ impl Footing {
             return;
         }
         if steps.legs.is_empty() {
-            let standing = |foot: &Foot| Step::near(course.surface, foot, *root, foot.stand);
+            let ground = Underfoot { surface: course.surface, patch: &steps.patch };
+            let standing = |foot: &Foot| Step::near(ground, foot, *root, foot.stand);
             steps.legs.extend(self.feet.iter().map(standing));
         }
         // Its course was worked out before its ground moved.
@@ -265,14 +271,14 @@ impl Footing {
             let fellow = (self.feet.len() == 2).then(|| steps.legs[1 - leg].to.point);
             let step = &mut steps.legs[leg];
             step.eye = Eye((!course.is_in_the_open).then_some(root.position));
-            step.advance(course, foot, dt);
+            step.advance((course, ground), foot, dt);
             if !step.is_swinging() && contact >= Goal::PLANTED && step.hover == 0.0 {
                 step.phase = Phase::Planted;
             } else if step.phase == Phase::Planted || (step.has_waited() && !course.is_still) {
                 step.swing.read(&self.solver, foot, step.hover, future);
                 step.lift((course, ground), foot, onwards, fellow);
                 steps.legs[leg].dip = self.dip(&steps.legs, leg, course);
-            } else if step.draw_in(course, foot, dt) {
+            } else if step.draw_in((course, ground), foot, dt) {
                 steps.legs[leg].dip = self.dip(&steps.legs, leg, course).min(steps.legs[leg].dip);
             }
             let ((print, tilt), step) = (steps.legs[leg].posed, &steps.legs[leg]);
@@ -298,7 +304,7 @@ impl Footing {
         let (legs, count) = (&steps.legs, self.feet.len() as f32);
         let speed = (course.ahead)(SURGE_LAG).position.distance(root.position) / SURGE_LAG;
         let surge = onwards * (owed * 2.0 / (count * CATCH_UP)).max(-speed).min(speed);
-        steps.surge = surge.lerp(steps.surge, libm::expf(-dt / SURGE_LAG));
+        steps.surge = surge.lerp(steps.surge, decay(dt / SURGE_LAG));
         root.position += steps.surge * dt;
 
         let mut floor =

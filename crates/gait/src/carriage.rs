@@ -2,17 +2,16 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Quat, Vec3};
+use glam::Vec3;
+use legwork_ik::lanes::atan2;
 use legwork_skeleton::Frame;
 use legwork_skeleton::easing::ramp;
 
 use crate::Fence;
 use crate::context::Context;
-use crate::ground::{self, Gate, Ground};
-use crate::math::{closing, small_turn};
+use crate::ground::{Gate, Ground};
+use crate::math::{closing, rough_turn};
 
-/// The braking with which a body is taken to come up to a goal, in g: that of a person who is in no hurry.
-const GENTLE_BRAKING: f32 = 0.12;
 /// The hardest sideways acceleration of an upright body in a bend, in g: about what feet can grip.
 const CORNERING: f32 = 0.7;
 /// In radians off its course: a body keeps its speed within the second, and turns on the spot beyond the first.
@@ -30,8 +29,6 @@ const TURN_LAG: f32 = 0.8;
 const INERTIA: f32 = 0.22;
 /// The tightest circle that a long body walks, as a radius in leg lengths.
 const TIGHTEST_BEND: f32 = 1.1;
-/// The number of steps in a forecast.
-const FORECAST_STEPS: usize = 5;
 
 /// A velocity and a rate of turn, in the world.
 #[derive(Clone, Copy, Debug, Default)]
@@ -54,7 +51,10 @@ impl Twist {
 
     /// As much of it as takes a body at `frame` over none of the `fences`.
     pub fn within(self, context: Context, frame: Frame, fences: &[Fence]) -> Self {
-        let (up, arm) = (frame.rotation * Vec3::Y, context.body.foot_radius.max(context.length(0.5)));
+        if fences.is_empty() {
+            return self;
+        }
+        let (up, arm) = (frame.up(), context.body.foot_radius.max(context.length(0.5)));
         let wanted = self.angular.dot(up);
         let (linear, turn) = Fence::hold(fences, (frame.position, up, arm), (self.linear, wanted));
         Self { linear, angular: self.angular + up * (turn - wanted) }
@@ -64,8 +64,15 @@ impl Twist {
     pub fn moved(self, frame: Frame, dt: f32) -> Frame {
         Frame::new(
             frame.position + self.linear * dt,
-            (small_turn(self.angular * dt) * frame.rotation).normalize(),
+            (rough_turn(self.angular * dt) * frame.rotation).normalize(),
         )
+    }
+
+    /// Where a point that stands still, so far `apart` from a body, seems to be after that has moved for `dt`.
+    pub fn unmoved(self, apart: Vec3, dt: f32) -> Vec3 {
+        let (apart, half) = (apart - self.linear * dt, rough_turn(self.angular * -dt).xyz());
+        let across = half.cross(apart);
+        apart + (across + half.cross(across)) * (2.0 / (1.0 + half.length_squared()))
     }
 
     /// The usual speed of the ground past the feet.
@@ -116,17 +123,14 @@ impl Drive {
 /// The movement that the body would like to make from `frame`. It brings the drive's momentum up to date.
 pub(crate) fn intent(context: Context, frame: Frame, ground: &Ground, drive: &mut Drive, dt: f32) -> Twist {
     let body = context.body;
-    let (up, forward) = (frame.rotation * Vec3::Y, frame.rotation * Vec3::Z);
+    let (up, forward) = (frame.up(), frame.forward());
     let along = drive.direction.reject_from_normalized(ground.normal).normalize_or_zero();
     let tilt = up.cross(wanted_up(context, ground.normal, forward));
 
     let leads = body.trunk.bends() && !drive.is_backing;
     let facing = drive.facing.filter(|_| !leads).unwrap_or(along).reject_from_normalized(up);
-    let off_course = if facing.length() > 0.05 {
-        libm::atan2f(forward.cross(facing).dot(up), forward.dot(facing))
-    } else {
-        0.0
-    };
+    let off_course =
+        if facing.length() > 0.05 { atan2(forward.cross(facing).dot(up), forward.dot(facing)) } else { 0.0 };
     let is_about_turn = off_course.abs() > ABOUT_TURN && off_course * drive.easy_turn < 0.0;
     let off_course = if is_about_turn { off_course + TAU * drive.easy_turn } else { off_course };
     // Feet turning on the spot move no faster than they would walking.
@@ -178,83 +182,10 @@ pub(crate) fn intent(context: Context, frame: Frame, ground: &Ground, drive: &mu
 /// on two legs does neither.
 fn wanted_up(context: Context, normal: Vec3, forward: Vec3) -> Vec3 {
     let plumb = context.plumb(normal);
+    if plumb == normal {
+        return normal;
+    }
     let level = forward.reject_from_normalized(plumb).normalize_or_zero();
     let pitch = context.body.limits.pitch;
     (plumb * normal.dot(plumb) + level * (normal.dot(level) * pitch)).normalize_or(normal)
-}
-
-/// Where the body will be over the next step or so, if its steering holds.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Forecast {
-    frames: [Frame; FORECAST_STEPS + 1],
-    travel: [f32; FORECAST_STEPS + 1],
-    step: f32,
-}
-
-impl Forecast {
-    /// A body that stays where it is.
-    pub fn still(frame: Frame) -> Self {
-        Self { frames: [frame; FORECAST_STEPS + 1], travel: [0.0; FORECAST_STEPS + 1], step: 1.0 }
-    }
-
-    /// A body that keeps its velocity, whatever the ground does.
-    pub fn coasting(frame: Frame, twist: Twist, horizon: f32) -> Self {
-        let mut forecast = Self { step: horizon / FORECAST_STEPS as f32, ..Self::still(frame) };
-        for index in 1..=FORECAST_STEPS {
-            forecast.frames[index] = twist.moved(forecast.frames[index - 1], forecast.step);
-            forecast.travel[index] = twist.linear.length() * forecast.step * index as f32;
-        }
-        forecast
-    }
-
-    /// Runs the body's own rules ahead for `horizon` seconds.
-    pub fn new(
-        context: Context,
-        frame: Frame,
-        mut twist: Twist,
-        ground: &Ground,
-        mut drive: Drive,
-        horizon: f32,
-    ) -> Self {
-        let mut forecast = Self { step: horizon / FORECAST_STEPS as f32, ..Self::still(frame) };
-        let mut ground = *ground;
-        let needed = 0.5 * drive.asked * drive.asked / drive.remaining.max(context.length(0.01));
-        let braking = needed.max(context.acceleration(GENTLE_BRAKING));
-        for index in 1..=FORECAST_STEPS {
-            let last = forecast.frames[index - 1];
-            if index > 1 {
-                let before = ground.normal;
-                ground = ground::feel(context, last, drive.direction, drive.gate);
-                let carried = Quat::from_rotation_arc(before, ground.normal);
-                drive.direction = carried * drive.direction;
-                drive.facing = drive.facing.map(|facing| carried * facing);
-            }
-            // The speed in the middle of a step stands for all of it.
-            let (left, half) = ((drive.remaining - forecast.travel[index - 1]).max(0.0), 0.5 * forecast.step);
-            let asked = drive.asked.min(((2.0 * braking * left).sqrt() - braking * half).max(0.0));
-            let time = if index == 1 { half } else { forecast.step };
-            drive.speed = Drive::speed_after(context, (drive.speed, drive.braking), asked, time)
-                .min(left / forecast.step);
-            twist = twist.eased(
-                context,
-                intent(context, last, &ground, &mut drive, forecast.step),
-                2.0 * forecast.step,
-            );
-            // A coarse step must not jump through what a fine one would have felt in time.
-            let room = ground.distance.map_or(f32::MAX, |distance| 2.0 * distance);
-            twist.linear = twist.linear.clamp_length_max(room / forecast.step);
-            forecast.frames[index] = twist.moved(last, forecast.step);
-            forecast.travel[index] = forecast.travel[index - 1] + twist.linear.length() * forecast.step;
-        }
-        forecast
-    }
-
-    /// The frame after `time`, and the distance travelled by then.
-    pub fn at(&self, time: f32) -> (Frame, f32) {
-        let place = (time / self.step).clamp(0.0, FORECAST_STEPS as f32);
-        let index = (place as usize).min(FORECAST_STEPS - 1);
-        let share = place - index as f32;
-        let travel = self.travel[index] + (self.travel[index + 1] - self.travel[index]) * share;
-        (self.frames[index].lerp(self.frames[index + 1], share), travel)
-    }
 }

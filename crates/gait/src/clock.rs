@@ -3,6 +3,7 @@
 use std::f32::consts::TAU;
 
 use glam::Vec2;
+use legwork_ik::lanes::Lane;
 use legwork_skeleton::easing::ramp;
 
 use crate::context::Context;
@@ -17,6 +18,8 @@ const SHORTEST_SWING: f32 = 0.5;
 const SPRINT_SWING: f32 = 0.56;
 /// Stride goes as this power of the Froude number (Alexander 1976).
 const STRIDE_POWER: f32 = 0.3;
+/// Over this share of a Froude number, its tangent is within a thousandth of it.
+const SMALL_CHANGE: f32 = 0.09;
 /// A slow body takes its steps more slowly once they are down to half of its longest: this share for each unit of stride.
 const SHORTEST_STANCE: f32 = 0.5 / 2.3;
 /// The least duty to which a biped lengthens its flight, once reach has capped its stance: a sprinter's.
@@ -37,6 +40,9 @@ const EARLY: f32 = 0.35;
 /// The clock stops for a leg that has waited this share of a cycle for other feet to come down.
 const LATE: f32 = 0.1;
 
+/// A hand within this share of a cycle of its offset has reached it.
+const IN_ORDER: f32 = 1e-4;
+
 /// One leg's place in the cycle.
 #[derive(Clone, Copy, Debug)]
 struct Hand {
@@ -49,12 +55,24 @@ struct Hand {
     early: bool,
 }
 
+impl Hand {
+    /// The share of a cycle since its turn, at this phase. Both that and its offset are from 0 to 1.
+    fn since_turn(&self, phase: f32) -> f32 {
+        let share = phase - self.offset;
+        share + f32::from(share < 0.0)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Clock {
     hands: Box<[Hand]>,
     phase: f32,
     /// Whether it is fast enough to run.
     is_fast: bool,
+    /// The gait and the duty whose offsets the hands have reached, if they have.
+    ordered: Option<(Gait, f32)>,
+    /// A recent Froude number, and the [stride](Self::unit_stride) at that.
+    unit_stride: (f32, f32),
     /// The cycles a second that its speed calls for.
     pub rate: f32,
     /// How much faster than that the legs need it to run.
@@ -62,6 +80,8 @@ pub(crate) struct Clock {
     /// The gait in use, which is never `Auto`.
     pub gait: Gait,
     pub duty: f32,
+    /// What that makes it: from 0 at a walk to 1 when all feet leave the ground.
+    running: f32,
     /// The distance that the body travels over a planted foot.
     pub stance: f32,
     pub swing_time: f32,
@@ -90,16 +110,19 @@ impl Clock {
             hands,
             phase: random.f32(),
             is_fast: false,
+            ordered: None,
+            unit_stride: (0.0, 0.0),
             rate: 0.0,
             hurry: 1.0,
             gait,
             duty,
+            running: running(duty),
             stance: 0.0,
             swing_time: 0.0,
             stance_time: 0.0,
         };
         for leg in 0..body.legs.len() {
-            clock.hands[leg].offset = clock.wanted_offset(body, settings, leg);
+            clock.hands[leg].offset = fraction(clock.wanted_offset(body, settings, leg));
         }
         clock
     }
@@ -131,6 +154,16 @@ impl Clock {
         stride * body.size * libm::powf(froude, STRIDE_POWER)
     }
 
+    /// The same for a style's stride of 1. Its power is slow to work out, and is nearly straight over a small change.
+    fn unit_stride(&mut self, body: &Body, froude: f32) -> f32 {
+        let change = froude / self.unit_stride.0 - 1.0;
+        if change.abs() < SMALL_CHANGE {
+            return self.unit_stride.1 * (1.0 + STRIDE_POWER * change);
+        }
+        self.unit_stride = (froude, Self::natural_stride(body, 1.0, froude));
+        self.unit_stride.1
+    }
+
     fn longest_stance(&self, context: Context, settings: &GaitSettings) -> f32 {
         let reach = context.body.longest_stance_at(self.running());
         settings.stride.map_or(reach, |stride| (context.length(stride) * self.duty).min(1.25 * reach))
@@ -155,7 +188,7 @@ impl Clock {
         } else {
             settings.gait
         };
-        let stride = Self::natural_stride(body, context.cycle().stride, froude(effort));
+        let stride = context.cycle().stride * self.unit_stride(body, froude(effort));
         let (reach, mut duty) =
             (self.longest_stance(context, settings), self.gait.duty(body, style, froude(speed)));
         self.is_fast = froude(speed) > style.run_from;
@@ -168,6 +201,7 @@ impl Clock {
         }
         let change = closing(dt, context.time(CHANGE_LAG));
         self.duty += (settings.duty.unwrap_or(duty) - self.duty) * change;
+        self.running = running(self.duty);
 
         let natural = stride * self.duty;
         // Upright legs shorten their steps on a slope, and when they have to catch the body in pairs.
@@ -189,17 +223,26 @@ impl Clock {
         self.stance_time = (cycle - self.swing_time).clamp(0.0, context.time(12.0));
 
         let before = self.phase;
-        let waits = |hand: &Hand| hand.due && fraction(before - hand.offset) > LATE;
+        let waits = |hand: &Hand| hand.due && hand.since_turn(before) > LATE;
         let ticked =
             rate * dt * if self.duty > 0.52 && self.hands.iter().any(waits) { 0.25 } else { self.hurry };
         self.phase = fraction(before + ticked);
+        let is_ordered =
+            self.ordered.is_some_and(|(gait, duty)| gait == self.gait && (duty - self.duty).abs() < IN_ORDER);
+        if !is_ordered {
+            self.ordered = Some((self.gait, self.duty));
+        }
         for leg in 0..self.hands.len() {
-            let gap = fraction(self.wanted_offset(body, settings, leg) - self.hands[leg].offset + 0.5) - 0.5;
-            // An offset drifts more slowly than the clock runs, so that no leg loses or repeats a turn.
-            let drift = (gap * change).clamp(-0.3 * ticked, 0.3 * ticked);
+            let mut own = self.hands[leg].since_turn(before) + ticked;
+            if !is_ordered {
+                let gap =
+                    fraction(self.wanted_offset(body, settings, leg) - self.hands[leg].offset + 0.5) - 0.5;
+                // An offset drifts more slowly than the clock runs, so that no leg loses or repeats a turn.
+                let drift = (gap * change).clamp(-0.3 * ticked, 0.3 * ticked);
+                (own, self.hands[leg].offset) = (own - drift, fraction(self.hands[leg].offset + drift));
+                self.ordered = self.ordered.filter(|_| gap.abs() < IN_ORDER);
+            }
             let hand = &mut self.hands[leg];
-            let own = fraction(before - hand.offset) + ticked - drift;
-            hand.offset = fraction(hand.offset + drift);
             hand.due = if own >= 1.0 { !hand.early } else { hand.due && own < 0.5 * self.duty };
             hand.early &= own < 1.0;
         }
@@ -225,10 +268,15 @@ impl Clock {
         self.phase = fraction(votes.sum::<Vec2>().to_angle() / TAU);
         for &(leg, is_planted, _) in legs {
             // By the clock a foot may have just lifted, or be about to, when it has not or already has.
-            let (own, hand) = (fraction(self.phase - self.hands[leg].offset), &mut self.hands[leg]);
+            let (own, hand) = (self.hands[leg].since_turn(self.phase), &mut self.hands[leg]);
             (hand.due, hand.early) =
                 (is_planted && own < 0.5 * swing, !is_planted && own > 1.0 - 0.5 * self.duty);
         }
+    }
+
+    /// Has the hands look for their offsets again, as after a change of settings.
+    pub fn disorder(&mut self) {
+        self.ordered = None;
     }
 
     pub fn prefetch(&self) {
@@ -242,16 +290,18 @@ impl Clock {
     /// The share of a cycle until a leg's next turn.
     fn until_turn(&self, leg: usize) -> f32 {
         let hand = &self.hands[leg];
-        if hand.due {
-            0.0
-        } else {
-            1.0 - fraction(self.phase - hand.offset) + f32::from(u8::from(hand.early))
-        }
+        if hand.due { 0.0 } else { 1.0 - hand.since_turn(self.phase) + f32::from(u8::from(hand.early)) }
     }
 
     /// The seconds until a leg's next turn, if the clock does not hurry.
     pub fn time_to_turn(&self, leg: usize) -> f32 {
         (self.until_turn(leg) / self.rate.max(f32::MIN_POSITIVE)).min(self.stance_time + self.swing_time)
+    }
+
+    /// The seconds until any leg's next turn, at the rate that the clock now runs.
+    pub fn time_to_first_turn(&self) -> f32 {
+        let first = (0..self.hands.len()).map(|leg| self.until_turn(leg)).fold(1.0, Lane::min);
+        first / (self.rate * self.hurry).max(f32::MIN_POSITIVE)
     }
 
     pub fn is_nearly_due(&self, leg: usize) -> bool {
@@ -282,7 +332,7 @@ impl Clock {
     /// How long a leg that lifts now should swing, so as to land about when the cycle expects it.
     pub fn swing_time_of(&self, leg: usize) -> f32 {
         let until = self.until_turn(leg);
-        let late = if self.hands[leg].due { fraction(self.phase - self.hands[leg].offset) } else { -until };
+        let late = if self.hands[leg].due { self.hands[leg].since_turn(self.phase) } else { -until };
         // A runner's stance is all that its reach allows, so only its swing can bring it back into step.
         let running = self.running();
         let change =
@@ -292,7 +342,7 @@ impl Clock {
 
     /// From 0 at a walk to 1 when all feet leave the ground.
     pub fn running(&self) -> f32 {
-        running(self.duty)
+        self.running
     }
 
     /// From 0 at a trot to 1 with the duty of a gallop.

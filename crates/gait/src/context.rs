@@ -9,6 +9,8 @@ use crate::{Body, CycleStyle, GaitSettings};
 
 /// The time in which a change of style, or one between its walk and its run, is taken up, in beats.
 const STYLE_LAG: f32 = 0.4;
+/// After so many of those nothing of the change is left.
+const TAKEN_UP: f32 = 12.0;
 
 /// Settings, resolved for one body into metres and seconds.
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +22,8 @@ pub(crate) struct Tuning {
     pub least_level: Option<f32>,
     /// The style of the moment, between the walk and the run.
     pub cycle: CycleStyle,
+    /// The seconds for which that has been easing towards the walk.
+    pub walked: f32,
     /// How far the hips sink for the longest stance, at a walk and at a run.
     pub crouch: [f32; 2],
 }
@@ -32,6 +36,7 @@ impl Tuning {
             height: settings.ride_height.map_or(body.height, |height| height * body.size),
             least_level: settings.max_slope.map(libm::cosf),
             cycle: style.walk,
+            walked: 0.0,
             crouch: [(&style.walk, 0.0), (&style.run, 1.0)]
                 .map(|(cycle, running)| body.crouch_for(cycle, running)),
         }
@@ -39,10 +44,14 @@ impl Tuning {
 
     /// Eases the style of the moment towards that of a body which is so far into a run.
     pub fn blend(&mut self, body: &Body, settings: &GaitSettings, running: f32, dt: f32) {
+        if running == 0.0 && self.walked > TAKEN_UP * STYLE_LAG * self.beat {
+            return;
+        }
         let style = settings.style_for(body);
         let mut wanted = if running > 0.0 { style.walk.lerp(&style.run, running) } else { style.walk };
         wanted.lift = settings.lift.map_or(wanted.lift, |lift| lift * (1.0 + running));
         self.cycle = self.cycle.lerp(&wanted, closing(dt, STYLE_LAG * self.beat));
+        self.walked = if running > 0.0 { 0.0 } else { self.walked + dt };
     }
 }
 
@@ -79,6 +88,9 @@ impl Context<'_> {
     /// The line along which the legs hold the body up. Upright legs stand against gravity on any
     /// slope they can; sprawled ones push against the ground.
     pub fn plumb(&self, up: Vec3) -> Vec3 {
+        if self.body.sprawl == 1.0 {
+            return up;
+        }
         // One that keeps off walls does not lean to one, however it is pushed up against it.
         let level = self.tuning.least_level.map_or(up.y, |least| least.max(up.y));
         up.lerp(Vec3::Y, 0.85 * (1.0 - self.body.sprawl) * ramp(0.45, 0.7, level)).normalize_or(up)

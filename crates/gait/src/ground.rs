@@ -6,6 +6,7 @@ use legwork_skeleton::easing::ramp;
 use legwork_surface::Hit;
 
 use crate::context::Context;
+use crate::ring;
 
 /// How far ground is felt for, in leg lengths.
 const RANGE: f32 = 1.4;
@@ -41,6 +42,19 @@ pub(crate) struct Ground {
     pub obstacle: Option<(Vec3, f32)>,
 }
 
+impl Ground {
+    /// The distance to the nearest of all that it has felt.
+    pub fn room(&self) -> f32 {
+        self.distance.unwrap_or(0.0).min(self.obstacle.map_or(f32::MAX, |(_, distance)| distance))
+    }
+
+    /// Takes what it has felt to be flat, for a body that has moved by `travel`.
+    pub fn follow(&mut self, travel: Vec3) {
+        self.distance.iter_mut().for_each(|distance| *distance += travel.dot(self.normal));
+        self.obstacle.iter_mut().for_each(|(away, distance)| *distance += travel.dot(*away));
+    }
+}
+
 /// Which faces count as ground.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Gate {
@@ -56,6 +70,7 @@ impl Gate {
 
     fn weight(self, context: Context, up: Vec3, normal: Vec3) -> f32 {
         let facing = match self.expected {
+            _ if normal.dot(up) >= 0.7 => 1.0,
             Some(expected) => ramp(0.1, 0.5, normal.dot(expected)).max(ramp(0.3, 0.7, normal.dot(up))),
             None => ramp(-0.5, -0.1, normal.dot(up)),
         };
@@ -75,7 +90,7 @@ struct Touch {
 
 /// Feels the ground around `frame`, a little ahead along `travel`, a unit vector or zero.
 pub(crate) fn feel(context: Context, frame: Frame, travel: Vec3, gate: Gate) -> Ground {
-    let (centre, up) = (frame.position, frame.rotation * Vec3::Y);
+    let (centre, up) = (frame.position, frame.up());
     let range = context.length(RANGE);
     if let Some(plain) = plain(context, centre, up, gate).filter(|plain| plain.distance <= range) {
         return Ground { normal: plain.normal, distance: Some(plain.distance), obstacle: None };
@@ -85,11 +100,11 @@ pub(crate) fn feel(context: Context, frame: Frame, travel: Vec3, gate: Gate) -> 
     };
     let mut ground = Ground::default();
     let lead = centre + travel * (LEAD * nearest.distance);
-    let mut touch = |probe: Vec3, hit: Hit| {
-        let normal = (probe - hit.point).normalize_or(hit.normal);
-        let distance = (centre - hit.point).dot(normal).max(nearest.distance);
+    let mut touch = |probe: Vec3, (point, grips): (Vec3, bool)| {
+        let normal = (probe - point).normalize_or(nearest.normal);
+        let distance = (centre - point).dot(normal).max(nearest.distance);
         // A wall with no grip is never ground, though a slippery patch of the floor is.
-        let is_slippery = normal.dot(up) < UNDERFOOT && !context.surface.grips(hit.part);
+        let is_slippery = normal.dot(up) < UNDERFOOT && !grips;
         let weight = if is_slippery { 0.0 } else { gate.weight(context, up, normal) };
         if weight > 0.05 {
             return Touch { normal, distance, gate: weight };
@@ -105,12 +120,12 @@ pub(crate) fn feel(context: Context, frame: Frame, travel: Vec3, gate: Gate) -> 
         })
     };
     let mut touches = [Touch::default(); 5];
-    touches[0] = touch(centre, nearest);
-    for (slot, side) in touches[1..].iter_mut().zip([Vec3::Z, Vec3::NEG_Z, Vec3::X, Vec3::NEG_X]) {
-        let probe = lead + frame.rotation * side * (RING * nearest.distance);
-        if let Some(hit) = context.surface.nearest(probe, probe.distance(nearest.point) * 1.001) {
-            *slot = touch(probe, hit);
-        }
+    touches[0] = touch(centre, (nearest.point, context.surface.grips(nearest.part)));
+    let (ahead, aside) = (frame.forward(), up.cross(frame.forward()));
+    let probes = [ahead, -ahead, aside, -aside].map(|side| lead + side * (RING * nearest.distance));
+    let found = ring::nearest((context.surface, context.patch), probes, &nearest);
+    for index in 0..ring::PROBES {
+        touches[1 + index] = touch(probes[index], found[index]);
     }
     let distance =
         touches.iter().filter(|touch| touch.gate > 0.05).map(|touch| touch.distance).reduce(f32::min);
@@ -130,10 +145,16 @@ fn plain(context: Context, centre: Vec3, up: Vec3, gate: Gate) -> Option<Hit> {
 fn blend(context: Context, touches: &[Touch; 5], lead: Vec3) -> Option<Vec3> {
     let ahead = |touch: &Touch| touch.distance + lead.dot(touch.normal);
     let least = touches.iter().filter(|touch| touch.gate > 0.05).map(ahead).reduce(f32::min)?;
+    // A face counts once however many probes found it, or its weight would jump as each one did.
+    let mut alike = [1.0; 5];
+    for one in 1..touches.len() {
+        for other in 0..one {
+            let likeness = ramp(0.5, 1.0, touches[one].normal.dot(touches[other].normal));
+            (alike[one], alike[other]) = (alike[one] + likeness, alike[other] + likeness);
+        }
+    }
     let mut sum = Vec3::ZERO;
-    for touch in touches.iter().filter(|touch| touch.gate > 0.0) {
-        // A face counts once however many probes found it, or its weight would jump as each one did.
-        let alike: f32 = touches.iter().map(|other| ramp(0.5, 1.0, other.normal.dot(touch.normal))).sum();
+    for (touch, alike) in touches.iter().zip(alike) {
         let near = (1.0 - (ahead(touch) - least) / context.length(BLEND)).clamp(0.0, 1.0);
         sum += touch.normal * (touch.gate * near / alike);
     }
@@ -168,7 +189,7 @@ pub(crate) fn height_under_roof(
     let needed = (context.tuning.height / CRAWL_SHARE)
         .min(context.tuning.height + body.back.max(context.length(0.3)) + low);
     let start = frame.position - up * (ground.distance? - low).max(0.0);
-    let along = travel.reject_from_normalized(up).normalize_or(frame.rotation * Vec3::Z);
+    let along = travel.reject_from_normalized(up).normalize_or(frame.forward());
     let mut headroom = needed;
     for ahead in [ROOF_AHEAD, 0.65, 0.0, -0.7] {
         let foot = start + along * context.length(ahead);

@@ -88,8 +88,12 @@ impl Idle {
         self.time += f64::from(beats);
     }
 
+    pub(crate) fn is_stirring(&self) -> bool {
+        self.weight != 0.0
+    }
+
     pub(crate) fn stir(&self, style: &GaitStyle) -> Stir {
-        if self.weight == 0.0 {
+        if !self.is_stirring() {
             return Stir::default();
         }
         let [breath, quick, slow, glance] =

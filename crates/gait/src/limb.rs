@@ -2,15 +2,18 @@
 
 use std::ops::{Deref, DerefMut};
 
-use glam::{FloatExt, Mat3, Quat, Vec2, Vec3};
-use legwork_posture::Goal;
+use glam::{FloatExt, Mat3, Quat, Vec3};
+use legwork_ik::lanes::{Lane, Vector};
 use legwork_skeleton::Frame;
 use legwork_skeleton::easing::ramp;
 use legwork_surface::Hit;
+use smallvec::SmallVec;
 
 use crate::CycleStyle;
 use crate::body::LegShape;
 use crate::context::Context;
+use crate::heights;
+use crate::hinge::{Hinge, LegPlane};
 use crate::math::{nearest_between, nearest_on, small_turn};
 
 /// Hip, up to eight more joints, and the contact point.
@@ -38,6 +41,11 @@ pub(crate) const HEEL_OFF: (f32, f32) = (0.1, 0.74);
 /// A foot this far below its place, in chain lengths, is on tiptoe, with this share of that lift.
 const TIPTOE: (f32, f32) = (0.16, 0.7);
 
+/// A sprawled foot that is close under its hip would whip the knee round as it swung out again. So it keeps this much
+/// further out as it comes between these depths below the hip, all in chain lengths. Round an edge it is deeper.
+const KEPT_OUT: f32 = 0.3;
+const UNDER_HIP: (f32, f32) = (0.65, 0.48);
+
 /// How near to things a leg may come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Leeway {
@@ -50,6 +58,18 @@ pub(crate) enum Leeway {
 /// The points of a leg that is only being tried, on the stack.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Tried([Vec3; MAX_POINTS], u8);
+
+impl Tried {
+    /// With those that are spare.
+    pub fn all_mut(&mut self) -> &mut [Vec3; MAX_POINTS] {
+        &mut self.0
+    }
+
+    /// Makes it so many, which hold whatever they did.
+    pub fn resize(&mut self, count: usize) {
+        self.1 = count as u8;
+    }
+}
 
 impl Deref for Tried {
     type Target = [Vec3];
@@ -65,17 +85,19 @@ impl DerefMut for Tried {
     }
 }
 
-/// The points that a walker keeps, with no room to spare.
-pub(crate) type Kept = Box<[Vec3]>;
+/// The points that a walker keeps. Those of a usual leg lie with the rest of it.
+pub(crate) type Kept = SmallVec<[Vec3; 4]>;
 
 /// A leg solved for one place of its foot.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Limb<Points = Tried> {
     /// The contact point, and the turn from rest of a flat foot.
     pub foot: Frame,
+    /// Where that would be if the leg could reach anywhere.
+    pub aim: Vec3,
     /// The turn of the bend plane about the line from hip to foot.
     pub swivel: f32,
-    /// The goal that gives this pose, in the segment's space. The normal may be short of unit length.
+    /// The goal that gives this pose, in the segment's space.
     pub reach: Vec3,
     pub bend_normal: Vec3,
     pub shift: Vec3,
@@ -101,16 +123,23 @@ pub(crate) struct Crowding {
 
 impl<Points> Limb<Points> {
     fn with<Other>(&self, points: Other) -> Limb<Other> {
-        let Self { foot, swivel, reach, bend_normal, shift, shortfall, .. } = *self;
-        Limb { foot, swivel, reach, bend_normal, shift, shortfall, points }
+        let Self { foot, aim, swivel, reach, bend_normal, shift, shortfall, .. } = *self;
+        Limb { foot, aim, swivel, reach, bend_normal, shift, shortfall, points }
     }
 }
 
 impl Limb<Kept> {
     /// Takes on another pose of the same leg.
+    #[inline]
     pub fn keep(&mut self, limb: &Limb) {
-        self.points.copy_from_slice(&limb.points);
-        *self = limb.with(std::mem::take(&mut self.points));
+        match <&mut [Vec3; 4]>::try_from(&mut *self.points) {
+            // With their number known, the copy is no call.
+            Ok(points) => points.copy_from_slice(&limb.points.0[..4]),
+            Err(_) => self.points.copy_from_slice(&limb.points),
+        }
+        (self.foot, self.aim, self.swivel, self.shortfall) =
+            (limb.foot, limb.aim, limb.swivel, limb.shortfall);
+        (self.reach, self.bend_normal, self.shift) = (limb.reach, limb.bend_normal, limb.shift);
     }
 
     pub fn tried(&self) -> Limb {
@@ -122,19 +151,31 @@ impl Limb<Kept> {
 
 impl<Points: DerefMut<Target = [Vec3]>> Limb<Points> {
     pub fn carry(&mut self, by: Frame) {
-        self.foot = by * self.foot;
+        (self.foot, self.aim) = (by * self.foot, by.transform_point(self.aim));
         self.points.iter_mut().for_each(|point| *point = by.transform_point(*point));
     }
 }
 
 impl Limb {
+    /// One that is yet to be placed.
+    pub const BLANK: Self = Self {
+        foot: Frame::new(Vec3::ZERO, Quat::from_array([0.0; 4])),
+        aim: Vec3::ZERO,
+        swivel: 0.0,
+        reach: Vec3::ZERO,
+        bend_normal: Vec3::ZERO,
+        shift: Vec3::ZERO,
+        shortfall: 0.0,
+        points: Tried([Vec3::ZERO; MAX_POINTS], 0),
+    };
+
     /// The same pose, in memory of its own.
     pub fn kept(&self) -> Limb<Kept> {
-        self.with(Kept::from(&*self.points))
+        self.with(Kept::from_slice(&self.points))
     }
 
     pub fn solve(context: Context, shape: &LegShape, segment: Frame, foot: Frame, swivel: f32) -> Self {
-        let mut limb = Self::default();
+        let mut limb = Self::BLANK;
         limb.place(context, shape, segment, foot, swivel);
         limb
     }
@@ -143,22 +184,19 @@ impl Limb {
     pub fn place(&mut self, context: Context, shape: &LegShape, segment: Frame, foot: Frame, swivel: f32) {
         let line = shape.line(context.cycle(), segment, foot);
         let axis = line.normalize_or(Vec3::NEG_Y);
-        let flat = shape.plane_for(line).reject_from_normalized(axis);
-        let mut goal = Goal::BLANK;
         let shift = shape.socket.map_or(Vec3::ZERO, |socket| axis * socket.shift(line.length()));
-        goal.reach = (line - shift) / shape.chain_length;
-        goal.bend_normal = if swivel == 0.0 { flat } else { small_turn(axis * swivel) * flat };
-        goal.weight = 1.0;
+        let normal = Hinge::of(shape).normal(line.into(), axis.into(), swivel).into();
 
         let points = &mut self.points.0[..shape.point_count];
-        self.shortfall = context.body.solver.chain_points(shape.chain, &goal, None, points);
+        self.shortfall =
+            if line.is_finite() { shape.ik.offsets(line - shift, normal, points) } else { f32::INFINITY };
         let turn = Mat3::from_quat(segment.rotation);
         let hip = segment.position + turn * (shape.hip + shift);
         points.iter_mut().for_each(|point| *point = hip + turn * *point);
         self.points.0[shape.point_count] = foot.position;
         self.points.1 = (shape.point_count + usize::from(shape.drop != Vec3::ZERO)) as u8;
-        (self.foot, self.swivel, self.shift) = (foot, swivel, shift);
-        (self.reach, self.bend_normal) = (goal.reach, goal.bend_normal);
+        (self.foot, self.aim, self.swivel, self.shift) = (foot, foot.position, swivel, shift);
+        (self.reach, self.bend_normal) = ((line - shift) / shape.chain_length, normal);
     }
 
     /// Whether the chain ends where the foot is.
@@ -166,32 +204,22 @@ impl Limb {
         self.shortfall.abs() < context.length(0.001)
     }
 
-    /// Whether a leg with a pointed foot stands or swings well clear of everything, as most do. Its points are at
-    /// least at these `heights`.
-    fn is_in_the_open(&self, context: Context, heights: &[f32]) -> bool {
-        let (&[.., ankle, tip], &[ref joints @ .., raised, lowest]) = (&*self.points, heights) else {
-            return false;
-        };
-        let (margin, slant) = (context.length(MARGIN), (raised - lowest) / ankle.distance(tip));
-        raised > margin
-            && joints.iter().all(|&joint| joint > margin)
-            && lowest > -context.length(0.1 * CLAW)
-            && lowest + slant * context.length(TOE) > margin
-            && lowest + slant * context.length(CLAW) > context.length(CLAW * LEAST_SLANT)
-    }
-
     /// How near the level each bone comes.
     #[inline]
     pub fn crowding(&self, context: Context, shape: &LegShape) -> Crowding {
-        let heights = &mut [0.0; MAX_POINTS][..self.points.len()];
-        context.patch.heights(&self.points, context.length(MARGIN), heights);
-        if shape.sole.is_none() && self.is_in_the_open(context, heights) {
+        let (mut points, count) = ([Vector::from(Vec3::ZERO); MAX_POINTS], self.points.len());
+        points.iter_mut().zip(&*self.points).for_each(|(lanes, &point)| *lanes = point.into());
+        let heights = &mut [0.0; MAX_POINTS][..count];
+        heights::measure(context.patch, (&points[..count], true), context.length(MARGIN), heights);
+        if shape.sole.is_none() && is_in_the_open(context, &points[..count], heights) {
             return Crowding::default();
         }
         self.crowding_of_bones(context, shape, heights)
     }
 
-    fn crowding_of_bones(&self, context: Context, shape: &LegShape, heights: &[f32]) -> Crowding {
+    /// The same, for one whose points are at least at these `heights`, which leave it in doubt.
+    #[inline(never)]
+    pub fn crowding_of_bones(&self, context: Context, shape: &LegShape, heights: &[f32]) -> Crowding {
         let (points, margin, mut crowding) = (&*self.points, context.length(MARGIN), Crowding::default());
         let tip = self.foot.position;
         // A flat foot lies along the ground, so all of it is expected to be near.
@@ -255,23 +283,9 @@ impl Limb {
     /// Adds how near it comes to other legs. First bones are left out: they meet at the body.
     #[inline]
     pub fn crowd_by(&self, context: Context, others: [Option<&[Vec3]>; 2], crowding: &mut Crowding) {
-        // Most keep the margin to one side of its plane.
-        let (own, margin) = (&*self.points, context.length(MARGIN));
-        let across = (own[1] - own[0]).cross(own[own.len() - 1] - own[0]);
-        let range = |points: &[Vec3]| {
-            let (mut least, mut most) = (f32::MAX, f32::MIN);
-            for side in points[1..].iter().map(|&point| across.dot(point - own[0])) {
-                (least, most) =
-                    (if side < least { side } else { least }, if side > most { side } else { most });
-            }
-            (least, most)
-        };
-        let ((least, most), room) = (range(own), margin * across.length());
-        for other in others {
-            if let Some(other) = other
-                && let theirs = range(other)
-                && !(theirs.0 - most > room || least - theirs.1 > room)
-            {
+        let plane = LegPlane::of(context, self.points.len(), |point| self.points[point].into());
+        for other in others.into_iter().flatten() {
+            if !plane.is_apart(other.len(), |point| other[point].into()) {
                 self.crowd_by_bones(context, other, crowding);
             }
         }
@@ -299,7 +313,26 @@ impl Limb {
     }
 }
 
+/// Whether a leg with a pointed foot stands or swings well clear of everything, as most do. Its `points` are at least
+/// at these `heights`.
+#[inline(always)]
+pub(crate) fn is_in_the_open<L: Lane>(context: Context, points: &[Vector<L>], heights: &[L]) -> L::Mask {
+    let (last, margin) = (points.len() - 1, context.length(MARGIN));
+    let (raised, lowest) = (heights[last - 1], heights[last]);
+    let slant = (raised - lowest) / (points[last - 1] - points[last]).length();
+    let mut is_clear = lowest.above(-context.length(0.1 * CLAW))
+        & (lowest + slant * context.length(TOE)).above(margin)
+        & (lowest + slant * context.length(CLAW)).above(context.length(CLAW * LEAST_SLANT));
+    for joint in &heights[..last] {
+        is_clear = is_clear & joint.above(margin);
+    }
+    is_clear
+}
+
 impl Crowding {
+    pub const NONE: Self =
+        Self { depth: 0.0, foot_push: Vec3::ZERO, hip_push: Vec3::ZERO, twist: 0.0, depths: [0.0; 2] };
+
     fn add(&mut self, context: Context, points: &[Vec3], near: Vec3, away: Vec3, gap: f32) {
         let (hip, tip) = (points[0], points[points.len() - 1]);
         let push = away * (context.length(MARGIN) - gap);
@@ -338,8 +371,7 @@ impl LegShape {
     /// From the hip to where the chain must end, in the segment's space.
     #[inline]
     pub fn line(&self, cycle: &CycleStyle, segment: Frame, foot: Frame) -> Vec3 {
-        let drop =
-            if self.drop == Vec3::ZERO { Vec3::ZERO } else { self.rolled(cycle, segment, foot) * self.drop };
+        let drop = if self.is_pointed { Vec3::ZERO } else { self.rolled(cycle, segment, foot) * self.drop };
         segment.inverse_transform_point(foot.position - drop) - self.hip
     }
 
@@ -364,34 +396,31 @@ impl LegShape {
         Frame::new(foot.transform_point(heel) - rotation * heel, rotation)
     }
 
-    /// The rest plane, swung about the body's up to follow a sprawled foot. The swing fades out as the
-    /// foot passes under the hip, where it would otherwise spin.
-    fn plane_for(&self, line: Vec3) -> Vec3 {
-        let (out, soft) = (line.dot(self.outward), 0.25 * self.chain_length);
-        let ahead = 0.5 * (out + (out * out + soft * soft).sqrt()) + 0.3 * soft;
-        let aside = line.dot(Vec3::Y.cross(self.outward)) * self.sprawl;
-        let (turn, rest) = (Vec2::new(ahead, aside).normalize(), self.bend_normal);
-        Vec3::new(turn.x * rest.x + turn.y * rest.z, rest.y, turn.x * rest.z - turn.y * rest.x)
-    }
-
     /// How far the foot may still move before the leg is too long, too short, swung too far, tucked
     /// under the body or raised too high. Negative once it is.
+    #[inline]
     pub fn room(&self, context: Context, segment: Frame, foot: Frame) -> [f32; LIMITS] {
-        let line = self.line(context.cycle(), segment, foot);
+        self.room_along(context, self.line(context.cycle(), segment, foot))
+    }
+
+    /// The same, from its [line](Self::line).
+    #[inline]
+    pub fn room_along(&self, context: Context, line: Vec3) -> [f32; LIMITS] {
         let length = line.length();
         let leash = 0.5 * context.body.longest_stance + context.length(0.28);
         let from_neutral = line + self.hip + self.drop - self.neutral;
+        let kept_out = KEPT_OUT * ramp(UNDER_HIP.0, UNDER_HIP.1, -line.y / self.chain_length);
         [
             self.reach.1 - length,
             length - self.reach.0,
-            leash - from_neutral.dot(Vec3::Y.cross(self.outward)).abs(),
-            line.dot(self.outward) + self.chain_length * (0.4 - 0.2 * self.sprawl),
+            leash - (from_neutral.x * self.outward.z - from_neutral.z * self.outward.x).abs(),
+            line.dot(self.outward) + self.chain_length * (0.4 - (0.2 + kept_out) * self.sprawl),
             self.chain_length * (0.75 * self.sprawl - 0.15) - line.y,
         ]
     }
 
     /// The least of [`LegShape::room`].
     pub fn least_room(&self, context: Context, segment: Frame, foot: Frame) -> f32 {
-        self.room(context, segment, foot).into_iter().fold(f32::MAX, f32::min)
+        self.room(context, segment, foot).into_iter().fold(f32::MAX, Lane::min)
     }
 }

@@ -17,8 +17,13 @@ pub(crate) fn wave(turns: f32) -> f32 {
 
 /// The turn by a rotation vector. Within 1% up to half a radian, and needs no trigonometry.
 pub(crate) fn small_turn(vector: Vec3) -> Quat {
-    let half = vector * (0.5 + vector.length_squared() / 24.0);
-    Quat::from_xyzw(half.x, half.y, half.z, 1.0).normalize()
+    rough_turn(vector).normalize()
+}
+
+/// The same, not of unit length.
+pub(crate) fn rough_turn(vector: Vec3) -> Quat {
+    let half = vector * (0.5 + vector.length_squared() * (1.0 / 24.0));
+    Quat::from_xyzw(half.x, half.y, half.z, 1.0)
 }
 
 /// The orientation with that up whose +Z is nearest to `heading`.

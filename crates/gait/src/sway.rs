@@ -3,6 +3,7 @@
 //! Each follows the legs themselves and not the clock, so it stays in step with a leg that is early or late.
 
 use glam::{Vec2, Vec3};
+use legwork_ik::lanes::Lane;
 use legwork_skeleton::Frame;
 use legwork_skeleton::easing::ramp;
 
@@ -135,12 +136,12 @@ impl Sway {
         for (leg, shape) in legs.iter().zip(&body.legs).filter(|(leg, _)| leg.phase == Phase::Swinging) {
             let arc = 4.0 * leg.now.progress * (1.0 - leg.now.progress);
             // A shuffle shifts less weight than a stride.
-            let stride =
-                (leg.swing.from.position.distance(leg.swing.to.position) / body.longest_stance).min(1.0);
+            let stride = Lane::min(leg.swing.span / body.longest_stance, 1.0);
             let lifted = arc * arc * stride;
-            load += lifted * 2.0 / legs.len() as f32;
-            aside -= lifted * shape.neutral.x.signum() * if shape.is_front { 1.0 } else { REAR_WEIGHT };
+            load += lifted;
+            aside -= lifted.copysign(shape.neutral.x) * if shape.is_front { 1.0 } else { REAR_WEIGHT };
         }
+        let load = load * 2.0 / legs.len() as f32;
         self.usual_load += (load - self.usual_load) * closing(dt, context.time(LOAD_LAG));
         let nod = load - self.usual_load;
         let rise = -nod * context.length(context.cycle().bob) * bob;

@@ -60,6 +60,7 @@ impl Face {
         [self.corners.lane(0), self.corners.lane(1), self.corners.lane(2)]
     }
 
+    #[inline]
     pub fn bounds(&self) -> (Vec3, Vec3) {
         let [a, b, c] = self.corners();
         (a.min(b).min(c), a.max(b).max(c))

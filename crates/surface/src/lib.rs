@@ -33,6 +33,8 @@ pub use excerpt::Excerpt;
 pub use level::Level;
 #[cfg(feature = "level")]
 pub use loose::LoosePart;
+#[doc(hidden)]
+pub use patch::Facet;
 pub use patch::{Patch, Plane};
 #[cfg(feature = "level")]
 pub use shape::Shape;

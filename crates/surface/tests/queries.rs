@@ -103,15 +103,6 @@ proptest! {
     }
 
     #[test]
-    fn no_face_is_nearer_to_a_line_than_its_heights_say(triangles in soup(12), a in point(1.0), reach in point(0.5), share in 0.0..1.0_f32) {
-        let (level, b, mut patch, mut heights) = (level_of(&triangles), a + reach, Patch::default(), [0.0; 2]);
-        patch.refresh(&level, Vec3::ZERO, 3.0);
-        patch.heights(&[a, b], 0.2, &mut heights);
-        let least = (heights[0] * (1.0 - share) + heights[1] * share).min(0.2);
-        prop_assert!(distance_by_parry(&triangles, a.lerp(b, share)) > least - 1e-3);
-    }
-
-    #[test]
     fn no_cast_slips_between_faces(offset in point(50.0), from in point(0.9), share in 0.0..1.0_f32) {
         let level = cube(offset.as_dvec3());
         for ([a, b, _], _) in level.triangles() {

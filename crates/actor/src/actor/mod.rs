@@ -320,10 +320,12 @@ impl Actor {
 
     /// How its errand is going.
     pub fn status(&self) -> Status {
-        let me = self.movement.mover.abilities();
         if let Some(leap) = self.movement.mover.leap() {
             return leap.spot().map_or(Status::Blocked(Blockage::Fallen), |_| Status::Moving);
+        } else if self.navigator.as_ref().is_some_and(|navigator| navigator.is_under_way()) {
+            return Status::Moving;
         }
+        let me = self.movement.mover.abilities();
         match &self.navigator {
             // A landing or a take-off is on the way to anything.
             _ if self.landing.is_some() || (me.air().is_some() && !me.is_steerable) => Status::Moving,

@@ -10,7 +10,7 @@ use legwork_posture::{Posture, Solver};
 use legwork_skeleton::{Frame, LimbKind, Pose, Rig};
 use legwork_surface::{Hit, Surface};
 
-use crate::foot::{Foot, LONGEST_REACH, feet};
+use crate::foot::{Foot, LONGEST_REACH, feet, soft_limit};
 use crate::goal::extensions;
 use crate::transition::Movement;
 use shins::Shin;
@@ -26,12 +26,16 @@ const SHIFTS: (f32, f32) = (0.35, 1e-4);
 const FASTEST_SHIFT: f32 = 2.5;
 /// The share of its length to which a planted leg may be folded.
 const SHORTEST_REACH: f32 = 0.35;
+/// The shares of its length beyond which a leg starts to draw the body back.
+const EASY: (f32, f32) = (0.45, 0.9);
 /// In seconds: the time constant with which it comes back, about a third of a step.
 const RECOVERY: f32 = 0.2;
 /// One for each face of a corner.
 const PASSES: usize = 3;
-/// The shares of its shift that it gives up, one after another, while that has a leg in the level.
-const BACKING_OFF: [f32; 3] = [0.3, 0.5, 1.0];
+/// In leg lengths: what it gives up of its shift, bit by bit, while that has a leg in the level. A leg goes in slowly,
+/// so a little will mostly do, and more would be a jolt.
+const BACKING_OFF: [f32; 12] =
+    [0.003, 0.003, 0.004, 0.005, 0.007, 0.01, 0.015, 0.025, 0.04, 0.06, 0.1, SHIFTS.0];
 /// The share of a leg's last bone that is looked at, since its tip may stand on the level.
 const ABOVE_TIP: f32 = 0.98;
 
@@ -123,10 +127,13 @@ impl Brushing {
         posture: &mut Posture,
     ) -> bool {
         let (rig, size) = (solver.rig(), solver.rig().leg_length().unwrap_or(0.0));
-        let kept = self.shift * libm::expf(-dt / RECOVERY);
+        let mut kept = self.shift * libm::expf(-dt / RECOVERY);
+        if !minds_shins && kept != Vec3::ZERO {
+            kept = eased_by_legs(solver, root, kept, posture);
+        }
+        let fold = if minds_shins { SHORTEST_REACH } else { 0.0 };
         let is_shifted = kept.length() > SHIFTS.1 * size;
-        self.shift =
-            if is_shifted { shift_body(solver, root, (kept, SHORTEST_REACH), posture) } else { Vec3::ZERO };
+        self.shift = if is_shifted { shift_body(solver, root, (kept, fold), posture) } else { Vec3::ZERO };
         let is_solved = !is_shifted && near.is_some_and(|near| near.is_solved);
         // Stairs are the usual case, and most of them touch nothing.
         let is_low = minds_shins && self.shift == Vec3::ZERO && near.is_some_and(|near| near.is_low);
@@ -175,10 +182,11 @@ impl Brushing {
             has_changed |= self.free_legs(solver, (level, root), is_grazed, pose, posture);
         }
         // A gait has threaded its legs for the body where it had it, and a bone in the level is the worse fault.
-        for share in BACKING_OFF {
+        for back in BACKING_OFF {
             if minds_shins || self.shift == Vec3::ZERO || !is_impaled(rig, (level, root), pose) {
                 break;
             }
+            let share = (back * size / self.shift.length()).min(1.0);
             // Its legs reached from where it goes back to, however folded they were.
             shift_body(solver, root, (-share * self.shift, 0.0), posture);
             self.shift *= 1.0 - share;
@@ -255,6 +263,23 @@ fn is_impaled(rig: &Rig, (level, root): (&dyn Surface, Frame), pose: &Pose) -> b
             level.cast(frame.position, frame.transform_point((ends[1] - ends[0]) * share)).is_some()
         })
     })
+}
+
+/// What is left of a `shift` as it gives way to legs that it has nearly straightened or folded. A gait does not know of
+/// the shift, and walks on until such a leg would stop it with a jerk. Feet in the air count too, for they will land.
+fn eased_by_legs(solver: &Solver, root: Frame, mut shift: Vec3, posture: &Posture) -> Vec3 {
+    for foot in feet(solver) {
+        let line = foot.hip(root, posture) - foot.ankle(root, posture).position;
+        let (own, full) = (line.length(), foot.longest(posture));
+        let (way, length) = (line + shift).normalize_and_length();
+        let eased = if length > own {
+            soft_limit(length, (EASY.1 * full).max(own), LONGEST_REACH * full)
+        } else {
+            -soft_limit(-length, -(EASY.0 * full).min(own), -SHORTEST_REACH * full)
+        };
+        shift += way * (eased - length);
+    }
+    shift
 }
 
 /// Moves the pelvis over feet that stay where they are, as far towards `wanted` as the planted ones let it.

@@ -45,8 +45,12 @@ pub(super) struct Shin<'a> {
 
 /// In body space: about this, a positive turn takes a knee that points forwards away from the other.
 fn outwards(foot: Foot, posture: &Posture) -> Vec3 {
-    let side = foot.solver.rig().chains()[foot.leg.chain].points[0].x.signum();
-    posture.goals[foot.leg.chain].reach.normalize_or_zero() * -side
+    posture.goals[foot.leg.chain].reach.normalize_or_zero() * -side(foot)
+}
+
+/// 1 for the left, and -1 for the right.
+fn side(foot: Foot) -> f32 {
+    foot.solver.rig().chains()[foot.leg.chain].points[0].x.signum()
 }
 
 /// Turns a knee out by `angle` radians.
@@ -72,11 +76,17 @@ impl<'a> Shin<'a> {
     ) -> Option<Self> {
         let [hip, knee] = *foot.solver.rig().chains()[foot.leg.chain].joints.first_chunk()?;
         let at = |joint: usize| root.transform_point(pose.frames[joint].position);
-        let (ankle, axis) = (
-            foot.ankle(root, posture).position,
-            root.rotation * posture.pelvis.rotation * outwards(foot, posture),
-        );
-        Some(Self { level, hip: at(hip), knee: at(knee), ankle, axis, length: foot.length() })
+        let (hip, line) =
+            (at(hip), root.rotation * (posture.pelvis.rotation * posture.goals[foot.leg.chain].reach));
+        let axis = line.normalize_or_zero() * -side(foot);
+        Some(Self {
+            level,
+            hip,
+            knee: at(knee),
+            ankle: hip + line * foot.length(),
+            axis,
+            length: foot.length(),
+        })
     }
 
     /// The one that takes it clearest of the level, for a knee that is not swivelled here and was by `last`. `None` if

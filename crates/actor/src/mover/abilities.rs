@@ -49,11 +49,11 @@ pub(crate) enum Handling<'a> {
 
 impl Abilities<'_> {
     pub fn up(&self) -> Vec3 {
-        if self.air().is_some() { Vec3::Y } else { self.lead.rotation * Vec3::Y }
+        if self.air().is_some() { Vec3::Y } else { self.lead.up() }
     }
 
     pub fn forward(&self) -> Vec3 {
-        self.lead.rotation * Vec3::Z
+        self.lead.forward()
     }
 
     pub fn air(&self) -> Option<&Airspace> {

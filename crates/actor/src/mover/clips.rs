@@ -127,7 +127,11 @@ pub(super) fn step(
     let (mut steering, asked) = (corridor.steering, corridor.steering.velocity);
     // A path keeps it on its ground. Without one it has to look where it goes, as a gait always does.
     let refusal = corridor.ahead.is_empty().then(|| refusal(player, surface, asked)).flatten();
-    steering.velocity = if refusal.is_some() { Vec3::ZERO } else { along_walls(player, surface, asked) };
+    if refusal.is_some() {
+        steering.velocity = Vec3::ZERO;
+    } else if !corridor.is_in_the_open {
+        steering.velocity = along_walls(player, surface, asked);
+    }
     player.steer_within(surface, &Corridor { steering, ..*corridor }, dt, scratch);
     let is_walled = steering.velocity.length().max(player.speed()) < WALLED * asked.length();
     let wall = player.root().position

@@ -1,6 +1,6 @@
 //! A gait as a mover.
 
-use glam::{Quat, Vec3};
+use glam::Vec3;
 use legwork_gait::{Body, GaitError, Steering, Walker};
 use legwork_nav::Agent;
 use legwork_skeleton::{Frame, Rig};
@@ -53,7 +53,7 @@ pub(super) fn highest_step(rig: &Rig) -> f32 {
 }
 
 pub(super) fn abilities(walker: &Walker, velocity: Vec3) -> Abilities<'_> {
-    let (body, gravity) = (walker.body(), walker.settings().gravity);
+    let (body, gravity, carriage) = (walker.body(), walker.settings().gravity, walker.carriage());
     Abilities {
         size: body.leg_length(),
         beat: (body.leg_length() / gravity).sqrt(),
@@ -61,7 +61,7 @@ pub(super) fn abilities(walker: &Walker, velocity: Vec3) -> Abilities<'_> {
         braking: BRAKING * gravity,
         precision: PRECISION,
         handling: if body.lead() > 0.0 { Handling::Long(walker.position()) } else { Handling::Agile },
-        lead: walker.carriage() * Frame::new(Vec3::NEG_Y * below_hips(body), Quat::IDENTITY),
+        lead: Frame::new(carriage.position - carriage.up() * below_hips(body), carriage.rotation),
         root: walker.root(),
         height: body.ride_height() - below_hips(body),
         velocity,

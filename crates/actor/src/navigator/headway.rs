@@ -14,12 +14,18 @@ const HALT: (f32, f32) = (1.4, 20.0);
 const PENNED: f32 = 12.0;
 /// One in a jam says so only while it has been on one spot for this many.
 const HELD: f32 = 5.0;
+/// And only if it has kept within this many sizes meanwhile: one spot is wide enough to walk a few steps across.
+const WALKING_ON: f32 = 0.5;
 
 /// Where it last was after getting somewhere, and what has happened since.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Headway {
     pub place: Vec3,
     pub seconds: f32,
+    /// Whether that is too short a time for any [status](Navigator::shown_status) to tell of.
+    is_brisk: bool,
+    /// Where on that spot it has been standing, and for how many seconds.
+    stand: (Vec3, f32),
     pub refusal: Option<Refusal>,
     /// The place before that, from which it walked here.
     pub before: Vec3,
@@ -36,9 +42,14 @@ impl Headway {
 impl Navigator {
     pub(super) fn note_headway(&mut self, me: &Abilities, dt: f32) {
         self.headway.seconds += dt;
+        self.headway.stand.1 += dt;
+        if self.headway.stand.0.distance(me.lead.position) > WALKING_ON * me.size {
+            self.headway.stand = (me.lead.position, 0.0);
+        }
         if self.headway.place.distance(me.lead.position) > HALT.0 * me.size || self.errand.speed <= 0.0 {
             self.headway = Headway { before: self.headway.place, ..Headway::at(me.lead.position) };
         }
+        self.headway.is_brisk = self.headway.seconds < HELD * me.beat;
     }
 
     /// Whether it has been on one spot for so many beats, beyond the time that it would take to leave.
@@ -46,8 +57,18 @@ impl Navigator {
         self.headway.seconds > beats * me.beat + HALT.0 * me.size / self.errand.speed
     }
 
+    /// The same, and it is not walking across that spot.
+    fn is_held(&self, me: &Abilities, beats: f32) -> bool {
+        self.has_lingered(me, beats) && self.headway.stand.1 > HELD * me.beat
+    }
+
     pub(super) fn is_penned(&self, me: &Abilities) -> bool {
         self.has_lingered(me, PENNED)
+    }
+
+    /// Whether it has followed its path in the last step, and has lately got somewhere. It is so most of the time.
+    pub fn is_under_way(&self) -> bool {
+        self.status == Status::Moving && self.headway.is_brisk && self.next.is_some() && !self.is_lost
     }
 
     /// One that is held up goes on trying, but it is not moving. A chaser's place is in the throng.
@@ -55,13 +76,13 @@ impl Navigator {
         match (self.status, self.headway.refusal) {
             (Status::Moving, _) if self.errand.target.is_some() => Status::Moving,
             // One that was pushed far back is under way again long before it is any nearer than it has been.
-            (Status::Moving, _) if self.avoidance.is_jammed(me) && self.has_lingered(me, HELD) => {
+            (Status::Moving, _) if self.avoidance.is_jammed(me) && self.is_held(me, HELD) => {
                 Status::Blocked(Blockage::Crowded(self.goal, me.lead.position))
             }
             (Status::Moving, Some(refusal)) if self.has_lingered(me, HALT.1) => {
                 Status::Blocked(Blockage::Stalled(refusal))
             }
-            (Status::Moving, None) if self.avoidance.is_jostled() && self.has_lingered(me, 1.5 * HALT.1) => {
+            (Status::Moving, None) if self.avoidance.is_jostled() && self.is_held(me, 1.5 * HALT.1) => {
                 Status::Blocked(Blockage::Crowded(self.goal, me.lead.position))
             }
             (status, _) => status,

@@ -6,6 +6,7 @@ mod avoidance;
 mod backing;
 mod changes;
 mod chase;
+mod cruise;
 mod detour;
 mod fences;
 mod follow;
@@ -25,11 +26,12 @@ use legwork_posture::prefetch;
 use avoidance::Avoidance;
 use changes::Changes;
 use chase::Chase;
+use cruise::Cruise;
 use detour::Detour;
 use headway::Headway;
 use leap::Vault;
 pub(crate) use leap::has_room;
-use walls::Felt;
+use walls::{Felt, Sounding};
 
 use crate::brushing::Feeler;
 use crate::hull::Hull;
@@ -67,6 +69,7 @@ pub(crate) struct Navigator {
     pub errand: Errand,
     agent: Agent,
     feeler: Option<Feeler>,
+    sounding: Sounding,
     /// `None` for a body with no hull.
     felt: Option<Box<Felt>>,
     /// The highest step that its path may hold, and a little more, since the planner rounds that.
@@ -81,6 +84,7 @@ pub(crate) struct Navigator {
     is_strolling: bool,
     path: Path,
     follower: Follower,
+    cruise: Cruise,
     /// The first point of the path that it has not passed; `None` while it follows no path.
     next: Option<usize>,
     /// In metres: to the goal that it is going to, and from its path.
@@ -128,6 +132,7 @@ impl Navigator {
             agent: Agent::default(),
             felt: Hull::of(mover.solver().rig()).map(Felt::new),
             feeler: Feeler::of(mover.solver().rig()),
+            sounding: Sounding::default(),
             step: None,
             random: fastrand::Rng::with_seed(seed),
             goal: 0,
@@ -136,6 +141,7 @@ impl Navigator {
             is_strolling: false,
             path: Path::default(),
             follower: Follower::default(),
+            cruise: Cruise::default(),
             next: None,
             remaining: 0.0,
             astray: 0.0,
@@ -228,7 +234,8 @@ impl Navigator {
     }
 
     fn steer(&mut self, world: &World, me: &Abilities, dt: f32, scratch: &mut Scratch) -> Steering {
-        (self.pause, self.next) = ((self.pause - dt).max(0.0), None);
+        let next = self.next.take();
+        self.pause = (self.pause - dt).max(0.0);
         if let Some(pace) = self.errand.pace.filter(|_| self.errand.times.is_empty()) {
             self.errand.set_speed(pace * me.usual_speed);
         }
@@ -247,6 +254,9 @@ impl Navigator {
         }
         if let Some(gap) = self.closing_in {
             return self.close_in(me, gap);
+        }
+        if let Some(steering) = self.cruise(me, next, dt) {
+            return steering;
         }
         let Some(mut aim) = self.aim(me, dt) else { return Steering::default() };
         if self.is_stalled(me, &aim, dt) {
@@ -268,7 +278,9 @@ impl Navigator {
             return Steering::default();
         }
         self.keep_lane(world, me, &mut aim);
-        self.head_for(me, &aim, dt)
+        let steering = self.head_for(me, &aim, dt);
+        self.set_cruise(me, &steering);
+        steering
     }
 
     fn find_way_back(&mut self, world: &World, me: &Abilities, scratch: &mut Scratch) {

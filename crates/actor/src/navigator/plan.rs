@@ -99,6 +99,7 @@ impl Navigator {
 
     pub(super) fn clear_path(&mut self) {
         self.path.clear();
+        self.cruise.end();
         (self.next, self.vault) = (None, None);
     }
 
@@ -121,6 +122,7 @@ impl Navigator {
     pub(super) fn plan(&mut self, world: &World, me: &Abilities, scratch: &mut Scratch) {
         (self.follower, self.next, self.astray, self.best) =
             (Follower::default(), None, 0.0, (f32::MAX, 0.0));
+        self.cruise.end();
         self.about_turn = self.about_turn.filter(|&side| side == 0);
         let own = self.exclusions.len();
         self.exclusions.extend(&self.detour.balls);

@@ -8,6 +8,7 @@ use legwork_surface::{Hit, Surface};
 
 use super::Navigator;
 use super::fences::CLOSING;
+use crate::brushing::Feeler;
 use crate::hull::Hull;
 use crate::mover::{Abilities, Handling};
 
@@ -43,26 +44,32 @@ pub(super) struct Felt {
     hull: Hull,
     pub walls: Vec<Wall>,
     is_in_the_open: bool,
-    /// Where it was, the level's revision, and the seconds and the metres for which all this still holds.
-    root: Frame,
-    revision: u64,
+    /// Where it was for those walls, and the seconds for which they still hold.
+    place: Sounding,
     life: f32,
-    slack: f32,
 }
 
 impl Felt {
     pub fn new(hull: Hull) -> Box<Self> {
-        let (is_in_the_open, root, revision, life, slack) = Default::default();
-        let walls = Vec::with_capacity(MOST_WALLS);
-        Box::new(Self { hull, walls, is_in_the_open, root, revision, life, slack })
+        let (is_in_the_open, place, life) = Default::default();
+        Box::new(Self { hull, walls: Vec::with_capacity(MOST_WALLS), is_in_the_open, place, life })
     }
+}
 
-    /// Runs on by `dt` seconds, for a body that is felt for up to `arm` metres from its root.
-    fn is_stale(&mut self, level: &dyn Surface, (root, arm): (Frame, f32), dt: f32) -> bool {
-        self.life -= dt;
+/// Where a body's root was when it felt, the level's revision, and the metres for which what it found still holds.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Sounding {
+    root: Frame,
+    revision: u64,
+    slack: f32,
+}
+
+impl Sounding {
+    /// Whether a body that is felt for up to `arm` metres from its root, or the level, has moved too far.
+    fn is_stale(&self, level: &dyn Surface, root: Frame, arm: f32) -> bool {
         let turned = 2.0 * (root.rotation * self.root.rotation.conjugate()).xyz().length();
         let moved = root.position.distance(self.root.position) + arm * turned;
-        self.life <= 0.0 || moved >= self.slack || self.revision != level.revision()
+        moved >= self.slack || self.revision != level.revision()
     }
 }
 
@@ -85,36 +92,51 @@ impl Navigator {
     /// Brings what it has felt up to date, `dt` seconds after the last call.
     pub(super) fn feel(&mut self, level: &dyn Surface, me: &Abilities, dt: f32) {
         let arm = self.feeler.map_or(0.0, |feeler| feeler.arm()).max(me.size);
-        let Some(mut felt) = self.felt.take_if(|felt| felt.is_stale(level, (me.root, arm), dt)) else {
-            if self.felt.is_none() {
-                self.feel_at_rest(level, me);
-            }
-            return;
-        };
-        let [least, most] = [TRAVEL.0, TRAVEL.1].map(|sizes| sizes * me.size);
-        (felt.root, felt.revision, felt.life) = (me.root, level.revision(), INTERVAL * me.beat);
-        (felt.slack, felt.is_in_the_open) = (most, false);
-        if let Some(feeler) = self.feeler {
-            // A gait sees to its own feet.
-            let is_on_clips = feeler.arms.is_some() && matches!(me.handling, Handling::Forwards);
-            let beyond = if is_on_clips { feeler.arm() - DIP * me.size - feeler.radius } else { 0.0 };
-            let nearest = feeler.feel(level, me.root, beyond.max(most));
-            let distance = nearest.map_or(f32::MAX, |hit| hit.distance);
-            // Beyond its arms, only what is low enough for a knee counts.
-            let low = nearest.filter(|hit| hit.point.y < me.lead.position.y + me.height);
-            let is_sunk = is_on_clips && low.is_some_and(|hit| hit.normal.y > GROUND);
-            let by_arms = distance - feeler.arms.unwrap_or(feeler.radius);
-            let room = if low.is_some() { distance - feeler.radius } else { by_arms };
-            self.is_near_level = room < least || is_sunk;
-            felt.is_in_the_open = feeler.arms.is_some() && by_arms >= least && !felt.hull.is_long();
-            felt.slack = [room, by_arms].into_iter().filter(|&room| room >= least).fold(most, f32::min);
+        let was_in_the_open = self.is_in_the_open();
+        if let Some(feeler) = self.feeler.filter(|_| self.sounding.is_stale(level, me.root, arm)) {
+            self.feel_about(level, me, feeler);
         }
+        self.felt.iter_mut().for_each(|felt| felt.life -= dt);
+        let is_stale = |felt: &mut Box<Felt>| {
+            felt.life <= 0.0
+                || felt.is_in_the_open != was_in_the_open
+                || felt.place.is_stale(level, me.root, arm)
+        };
+        if let Some(mut felt) = self.felt.take_if(is_stale) {
+            self.feel_walls(&mut felt, level, me);
+            self.felt = Some(felt);
+        }
+    }
+
+    /// Finds whether its skin is near the level at all.
+    fn feel_about(&mut self, level: &dyn Surface, me: &Abilities, feeler: Feeler) {
+        let [least, most] = [TRAVEL.0, TRAVEL.1].map(|sizes| sizes * me.size);
+        // A gait sees to its own feet.
+        let is_on_clips = feeler.arms.is_some() && matches!(me.handling, Handling::Forwards);
+        let beyond = most.max(if is_on_clips { feeler.arm() - DIP * me.size - feeler.radius } else { 0.0 });
+        let nearest = feeler.feel(level, me.root, beyond);
+        let distance = nearest.map_or(f32::MAX, |hit| hit.distance);
+        // Beyond its arms, only what is low enough for a knee counts.
+        let low = nearest.filter(|hit| feeler.arms.is_none() || hit.point.y < me.lead.position.y + me.height);
+        let is_sunk = is_on_clips && low.is_some_and(|hit| hit.normal.y > GROUND);
+        let by_arms = distance - feeler.arms.unwrap_or(feeler.radius);
+        let room = if low.is_some() { distance - feeler.radius } else { by_arms };
+        self.is_near_level = room < least || is_sunk;
+        if let Some(felt) = &mut self.felt {
+            felt.is_in_the_open = feeler.arms.is_some() && by_arms >= least && !felt.hull.is_long();
+        }
+        let slack = [room, by_arms].into_iter().filter(|&room| room >= least).fold(beyond, f32::min);
+        self.sounding = Sounding { root: me.root, revision: level.revision(), slack };
+    }
+
+    fn feel_walls(&self, felt: &mut Felt, level: &dyn Surface, me: &Abilities) {
+        felt.place = Sounding { root: me.root, revision: level.revision(), slack: TRAVEL.1 * me.size };
+        felt.life = INTERVAL * me.beat;
         let balls = &felt.hull.balls()[if felt.is_in_the_open { Hull::TRUNK } else { 0 }..];
         let middle = me.root.transform_point(felt.hull.middle());
         felt.walls.clear();
         felt.walls.extend(self.ledge(level, me));
         felt.walls.extend(balls.iter().filter_map(|&ball| self.wall_by(level, me, middle, ball)));
-        self.felt = Some(felt);
     }
 
     /// The wall that a ball of its hull may touch before it feels again. The `middle` of its trunk is never in one.
@@ -200,6 +222,12 @@ pub(super) fn ledge_towards(
 ) -> Option<(f32, f32, f32)> {
     let height = |at: Vec3| level.cast(at, at - Vec3::Y * (me.height + 3.0 * step)).map(|hit| hit.point.y);
     let mut last = height(me.lead.position)?;
+    // Over so short a way, ground that ends as high as it began has nothing in it that a foot cannot span.
+    if height(me.lead.position + way * (3.0 * TREAD * me.size))
+        .is_some_and(|end| (end - last).abs() < DIP * me.size)
+    {
+        return None;
+    }
     for ahead in [1.0, 2.0, 3.0].map(|treads| treads * TREAD * me.size) {
         let change = height(me.lead.position + way * ahead).map_or(f32::MIN, |next| next - last);
         if change.abs() > step {

@@ -9,6 +9,7 @@ use crate::Footing;
 use crate::foot::Foot;
 use crate::foothold::Foothold;
 use crate::passing::{opposite, sidestep};
+use crate::underfoot::Underfoot;
 
 /// In leg lengths: how much lower than its clip a body sinks to reach a foothold, and how far from under its hip a
 /// foot may land whatever that takes.
@@ -45,6 +46,7 @@ impl Footing {
             }
             let root = course.held((step.swing.duration() - step.swing.clock) / course.pace);
             step.amendment = Vec3::ZERO;
+            step.note_landing(foot);
             // A body that speeds up or turns would reach for where it will be in the middle of the stance.
             let mut wanted = step.wanted(course, foot);
             let mut amendment = step.way_into_reach(foot, root, wanted.position);
@@ -64,8 +66,7 @@ impl Footing {
 impl Step {
     /// What moves a foothold at `point` to within reach of a body that is at `root` as it lands.
     fn way_into_reach(&self, foot: &Foot, root: Frame, point: Vec3) -> Vec3 {
-        let (hip, own, tilt) = self.swing.landing;
-        let ankle = self.to.ankle(foot, tilt).position - self.to.point;
+        let ((hip, own, _), ankle) = (self.swing.landing, self.landing);
         let (reach, height) = (own * foot.length, hip.y - ankle.y - SINKING * foot.length);
         let furthest = (reach * reach - height * height).max(0.0).sqrt().max(SHORTEST_REACH * foot.length);
         let way = (point + ankle - root.transform_point(hip)).with_y(0.0);
@@ -74,7 +75,7 @@ impl Step {
 
     /// A crowd stops a body later in a step than its aim can follow. The step is then cut short, and is no lunge.
     /// Tells whether it was.
-    pub(super) fn draw_in(&mut self, course: &Course, foot: &Foot, dt: f32) -> bool {
+    pub(super) fn draw_in(&mut self, (course, ground): (&Course, Underfoot), foot: &Foot, dt: f32) -> bool {
         if !(self.is_swinging() && self.is_even) {
             return false;
         }
@@ -86,7 +87,7 @@ impl Step {
         }
         let most = DRAWING_IN.0 * foot.length * dt * ramp(1.0, DRAWING_IN.1, self.swing.progress());
         let place = Frame::new(self.to.point + way.normalize_or_zero() * excess.min(most), self.to.heading);
-        if let Some((hold, 0.0)) = Foothold::fit(course.surface, foot, place, self.from.point.y)
+        if let Some((hold, 0.0)) = Foothold::fit(ground, foot, place, self.from.point.y)
             && (hold.point.y - self.to.point.y).abs() < OBSTACLE * foot.length
         {
             (self.to, self.fitted) = (hold, place);

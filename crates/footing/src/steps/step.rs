@@ -1,14 +1,15 @@
 //! One foot's step: when it is worth taking, where it is aimed, and where the foot is meanwhile.
 
 use glam::{Quat, Vec3};
+use legwork_ik::lanes::decay;
 use legwork_skeleton::Frame;
 use legwork_skeleton::easing::ramp;
-use legwork_surface::Surface;
 
 use super::{Course, NEAR_ENOUGH, OBSTACLE, Phase, Step};
 use crate::foot::Foot;
-use crate::foothold::{Eye, Foothold, Underfoot, buried};
+use crate::foothold::{Eye, Foothold, buried};
 use crate::pin::Placed;
+use crate::underfoot::Underfoot;
 
 /// The shortest swing that is begun, in halves of the stance after it: a foot that has landed early stays,
 /// and a body that sets off waits for the next if little of one is left.
@@ -36,10 +37,10 @@ const REFIT: (f32, f32) = (0.015, 0.05);
 
 impl Step {
     /// Planted as near as it fits to a footprint, which is in the space of `root`.
-    pub(super) fn near(surface: &dyn Surface, foot: &Foot, root: Frame, print: Frame) -> Self {
+    pub(super) fn near(ground: Underfoot, foot: &Foot, root: Frame, print: Frame) -> Self {
         let (eye, level) = (Eye(Some(root.position)), root.position.y);
-        let wanted = eye.clear_of_walls(surface, foot, root * print, level);
-        Self::on(Foothold::choose((surface, eye), foot, wanted, root.rotation * Vec3::Z, (level, None)))
+        let wanted = eye.clear_of_walls(ground.surface, foot, root * print, level);
+        Self::on(Foothold::choose((ground, eye), foot, wanted, root.rotation * Vec3::Z, (level, None)))
     }
 
     pub(super) fn on(hold: Foothold) -> Self {
@@ -50,6 +51,7 @@ impl Step {
             swing,
             phase: Phase::Planted,
             is_even: true,
+            landing: Vec3::ZERO,
             fitted: Frame::IDENTITY,
             hover: 0.0,
             dip: 0.0,
@@ -107,8 +109,7 @@ impl Step {
         let along = onwards.normalize_or(wanted.rotation * Vec3::Z);
         let reached =
             Frame::new(self.from.furthest_towards(course.surface, foot, wanted.position), wanted.rotation);
-        let mut to =
-            Foothold::choose((course.surface, self.eye), foot, reached, along, (reached.position.y, fellow));
+        let mut to = Foothold::choose((ground, self.eye), foot, reached, along, (reached.position.y, fellow));
         if (reached.position - wanted.position).with_y(0.0).length() > NEAR_ENOUGH.0 * foot.length {
             to.roughness = 1.0;
         }
@@ -126,21 +127,26 @@ impl Step {
             return;
         }
         (self.to, self.fitted) = (to, Frame::new(to.point, to.heading));
+        self.note_landing(foot);
         let raised = self.swing.survey(ground, foot, [&self.from, &to], course.vigour);
         self.is_even = raised < OBSTACLE * foot.length && to.roughness == 0.0;
         self.phase = if self.is_even { Phase::Aiming } else { Phase::Committed };
     }
 
-    pub(super) fn advance(&mut self, course: &Course, foot: &Foot, dt: f32) {
+    pub(super) fn note_landing(&mut self, foot: &Foot) {
+        self.landing = self.to.ankle(foot, self.swing.landing.2).position - self.to.point;
+    }
+
+    pub(super) fn advance(&mut self, (course, ground): (&Course, Underfoot), foot: &Foot, dt: f32) {
         self.swing.clock += dt * course.pace;
         if !self.is_swinging() {
-            self.dip *= libm::expf(-dt * course.pace / RECOVERY);
+            self.dip *= decay(dt * course.pace / RECOVERY);
             return;
         }
         if self.swing.progress() >= 1.0 {
             (self.phase, self.hover) = (Phase::Planted, self.swing.hover);
         } else if self.phase == Phase::Aiming {
-            let pull = (1.0 - libm::expf(-dt / AIM_LAG)) * ramp(COMMITTED, 0.0, self.swing.progress());
+            let pull = (1.0 - decay(dt / AIM_LAG)) * ramp(COMMITTED, 0.0, self.swing.progress());
             let place = Frame::new(self.to.point, self.to.heading).lerp(self.wanted(course, foot), pull);
             let has_moved = place.position.distance(self.fitted.position) > REFIT.0 * foot.length
                 || (place.rotation * self.fitted.rotation.conjugate()).y.abs() > 0.5 * REFIT.1;
@@ -149,7 +155,7 @@ impl Step {
                 return;
             }
             let is_near = |hold: &Foothold| (hold.point.y - self.to.point.y).abs() < OBSTACLE * foot.length;
-            match Foothold::fit(course.surface, foot, place, self.from.point.y) {
+            match Foothold::fit(ground, foot, place, self.from.point.y) {
                 Some((hold, 0.0)) if pull > 0.0 && is_near(&hold) => (self.to, self.fitted) = (hold, place),
                 _ => self.phase = Phase::Committed,
             }

@@ -1,6 +1,7 @@
 //! A rig, measured once for walking.
 
 mod limits;
+mod row;
 mod socket;
 mod stance;
 
@@ -8,11 +9,14 @@ use std::f32::consts::PI;
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
+use legwork_ik::Chain;
 use legwork_posture::Solver;
 use legwork_skeleton::easing::ramp;
 use legwork_skeleton::{Leg, Rig, Side};
 
 use self::limits::Limits;
+pub(crate) use self::row::Measures;
+use self::row::Row;
 use self::socket::Socket;
 use self::stance::Stance;
 use crate::back::Back;
@@ -51,6 +55,7 @@ pub(crate) struct Neighbour {
 #[derive(Clone, Debug)]
 pub(crate) struct LegShape {
     pub chain: usize,
+    pub ik: Arc<Chain>,
     pub segment: usize,
     pub side: Side,
     /// Its place on its side, counted from the back.
@@ -65,7 +70,7 @@ pub(crate) struct LegShape {
     /// 1 for a leg that reaches out like an insect's, 0 for one that stands under the body.
     pub sprawl: f32,
     pub bend_normal: Vec3,
-    /// How its last bone rests, unless that has no length.
+    /// How its last bone rests, unless that has no length or turns nothing beyond it.
     pub last_bone: Option<Quat>,
     pub chain_length: f32,
     pub point_count: usize,
@@ -73,6 +78,8 @@ pub(crate) struct LegShape {
     pub reach: (f32, f32),
     /// From the end of the chain to the contact point; zero for a pointed foot.
     pub drop: Vec3,
+    /// Whether that is so, and it has no sole.
+    pub is_pointed: bool,
     /// Heel and toe from the contact point, for a flat foot.
     pub sole: Option<[Vec3; 2]>,
     /// The furthest that its heel can lift, in radians.
@@ -92,9 +99,10 @@ impl LegShape {
             return unfit("has more than 8 bones; exclude some joints from IK");
         }
         let (least, greatest) = solver.reach_range(leg.chain);
-        if chain.length < 0.1 * size || greatest - least < 0.1 {
+        let Some(ik) = solver.ik(leg.chain).filter(|_| chain.length >= 0.1 * size && greatest - least >= 0.1)
+        else {
             return unfit("cannot bend: a walking leg needs two bones or more");
-        }
+        };
         let segment = trunk.segment_of(leg.chain);
         let origin = trunk.segments[segment].origin;
         let level = (leg.foot.contact - chain.points[0]).with_y(0.0);
@@ -125,6 +133,7 @@ impl LegShape {
             socket,
             most_heel_lift: heel_lift * (1.0 - sprawl),
             chain: leg.chain,
+            ik: ik.clone(),
             segment,
             side,
             rank: 0,
@@ -134,7 +143,8 @@ impl LegShape {
             outward: if sprawl > 0.0 { level.normalize() } else { Vec3::X * across.signum() },
             sprawl,
             bend_normal: chain.bend_normal,
-            last_bone: last_bone_axes(&chain.points, chain.bend_normal),
+            last_bone: last_bone_axes(&chain.points, chain.bend_normal)
+                .filter(|_| chain.ends_at_joint() || !toes.is_empty()),
             chain_length: chain.length,
             point_count: chain.points.len(),
             reach: (
@@ -142,6 +152,7 @@ impl LegShape {
                 socket.map_or(chain.length * straightest * greatest, Socket::reach),
             ),
             drop: leg.foot.contact - chain.end(),
+            is_pointed: leg.foot.contact == chain.end() && leg.foot.sole.is_none(),
             sole: leg.foot.sole.map(|ends| ends.map(|end| end - leg.foot.contact)),
             neighbours: [None; 2],
             toes,
@@ -169,6 +180,8 @@ fn spread(rig: &Rig) -> f32 {
 pub struct Body {
     pub(crate) solver: Arc<Solver>,
     pub(crate) legs: Vec<LegShape>,
+    /// The same, side by side; empty unless it [walks abreast](Self::walks_abreast).
+    pub(crate) rows: Vec<Row>,
     pub(crate) trunk: Trunk,
     pub(crate) spine: Back,
     pub(crate) appendages: Vec<Appendage>,
@@ -225,6 +238,7 @@ impl Body {
         let appendages = Appendage::all_of(rig);
         let spine = if sprawl < 0.5 && !trunk.bends() { Back::new(rig, size) } else { Back::default() };
         let mut body = Self {
+            rows: Row::all_of(&legs),
             solver,
             spine,
             appendages,
@@ -299,6 +313,16 @@ impl Body {
         let of = |leg: &LegShape| leg.reach.1 * (1.0 - 0.25 * leg.sprawl) - leg.drop.y - leg.hip.y;
         let height = self.legs.iter().map(of).fold(f32::MAX, f32::min).max(self.height);
         (100.0 * height / self.size).ceil() / 100.0
+    }
+
+    /// Whether its legs can be tried side by side in SIMD lanes.
+    pub(crate) fn walks_abreast(&self) -> bool {
+        !self.rows.is_empty()
+    }
+
+    /// Whether it has such legs, and they sprawl. So many share its weight that no one step needs much care.
+    pub(crate) fn scuttles(&self) -> bool {
+        self.walks_abreast() && !self.is_upright()
     }
 
     pub(crate) fn is_biped(&self) -> bool {

@@ -11,7 +11,7 @@ use crate::carriage::{self, Drive, Twist};
 use crate::context::Context;
 use crate::ground::{self, Gate};
 use crate::idle::Idle;
-use crate::leg::{Moment, Phase, Trial};
+use crate::leg::{Next, Phase};
 use crate::limb::Leeway;
 use crate::math::closing;
 use crate::sway::{Movement, Sway};
@@ -49,15 +49,16 @@ impl State {
         settings: &GaitSettings,
         (steering, fences): (&Steering, &[Fence]),
         dt: f32,
-        next: &mut [Moment],
+        next: &mut [Next],
     ) {
         // The steering was chosen before the platform turned.
-        let turned = self.ride_platforms(context);
-        let facing = steering.facing.map(|facing| turned * facing);
-        let steering = Steering { velocity: turned * steering.velocity, facing, ..*steering };
+        let steering = self.ride_platforms(context).map_or(*steering, |turned| {
+            let facing = steering.facing.map(|facing| turned * facing);
+            Steering { velocity: turned * steering.velocity, facing, ..*steering }
+        });
         let steering = &self.along_trail(context, steering);
-        let forward = self.carriage.rotation * Vec3::Z;
-        let up = self.carriage.rotation * Vec3::Y;
+        let forward = self.carriage.forward();
+        let up = self.carriage.up();
         let facing = steering.facing.filter(|&facing| {
             steering.velocity != Vec3::ZERO
                 || facing.reject_from_normalized(up).normalize_or(forward).dot(forward) < 0.9999
@@ -66,10 +67,66 @@ impl State {
         if self.asleep && !is_asked {
             return self.stand_idle(context, settings, dt, next);
         }
-        let mut drive = self.drive(context, settings, &Steering { facing, ..*steering }, dt);
-        let wanted = carriage::intent(context, self.carriage, &self.ground, &mut drive, dt);
+        let steering = &Steering { facing, ..*steering };
+        let (twist, allowed) = match self.senses.hold(steering, dt) {
+            Ok(target) => (self.twist.eased(context, target, dt).within(context, self.carriage, fences), 1.0),
+            Err(since) => self.decide(context, settings, (steering, fences), [since, dt]),
+        };
+        let sway = self.swayed(context, settings, twist, dt);
+        let idle = self.idled(context, is_asked, dt);
+        let stir =
+            idle.is_stirring().then(|| idle.stir(settings.style_for(context.body)).offset(context.body.size));
+        let braked =
+            1.0 - HARDEST_BRAKING * settings.gravity * dt / twist.effort(context).max(f32::MIN_POSITIVE);
+        let braked = braked.max(0.45);
+        let slow = if self.stalled > context.time(1.5) { Leeway::Stuck } else { Leeway::Braking };
+        let mut share = 0.0;
+        for (tried, leeway) in
+            [(1.0, Leeway::Usual), (braked, Leeway::Usual), (braked, slow), (0.4 * braked, slow), (0.0, slow)]
+        {
+            share = tried;
+            let (mut carriage, sway) =
+                (twist.scaled(share).moved(self.carriage, dt), self.sway.part_way(sway, share));
+            let mut remainder = if is_asked { self.remainder } else { Remainder::default() };
+            carriage.position = remainder.add(self.carriage.position, twist.linear * (share * dt));
+            let shown = carriage * sway.offset();
+            if self.try_frame(
+                context,
+                stir.map_or(shown, |stir| shown * stir),
+                dt,
+                leeway,
+                share == 0.0,
+                next,
+            ) {
+                self.ground.follow(twist.linear * (share * dt));
+                (self.carriage, self.sway, self.twist) = (carriage, sway, twist.scaled(share));
+                (self.remainder, self.idle) = (remainder, idle);
+                break;
+            }
+        }
+        self.commit(next, dt);
+        self.throttle += (allowed * share - self.throttle) * closing(dt, context.time(0.4));
+        self.note_headway(context, is_asked, dt);
+        self.asleep = !is_asked && self.is_at_rest(context);
+        if self.asleep {
+            self.twist = Twist::default();
+        }
+    }
+
+    /// Makes up its mind, so many seconds `since` it last did, and sets its legs stepping. Gives its movement in the next
+    /// `dt`, and the share of what it wanted that its legs allowed.
+    fn decide(
+        &mut self,
+        context: Context,
+        settings: &GaitSettings,
+        (steering, fences): (&Steering, &[Fence]),
+        [since, dt]: [f32; 2],
+    ) -> (Twist, f32) {
+        let is_asked = steering.velocity != Vec3::ZERO || steering.facing.is_some();
+        let mut drive = self.drive(context, settings, steering, since);
+        let wanted = carriage::intent(context, self.carriage, &self.ground, &mut drive, since);
         self.momentum = drive.momentum;
-        let bumps = self.bumps(context);
+        let bumps = &self.bumps(context);
         let (own, carriage) = (self.fences_of(context, bumps, drive.gate), self.carriage);
         let fenced = |twist: Twist| {
             unjammed(context, carriage, bumps, twist)
@@ -88,8 +145,8 @@ impl State {
         let gain = (drive.asked - speed)
             .clamp(0.0, context.cycle().acceleration * settings.gravity * context.time(ANTICIPATION))
             * self.throttle;
-        self.clock.advance(context, settings, (effort + gain, speed + gain), self.levelness(context), dt);
-        self.keep_time(context, wanted, dt);
+        self.clock.advance(context, settings, (effort + gain, speed + gain), self.levelness(context), since);
+        self.keep_time(context, wanted, [since, dt]);
         self.plan_steps(context, &Plan { drive: Some(drive), wanted, is_asked });
 
         let allowed = self.allowance(context, wanted);
@@ -103,40 +160,12 @@ impl State {
 
         target.linear += self.sinking(context, drive.height);
 
-        let twist = fenced(self.twist.eased(context, target, dt));
-        let sway = self.swayed(context, settings, twist, dt);
-        let idle = self.idled(context, is_asked, dt);
-        let stir = idle.stir(settings.style_for(context.body)).offset(context.body.size);
-        let braked =
-            1.0 - HARDEST_BRAKING * settings.gravity * dt / twist.effort(context).max(f32::MIN_POSITIVE);
-        let braked = braked.max(0.45);
-        let slow = if self.stalled > context.time(1.5) { Leeway::Stuck } else { Leeway::Braking };
-        let mut share = 0.0;
-        for (tried, leeway) in
-            [(1.0, Leeway::Usual), (braked, Leeway::Usual), (braked, slow), (0.4 * braked, slow), (0.0, slow)]
-        {
-            share = tried;
-            let (mut carriage, sway) =
-                (twist.scaled(share).moved(self.carriage, dt), self.sway.part_way(sway, share));
-            let mut remainder = if is_asked { self.remainder } else { Remainder::default() };
-            carriage.position = remainder.add(self.carriage.position, twist.linear * (share * dt));
-            if self.try_frame(context, carriage * sway.offset() * stir, dt, leeway, share == 0.0, next) {
-                (self.carriage, self.sway, self.twist) = (carriage, sway, twist.scaled(share));
-                (self.remainder, self.idle) = (remainder, idle);
-                break;
-            }
-        }
-        self.commit(next, dt);
-        self.throttle += (allowed * share - self.throttle) * closing(dt, context.time(0.4));
-        self.note_headway(context, is_asked, dt);
-        self.asleep = !is_asked && self.is_at_rest(context);
-        if self.asleep {
-            self.twist = Twist::default();
-        }
+        self.resolve(context, steering, (target, allowed));
+        (fenced(self.twist.eased(context, target, dt)), allowed)
     }
 
     /// Breathes and shifts its weight, so far as its legs can follow.
-    fn stand_idle(&mut self, context: Context, settings: &GaitSettings, dt: f32, next: &mut [Moment]) {
+    fn stand_idle(&mut self, context: Context, settings: &GaitSettings, dt: f32, next: &mut [Next]) {
         let (idle, style) = (self.idled(context, false, dt), settings.style_for(context.body));
         let shown = self.carriage * self.sway.offset() * idle.stir(style).offset(context.body.size);
         if style.weight_shift == 0.0 {
@@ -161,7 +190,7 @@ impl State {
         if context.body.is_biped() {
             self.ground.normal.y.min((1.0 + self.grade * self.grade).sqrt().recip())
         } else {
-            (self.carriage.rotation * Vec3::Y).y
+            self.carriage.up().y
         }
     }
 
@@ -172,9 +201,10 @@ impl State {
         settings: &GaitSettings,
         carriage: Frame,
         dt: f32,
-        next: &mut [Moment],
+        next: &mut [Next],
     ) {
         self.ride_platforms(context);
+        self.senses.forget();
         let turn = carriage.rotation * self.carriage.rotation.conjugate();
         let moved = Twist {
             linear: carriage.position - self.carriage.position,
@@ -184,15 +214,9 @@ impl State {
         let is_asked = twist.effort(context) > context.length(0.005) / context.time(1.0);
         (self.speed, self.height, self.throttle, self.stalled) =
             (twist.linear.length(), context.tuning.height, 1.0, 0.0);
-        self.clock.advance(
-            context,
-            settings,
-            (twist.stepping(context), self.speed),
-            (carriage.rotation * Vec3::Y).y,
-            dt,
-        );
+        self.clock.advance(context, settings, (twist.stepping(context), self.speed), carriage.up().y, dt);
         self.direction = twist.linear.normalize_or(self.direction);
-        self.keep_time(context, twist, dt);
+        self.keep_time(context, twist, [dt; 2]);
         self.plan_steps(context, &Plan { drive: None, wanted: twist, is_asked });
         self.sway = self.swayed(context, settings, twist, dt);
         self.sag += (self.stride_crouch(context) - self.sag) * closing(dt, context.time(0.3));
@@ -221,14 +245,14 @@ impl State {
         }
         self.speed = Drive::speed_after(context, (self.speed, context.cycle().braking), asked, dt);
         let direction = steering.velocity.try_normalize().unwrap_or(self.direction);
-        let (up, forward) = (self.carriage.rotation * Vec3::Y, self.carriage.rotation * Vec3::Z);
+        let (up, forward) = (self.carriage.up(), self.carriage.forward());
         self.direction = direction.reject_from_normalized(up).try_normalize().unwrap_or(forward);
 
         // Under a roof, the face above its opening is not a wall to climb.
         let is_crawling = self.height < 0.95 * context.tuning.height;
         let gate = Gate { expected: steering.ground.or(is_crawling.then_some(up)) };
         let travel = if self.speed > 0.0 { self.direction } else { Vec3::ZERO };
-        self.ground = ground::feel(context, self.carriage, travel, gate);
+        self.sense(context, (travel, steering.onward), gate, dt);
         let mut held_up = 0.0;
         if body.is_biped() && body.is_upright() {
             let read = (self.speed > 0.0).then(|| ground::grade(context, self.carriage, travel)).flatten();
@@ -238,10 +262,7 @@ impl State {
             let lag = if self.grade < grade.min(0.0) { GRADE_LAG.1 } else { GRADE_LAG.0 };
             self.grade += (grade - self.grade) * closing(dt, context.time(lag));
         }
-        let roofed =
-            ground::height_under_roof(context, self.carriage, &self.ground, (travel, steering.onward))
-                .unwrap_or(context.tuning.height);
-        let roofed = self.keep_ducking(context, roofed, dt);
+        let roofed = self.keep_ducking(context, self.senses.roofed, dt);
         let lag = if roofed < self.height { 0.5 } else { 2.0 };
         self.height += (roofed - self.height) * closing(dt, context.time(lag));
 
@@ -251,7 +272,10 @@ impl State {
         let height =
             (self.height.min(context.tuning.height - self.stride_crouch(context)) - self.sag - for_slope)
                 .max(body.least_height().min(self.height));
-        self.sag += (self.wanted_sag(context).max(held_up) - self.sag) * closing(dt, context.time(1.2));
+        if self.senses.is_fresh() {
+            self.senses.sag = self.wanted_sag(context);
+        }
+        self.sag += (self.senses.sag.max(held_up) - self.sag) * closing(dt, context.time(1.2));
         let remaining = steering.remaining.filter(|_| asked > 0.0).unwrap_or(f32::MAX);
         Drive {
             direction: self.direction,
@@ -336,91 +360,5 @@ impl State {
             crouch: self.stride_crouch(context).min(sunk),
         };
         self.sway.stepped(context, settings, &self.legs, &movement, dt)
-    }
-
-    /// Whether every leg can follow the lead to `lead`. As a `last_resort` one that cannot stays as it was.
-    fn try_frame(
-        &mut self,
-        context: Context,
-        lead: Frame,
-        dt: f32,
-        leeway: Leeway,
-        last_resort: bool,
-        next: &mut [Moment],
-    ) -> bool {
-        let from = self.segments[0].position;
-        let step = lead.position - from;
-        if !last_resort
-            && context
-                .surface
-                .cast(from, lead.position + step.normalize_or_zero() * context.length(0.05))
-                .is_some()
-        {
-            return false;
-        }
-        if last_resort {
-            self.tried.copy_from_slice(&self.segments);
-        } else {
-            context.body.trunk.lay(lead, &self.trail, &mut self.tried);
-        }
-        for index in 0..self.legs.len() {
-            if self.attempt(context, index, (dt, leeway), next) {
-                continue;
-            } else if !last_resort {
-                self.legs[index].strained = true;
-                return false;
-            }
-            next[index] = self.legs[index].now.tried();
-        }
-        true
-    }
-
-    /// Lifts each leg that cannot follow a body that will not wait, and carries it along.
-    fn let_go(&mut self, context: Context, lead: Frame, dt: f32, next: &mut [Moment]) {
-        context.body.trunk.lay(lead, &self.trail, &mut self.tried);
-        for (index, shape) in context.body.legs.iter().enumerate() {
-            if !self.attempt(context, index, (dt, Leeway::Stuck), next) {
-                let leg = &mut self.legs[index];
-                if leg.phase != Phase::Lost {
-                    leg.enter(Phase::Held);
-                }
-                next[index] = leg.now.tried();
-                next[index].limb.carry(self.tried[shape.segment] * self.segments[shape.segment].inverse());
-            }
-        }
-    }
-
-    /// Tells whether a leg can follow its segment. They are tried in order, so those before it have their `next` moments.
-    #[inline(always)]
-    fn attempt(
-        &self,
-        context: Context,
-        index: usize,
-        (dt, leeway): (f32, Leeway),
-        next: &mut [Moment],
-    ) -> bool {
-        let (shape, (moved, own)) = (&context.body.legs[index], next.split_at_mut(index));
-        let limb = |leg: usize| {
-            moved.get(leg).map_or(&*self.legs[leg].now.limb.points, |moment| &moment.limb.points)
-        };
-        let beside = |side: usize| shape.neighbours[side].as_ref().map(|neighbour| limb(neighbour.leg));
-        let segment = self.tried[shape.segment];
-        let trial = Trial {
-            context,
-            shape,
-            before: self.segments[shape.segment],
-            segment,
-            beside: [beside(0), beside(1)],
-            smooth_change: self.legs[index].smooth_change(context, segment.position, dt),
-            leeway,
-            dt,
-        };
-        self.legs[index].attempt(&trial, &mut own[0])
-    }
-
-    fn commit(&mut self, next: &[Moment], dt: f32) {
-        self.segments.copy_from_slice(&self.tried);
-        self.trail.record(self.carriage, self.is_backing);
-        self.legs.iter_mut().zip(next).for_each(|(leg, next)| leg.commit(next, dt));
     }
 }

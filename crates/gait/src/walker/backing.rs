@@ -30,8 +30,8 @@ impl State {
         let way = (behind.position - self.carriage.position).normalize_or_zero();
         Steering {
             velocity: way * velocity.length(),
-            facing: goes_on.then(|| behind.rotation * Vec3::Z),
-            ground: Some(behind.rotation * Vec3::Y),
+            facing: goes_on.then(|| behind.forward()),
+            ground: Some(behind.up()),
             ..steering
         }
     }
@@ -40,7 +40,7 @@ impl State {
     fn lengthen_trail(&mut self, context: Context) -> bool {
         let Some((end, spacing)) = self.trail.short_end() else { return true };
         let felt = (self.ground, self.height);
-        let further = self.glide(context, end, -spacing, Some(end.rotation * Vec3::Y));
+        let further = self.glide(context, end, -spacing, Some(end.up()));
         let beyond = further.transform_point(Vec3::NEG_Z * context.length(TAIL_ROOM));
         let has_room = self.ground.distance.is_some() && context.surface.cast(end.position, beyond).is_none();
         (self.ground, self.height) = felt;

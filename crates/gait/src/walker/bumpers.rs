@@ -1,9 +1,10 @@
 //! A nose and a rump against the level: what they touch, and what they may not go further into.
 
+use arrayvec::ArrayVec;
 use glam::Vec3;
 use legwork_skeleton::Frame;
 
-use super::State;
+use super::{State, senses};
 use crate::Fence;
 use crate::carriage::Twist;
 use crate::context::Context;
@@ -44,8 +45,8 @@ impl Bump {
 }
 
 /// As much of `twist` as does not jam a body at `frame` crosswise in a gap, where no shift could free both its ends.
-pub(super) fn unjammed(context: Context, frame: Frame, bumps: [Option<Bump>; 2], twist: Twist) -> Twist {
-    let [Some(nose), Some(rump)] = bumps else { return twist };
+pub(super) fn unjammed(context: Context, frame: Frame, bumps: &[Option<Bump>; 2], twist: Twist) -> Twist {
+    let &[Some(nose), Some(rump)] = bumps else { return twist };
     if context.body.is_upright() || nose.away.dot(rump.away) > OPPOSITE {
         return twist;
     }
@@ -60,28 +61,40 @@ pub(super) fn unjammed(context: Context, frame: Frame, bumps: [Option<Bump>; 2],
 }
 
 impl State {
-    pub(super) fn bumps(&self, context: Context) -> [Option<Bump>; 2] {
+    pub(super) fn bumps(&mut self, context: Context) -> [Option<Bump>; 2] {
+        if self.senses.is_fresh() {
+            self.senses.may_bump = false;
+        } else if !self.senses.may_bump {
+            return [None; 2];
+        }
         std::array::from_fn(|index| {
             let &(place, radius) = context.body.bumpers.get(index)?;
             let centre = self.carriage.transform_point(place);
-            let hit = context.surface.nearest(centre, RANGE * radius)?;
+            let hit = context.surface.nearest(centre, RANGE * radius + context.length(senses::TRAVEL))?;
+            self.senses.may_bump = true;
             let away = (centre - hit.point).normalize_or(hit.normal);
             let bump = Bump { centre, away, depth: radius - hit.distance, radius, is_nose: place.z > 0.0 };
             // Once through a face it would be pushed further in.
-            (away.dot(self.carriage.position - hit.point) > 0.0).then_some(bump)
+            (hit.distance <= RANGE * radius && away.dot(self.carriage.position - hit.point) > 0.0)
+                .then_some(bump)
         })
     }
 
     /// What keeps a sprawled body from driving either end into a slot or a bar, where giving way cannot free it.
     /// An upright one is fenced by whoever steers it, which knows its height.
-    pub(super) fn fences_of(&self, context: Context, bumps: [Option<Bump>; 2], gate: Gate) -> [Fence; 2] {
-        let up = self.carriage.rotation * Vec3::Y;
-        let stops = |bump: &Bump| {
+    pub(super) fn fences_of(
+        &self,
+        context: Context,
+        bumps: &[Option<Bump>; 2],
+        gate: Gate,
+    ) -> ArrayVec<Fence, 2> {
+        let up = self.carriage.up();
+        let stops = |bump: &&Bump| {
             !context.body.is_upright()
                 && bump.away.dot(up) < if bump.is_nose { STOPS.0 } else { STOPS.1 }
                 && !gate.admits(context, up, bump.away)
         };
-        let fence = |bump: Bump| Fence::new(bump.centre, -bump.away, bump.fastest(context));
-        bumps.map(|bump| bump.filter(stops).map_or_else(Fence::default, fence))
+        let fence = |bump: &Bump| Fence::new(bump.centre, -bump.away, bump.fastest(context));
+        bumps.iter().flatten().filter(stops).map(fence).collect()
     }
 }

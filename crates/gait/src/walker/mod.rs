@@ -8,21 +8,29 @@ mod place;
 mod posture;
 mod range;
 mod resume;
+mod senses;
 mod steps;
+#[cfg(test)]
+mod tests;
+mod trial;
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
+use legwork_ik::lanes::WIDEST;
 use legwork_posture::{Posture, prefetch};
 use legwork_skeleton::{Frame, Remainder};
 use legwork_surface::{Patch, Surface};
+
+use senses::Senses;
 
 use crate::carriage::Twist;
 use crate::clock::Clock;
 use crate::context::{Context, Tuning};
 use crate::ground::Ground;
 use crate::idle::Idle;
-use crate::leg::{Leg, Moment, Phase};
+use crate::leg::{Leg, Next, Phase};
 use crate::sway::Sway;
 use crate::trail::Trail;
 use crate::{Body, Fence, Gait, GaitError, GaitSettings, Place, Refusal, Steering};
@@ -31,12 +39,16 @@ use crate::{Body, Fence, Gait, GaitError, GaitSettings, Place, Refusal, Steering
 const LONGEST_STEP: f32 = 0.125;
 /// The most steps that one frame is split into; after a long hitch the walker loses time instead.
 const MOST_STEPS: f32 = 32.0;
+/// A step that is shorter than the next by more than this factor tells little of a leg's speed but rounding.
+const MOST_RESCALED: f32 = 16.0;
 /// The level within these distances of the body is cached, and must be, in leg lengths beyond the feet.
 const PATCH_RADIUS: f32 = 1.25;
 const PATCH_NEEDED: f32 = 0.75;
 
-/// Up to so many legs try their poses on the stack, which a whole crowd shares.
-const LEGS_ON_STACK: usize = 8;
+thread_local! {
+    /// Room for what legs try, which a whole crowd shares. It carries nothing from one step to the next.
+    static NEXT: Cell<Vec<Next>> = const { Cell::new(Vec::new()) };
+}
 
 /// One foot in one frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -72,6 +84,7 @@ struct State {
     on_parts: Box<[Option<Frame>]>,
     clock: Clock,
     ground: Ground,
+    senses: Senses,
     /// The rise over the run of the ground that a biped is coming to, eased. Below zero it goes down.
     grade: f32,
     /// The wanted speed, eased, and the way it was last asked to go.
@@ -109,8 +122,10 @@ pub struct Walker {
     state: State,
     patch: Patch,
     posture: Posture,
-    /// Room for what its legs try, if they are more than [`LEGS_ON_STACK`].
-    next: Box<[Moment]>,
+    /// Where that is.
+    root: Frame,
+    /// The length of its last step, in seconds.
+    step_time: f32,
 }
 
 impl Walker {
@@ -129,7 +144,6 @@ impl Walker {
         tuning.blend(&body, settings, clock.running(), f32::MAX);
         let state = State::new(&body, &tuning, clock, Idle::new(seed));
         let posture = Posture::rest(body.solver.rig());
-        let spilled = if body.legs.len() > LEGS_ON_STACK { body.legs.len() } else { 0 };
         let mut walker = Self {
             body,
             settings: settings.clone(),
@@ -137,7 +151,8 @@ impl Walker {
             state,
             patch: Patch::default(),
             posture,
-            next: vec![Moment::default(); spilled].into(),
+            root: Frame::IDENTITY,
+            step_time: 0.0,
         };
         walker.teleport(surface, place)?;
         Ok(walker)
@@ -169,19 +184,20 @@ impl Walker {
         if !(velocity.is_finite() && feet.len() == self.state.legs.len() && feet.iter().all(is_finite)) {
             return Err(GaitError::BadPlace);
         }
-        let (trunk, up) = (&self.body.trunk, root.rotation * Vec3::Y);
+        let (trunk, up) = (&self.body.trunk, root.up());
         let centre = root.transform_point(trunk.segments[0].origin.with_y(0.0) - Vec3::Z * trunk.lead);
         // A body that crouches, or absorbs a landing, has its origin under the ground.
         let reach = up * self.tuning.height;
         let centre = surface.cast(centre + reach, centre - reach).map_or(centre, |hit| hit.point);
-        self.teleport(surface, Place::new(centre, up, root.rotation * Vec3::Z))?;
+        self.teleport(surface, Place::new(centre, up, root.forward()))?;
         let speed = velocity.reject_from_normalized(up).length();
         let context = Context { body: &self.body, tuning: &self.tuning, surface, patch: &self.patch };
         self.state.clock.settle(context, &self.settings, speed, up.y);
         self.tuning.blend(&self.body, &self.settings, self.state.clock.running(), f32::MAX);
         let context = Context { body: &self.body, tuning: &self.tuning, surface, patch: &self.patch };
         let dt = dt.max(f32::MIN_POSITIVE).min(LONGEST_STEP * self.tuning.beat);
-        self.state.resume(context, &self.settings, (velocity, feet), dt);
+        self.step_time = dt;
+        self.state.resume(context, &self.settings, (velocity, feet), self.step_time);
         self.write_posture();
         Ok(())
     }
@@ -192,6 +208,8 @@ impl Walker {
         settings.gait.check(&self.body)?;
         self.tuning = Tuning { cycle: self.tuning.cycle, ..Tuning::new(&self.body, settings) };
         self.settings.clone_from(settings);
+        self.state.clock.disorder();
+        self.state.senses.rouse();
         Ok(())
     }
 
@@ -218,6 +236,7 @@ impl Walker {
         }
         leg.enter(Phase::Lost);
         self.state.asleep = false;
+        self.state.senses.rouse();
         Ok(())
     }
 
@@ -271,25 +290,31 @@ impl Walker {
         &mut self,
         surface: &dyn Surface,
         dt: f32,
-        mut step: impl FnMut(&mut State, Context, &GaitSettings, (f32, f32), &mut [Moment]),
+        mut step: impl FnMut(&mut State, Context, &GaitSettings, (f32, f32), &mut [Next]),
     ) {
         for leg in &mut self.state.legs {
             leg.just_landed = false;
-            leg.prefetch();
         }
         if !(dt > 0.0 && dt.is_finite()) {
             return;
         }
         self.tuning.blend(&self.body, &self.settings, self.state.clock.running(), dt);
         let longest = LONGEST_STEP * self.tuning.beat;
-        let steps = (dt / longest).ceil().min(MOST_STEPS);
+        let steps = if dt > longest { (dt / longest).ceil().min(MOST_STEPS) } else { 1.0 };
+        self.set_step_time((dt / steps).min(longest));
         let radius = |beyond: f32| self.body.foot_radius + beyond * self.body.size;
-        let (mut on_stack, legs) = ([Moment::default(); LEGS_ON_STACK], self.state.legs.len());
-        let next = on_stack.get_mut(..legs).unwrap_or(&mut self.next);
+        let (mut room, lanes) = (NEXT.take(), self.state.legs.len().next_multiple_of(WIDEST));
+        room.resize(room.len().max(lanes), Next::BLANK);
+        let next = &mut room[..lanes];
+        self.posture.prefetch();
         self.patch.keep_up(surface);
         for done in 0..steps as u32 {
             let centre = self.state.carriage.position;
             if !self.patch.covers(centre, radius(PATCH_NEEDED)) {
+                if self.patch.ball().is_none() {
+                    // The level has changed, or is such that no change can be told.
+                    self.state.senses.forget();
+                }
                 self.patch.refresh(surface, centre, radius(PATCH_RADIUS));
                 self.patch.survey();
             }
@@ -299,15 +324,18 @@ impl Walker {
                 surface: &self.patch.over(surface),
                 patch: &self.patch,
             };
-            step(
-                &mut self.state,
-                context,
-                &self.settings,
-                ((dt / steps).min(longest), steps - done as f32),
-                next,
-            );
+            step(&mut self.state, context, &self.settings, (self.step_time, steps - done as f32), next);
         }
+        NEXT.set(room);
         self.write_posture();
+    }
+
+    /// A leg knows its momentum by its travel in the last step. In a shorter one, going as far would double its speed.
+    fn set_step_time(&mut self, seconds: f32) {
+        let last = std::mem::replace(&mut self.step_time, seconds);
+        if last != seconds && last > 0.0 {
+            self.state.legs.iter_mut().for_each(|leg| leg.rescale((seconds / last).min(MOST_RESCALED)));
+        }
     }
 
     #[doc(hidden)]
@@ -316,7 +344,6 @@ impl Walker {
         prefetch(&*self.state.segments);
         prefetch(&*self.state.tried);
         self.state.clock.prefetch();
-        self.posture.prefetch();
     }
 
     /// What it has cached of the level.
@@ -331,9 +358,9 @@ impl Walker {
     }
 
     /// The character's origin in the level: where to put the model that [`Walker::posture`] poses.
+    #[inline]
     pub fn root(&self) -> Frame {
-        let lead = self.body.trunk.segments[0].origin.with_y(self.tuning.height);
-        self.state.carriage * Frame::new(-lead, Quat::IDENTITY)
+        self.root
     }
 
     /// The posture, in the space of [`Walker::root`].

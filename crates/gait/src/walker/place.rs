@@ -3,10 +3,11 @@
 use glam::{Quat, Vec3};
 use legwork_skeleton::{Frame, Remainder};
 
-use super::State;
-use crate::carriage::{self, Drive, Forecast, Twist};
+use super::{Senses, State};
+use crate::carriage::{self, Drive, Twist};
 use crate::clock::Clock;
 use crate::context::{Context, Tuning};
+use crate::forecast::Forecast;
 use crate::ground::{self, Gate, Ground};
 use crate::idle::Idle;
 use crate::leg::{Leg, Phase};
@@ -35,6 +36,7 @@ impl State {
             on_parts: Box::default(),
             clock,
             ground: Ground::default(),
+            senses: Senses::default(),
             grade: 0.0,
             speed: 0.0,
             direction: Vec3::ZERO,
@@ -74,7 +76,7 @@ impl State {
         let trail = Trail::new((context.body.trunk.length(), context.body.size), frame, |frame, spacing| {
             self.glide(context, frame, -spacing, None)
         });
-        self.glide(context, frame, 0.0, Some(frame.rotation * Vec3::Y));
+        self.glide(context, frame, 0.0, Some(frame.up()));
         (self.carriage, self.headway, self.trail) = (frame, frame, trail);
         context.body.trunk.lay(frame, &self.trail, &mut self.segments);
 
@@ -87,9 +89,12 @@ impl State {
         }
         for index in (0..self.legs.len()).filter(|&index| !lost[index]) {
             if let Some(step) = self.search(context, index, &Forecast::still(frame), 0.0, false) {
+                let shape = &context.body.legs[index];
+                let segment = self.expected(context, shape.segment, &Forecast::still(frame), 0.0);
+                let limb = Limb::solve(context, shape, segment, step.foothold.foot, step.swivel);
                 let leg = &mut self.legs[index];
-                (leg.foothold, leg.settled) = (step.foothold, true);
-                leg.put(&step.landed, step.landed.crowding(context, &context.body.legs[index]));
+                (leg.foothold, leg.settled, leg.was_crowded) = (step.foothold, true, true);
+                leg.put(&limb, limb.crowding(context, shape));
                 leg.enter(Phase::Planted);
                 self.note_part(context, index);
             }
@@ -105,7 +110,7 @@ impl State {
         distance: f32,
         expected: Option<Vec3>,
     ) -> Frame {
-        let forward = frame.rotation * Vec3::Z;
+        let forward = frame.forward();
         let gate = Gate { expected };
         self.ground = ground::feel(context, frame, Vec3::ZERO, gate);
         self.height = ground::height_under_roof(context, frame, &self.ground, (forward, None))
@@ -139,17 +144,16 @@ impl State {
         self.on_parts.get_mut(leg).into_iter().for_each(|slot| *slot = on_part);
     }
 
-    /// Moves the feet with the parts that they stand on, and the body with its feet. Returns its turn.
-    pub(super) fn ride_platforms(&mut self, context: Context) -> Quat {
+    /// Moves the feet with the parts that they stand on, and the body with its feet. Returns its turn, if it moves.
+    pub(super) fn ride_platforms(&mut self, context: Context) -> Option<Quat> {
         if self.on_parts.iter().all(Option::is_none) {
-            return Quat::IDENTITY;
+            return None;
         }
         let (mut carried, mut planted, mut moves) = (self.carriage, 0.0, false);
         for (leg, on_part) in self.legs.iter_mut().zip(&self.on_parts) {
             let moved = on_part
                 .filter(|_| leg.has_foothold())
                 .and_then(|on_part| leg.foothold.follow_part(context, on_part));
-            leg.swing.to = leg.foothold.foot;
             moves |= moved.is_some();
             if leg.is_planted() {
                 planted += 1.0;
@@ -158,16 +162,17 @@ impl State {
             }
         }
         if !moves {
-            return Quat::IDENTITY;
+            return None;
         }
         let by = carried * self.carriage.inverse();
         let by = Frame::new(by.position, Quat::normalize(by.rotation));
         (self.carriage, self.headway, self.asleep) = (carried, by * self.headway, false);
         self.twist =
             Twist { linear: by.rotation * self.twist.linear, angular: by.rotation * self.twist.angular };
+        self.senses.forget();
         self.trail.carry(by);
         self.segments.iter_mut().for_each(|segment| *segment = by * *segment);
         self.legs.iter_mut().for_each(|leg| leg.carry(by));
-        by.rotation
+        Some(by.rotation)
     }
 }

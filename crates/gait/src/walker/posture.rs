@@ -1,6 +1,6 @@
 //! A walker's state, written as a posture.
 
-use glam::{Quat, Vec3};
+use glam::Quat;
 use legwork_skeleton::{Frame, NodeKind};
 
 use super::Walker;
@@ -12,11 +12,15 @@ use crate::upper_body::Cues;
 impl Walker {
     pub(super) fn write_posture(&mut self) {
         let (rig, trunk) = (self.body.solver.rig(), &self.body.trunk);
-        let (segments, root) = (&self.state.segments, self.root());
+        self.root = self.state.carriage.moved_to(-trunk.segments[0].origin.with_y(self.tuning.height));
+        let (segments, root) = (&self.state.segments, self.root);
         let carrier = trunk.of_joint[rig.pelvis()];
         let offset = rig.skeleton().rest_position(rig.pelvis()) - trunk.segments[carrier].origin;
-        let pelvis = segments[carrier] * Frame::new(offset, Quat::IDENTITY);
-        self.posture.pelvis = root.inverse() * pelvis;
+        let pelvis = segments[carrier].moved_to(offset);
+        self.posture.pelvis = Frame::new(
+            root.inverse_transform_point(pelvis.position),
+            root.rotation.conjugate() * pelvis.rotation,
+        );
         let to_body = pelvis.rotation.conjugate();
 
         if trunk.bends() {
@@ -50,26 +54,22 @@ impl Walker {
             is_long: trunk.bends(),
         };
         for (leg, shape) in self.state.legs.iter().zip(&self.body.legs) {
-            let limb = &leg.now.limb;
-            let segment = segments[shape.segment].rotation;
-            let is_rigid_foot = shape.drop != Vec3::ZERO || shape.sole.is_some();
-            let end = to_body
-                * if is_rigid_foot {
-                    shape.rolled(cycle, segments[shape.segment], limb.foot)
-                } else {
-                    last_bone_turn(shape, limb, segment)
-                };
-            let goal = &mut self.posture.goals[shape.chain];
-            (goal.reach, goal.bend_normal, goal.shift) =
-                (limb.reach, limb.bend_normal.normalize_or(shape.bend_normal), limb.shift);
+            let (limb, goal) = (&leg.now.limb, &mut self.posture.goals[shape.chain]);
+            (goal.reach, goal.bend_normal, goal.shift) = (limb.reach, limb.bend_normal, limb.shift);
+            (goal.weight, goal.contact) = (1.0, f32::from(u8::from(leg.is_flat())));
             if shape.segment != carrier {
-                let turn = to_body * segment;
+                let turn = to_body * segments[shape.segment].rotation;
                 (goal.reach, goal.bend_normal, goal.shift) =
                     (turn * goal.reach, turn * goal.bend_normal, turn * goal.shift);
             }
-            (goal.end, goal.weight, goal.contact) = (end, 1.0, f32::from(u8::from(leg.is_flat())));
+            let end = match shape.last_bone {
+                _ if !shape.is_pointed => to_body * shape.rolled(cycle, segments[shape.segment], limb.foot),
+                Some(rest) => to_body * last_bone_turn(shape, limb, (segments[shape.segment].rotation, rest)),
+                None => continue,
+            };
+            goal.end = end;
             for &(toe, stays_flat) in &shape.toes {
-                let end = if stays_flat && is_rigid_foot { to_body * limb.foot.rotation } else { end };
+                let end = if stays_flat && !shape.is_pointed { to_body * limb.foot.rotation } else { end };
                 self.posture.turns[rig.chains()[toe].bones.clone()].fill(end);
                 self.posture.goals[toe].end = end;
             }
@@ -86,7 +86,7 @@ impl Walker {
 }
 
 /// The turn from rest of a leg's last bone, in the world, which a pointed foot shares.
-fn last_bone_turn(shape: &LegShape, limb: &Limb<Kept>, segment: Quat) -> Quat {
+fn last_bone_turn(shape: &LegShape, limb: &Limb<Kept>, (segment, rest): (Quat, Quat)) -> Quat {
     let posed = last_bone_axes(&limb.points[..shape.point_count], segment * limb.bend_normal);
-    posed.zip(shape.last_bone).map_or(segment, |(posed, rest)| posed * rest.conjugate())
+    posed.map_or(segment, |posed| posed * rest.conjugate())
 }

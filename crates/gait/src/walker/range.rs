@@ -14,6 +14,10 @@ use crate::math::closing;
 
 /// The time in which the body gives way to a crowded or overstretched leg, in beats.
 const GIVE_LAG: f32 = 0.35;
+/// The share of its easy reach beyond which a leg pulls the body after it.
+const TAUT: f32 = 0.97;
+/// One that is about to land will not be, if it is not yet this share of that.
+const LANDING: f32 = 0.85;
 /// The body starts to brake when a foot has this much range left, in leg lengths.
 const BRAKING_TRAVEL: f32 = 0.08;
 /// The share of its speed that the body gives up while a leg is nearly touching something.
@@ -41,6 +45,11 @@ impl State {
         let (shape, foot) = (&context.body.legs[leg], self.legs[leg].foothold.foot);
         let segment = self.segments[shape.segment];
         let room_after = |time: f32| {
+            if context.body.scuttles() && shape.segment == 0 {
+                // A pointed foot is quicker to move back than its body is to move on.
+                let apart = wanted.unmoved(foot.position - segment.position, time);
+                return shape.room_along(context, segment.rotation.conjugate() * apart - shape.hip);
+            }
             let mut ahead = if shape.segment == 0 {
                 wanted.moved(segment, time)
             } else {
@@ -50,8 +59,8 @@ impl State {
             if context.body.is_upright() {
                 // By then it will have come down off its vault or up out of its bounce, and found its height.
                 let normal = self.ground.normal;
-                let passing = ahead.rotation * Vec3::Y * self.sway.offset().position.y
-                    + normal * (wanted.linear.dot(normal) * time);
+                let passing =
+                    ahead.up() * self.sway.offset().position.y + normal * (wanted.linear.dot(normal) * time);
                 ahead.position -= passing * ramp(0.0, context.time(SETTLED), time);
             }
             shape.room(context, ahead, foot)
@@ -81,14 +90,16 @@ impl State {
     }
 
     /// Marks the legs that are about to run out of range, and hurries the clock for any that would
-    /// before their turn.
-    pub(super) fn keep_time(&mut self, context: Context, wanted: Twist, dt: f32) {
-        let soon = Self::soon(context, wanted, 1.5 * dt);
+    /// before their turn. It is so many seconds `since` it last did.
+    pub(super) fn keep_time(&mut self, context: Context, wanted: Twist, [since, dt]: [f32; 2]) {
+        let soon = Self::soon(context, wanted, since + 0.5 * dt);
         let mut hurry: f32 = 1.0;
         for leg in 0..self.legs.len() {
-            if self.legs[leg].is_planted() {
+            // One that had room to spare a moment ago has it still.
+            if self.legs[leg].is_planted() && (self.senses.is_fresh() || self.legs[leg].is_tight) {
                 let time = self.clock.time_to_turn(leg) + soon;
                 let left = time * self.lasts(context, leg, wanted, time);
+                self.legs[leg].is_tight = left < time;
                 hurry = hurry.max((time - soon) / (left - soon).max(dt));
                 self.legs[leg].strained |= left < 1.3 * soon && self.lasts(context, leg, wanted, soon) < 1.0;
                 if self.legs.len() == 2 && left < time && self.clock.fewest_down(2) > 0 {
@@ -97,7 +108,7 @@ impl State {
                 }
             }
         }
-        self.clock.hurry(hurry, closing(dt, context.time(0.25)));
+        self.clock.hurry(hurry, closing(since, context.time(0.25)));
     }
 
     /// Whether most of its legs have nowhere to step.
@@ -111,16 +122,16 @@ impl State {
         if self.is_stranded() {
             return 0.0;
         }
-        let soon = Self::soon(context, wanted, 0.0);
         let allows = |(index, leg): (usize, &Leg)| {
             let care = 1.0 - CARE * ramp(0.45, 0.8, leg.now.crowding.depth);
             if leg.is_planted() && leg.strained {
-                care.min(self.lasts(context, index, wanted, soon))
+                care.min(self.lasts(context, index, wanted, Self::soon(context, wanted, 0.0)))
             } else {
                 care
             }
         };
-        self.legs.iter().enumerate().map(allows).fold(1.0, f32::min)
+        let is_troubled = |(_, leg): &(usize, &Leg)| leg.strained || leg.now.crowding.depth > 0.0;
+        self.legs.iter().enumerate().filter(is_troubled).map(allows).fold(1.0, f32::min)
     }
 
     /// From a biped's right foothold to its left, in body space.
@@ -134,14 +145,14 @@ impl State {
     /// The way that a biped would rather turn about: 1 to the left and -1 to the right. It goes on as it has begun,
     /// and begins by turning from its front foot, which opens its legs.
     pub(super) fn easy_turn(&self, context: Context) -> f32 {
-        let turning = self.twist.angular.dot(self.carriage.rotation * Vec3::Y) * context.time(1.0);
+        let turning = self.twist.angular.dot(self.carriage.up()) * context.time(1.0);
         self.straddle(context)
             .map_or(0.0, |across| if turning.abs() > TURNING { turning } else { -across.z }.signum())
     }
 
     /// `wanted`, with a biped's turn put off while that would cross its legs.
     pub(super) fn uncrossed(&self, context: Context, wanted: Twist) -> Twist {
-        let up = self.carriage.rotation * Vec3::Y;
+        let up = self.carriage.up();
         let turn = wanted.angular.dot(up);
         let Some(across) = self.straddle(context).filter(|across| across.z * turn > 0.0) else {
             return wanted;
@@ -168,7 +179,7 @@ impl State {
         let standing = self.legs.iter().zip(&context.body.legs).filter(|(leg, _)| leg.has_foothold());
         let rise =
             standing.map(slack).reduce(f32::min).filter(|&rise| rise > context.length(STRAIGHT_ENOUGH));
-        self.carriage.rotation * Vec3::Y * (rise.unwrap_or(0.0) / context.time(RISING_LAG))
+        self.carriage.up() * (rise.unwrap_or(0.0) / context.time(RISING_LAG))
     }
 
     /// The velocity with which an upright body sinks while a foot finds nothing. The edge of a stair beside it
@@ -195,7 +206,7 @@ impl State {
     }
 
     /// The movement that eases crowded hips, overstretched legs and a nose or rump against the level.
-    pub(super) fn give_way(&self, context: Context, bumps: [Option<Bump>; 2]) -> Twist {
+    pub(super) fn give_way(&self, context: Context, bumps: &[Option<Bump>; 2]) -> Twist {
         let mut give = Twist::default();
         let arm = context.body.foot_radius.max(context.length(0.5));
         let mut push_at = |point: Vec3, push: Vec3| {
@@ -203,17 +214,33 @@ impl State {
             give.angular += (point - self.carriage.position).cross(push) / (arm * arm);
         };
         for (leg, shape) in self.legs.iter().zip(&context.body.legs).filter(|(_, shape)| shape.segment == 0) {
-            let hip = leg.now.limb.points[0];
-            push_at(hip, leg.now.crowding.hip_push);
-            if leg.is_planted() || (leg.phase == Phase::Swinging && leg.now.progress > 0.8) {
-                let line = self.segments[0].rotation
-                    * shape.line(context.cycle(), self.segments[0], leg.foothold.foot);
-                let over = (line.length() - 0.97 * shape.reach.1).clamp(0.0, context.length(0.05));
-                push_at(hip, line.normalize_or_zero() * (over * (0.3 + 0.7 * shape.sprawl)));
+            let hip = || leg.now.limb.points[0];
+            if leg.now.crowding.depth > 0.0 {
+                push_at(hip(), leg.now.crowding.hip_push);
+            }
+            let (limb, taut) = (&leg.now.limb, TAUT * shape.reach.1);
+            let is_long = |length: f32| {
+                !shape.is_pointed
+                    || shape.socket.is_some()
+                    || limb.reach.length_squared() * shape.chain_length * shape.chain_length > length * length
+            };
+            let lands = || leg.phase == Phase::Swinging && leg.now.progress > 0.8;
+            if is_long(LANDING * taut) && (lands() || (leg.is_planted() && is_long(taut))) {
+                let line = shape.line(context.cycle(), self.segments[0], leg.foothold.foot);
+                if line.length_squared() > taut * taut {
+                    let over = (line.length() - taut).min(context.length(0.05));
+                    push_at(
+                        hip(),
+                        self.segments[0].rotation * line.normalize() * (over * (0.3 + 0.7 * shape.sprawl)),
+                    );
+                }
             }
         }
-        for bump in bumps.into_iter().flatten().filter(|bump| bump.depth > 0.0) {
+        for bump in bumps.iter().flatten().filter(|bump| bump.depth > 0.0) {
             push_at(bump.centre, bump.away * bump.depth);
+        }
+        if give.linear == Vec3::ZERO && give.angular == Vec3::ZERO {
+            return give;
         }
         let give = give.scaled(1.0 / context.time(GIVE_LAG));
         give.scaled(

@@ -6,9 +6,9 @@ use legwork_skeleton::easing::eased;
 
 use super::{FootState, State};
 use crate::GaitSettings;
-use crate::carriage::Forecast;
 use crate::context::Context;
 use crate::foothold::Foothold;
+use crate::forecast::Forecast;
 use crate::leg::Phase;
 use crate::limb::Limb;
 use crate::swing::{foot_turn, within_reach};
@@ -35,7 +35,7 @@ impl State {
         (velocity, feet): (Vec3, &[FootState]),
         dt: f32,
     ) {
-        let up = self.carriage.rotation * Vec3::Y;
+        let up = self.carriage.up();
         let (direction, speed) = velocity.reject_from_normalized(up).normalize_and_length();
         if speed > context.length(STANDING) / context.time(1.0) {
             (self.direction, self.speed, self.twist.linear) = (direction, speed, direction * speed);
@@ -118,11 +118,20 @@ impl State {
             return;
         };
         let (segment, leg) = (self.segments[shape.segment], &mut self.legs[index]);
-        let (now, to) = (step.swing.from.position, step.swing.to.position);
+        let (now, to) = (step.swing.from.position, step.foothold.foot.position);
         let left = (to - now).reject_from_normalized(step.foothold.normal);
         step.swing.from.position = to - left / (1.0 - eased(progress));
+        step.swing.span = step.swing.from.position.distance(to);
+        // It is no brisker than a swing that was begun here would be.
+        let time = time.max(step.swing.least_time(context));
         let limb_at = |progress: f32, segment: Frame| {
-            let foot = within_reach(context, shape, segment, step.swing.at(shape, progress), None);
+            let foot = within_reach(
+                context,
+                shape,
+                segment,
+                step.swing.at(shape, step.foothold.foot, progress),
+                None,
+            );
             Limb::solve(context, shape, segment, foot, step.swing.swivel_at(progress))
         };
         let (before, limb) = (

@@ -5,11 +5,11 @@ use legwork_skeleton::Frame;
 use legwork_skeleton::easing::ramp;
 
 use super::State;
-use crate::carriage::{Drive, Forecast, Twist};
+use crate::carriage::{Drive, Twist};
 use crate::context::Context;
 use crate::foothold::{Beside, Outlook, Search, Step};
-use crate::leg::Phase;
-use crate::limb::Limb;
+use crate::forecast::Forecast;
+use crate::leg::{Leg, Phase};
 use crate::swing::within_reach;
 
 /// A walking foot this near its best place stays where it is, in leg lengths.
@@ -28,6 +28,9 @@ const SETTLING_SWING: f32 = 0.9;
 /// A leg crowded this deeply into its margin steps out of turn.
 const TOO_CROWDED: f32 = 0.7;
 
+/// In radians: a knee that is swivelled by less is as good as in its plane.
+const UNSWIVELLED: f32 = 0.1;
+
 /// With the body held below this share of its speed, a strained leg steps out of turn.
 const HELD_BACK: f32 = 0.8;
 
@@ -42,6 +45,16 @@ pub(super) struct Plan {
 impl State {
     pub(super) fn plan_steps(&mut self, context: Context, plan: &Plan) {
         let is_moving = plan.is_asked || self.speed > 0.0;
+        let is_quiet = |(index, leg): (usize, &Leg)| match leg.phase {
+            Phase::Planted => {
+                !(leg.strained || leg.settled || self.clock.is_due(index))
+                    && leg.now.crowding.depth <= TOO_CROWDED
+            }
+            phase => phase == Phase::Swinging && leg.snagged == 0.0 && !leg.settled,
+        };
+        if is_moving && self.legs.iter().enumerate().all(is_quiet) {
+            return;
+        }
         let mut forecast = None;
         // Strained legs go first, since the body is waiting for them.
         for urgent_pass in [true, false] {
@@ -62,26 +75,16 @@ impl State {
                 };
                 let is_due =
                     leg.is_planted() && if is_moving { self.clock.is_due(index) } else { !leg.settled };
+                if is_urgent != urgent_pass || !(is_urgent || is_due) {
+                    continue;
+                }
                 let is_rested = leg.since_search > context.time(SEARCH_INTERVAL)
                     || (leg.is_planted() && leg.strained && self.clock.running() > 0.5);
-                if is_urgent == urgent_pass
-                    && (is_urgent || is_due)
-                    && is_rested
-                    && self.may_lift(context, index, is_urgent, plan)
-                {
+                if is_rested && self.may_lift(context, index, is_urgent, plan) {
                     let forecast = forecast.get_or_insert_with(|| self.forecast(context, plan));
                     self.step_leg(context, index, forecast, is_urgent, is_moving);
                 }
             }
-        }
-    }
-
-    fn forecast(&self, context: Context, plan: &Plan) -> Forecast {
-        let horizon = self.clock.swing_time + self.clock.stance_time;
-        match plan.drive {
-            Some(drive) if drive.speed == 0.0 && drive.facing.is_none() => Forecast::still(self.carriage),
-            Some(drive) => Forecast::new(context, self.carriage, self.twist, &self.ground, drive, horizon),
-            None => Forecast::coasting(self.carriage, plan.wanted, horizon),
         }
     }
 
@@ -148,8 +151,7 @@ impl State {
             phase != Phase::Planted
                 || step.foothold.foot.position.distance(leg.foothold.foot.position) > least
                 || (is_flat_pair
-                    && (step.foothold.foot.rotation * Vec3::Z).dot(leg.foothold.foot.rotation * Vec3::Z)
-                        < OUT_OF_LINE)
+                    && step.foothold.foot.forward().dot(leg.foothold.foot.forward()) < OUT_OF_LINE)
         };
         match step.filter(is_worthwhile) {
             Some(step) => {
@@ -209,12 +211,14 @@ impl State {
             }
             let segment = self.expected(context, other_shape.segment, forecast, landing);
             let foot = within_reach(context, other_shape, segment, other.foothold.foot, None);
-            let limb = Limb::solve(context, other_shape, segment, foot, other.swing.swivel_at(1.0));
-            Some(Beside { limb, away: outlook.land.rotation * neighbour.away })
+            let (swivel, away) = (other.swing.swivel_at(1.0), outlook.land.rotation * neighbour.away);
+            Some(Beside { shape: other_shape, segment, foot, swivel, away })
         });
         let leaving = if leg.is_planted() { leg.foothold.normal } else { Vec3::ZERO };
         let has_failed = leg.phase == Phase::Swinging || (leg.strained && self.throttle < 0.3);
         let shunned = has_failed.then_some(leg.foothold.foot.position);
+        let is_plain = context.body.scuttles() && leg.is_planted();
+        let was_easy = is_plain && !leg.was_crowded && leg.now.limb.swivel.abs() < UNSWIVELLED;
         Search {
             context,
             shape,
@@ -222,12 +226,13 @@ impl State {
             beside,
             from: swings.then_some((&leg.now.limb, leaving)),
             shunned,
+            was_easy,
         }
         .run()
     }
 
     /// Where a segment will be after `time` of the forecast: where the segments ahead of it have been.
-    fn expected(&self, context: Context, segment: usize, forecast: &Forecast, time: f32) -> Frame {
+    pub(super) fn expected(&self, context: Context, segment: usize, forecast: &Forecast, time: f32) -> Frame {
         let (lead, travel) = forecast.at(time);
         if segment == 0 {
             return lead;

@@ -4,6 +4,8 @@ mod plain;
 
 use glam::{Affine3A, Vec3};
 
+pub use plain::Facet;
+
 use crate::{
     Hit, Part, Surface,
     boxes::Boxes,
@@ -198,10 +200,9 @@ impl Patch {
     }
 
     #[inline]
-    fn each(&self, mut faces: u64, mut visit: impl FnMut(&Face)) {
-        while faces != 0 {
-            visit(self.faces.get(faces.trailing_zeros() as usize));
-            faces &= faces - 1;
+    fn each(&self, faces: u64, mut visit: impl FnMut(&Face)) {
+        for index in ones(faces) {
+            visit(self.faces.get(index));
         }
     }
 
@@ -210,6 +211,16 @@ impl Patch {
     fn holds(&self, point: Vec3, margin: f32) -> bool {
         self.faces.is_complete && self.covers(point, margin)
     }
+}
+
+/// The places of the bits that are set, lowest first.
+#[inline(always)]
+fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        place
+    })
 }
 
 #[derive(Clone, Copy)]

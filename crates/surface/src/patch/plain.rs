@@ -2,38 +2,58 @@
 
 use glam::Vec3;
 
-use super::Patch;
+use super::{Patch, ones};
 use crate::face::Face;
 use crate::{Hit, Part};
 
+/// One face of a patch.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct Facet {
+    pub corners: [Vec3; 3],
+    /// By the winding.
+    pub normal: Vec3,
+    pub part: Part,
+    /// Whether any of it is above the patch's ground.
+    pub is_risen: bool,
+}
+
+impl Facet {
+    /// The start and the span of each.
+    #[inline(always)]
+    pub fn edges(&self) -> [(Vec3, Vec3); 3] {
+        let [a, b, c] = self.corners;
+        [(a, b - a), (b, c - b), (c, a - c)]
+    }
+}
+
 #[doc(hidden)]
 impl Patch {
-    /// Writes how far each of `points` is at least in front of the plane of every face that is within `margin` of
-    /// their box. The front is the side of the first point. Along a line between two of them the faces are no nearer
-    /// than a line between their heights. With nothing known, all are minus infinity.
+    /// The centre and the radius of the ball in which it knows every face, if there is one.
     #[inline]
-    pub fn heights(&self, points: &[Vec3], margin: f32, heights: &mut [f32]) {
-        let (mut min, mut max, mut is_above) = (Vec3::MAX, Vec3::MIN, true);
-        for (height, &point) in heights.iter_mut().zip(points) {
-            (min, max, *height) = (min.min(point), max.max(point), self.ground.height(point));
-            is_above &= *height > -2.0 * self.flatness();
-        }
-        let (min, max) = (min - margin, max + margin);
-        if !self.holds_box(min, max) {
-            return heights.fill(f32::NEG_INFINITY);
-        }
-        if !is_above {
-            // Round an edge the ground's plane says nothing of the faces under it.
-            heights.fill(self.radius);
-        }
+    pub fn ball(&self) -> Option<(Vec3, f32)> {
+        self.faces.is_complete.then_some((self.centre, self.radius))
+    }
+
+    /// A point and the normal of its ground, and how far under that a point must be to count as under it.
+    #[inline]
+    pub fn ground(&self) -> ([Vec3; 2], f32) {
+        ([self.ground.point, self.ground.normal], 2.0 * self.flatness())
+    }
+
+    /// At least the faces that meet a box, but for those that do not rise above the ground if it `is_above` that.
+    #[inline]
+    pub fn facets(&self, (min, max): (Vec3, Vec3), is_above: bool) -> impl Iterator<Item = Facet> {
         let faces = if is_above { self.risen } else { u64::MAX };
-        self.each(self.boxes.meeting(faces, min - self.centre, max - self.centre), |face| {
-            let side = 1.0_f32.copysign(face.height(points[0]));
-            for (height, &point) in heights.iter_mut().zip(points) {
-                let own = side * face.height(point);
-                *height = if own < *height { own } else { *height };
+        ones(self.boxes.meeting(faces, min - self.centre, max - self.centre)).map(|index| {
+            let face = self.faces.get(index);
+            Facet {
+                corners: face.corners(),
+                normal: face.normal,
+                part: face.part,
+                is_risen: self.risen >> index & 1 == 1,
             }
-        });
+        })
     }
 
     /// Measures how far the ground goes on, for [`plain_under`](Self::plain_under). Call it after a refresh.

@@ -1,23 +1,21 @@
 //! One step: the clip's own swing, laid between two footholds and raised over what lies between.
 
+mod reading;
+
 use glam::{FloatExt, Quat, Vec3};
-use legwork_posture::{Goal, Posture, Solver, prefetch};
+use legwork_ik::lanes::sin_cos;
+use legwork_posture::{Posture, Solver, prefetch};
 use legwork_skeleton::Frame;
-use legwork_skeleton::easing::{eased, ramp};
+use legwork_skeleton::easing::eased;
 
-use crate::Future;
 use crate::foot::Foot;
-use crate::foothold::{Foothold, Underfoot, buried, footprint};
+use crate::foothold::{Foothold, about_y, buried, footprint};
+use crate::underfoot::Underfoot;
 
-/// The contact below which a clip's foot has let go. A keyed stance that slips for a few frames stays above it.
-const LET_GO: f32 = 0.4;
-/// In seconds of the clip: the interval at which a swing is read ahead, and the stance after it.
-const SWING_READING: f32 = 1.0 / 60.0;
-const STANCE_READING: f32 = 1.0 / 20.0;
-/// The most readings of either: two seconds of a swing. A longer one is taken in parts.
-const MOST_READINGS: usize = 120;
 /// In leg lengths: the gap kept under a foot in the middle of its swing, and before and behind it.
 const GAP: f32 = 0.03;
+/// In leg lengths: a foot that is no deeper than this in the ground is only skimming it.
+const GRAZE: f32 = 0.005;
 /// How far the forward travel of a foot that climbs is put off, and that of one that descends brought
 /// on, as a share of the swing: it lifts before it advances, and advances before it drops.
 const STAGGER: f32 = 0.11;
@@ -66,48 +64,6 @@ pub(crate) fn posed(solver: &Solver, foot: &Foot, posture: &Posture) -> (Frame, 
 }
 
 impl Swing {
-    /// Reads the clip from now until the foot has stood again. It starts `hover` metres up.
-    pub fn read(&mut self, solver: &Solver, foot: &Foot, hover: f32, future: &mut dyn Future) {
-        future.rewind();
-        self.readings.clear();
-        let (mut root, mut lands) = (Frame::IDENTITY, false);
-        (self.is_flicker, self.interval) = (true, SWING_READING);
-        while self.readings.len() < 2 || (!lands && self.readings.len() < MOST_READINGS) {
-            let (travel, posture) = future.next(if self.readings.is_empty() { 0.0 } else { SWING_READING });
-            root = root * travel;
-            let (print, tilt) = posed(solver, foot, posture);
-            self.readings.push(Reading { offset: root.transform_point(print.position), tilt, raise: 0.0 });
-            (self.stance, lands) = (print, posture.goals[foot.chain].contact >= Goal::PLANTED);
-            self.is_flicker &= posture.goals[foot.chain].contact > LET_GO;
-            self.landing =
-                (solver.chain_root(posture, foot.chain), posture.goals[foot.chain].reach.length(), tilt);
-        }
-        let last = self.readings.len() - 1;
-        let [start, end] = [0, last].map(|at| self.readings[at].offset);
-        self.hover = if lands { 0.0 } else { end.y.max(0.0) };
-        for (at, reading) in self.readings.iter_mut().enumerate() {
-            let share = ramp(0.0, last as f32, at as f32);
-            reading.offset += Vec3::Y * hover.lerp(self.hover, share) - start.lerp(end, share);
-        }
-        (self.span, self.clock) = (start.with_y(0.0).distance(end.with_y(0.0)), 0.0);
-
-        // The middle of a stance is the mean of it, which the body passes over whatever the stride.
-        let (mut sum, mut count, mut lasts) = (self.stance.position, 1.0, 0.0);
-        for reading in 1..=if lands { MOST_READINGS / 4 } else { 0 } {
-            let posture = future.next_in_place(STANCE_READING);
-            match posture.goals[foot.chain].contact {
-                Goal::PLANTED.. => lasts = reading as f32 * STANCE_READING,
-                LET_GO.. => continue,
-                _ => break,
-            }
-            let (print, _) = posed(solver, foot, posture);
-            (sum, count) = (sum + print.position, count + 1.0);
-            self.stance.rotation = self.stance.rotation.lerp(print.rotation, 1.0 / count);
-        }
-        self.stance.position = (sum / count).with_y(0.0);
-        self.until_stance = self.duration() + lasts / 2.0;
-    }
-
     /// In seconds of the clip.
     pub fn duration(&self) -> f32 {
         self.readings.len().saturating_sub(1) as f32 * self.interval
@@ -145,17 +101,35 @@ impl Swing {
         let (lift, scale) = (vigour.max(LEAST_LIFT), vigour * freedom);
         let scale = scale * (length / self.span.max(f32::MIN_POSITIVE)).min(1.0);
         let last = self.readings.len() - 1;
-        for at in 1..last {
-            let (share, reading) = (at as f32 / last as f32, &mut self.readings[at]);
+        for reading in &mut self.readings[1..last] {
             reading.offset *= Vec3::new(scale, lift * STAIR_LIFT.lerp(1.0, freedom), scale);
-            let tilt = reading.tilt;
-            let over = self.place(foot, ends, share);
-            let gap = GAP * foot.length * libm::sinf(share * std::f32::consts::PI);
-            self.readings[at].raise = buried(ground, foot, over.ankle(foot, tilt), (&over, ends), gap) + gap;
-            self.readings[at].raise = self.readings[at].raise.max(0.0);
         }
-        self.stretch_over_obstacles();
+        // A sole passes over its own length in several readings, so where every other one finds a level floor, it is one.
+        let mut is_plain = freedom == 1.0 && (ends[1].point.y - ends[0].point.y).abs() < GAP * foot.length;
+        for at in (1..last).step_by(2) {
+            is_plain &= !self.raise_over(ground, foot, ends, at);
+        }
+        for at in (2..last).step_by(2) {
+            if is_plain {
+                self.readings[at].raise = self.readings[at - 1].raise.midpoint(self.readings[at + 1].raise);
+            } else {
+                self.raise_over(ground, foot, ends, at);
+            }
+        }
+        if self.readings.iter().any(|reading| reading.raise > 0.0) {
+            self.stretch_over_obstacles();
+        }
         self.readings.iter().map(|reading| reading.raise).fold(0.0, f32::max)
+    }
+
+    /// Notes how far one reading must be raised, and tells whether its foot would be well into the ground.
+    fn raise_over(&mut self, ground: Underfoot, foot: &Foot, ends: [&Foothold; 2], at: usize) -> bool {
+        let share = at as f32 / (self.readings.len() - 1) as f32;
+        let over = self.place(foot, ends, share);
+        let gap = GAP * foot.length * sin_cos(share * std::f32::consts::PI).0;
+        let depth = buried(ground, foot, over.ankle(foot, self.readings[at].tilt), (&over, ends), gap);
+        self.readings[at].raise = (depth + gap).max(0.0);
+        depth > GRAZE * foot.length
     }
 
     /// Turns what each reading needs into one arc: a string pulled tight over them, with its corners
@@ -186,8 +160,10 @@ impl Swing {
         let along = eased(share - stagger);
         let mut place = from.lerp(to, along);
         // In a turn it keeps to the arc. The chord would cut through the leg on the inside.
-        let turn = (to.heading * from.heading.conjugate()) * Vec3::Z;
-        let bulge = libm::atan2f(turn.x, turn.z) / 2.0 * along * (1.0 - along);
+        let (one, other) = (from.heading, to.heading);
+        let (sine, cosine) = (other.y * one.w - other.w * one.y, other.w * one.w + other.y * one.y);
+        // Half the turn, by a rational form of the arc tangent that is good to 5% for an about-turn.
+        let bulge = 3.0 * sine * cosine.signum() / (2.0 + cosine.abs()) * along * (1.0 - along);
         place.point -= Vec3::Y.cross(to.point - from.point) * bulge;
         place.point.y = from.point.y.lerp(to.point.y, eased(share + stagger));
 
@@ -195,7 +171,7 @@ impl Swing {
         let first = (at as usize).min(self.readings.len() - 2);
         let ([a, b], between) = ([self.readings[first], self.readings[first + 1]], at - first as f32);
         let offset = a.offset.lerp(b.offset, between);
-        place.point += place.heading * (self.stance.rotation.conjugate() * offset.with_y(0.0));
+        place.point += about_y(place.heading, about_y(self.stance.rotation.conjugate(), offset.with_y(0.0)));
         place.point.y += offset.y.max(0.0) + a.raise.lerp(b.raise, between);
         place
     }
