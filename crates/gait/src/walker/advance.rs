@@ -127,6 +127,7 @@ impl State {
         let wanted = carriage::intent(context, self.carriage, &self.ground, &mut drive, since);
         self.momentum = drive.momentum;
         let bumps = &self.bumps(context);
+        let wanted = self.reared(context, (bumps, drive.gate), wanted);
         let (own, carriage) = (self.fences_of(context, bumps, drive.gate), self.carriage);
         let fenced = |twist: Twist| {
             unjammed(context, carriage, bumps, twist)

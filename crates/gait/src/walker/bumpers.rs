@@ -3,6 +3,7 @@
 use arrayvec::ArrayVec;
 use glam::Vec3;
 use legwork_skeleton::Frame;
+use legwork_skeleton::easing::ramp;
 
 use super::{State, senses};
 use crate::Fence;
@@ -11,13 +12,15 @@ use crate::context::Context;
 use crate::ground::Gate;
 
 /// In its radii: how far a bumper feels, and how near it may come. Between 1 and the second it only gives way.
-const RANGE: f32 = 1.5;
+const RANGE: f32 = 2.0;
 const CORE: f32 = 0.9;
 /// The time in which the gap to that may close, in beats.
 const CLOSING: f32 = 0.2;
 /// The cosines with the body's up, of the way out from a face, below which it stops a nose and a rump. A nose
 /// must be free to touch a step, which it then climbs.
 const STOPS: (f32, f32) = (-0.15, 0.3);
+/// Between these beats with no headway it gives up rearing, and presses on until it feels the wall for ground.
+const REARING: (f32, f32) = (1.0, 3.0);
 /// Two faces whose normals have a cosine below this are the sides of a gap.
 const OPPOSITE: f32 = -0.5;
 /// The radius of gyration of a trunk, in leg lengths, which shares a push between moving and turning it.
@@ -78,6 +81,30 @@ impl State {
             (hit.distance <= RANGE * radius && away.dot(self.carriage.position - hit.point) > 0.0)
                 .then_some(bump)
         })
+    }
+
+    /// `wanted`, for a sprawled body whose nose is coming up to a wall that it is to climb: the speed at which the two
+    /// close goes into rearing instead. A long body feels for ground about its middle, and would tilt too late.
+    pub(super) fn reared(
+        &self,
+        context: Context,
+        (bumps, gate): (&[Option<Bump>; 2], Gate),
+        wanted: Twist,
+    ) -> Twist {
+        let up = self.carriage.up();
+        let climbs =
+            |bump: &&Bump| bump.is_nose && !context.body.is_upright() && gate.admits(context, up, bump.away);
+        let Some(nose) = bumps.iter().flatten().find(climbs) else { return wanted };
+        let share = ramp((1.0 - RANGE) * nose.radius, 0.0, nose.depth)
+            * ramp(context.time(REARING.1), context.time(REARING.0), self.stalled);
+        let (lever, axis) = (nose.centre - self.carriage.position, up.cross(nose.away));
+        // The ground that it feels would pull the nose down again.
+        let angular = wanted.angular - axis * (wanted.angular.dot(axis).min(0.0) * share);
+        let closing = -(wanted.linear + angular.cross(lever)).dot(nose.away).min(0.0) * share;
+        Twist {
+            linear: wanted.linear + nose.away * closing,
+            angular: angular + axis * (closing / lever.length()),
+        }
     }
 
     /// What keeps a sprawled body from driving either end into a slot or a bar, where giving way cannot free it.

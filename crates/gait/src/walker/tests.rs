@@ -129,3 +129,16 @@ fn a_swinging_foot_keeps_its_speed_when_frames_become_shorter() {
         }
     }
 }
+
+#[test]
+fn a_long_rigid_body_rears_before_its_nose_is_in_a_wall() {
+    let level = yard();
+    let (mut walker, mut least) = (walker(&level, 10, 3), f32::MAX);
+    let (nose, radius) = walker.body.bumpers[0];
+    for _ in 0..600 {
+        go_ahead(&mut walker, &level);
+        least = least.min(4.5 - walker.carriage().transform_point(nose).z);
+    }
+    assert!(walker.carriage().up().z < -0.9, "it is on the wall");
+    assert!(least > 0.8 * radius, "{least} of {radius}");
+}
