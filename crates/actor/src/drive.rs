@@ -67,6 +67,8 @@ const FLAT: (f32, f32) = (0.06, 2.0);
 /// Other ground is read again once they would end this many spacings to one side, which its slope hardly changes within,
 /// or so many further on.
 const UNEVEN: (f32, f32) = (2.5, 3.0);
+/// In leg lengths a second. One who is faster needs all of its sight to slow for a kerb, and reads at every spacing.
+const BRISK: f32 = 2.2;
 /// The runs that are averaged, one after another.
 const RUNS: usize = 4;
 /// In strides: the time constant with which pace and vigour change.
@@ -253,7 +255,10 @@ impl Drive {
             Some((seen, slopes)) if is_flat(&slopes) && seen.distance(far) < FLAT.1 * spacing => {
                 Default::default()
             }
-            Some((seen, slopes)) if let Some(gone) = spacings_on((far - seen) / spacing, travel) => {
+            Some((seen, slopes))
+                if let Some(gone) =
+                    spacings_on((far - seen) / spacing, travel, self.speed > BRISK * size) =>
+            {
                 std::array::from_fn(|at| slopes[(at + gone).min(slopes.len() - 1)])
             }
             last => {
@@ -439,9 +444,9 @@ fn wrapped(angle: f32) -> f32 {
 }
 
 /// The whole spacings that readings have been `moved` along the way of `travel`, if they still serve.
-fn spacings_on(moved: Vec3, travel: Vec3) -> Option<usize> {
-    let along = moved.dot(travel).max(0.0);
-    ((moved - travel * along).length() < UNEVEN.0 && along < UNEVEN.1).then_some(along as usize)
+fn spacings_on(moved: Vec3, travel: Vec3, is_brisk: bool) -> Option<usize> {
+    let (along, most) = (moved.dot(travel).max(0.0), if is_brisk { (1.0, 1.0) } else { UNEVEN });
+    ((moved - travel * along).length() < most.0 && along < most.1).then_some(along as usize)
 }
 
 /// Whether a glance at a few of the places that [`read_slopes`] would read finds them all level with `from`.

@@ -98,11 +98,16 @@ impl Swing {
 }
 
 /// Takes each reading whose bit is among the `skipped` from the chord between its neighbours onto the cubic through
-/// four (Dubuc 1986), so that the foot does not change its speed at every other one.
+/// four (Dubuc 1986), or near an end the parabola through three, so that the foot does not change its speed at every other one.
 fn round_off(readings: &mut [Reading], skipped: u128) {
-    for at in (3..readings.len().saturating_sub(3)).filter(|at| skipped >> at & 1 == 1) {
-        let outer = readings[at - 3].offset.midpoint(readings[at + 3].offset);
-        readings[at].offset += (readings[at].offset - outer) / 8.0;
+    for at in (1..readings.len() - 1).filter(|at| skipped >> at & 1 == 1) {
+        let bend_from = |first: usize| {
+            let [a, _, b, _, c] = readings.get(first..)?.first_chunk()?;
+            Some(a.offset + c.offset - 2.0 * b.offset)
+        };
+        let [before, after] = [at.checked_sub(3).and_then(bend_from), bend_from(at - 1)];
+        let bend = before.or(after).unwrap_or_default().midpoint(after.or(before).unwrap_or_default());
+        readings[at].offset -= bend / 8.0;
     }
 }
 
@@ -122,5 +127,6 @@ mod tests {
         assert!(read(11).distance(arc(11)) > 1e-3);
         round_off(&mut readings, 0xAAAAA);
         assert!((3..18).all(|at| readings[usize::from(at)].offset.distance(arc(at)) < 3e-5));
+        assert!([1, 19].into_iter().all(|at| readings[usize::from(at)].offset.distance(arc(at)) < 2e-4));
     }
 }

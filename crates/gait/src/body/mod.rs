@@ -320,9 +320,9 @@ impl Body {
         !self.rows.is_empty()
     }
 
-    /// Whether it has such legs, and they sprawl. So many share its weight that no one step needs much care.
+    /// Whether it has six or more such legs, and they sprawl. So many share its weight that no one step needs much care.
     pub(crate) fn scuttles(&self) -> bool {
-        self.walks_abreast() && !self.is_upright()
+        self.walks_abreast() && !self.is_upright() && self.legs.len() >= 6
     }
 
     pub(crate) fn is_biped(&self) -> bool {

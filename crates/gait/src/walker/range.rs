@@ -95,8 +95,9 @@ impl State {
         let soon = Self::soon(context, wanted, since + 0.5 * dt);
         let mut hurry: f32 = 1.0;
         for leg in 0..self.legs.len() {
-            // One that had room to spare a moment ago has it still.
-            if self.legs[leg].is_planted() && (self.senses.is_fresh() || self.legs[leg].is_tight) {
+            // One that had room to spare until its turn a moment ago has it still, unless it is being kept waiting.
+            let is_doubted = || self.senses.is_fresh() || self.legs[leg].is_tight || self.clock.is_due(leg);
+            if self.legs[leg].is_planted() && is_doubted() {
                 let time = self.clock.time_to_turn(leg) + soon;
                 let left = time * self.lasts(context, leg, wanted, time);
                 self.legs[leg].is_tight = left < time;

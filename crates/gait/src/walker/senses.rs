@@ -3,6 +3,7 @@
 //! moment ago.
 
 use glam::Vec3;
+use legwork_skeleton::Frame;
 
 use super::State;
 use super::steps::Plan;
@@ -15,14 +16,17 @@ use crate::ground::{self, Gate};
 /// It feels again after so many beats at the latest, or so many leg lengths of its feet's travel...
 const INTERVAL: f32 = 0.4;
 pub(super) const TRAVEL: f32 = 0.11;
-/// Within this share of that time of its being due, it may as well feel now.
-const EARLY: f32 = 0.1;
 /// ...and round a corner by when the ground will have turned this many radians.
 const TURN: f32 = 0.1;
+/// Within this share of that time of its being due, it may as well feel now.
+const EARLY: f32 = 0.1;
+/// It feels where it will be after this share of that time, or it would come to every corner late.
+const LEAD: f32 = 0.7;
 /// A forecast serves the legs that lift within this many beats, as those of one group do, while the velocity that is
-/// asked for stays within this share of what it was.
+/// asked for stays within this share of what it was. One that tilts by more radians than this is too soon out of date.
 const FORECAST_LIFE: f32 = 0.35;
 const SAME_COURSE: f32 = 0.25;
+const MOST_TILT: f32 = 0.6;
 
 /// With nothing amiss it keeps to a decision for up to this many beats, while its steering stays within this share of
 /// what it was.
@@ -105,7 +109,10 @@ impl State {
             return;
         }
         let before = self.ground.normal;
-        self.ground = ground::feel(context, self.carriage, travel, gate);
+        let ahead = self.twist.linear * (LEAD * senses.life);
+        let place = Frame::new(self.carriage.position + ahead, self.carriage.rotation);
+        self.ground = ground::feel(context, place, travel, gate);
+        self.ground.follow(-ahead);
         senses.roofed = ground::height_under_roof(context, self.carriage, &self.ground, (travel, onward))
             .unwrap_or(context.tuning.height);
         let steady = senses.age * TURN / before.distance(self.ground.normal);
@@ -155,7 +162,8 @@ impl State {
             return forecast.resumed(age, self.carriage.position);
         }
         let forecast = Forecast::new(context, self.carriage, self.twist, &self.ground, drive, horizon + life);
-        (self.senses.forecast, self.senses.forecast_age) = (Some((forecast, asked)), 0.0);
+        let lasts = is_steady && forecast.at(horizon).0.up().distance(self.carriage.up()) < MOST_TILT;
+        (self.senses.forecast, self.senses.forecast_age) = (lasts.then_some((forecast, asked)), 0.0);
         forecast
     }
 }
