@@ -7,6 +7,8 @@ use crate::trail::Trail;
 
 /// A trunk bends if its hips span more than this, in leg lengths; a shorter one fits round corners whole.
 const LONGEST_RIGID: f32 = 1.5;
+/// So does one with more legs than this, whose head and rump take it as far.
+const MOST_RIGID_LEGS: usize = 11;
 
 /// A piece of the trunk that moves rigidly.
 #[derive(Clone, Debug)]
@@ -43,7 +45,7 @@ impl Trunk {
             of_joint: vec![0; rig.skeleton().len()],
             of_chain: vec![0; rig.chains().len()],
         };
-        if front - rear > LONGEST_RIGID * size {
+        if front - rear > LONGEST_RIGID * size || hips.len() > MOST_RIGID_LEGS {
             trunk.divide(rig, centre, front, size);
         }
         trunk
