@@ -23,10 +23,11 @@ const EARLY: f32 = 0.1;
 /// It feels where it will be after this share of that time, or it would come to every corner late.
 const LEAD: f32 = 0.7;
 /// A forecast serves the legs that lift within this many beats, as those of one group do, while the velocity that is
-/// asked for stays within this share of what it was. One that tilts by more radians than this is too soon out of date.
+/// asked for stays within this share of what it was.
 const FORECAST_LIFE: f32 = 0.35;
 const SAME_COURSE: f32 = 0.25;
-const MOST_TILT: f32 = 0.6;
+/// It looks this share of its life further ahead for them. With more, its steps would be too coarse for a corner.
+const LATER: f32 = 0.3;
 
 /// With nothing amiss it keeps to a decision for up to this many beats, while its steering stays within this share of
 /// what it was.
@@ -161,9 +162,9 @@ impl State {
         {
             return forecast.resumed(age, self.carriage.position);
         }
-        let forecast = Forecast::new(context, self.carriage, self.twist, &self.ground, drive, horizon + life);
-        let lasts = is_steady && forecast.at(horizon).0.up().distance(self.carriage.up()) < MOST_TILT;
-        (self.senses.forecast, self.senses.forecast_age) = (lasts.then_some((forecast, asked)), 0.0);
+        let forecast =
+            Forecast::new(context, self.carriage, self.twist, &self.ground, drive, horizon + LATER * life);
+        (self.senses.forecast, self.senses.forecast_age) = (Some((forecast, asked)), 0.0);
         forecast
     }
 }
