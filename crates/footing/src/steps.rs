@@ -36,6 +36,11 @@ const TRAILING: (f32, f32) = (0.07, 6.0);
 /// that is gathered.
 const PATCH: (f32, f32, f32) = (0.3, 1.35, 1.9);
 
+/// In leg lengths: no foothold is further than this from its body. A body that is in the open knows of no wall beyond
+/// the second, where a runner's may be.
+const FURTHEST_STEP: f32 = 4.0;
+const WALKING_STEP: f32 = 1.5;
+
 /// A clip's coming postures, which a step is planned from.
 pub trait Future {
     /// Goes back to the present.
@@ -111,6 +116,8 @@ pub struct Steps {
     platforms: Vec<(Part, Frame)>,
     /// The level about it, which its feet probe dozens of times a step.
     patch: Patch,
+    /// That of the level, in its last frame.
+    revision: u64,
 }
 
 impl Steps {
@@ -259,6 +266,8 @@ impl Footing {
         let (level, surface) = (course.surface, &steps.patch.over(course.surface));
         let (course, ground) = (&Course { surface, ..*course }, Underfoot { surface, patch: &steps.patch });
         let onwards = ((course.ahead)(CATCH_UP).position - root.position).with_y(0.0).normalize_or_zero();
+        let seen = std::mem::replace(&mut steps.revision, level.revision());
+        let has_changed = seen != steps.revision && level.has_changed(seen, centre, FURTHEST_STEP * size);
         let mut owed = 0.0;
         steps.trailing = 0.0;
         for (step, foot) in steps.legs.iter_mut().zip(&self.feet) {
@@ -271,12 +280,18 @@ impl Footing {
             let fellow = (self.feet.len() == 2).then(|| steps.legs[1 - leg].to.point);
             let step = &mut steps.legs[leg];
             step.eye = Eye((!course.is_in_the_open).then_some(root.position));
+            if has_changed {
+                step.stop_short(ground, foot, root.position);
+            }
             step.advance((course, ground), foot, dt);
             if !step.is_swinging() && contact >= Goal::PLANTED && step.hover == 0.0 {
                 step.phase = Phase::Planted;
             } else if step.phase == Phase::Planted || (step.has_waited() && !course.is_still) {
                 step.swing.read(&self.solver, foot, step.hover, future);
                 step.lift((course, ground), foot, onwards, fellow);
+                if course.is_in_the_open && step.to.point.distance(root.position) > WALKING_STEP * size {
+                    step.stop_short(ground, foot, root.position);
+                }
                 steps.legs[leg].dip = self.dip(&steps.legs, leg, course);
             } else if step.draw_in((course, ground), foot, dt) {
                 steps.legs[leg].dip = self.dip(&steps.legs, leg, course).min(steps.legs[leg].dip);

@@ -2,12 +2,12 @@
 
 use glam::Vec3;
 use legwork_skeleton::Frame;
-use legwork_skeleton::easing::ramp;
+use legwork_skeleton::easing::{eased, ramp};
 
 use super::{Course, NEAR_ENOUGH, OBSTACLE, Phase, Step, Steps};
 use crate::Footing;
 use crate::foot::Foot;
-use crate::foothold::Foothold;
+use crate::foothold::{Eye, Foothold};
 use crate::passing::{opposite, sidestep};
 use crate::underfoot::Underfoot;
 
@@ -18,6 +18,8 @@ const SHORTEST_REACH: f32 = 0.25;
 /// In leg lengths a second: how fast a foothold is drawn in to a body that has been held up; and the share of a swing
 /// from which that dies away, so that the foot lands at rest.
 const DRAWING_IN: (f32, f32) = (1.5, 0.75);
+/// The share of its way after which a foot that stops short has no room to do so smoothly.
+const TOO_LATE: f32 = 0.7;
 
 impl Steps {
     /// How much further behind than the clip's a planted foot is, at the most, in leg lengths.
@@ -71,6 +73,27 @@ impl Step {
         let furthest = (reach * reach - height * height).max(0.0).sqrt().max(SHORTEST_REACH * foot.length);
         let way = (point + ankle - root.transform_point(hip)).with_y(0.0);
         way.clamp_length_max(furthest) - way
+    }
+
+    /// Brings its foothold to this side of any wall between that and a body at `root`, such as a door that has shut.
+    pub(super) fn stop_short(&mut self, ground: Underfoot, foot: &Foot, root: Vec3) {
+        let (eye, place, level) =
+            (Eye(Some(root)), Frame::new(self.to.point, self.to.heading), self.from.point.y);
+        if !self.is_swinging() {
+            return;
+        }
+        let (mut clear, along) = (place, (self.to.point - self.from.point).with_y(0.0).normalize_or_zero());
+        // Each look takes it back by no more than a probe's reach, and a runner's step is longer.
+        (0..3).for_each(|_| clear = eye.clear_of_walls(ground.surface, foot, clear, level));
+        if clear.position.distance(place.position) > NEAR_ENOUGH.0 * foot.length {
+            let to = Foothold::choose((ground, eye), foot, clear, along, (level, None));
+            // Its start moves the other way, so that the foot goes on from where it is.
+            let gone = eased(self.swing.progress()).min(TOO_LATE);
+            self.from.point -= (to.point - self.to.point).with_y(0.0) * (gone / (1.0 - gone));
+            (self.to, self.fitted, self.dip) = (to, Frame::new(to.point, to.heading), 0.0);
+            self.phase = Phase::Committed;
+            self.note_landing(foot);
+        }
     }
 
     /// A crowd stops a body later in a step than its aim can follow. The step is then cut short, and is no lunge.

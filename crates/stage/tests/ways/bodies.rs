@@ -372,3 +372,29 @@ fn a_new_walk_keeps_the_max_slope_of_the_last_until_it_names_another() {
         assert_eq!(statuses(&stage), [end]);
     }
 }
+
+#[test]
+fn a_door_that_shuts_in_mid_step_has_no_foot_put_through_it() {
+    for shuts in 0..30 {
+        let from = 1.9 + 0.02 * f64::from(shuts);
+        let door = format!("{{ box = [24, 3, 0.1], at = [0, 1.5, 0], grip = false, from = {from} }}");
+        let keys = format!("at = [0, 0, -5]\nwalk = {{ to = [[0, 0, 4]], speed = 2 }}\n{ON_CLIPS}");
+        let mut stage = stage(&[FLOOR, &door], &one("person", &keys));
+        (0..(from * FPS as f64) as usize).for_each(|_| stage.step());
+        let furthest = |stage: &Stage| {
+            let (actor, origin) = (&stage.actors()[0], stage.assets().level().origin().z as f32);
+            let joints = actor.character().rig.chains().iter().flat_map(|chain| &chain.joints);
+            joints
+                .map(|&joint| origin + (actor.root() * actor.pose().frames[joint]).position.z)
+                .fold(f32::MIN, f32::max)
+        };
+        if furthest(&stage) > -0.4 {
+            assert!(shuts > 10, "the door shuts too late to show anything");
+            break;
+        }
+        for _ in 0..FPS {
+            stage.step();
+            assert!(furthest(&stage) < -0.05, "shut at {from} s: {}", furthest(&stage));
+        }
+    }
+}
