@@ -212,6 +212,11 @@ impl Drive {
         self.orders.limits[0] < self.orders.speed
     }
 
+    /// Whether it is at about a run.
+    pub fn is_brisk(&self) -> bool {
+        self.speed * SPACING > BRISK * self.orders.spacing
+    }
+
     pub fn is_still(&self) -> bool {
         self.speed == 0.0 && self.orders.speed == 0.0 && self.turn.abs() < ALIGNED
     }
@@ -256,8 +261,7 @@ impl Drive {
                 Default::default()
             }
             Some((seen, slopes))
-                if let Some(gone) =
-                    spacings_on((far - seen) / spacing, travel, self.speed > BRISK * size) =>
+                if let Some(gone) = spacings_on((far - seen) / spacing, travel, self.is_brisk()) =>
             {
                 std::array::from_fn(|at| slopes[(at + gone).min(slopes.len() - 1)])
             }

@@ -5,9 +5,9 @@ use legwork_skeleton::Frame;
 
 use crate::drive::Drive;
 
-/// In seconds: the time between two of its places, and that after which it is out of date.
+/// In seconds: the time between two of its places, and that after which a walker's and a runner's are out of date.
 const INTERVAL: f32 = 0.2;
-const LIFE: f32 = 0.09;
+const LIFE: (f32, f32) = (0.09, 0.06);
 /// They reach past the middle of the next stance of a slow walk.
 const PLACES: usize = 9;
 
@@ -30,21 +30,23 @@ impl From<Frame> for Place {
 pub(crate) struct Outlook {
     places: [Place; PLACES],
     age: f32,
+    life: f32,
 }
 
 impl Outlook {
     /// That of a body that stands, and out of date.
     pub const NONE: Self =
-        Self { places: [Place { position: Vec2::ZERO, half_turn: Vec2::X }; PLACES], age: LIFE };
+        Self { places: [Place { position: Vec2::ZERO, half_turn: Vec2::X }; PLACES], age: 0.0, life: 0.0 };
 
     pub fn of(drive: &Drive) -> Self {
-        Self { places: drive.course(INTERVAL).map(Place::from), age: 0.0 }
+        let life = if drive.is_brisk() { LIFE.1 } else { LIFE.0 };
+        Self { places: drive.course(INTERVAL).map(Place::from), age: 0.0, life }
     }
 
     /// Runs on by `dt` seconds, and tells if it is now out of date.
     pub fn ages(&mut self, dt: f32) -> bool {
         self.age += dt;
-        self.age >= LIFE
+        self.age >= self.life
     }
 
     /// Where a root that is now at `root` will be in so many seconds.

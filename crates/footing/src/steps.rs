@@ -289,7 +289,8 @@ impl Footing {
             } else if step.phase == Phase::Planted || (step.has_waited() && !course.is_still) {
                 step.swing.read(&self.solver, foot, step.hover, future);
                 step.lift((course, ground), foot, onwards, fellow);
-                if course.is_in_the_open && step.to.point.distance(root.position) > WALKING_STEP * size {
+                let is_far = step.to.point.distance(root.position) > WALKING_STEP * size;
+                if course.is_in_the_open && (is_far || has_changed) {
                     step.stop_short(ground, foot, root.position);
                 }
                 steps.legs[leg].dip = self.dip(&steps.legs, leg, course);

@@ -6,9 +6,10 @@ use legwork_gait::Steering;
 use super::Navigator;
 use crate::mover::{Abilities, Handling};
 
-/// It looks again after so many beats at the latest, or when its way or its coming ground will have turned this many
-/// radians.
+/// It looks again after so many beats or sizes of travel at the latest, or when its way or its coming ground will have
+/// turned this many radians.
 const INTERVAL: f32 = 0.35;
+const TRAVEL: f32 = 0.2;
 const TURN: f32 = 0.09;
 /// Within this many sizes of a goal, beyond twice the room to stop, it looks in every frame.
 const NEARING: f32 = 2.0;
@@ -56,7 +57,7 @@ impl Navigator {
         let Some(ground) = steering.ground.filter(|_| is_plain) else { return self.cruise.end() };
         let (way, last) = (steering.velocity / speed, self.cruise);
         let steady = last.age * TURN / way.distance(last.way).max(ground.distance(last.ground));
-        self.cruise =
-            Cruise { way, ground, onward: steering.onward, age: 0.0, life: steady.min(INTERVAL * me.beat) };
+        let life = steady.min(INTERVAL * me.beat).min(TRAVEL * me.size / speed);
+        self.cruise = Cruise { way, ground, onward: steering.onward, age: 0.0, life };
     }
 }

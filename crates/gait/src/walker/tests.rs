@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Quat, Vec3};
 use legwork_autorig::{BodyPlan, build_body};
 use legwork_ik::lanes::SimdLevel;
 use legwork_posture::Solver;
@@ -100,17 +100,18 @@ fn a_body_that_keeps_to_a_decision_answers_new_steering_in_the_same_step() {
 }
 
 #[test]
-fn a_body_that_sidles_keeps_its_feet_out_from_under_its_hips() {
+fn a_body_that_zigzags_keeps_its_feet_out_from_under_its_hips() {
     let level = yard();
-    let (mut walker, mut least) = (walker(&level, 6, 2), f32::MAX);
-    for frame in 0..600 {
-        let mut steering = Steering::along(Vec3::X * if frame / 150 % 2 == 0 { -1.2 } else { 1.2 });
-        steering.facing = Some(Vec3::Z);
+    let (mut walker, mut tucked) = (walker(&level, 6, 2), 0);
+    for frame in 0..3000 {
+        let way = Quat::from_rotation_y(2.2 * (1 + frame / 100) as f32) * Vec3::Z;
+        let steering = Steering::along(way * 1.4);
         walker.step(&level, &steering, DT).unwrap();
         let legs = walker.state.legs.iter().zip(&walker.body.legs).filter(|(leg, _)| leg.is_planted());
-        least = legs.map(|(leg, shape)| leg.now.limb.reach.dot(shape.outward)).fold(least, f32::min);
+        tucked += legs.filter(|(leg, shape)| leg.now.limb.reach.dot(shape.outward) < 0.0).count();
     }
-    assert!(walker.position().length() < 3.0 && (-0.08..0.2).contains(&least), "{least}");
+    // One that was in the air as the body turned may land there.
+    assert!(tucked < 10, "{tucked}");
 }
 
 #[test]

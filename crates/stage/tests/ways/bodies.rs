@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Vec3, vec3};
+use legwork_stage::Stage;
 
 use crate::support::{DEEPEST, FLOOR, FPS, place, play, stage, statuses};
 
