@@ -16,7 +16,7 @@ pub trait Mask: Sealed + Copy + BitAnd<Output = Self> + BitOr<Output = Self> + N
     fn bits(self) -> u32;
 
     /// Whether it holds in every lane.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn all(self) -> bool {
         !(!self).any()
     }
@@ -83,74 +83,74 @@ pub trait Lane:
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
 
     /// Where `self > other`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn greater(self, other: Self) -> Self::Mask {
         other.less(self)
     }
 
     /// Where `self >= other`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn at_least(self, other: Self) -> Self::Mask {
         other.at_most(self)
     }
 
     /// Where `self > bound`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn above(self, bound: f32) -> Self::Mask {
         self.splat(bound).less(self)
     }
 
     /// Where `self < bound`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn below(self, bound: f32) -> Self::Mask {
         self.less(self.splat(bound))
     }
 
     /// Where it is neither NaN nor infinite.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn finite(self) -> Self::Mask {
         self.abs().below(f32::INFINITY)
     }
 
     /// The lesser of the two; `other` if either is NaN.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn min(self, other: Self) -> Self {
         Self::select(self.less(other), self, other)
     }
 
     /// The greater of the two; `other` if either is NaN.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn max(self, other: Self) -> Self {
         Self::select(other.less(self), self, other)
     }
 
     /// No less than `least`, which NaN becomes too.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn floored(self, least: f32) -> Self {
         self.max(self.splat(least))
     }
 
     /// Held within a range. NaN becomes `least`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn within(self, least: f32, greatest: f32) -> Self {
         self.floored(least).min(self.splat(greatest))
     }
 
     /// Smoothstep: from 0 to 1 as it goes from 0 to 1.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn eased(self) -> Self {
         let share = self.within(0.0, 1.0);
         share * share * (share * -2.0 + 3.0)
     }
 
     /// Rises smoothly from 0 at `from` to 1 at `to`, which may be the lesser.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn ramp(self, from: f32, to: f32) -> Self {
         ((self - from) / (to - from)).eased()
     }
 
     /// One over it, exactly rounded.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn recip(self) -> Self {
         self.splat(1.0) / self
     }
@@ -162,12 +162,12 @@ impl Sealed for f32 {}
 impl Mask for bool {
     const WIDTH: usize = 1;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn bits(self) -> u32 {
         self.into()
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn any(self) -> bool {
         self
     }
@@ -177,67 +177,67 @@ impl Lane for f32 {
     const WIDTH: usize = 1;
     type Mask = bool;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn splat(self, value: f32) -> Self {
         value
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn load(self, values: &[f32]) -> Self {
         values[0]
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn store(self, values: &mut [f32]) {
         values[0] = self;
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn gather(self, value: impl Fn(usize) -> f32) -> Self {
         value(0)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn gather4(self, row: impl Fn(usize) -> [f32; 4]) -> [Self; 4] {
         row(0)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn scatter4(columns: [Self; 4], mut row: impl FnMut(usize, [f32; 4])) {
         row(0, columns);
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn lane(self, _: usize) -> f32 {
         self
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn enable<R>(self, work: impl FnOnce() -> R) -> R {
         work()
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn sqrt(self) -> Self {
         f32::sqrt(self)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn abs(self) -> Self {
         f32::abs(self)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn less(self, other: Self) -> bool {
         self < other
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn at_most(self, other: Self) -> bool {
         self <= other
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn select(mask: bool, yes: Self, no: Self) -> Self {
         if mask { yes } else { no }
     }

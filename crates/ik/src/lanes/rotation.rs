@@ -20,51 +20,51 @@ pub struct Rotation<L> {
 
 impl<L: Lane> Rotation<L> {
     /// No turn.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn identity(like: L) -> Self {
         Self::splat(like, Quat::IDENTITY)
     }
 
     /// `value` in every lane.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn splat(like: L, value: Quat) -> Self {
         Self { xyz: Vector::splat(like, value.xyz()), w: like.splat(value.w) }
     }
 
     /// Asks `value` for each lane's rotation.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn gather(like: L, value: impl Fn(usize) -> Quat) -> Self {
         let [x, y, z, w] = like.gather4(
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             |lane| value(lane).to_array(),
         );
         Self { xyz: Vector::new(x, y, z), w }
     }
 
     /// Hands `value` each lane's index and rotation.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn scatter(self, mut value: impl FnMut(usize, Quat)) {
         L::scatter4(
             [self.xyz.x, self.xyz.y, self.xyz.z, self.w],
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             |lane, parts| value(lane, Quat::from_array(parts)),
         );
     }
 
     /// The rotation in one lane.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn lane(self, index: usize) -> Quat {
         Quat::from_vec4(self.xyz.lane(index).extend(self.w.lane(index)))
     }
 
     /// `yes` where `mask` holds, and `no` elsewhere.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
         Self { xyz: Vector::select(mask, yes.xyz, no.xyz), w: L::select(mask, yes.w, no.w) }
     }
 
     /// A turn of `angle` radians about the unit vector `axis`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn from_axis_angle(axis: Vector<L>, angle: L) -> Self {
         let (sin, cos) = sin_cos(angle * 0.5);
         Self { xyz: axis * sin, w: cos }
@@ -72,7 +72,7 @@ impl<L: Lane> Rotation<L> {
 
     /// The least turn that takes the unit vector `from` to `to`. Where they are opposite it is half a
     /// turn about `axis`, or about any other line if `axis` lies along them.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn from_arc(from: Vector<L>, to: Vector<L>, axis: Vector<L>) -> Self {
         // Written in terms of the sum, which stays exact as the two come to face each other.
         let sum = from + to;
@@ -88,19 +88,19 @@ impl<L: Lane> Rotation<L> {
     }
 
     /// The turn that undoes this one.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn conjugate(self) -> Self {
         Self { xyz: -self.xyz, w: self.w }
     }
 
     /// The dot product, which is negative where the two lie on opposite halves of the sphere.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn dot(self, other: Self) -> L {
         self.xyz.dot(other.xyz) + self.w * other.w
     }
 
     /// At unit length; no turn where it is zero or not finite.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn normalize(self) -> Self {
         let square = self.dot(self);
         let factor = square.sqrt().recip();
@@ -109,14 +109,14 @@ impl<L: Lane> Rotation<L> {
     }
 
     /// Part of the way to `other`, the short way round.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn lerp(self, other: Self, share: L) -> Self {
         let (kept, taken) = (-share + 1.0, L::select(self.dot(other).below(0.0), -share, share));
         Self { xyz: self.xyz * kept + other.xyz * taken, w: self.w * kept + other.w * taken }.normalize()
     }
 
     /// Turns `vector`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn rotate(self, vector: Vector<L>) -> Vector<L> {
         let across = self.xyz.cross(vector);
         let across = across + across;
@@ -125,14 +125,14 @@ impl<L: Lane> Rotation<L> {
 }
 
 impl From<Quat> for Rotation<f32> {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn from(value: Quat) -> Self {
         Self::splat(0.0, value)
     }
 }
 
 impl From<Rotation<f32>> for Quat {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn from(value: Rotation<f32>) -> Self {
         value.lane(0)
     }
@@ -141,7 +141,7 @@ impl From<Rotation<f32>> for Quat {
 impl<L: Lane> Mul for Rotation<L> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn mul(self, inner: Self) -> Self {
         Self {
             xyz: inner.xyz * self.w + self.xyz * inner.w + self.xyz.cross(inner.xyz),

@@ -12,7 +12,7 @@ const PI_HEAD: f32 = 3.140_625;
 const PI_TAIL: f32 = (std::f64::consts::PI - PI_HEAD as f64) as f32;
 
 /// The sine and cosine of `angle`, in radians. Within 3e-7 for angles of up to 100.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn sin_cos<L: Lane>(angle: L) -> (L, L) {
     let half_turns = (angle * FRAC_1_PI + ROUNDER) - ROUNDER;
     let x = (angle - half_turns * PI_HEAD) - half_turns * PI_TAIL;
@@ -30,7 +30,7 @@ pub fn sin_cos<L: Lane>(angle: L) -> (L, L) {
 }
 
 /// The angle of the point (`x`, `y`), from -pi to pi, within 5e-7. Zero at the origin.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn atan2<L: Lane>(y: L, x: L) -> L {
     let (small, large) = (x.abs().min(y.abs()), x.abs().max(y.abs()));
     // Past a sixteenth of a turn, measure from the diagonal, which keeps the series short.
@@ -49,7 +49,7 @@ pub fn atan2<L: Lane>(y: L, x: L) -> L {
 }
 
 /// What is left after so many time constants: `exp(-lags)` within 3e-5, for `lags` from 0. It is exactly 1 at 0.
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 pub fn decay<L: Lane>(lags: L) -> L {
     // The series for an eighth of it, squared three times.
     let x = lags * 0.125;

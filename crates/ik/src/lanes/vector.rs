@@ -20,52 +20,52 @@ pub struct Vector<L> {
 
 impl<L: Lane> Vector<L> {
     /// A vector from its parts.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn new(x: L, y: L, z: L) -> Self {
         Self { x, y, z }
     }
 
     /// `value` in every lane.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn splat(like: L, value: Vec3) -> Self {
         Self::new(like.splat(value.x), like.splat(value.y), like.splat(value.z))
     }
 
     /// Asks `value` for each lane's vector.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn gather(like: L, value: impl Fn(usize) -> Vec3) -> Self {
         let [x, y, z, _] = like.gather4(
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             |lane| value(lane).extend(0.0).to_array(),
         );
         Self::new(x, y, z)
     }
 
     /// Hands `value` each lane's index and vector.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn scatter(self, mut value: impl FnMut(usize, Vec3)) {
         L::scatter4(
             [self.x, self.y, self.z, self.z],
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             |lane, [x, y, z, _]| value(lane, Vec3::new(x, y, z)),
         );
     }
 
     /// The vector in one lane.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn lane(self, index: usize) -> Vec3 {
         Vec3::new(self.x.lane(index), self.y.lane(index), self.z.lane(index))
     }
 
     /// `yes` where `mask` holds, and `no` elsewhere.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
         Self::new(L::select(mask, yes.x, no.x), L::select(mask, yes.y, no.y), L::select(mask, yes.z, no.z))
     }
 
     /// As [`select`](Self::select), for a `mask` that nearly always holds. One lane then takes a branch, which the
     /// processor guesses, so that what follows need not wait for the mask.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn select_usually(mask: L::Mask, yes: Self, no: Self) -> Self {
         if L::WIDTH == 1 {
             if mask.any() {
@@ -77,13 +77,13 @@ impl<L: Lane> Vector<L> {
     }
 
     /// The dot product.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn dot(self, other: Self) -> L {
         self.x * other.x + self.y * other.y + self.z * other.z
     }
 
     /// The cross product.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn cross(self, other: Self) -> Self {
         Self::new(
             self.y * other.z - self.z * other.y,
@@ -93,19 +93,19 @@ impl<L: Lane> Vector<L> {
     }
 
     /// The square of the length.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn length_squared(self) -> L {
         self.dot(self)
     }
 
     /// The length.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn length(self) -> L {
         self.dot(self).sqrt()
     }
 
     /// At unit length; `fallback` where it is zero or not finite.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn normalize_or(self, fallback: Self) -> Self {
         let square = self.dot(self);
         Self::select_usually(
@@ -116,20 +116,20 @@ impl<L: Lane> Vector<L> {
     }
 
     /// No longer than `most`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn clamp_length_max(self, most: L) -> Self {
         let length = self.length();
         Self::select(length.greater(most), self * (most / length), self)
     }
 
     /// Without its part along the unit vector `axis`.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub fn reject(self, axis: Self) -> Self {
         self - axis * self.dot(axis)
     }
 
     /// Some unit vector square to this unit vector.
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     pub(crate) fn any_square(self) -> Self {
         let zero = self.x.splat(0.0);
         let (about_z, about_x) = (Self::new(-self.y, self.x, zero), Self::new(zero, -self.z, self.y));
@@ -139,14 +139,14 @@ impl<L: Lane> Vector<L> {
 }
 
 impl From<Vec3> for Vector<f32> {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn from(value: Vec3) -> Self {
         Self::new(value.x, value.y, value.z)
     }
 }
 
 impl From<Vector<f32>> for Vec3 {
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn from(value: Vector<f32>) -> Self {
         value.lane(0)
     }
@@ -155,7 +155,7 @@ impl From<Vector<f32>> for Vec3 {
 impl<L: Lane> Add for Vector<L> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn add(self, other: Self) -> Self {
         Self::new(self.x + other.x, self.y + other.y, self.z + other.z)
     }
@@ -164,7 +164,7 @@ impl<L: Lane> Add for Vector<L> {
 impl<L: Lane> Sub for Vector<L> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn sub(self, other: Self) -> Self {
         Self::new(self.x - other.x, self.y - other.y, self.z - other.z)
     }
@@ -173,7 +173,7 @@ impl<L: Lane> Sub for Vector<L> {
 impl<L: Lane> Mul<L> for Vector<L> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn mul(self, factor: L) -> Self {
         Self::new(self.x * factor, self.y * factor, self.z * factor)
     }
@@ -182,7 +182,7 @@ impl<L: Lane> Mul<L> for Vector<L> {
 impl<L: Lane> Neg for Vector<L> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn neg(self) -> Self {
         Self::new(-self.x, -self.y, -self.z)
     }

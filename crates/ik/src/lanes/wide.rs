@@ -65,7 +65,7 @@ pub fn dispatch<K: Kernel>(kernel: K) -> K::Output {
 #[inline]
 fn run_wide<S: Simd, K: Kernel>(simd: S, kernel: K) -> K::Output {
     simd.vectorize(
-        #[inline(always)]
+        #[cfg_attr(optimised, inline(always))]
         || kernel.run(Wide(f32x8::splat(simd, 0.0))),
     )
 }
@@ -84,7 +84,7 @@ macro_rules! forward {
         impl<S: Simd> $operator for $type<S> {
             type Output = Self;
 
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             fn $method(self, other: Self) -> Self {
                 Self(self.0.$method(other.0))
             }
@@ -96,7 +96,7 @@ macro_rules! forward {
         impl<S: Simd> $operator<f32> for Wide<S> {
             type Output = Self;
 
-            #[inline(always)]
+            #[cfg_attr(optimised, inline(always))]
             fn $method(self, other: f32) -> Self {
                 self.$method(self.splat(other))
             }
@@ -114,7 +114,7 @@ forward!(WideMask, BitOr, bitor);
 impl<S: Simd> Neg for Wide<S> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn neg(self) -> Self {
         Self(-self.0)
     }
@@ -123,7 +123,7 @@ impl<S: Simd> Neg for Wide<S> {
 impl<S: Simd> Not for WideMask<S> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn not(self) -> Self {
         Self(!self.0)
     }
@@ -132,18 +132,18 @@ impl<S: Simd> Not for WideMask<S> {
 impl<S: Simd> Mask for WideMask<S> {
     const WIDTH: usize = WIDEST;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn bits(self) -> u32 {
         self.0.to_bitmask() as u32
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn any(self) -> bool {
         self.0.any_true()
     }
 }
 
-#[inline(always)]
+#[cfg_attr(optimised, inline(always))]
 fn transpose<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> [f32x4<S>; 4] {
     let (ac_low, ac_high) = a.interleave(c);
     let (bd_low, bd_high) = b.interleave(d);
@@ -156,29 +156,29 @@ impl<S: Simd> Lane for Wide<S> {
     const WIDTH: usize = WIDEST;
     type Mask = WideMask<S>;
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn splat(self, value: f32) -> Self {
         Self(f32x8::splat(self.0.simd, value))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn load(self, values: &[f32]) -> Self {
         Self(f32x8::from_slice(self.0.simd, &values[..WIDEST]))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn store(self, values: &mut [f32]) {
         self.0.store_slice(&mut values[..WIDEST]);
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn gather(self, value: impl Fn(usize) -> f32) -> Self {
         // By halves, which stay in registers. A load of eight numbers that were stored one by one would stall.
         let low = f32x4::load_array(self.0.simd, [value(0), value(1), value(2), value(3)]);
         Self(low.combine(f32x4::load_array(self.0.simd, [value(4), value(5), value(6), value(7)])))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn gather4(self, row: impl Fn(usize) -> [f32; 4]) -> [Self; 4] {
         macro_rules! rows {
             ($($lane:literal)*) => { [$(f32x4::load_array(self.0.simd, row($lane))),*] };
@@ -192,7 +192,7 @@ impl<S: Simd> Lane for Wide<S> {
         ]
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn scatter4([x, y, z, w]: [Self; 4], mut row: impl FnMut(usize, [f32; 4])) {
         let (x, y, z, w) = (x.0.split(), y.0.split(), z.0.split(), w.0.split());
         let [a, b, c, d] = transpose([x.0, y.0, z.0, w.0]);
@@ -203,50 +203,50 @@ impl<S: Simd> Lane for Wide<S> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn lane(self, index: usize) -> f32 {
         self.0[index]
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn enable<R>(self, work: impl FnOnce() -> R) -> R {
         self.0.simd.vectorize(work)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn sqrt(self) -> Self {
         Self(self.0.sqrt())
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn abs(self) -> Self {
         Self(self.0.abs())
     }
 
     /// On x86 one instruction does just this, with NaN and zeros too.
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn min(self, other: Self) -> Self {
         Self(self.0.min(other.0))
     }
 
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn max(self, other: Self) -> Self {
         Self(self.0.max(other.0))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn less(self, other: Self) -> WideMask<S> {
         WideMask(self.0.simd_lt(other.0))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn at_most(self, other: Self) -> WideMask<S> {
         WideMask(self.0.simd_le(other.0))
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimised, inline(always))]
     fn select(mask: WideMask<S>, yes: Self, no: Self) -> Self {
         Self(mask.0.select(yes.0, no.0))
     }
