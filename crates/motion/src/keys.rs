@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{Quat, Vec3};
+use glam::Quat;
 use legwork_ik::lanes::{Lane, Rotation, Vector, WIDEST};
 use legwork_posture::Goal;
 use legwork_skeleton::Frame;
@@ -122,7 +122,7 @@ fn turn<L: Lane>(from: &[L], to: &[L], share: f32) -> Rotation<L> {
     Rotation { xyz: vector(from, to, share), w: from[3] * (1.0 - share) + to[3] * share }.normalize()
 }
 
-/// Hands each of `values` its lane of four numbers.
+/// Hands each of `values` its lane of four numbers. They are stored as one only if `put` copies them whole.
 #[inline(always)]
 fn put<L: Lane, T>(numbers: [L; 4], values: &mut [T], put: impl Fn(&mut T, [f32; 4])) {
     // With no branch between them, each four are one store.
@@ -154,7 +154,7 @@ impl Key<4> for Quat {
     #[inline(always)]
     fn mix<L: Lane>(from: &[L; 4], to: &[L; 4], share: f32, values: &mut [Self]) {
         let Rotation { xyz, w } = turn(from, to, share);
-        put([xyz.x, xyz.y, xyz.z, w], values, |value, parts| *value = Self::from_array(parts));
+        put([xyz.x, xyz.y, xyz.z, w], values, |value, parts| *value = bytemuck::cast(parts));
     }
 }
 
@@ -169,8 +169,10 @@ impl Key<7> for Frame {
     #[inline(always)]
     fn mix<L: Lane>(from: &[L; 7], to: &[L; 7], share: f32, values: &mut [Self]) {
         let (Rotation { xyz, w }, p) = (turn(from, to, share), vector(&from[4..], &to[4..], share));
-        put([xyz.x, xyz.y, xyz.z, w], values, |value, parts| value.rotation = Quat::from_array(parts));
-        put([p.x, p.y, p.z, p.z], values, |value, [x, y, z, _]| value.position = Vec3::new(x, y, z));
+        put([xyz.x, xyz.y, xyz.z, w], values, |value, parts| value.rotation = bytemuck::cast(parts));
+        put([p.x, p.y, p.z, p.z], values, |value, parts| {
+            value.position.as_mut().copy_from_slice(&parts[..3])
+        });
     }
 }
 
@@ -178,8 +180,7 @@ impl Key<16> for Goal {
     const BLANK: Self = Self::BLANK;
 
     fn numbers(self) -> [f32; 16] {
-        let Self { end: q, reach: r, bend_normal: n, shift: s, stretch, contact, weight, .. } = self;
-        [q.x, q.y, q.z, q.w, r.x, r.y, r.z, n.x, n.y, n.z, s.x, s.y, s.z, stretch, contact, weight]
+        bytemuck::cast(self)
     }
 
     /// The reach swings round, so that a straight limb stays straight, and the contact stays as it is.
@@ -204,22 +205,18 @@ impl Key<16> for Goal {
         // These stay exactly as they are where they do not change.
         let (stretch, contact) =
             (from[13] + (to[13] - from[13]) * share, from[14] + (to[14] - from[14]) * share);
-        put([xyz.x, xyz.y, xyz.z, w], values, |goal, parts| goal.end = Quat::from_array(parts));
-        // In the order in which a goal's fields lie.
-        put([r.x, r.y, r.z, n.x], values, |goal, [x, y, z, w]| {
-            (goal.reach, goal.bend_normal.x) = (Vec3::new(x, y, z), w)
-        });
-        put([n.y, n.z, stretch, contact], values, |goal, numbers| {
-            [goal.bend_normal.y, goal.bend_normal.z, goal.stretch, goal.contact] = numbers;
-        });
-        put([from[15], s.x, s.y, s.z], values, |goal, [w, x, y, z]| {
-            (goal.weight, goal.shift) = (w, Vec3::new(x, y, z))
-        });
+        let goals: &mut [[[f32; 4]; 4]] = bytemuck::cast_slice_mut(values);
+        put([xyz.x, xyz.y, xyz.z, w], goals, |goal, numbers| goal[0] = numbers);
+        put([r.x, r.y, r.z, n.x], goals, |goal, numbers| goal[1] = numbers);
+        put([n.y, n.z, s.x, s.y], goals, |goal, numbers| goal[2] = numbers);
+        put([s.z, stretch, contact, from[15]], goals, |goal, numbers| goal[3] = numbers);
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use glam::Vec3;
+
     use super::*;
 
     #[test]

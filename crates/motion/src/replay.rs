@@ -267,11 +267,13 @@ impl Replay {
 
     #[inline]
     fn locate(&self, time: f64, wrap: Wrap) -> Between {
-        let last = self.pelvis.len() - 1;
+        // By way of signed numbers, which x86 converts with one instruction.
+        let last = self.pelvis.len() as i64 - 1;
         let frames = if (time * self.rate).is_finite() { time * self.rate } else { 0.0 };
         let cycle = if wrap == Wrap::Loop && last > 0 { floor(frames / last as f64) } else { 0.0 };
         let frame = (frames - cycle * last as f64).clamp(0.0, last as f64);
-        let from = frame as usize;
-        Between { cycle: cycle as i64, from, to: (from + 1).min(last), share: (frame - from as f64) as f32 }
+        let from = frame as i64;
+        let (to, share) = ((from + 1).min(last), (frame - from as f64) as f32);
+        Between { cycle: cycle as i64, from: from as usize, to: to as usize, share }
     }
 }

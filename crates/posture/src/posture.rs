@@ -4,15 +4,19 @@ use glam::{Quat, Vec3};
 use legwork_skeleton::{Frame, Rig, RigChain};
 
 /// Where one chain should end, and how it gets there. All of it is in body space.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[non_exhaustive]
+// Replays write it four numbers at a time, in this order.
+#[repr(C)]
 pub struct Goal {
+    /// The turn from rest of the joint the chain ends at, if it ends at one.
+    pub end: Quat,
     /// From the chain's first point to its last, in chain lengths at rest, whatever the stretch.
     pub reach: Vec3,
     /// The unit normal of the bend plane. The solver makes it square to `reach`.
     pub bend_normal: Vec3,
-    /// The turn from rest of the joint the chain ends at, if it ends at one.
-    pub end: Quat,
+    /// Moves the chain's first joint from where its anchor carries it, in metres.
+    pub shift: Vec3,
     /// The chain's length over its rest length.
     pub stretch: f32,
     /// From 0 in the air to 1 when planted. The solver ignores it.
@@ -20,8 +24,6 @@ pub struct Goal {
     /// At 0 the chain takes its shape as it is; at 1 that shape is turned and bent to meet `reach`
     /// and `bend_normal`.
     pub weight: f32,
-    /// Moves the chain's first joint from where its anchor carries it, in metres.
-    pub shift: Vec3,
 }
 
 impl Goal {

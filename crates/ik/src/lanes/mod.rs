@@ -38,6 +38,7 @@ mod prefetch;
 mod rotation;
 #[cfg(test)]
 mod tests;
+mod transpose;
 mod trigonometry;
 mod twice;
 mod vector;

@@ -36,7 +36,7 @@ impl<L: Lane> Rotation<L> {
     pub fn gather(like: L, value: impl Fn(usize) -> Quat) -> Self {
         let [x, y, z, w] = like.gather4(
             #[cfg_attr(optimised, inline(always))]
-            |lane| value(lane).to_array(),
+            |lane| bytemuck::cast(value(lane)),
         );
         Self { xyz: Vector::new(x, y, z), w }
     }
@@ -44,10 +44,11 @@ impl<L: Lane> Rotation<L> {
     /// Hands `value` each lane's index and rotation.
     #[cfg_attr(optimised, inline(always))]
     pub fn scatter(self, mut value: impl FnMut(usize, Quat)) {
+        // Cast whole. Built field by field, the compiler undoes the transpose and picks out each number by itself.
         L::scatter4(
             [self.xyz.x, self.xyz.y, self.xyz.z, self.w],
             #[cfg_attr(optimised, inline(always))]
-            |lane, parts| value(lane, Quat::from_array(parts)),
+            |lane, parts| value(lane, bytemuck::cast(parts)),
         );
     }
 

@@ -47,7 +47,7 @@ impl<L: Lane> Vector<L> {
         L::scatter4(
             [self.x, self.y, self.z, self.z],
             #[cfg_attr(optimised, inline(always))]
-            |lane, [x, y, z, _]| value(lane, Vec3::new(x, y, z)),
+            |lane, parts| value(lane, *bytemuck::cast_ref(&parts.as_chunks::<3>().0[0])),
         );
     }
 

@@ -6,6 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8, mask32x8};
 
 use super::sealed::Sealed;
+use super::transpose::transpose;
 use super::{Lane, Mask};
 
 /// The most lanes any level has. Pad arrays to a multiple of it.
@@ -143,15 +144,6 @@ impl<S: Simd> Mask for WideMask<S> {
     }
 }
 
-#[cfg_attr(optimised, inline(always))]
-fn transpose<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> [f32x4<S>; 4] {
-    let (ac_low, ac_high) = a.interleave(c);
-    let (bd_low, bd_high) = b.interleave(d);
-    let (x, y) = ac_low.interleave(bd_low);
-    let (z, w) = ac_high.interleave(bd_high);
-    [x, y, z, w]
-}
-
 impl<S: Simd> Lane for Wide<S> {
     const WIDTH: usize = WIDEST;
     type Mask = WideMask<S>;
@@ -180,23 +172,20 @@ impl<S: Simd> Lane for Wide<S> {
 
     #[cfg_attr(optimised, inline(always))]
     fn gather4(self, row: impl Fn(usize) -> [f32; 4]) -> [Self; 4] {
+        let simd = self.0.simd;
         macro_rules! rows {
-            ($($lane:literal)*) => { [$(f32x4::load_array(self.0.simd, row($lane))),*] };
+            ($($lane:literal)*) => {
+                [$(f32x4::load_array(simd, row($lane)).combine(f32x4::load_array(simd, row($lane + 4)))),*]
+            };
         }
-        let (low, high) = (transpose(rows!(0 1 2 3)), transpose(rows!(4 5 6 7)));
-        [
-            Self(low[0].combine(high[0])),
-            Self(low[1].combine(high[1])),
-            Self(low[2].combine(high[2])),
-            Self(low[3].combine(high[3])),
-        ]
+        let [x, y, z, w] = transpose(rows!(0 1 2 3));
+        [Self(x), Self(y), Self(z), Self(w)]
     }
 
     #[cfg_attr(optimised, inline(always))]
     fn scatter4([x, y, z, w]: [Self; 4], mut row: impl FnMut(usize, [f32; 4])) {
-        let (x, y, z, w) = (x.0.split(), y.0.split(), z.0.split(), w.0.split());
-        let [a, b, c, d] = transpose([x.0, y.0, z.0, w.0]);
-        let [e, f, g, h] = transpose([x.1, y.1, z.1, w.1]);
+        let [ae, bf, cg, dh] = transpose([x.0, y.0, z.0, w.0]);
+        let ((a, e), (b, f), (c, g), (d, h)) = (ae.split(), bf.split(), cg.split(), dh.split());
         let rows: [[f32; 4]; WIDEST] = [*a, *b, *c, *d, *e, *f, *g, *h];
         for (lane, values) in rows.into_iter().enumerate() {
             row(lane, values);
