@@ -91,7 +91,7 @@ fn bytes_held<T>(crowd: T) -> usize {
 }
 
 pub fn memory(data: &Data) -> Result {
-    let limit = ("8 KB", Bytes(8192.0));
+    let limit = ("4 kB", Bytes(4096.0));
     let (frames, (_, level)) = (data.effort(1, 20) * FRAME_RATE, data.dungeon()?);
     let (nav, body, mut bench) = (bake(&level)?, spider()?, Bench::default());
     let mut walkers = Walkers::new(&body, (&level, &nav), hall(&level), COUNT)?;
@@ -124,6 +124,6 @@ pub fn threads(data: &Data) -> Result {
         }
     }
     let [one, two] = best.map(|time| Seconds(time / frames as f64));
-    compare("A frame of 1000 walkers on one thread", one, ("on two", two), Target::AtLeast(1.7));
+    compare("A frame of 1000 walkers on one thread", one, ("on two", two), Target::AtLeast(1.85));
     Ok(())
 }
