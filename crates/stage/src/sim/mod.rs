@@ -286,7 +286,7 @@ impl Stage {
             Vec::from_iter(self.members.chunks_mut(BATCH).zip(observers.chunks_mut(BATCH)).enumerate());
         // To and fro, so that a crowd too large for the processor's cache starts with those who are still in it.
         if frame % 2 != 0 {
-            chunks.reverse();
+            workers.reverse_shares(&mut chunks);
         }
         workers.threads.map(chunks, |(number, (chunk, observers))| {
             let bench = &mut *workers.bench();

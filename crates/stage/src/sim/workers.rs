@@ -32,6 +32,13 @@ impl Workers {
         Loan { workers: self, bench: Some(idle.unwrap_or_default()) }
     }
 
+    /// Turns round each thread's share of `jobs`, if threads take equal runs of them, as those that steal work do.
+    /// Turning the whole list would hand every job to another core, whose cache has none of it.
+    pub fn reverse_shares<T>(&self, jobs: &mut [T]) {
+        let threads = self.idle.lock().unwrap_or_else(PoisonError::into_inner).len().max(1);
+        jobs.chunks_mut(jobs.len().div_ceil(threads).max(1)).for_each(<[T]>::reverse);
+    }
+
     /// Makes each item on any thread. All are made before an error is chosen, so it is always the first's.
     pub fn try_map<T: Send, U: Send>(
         &self,
@@ -64,5 +71,22 @@ impl DerefMut for Loan<'_> {
 impl Drop for Loan<'_> {
     fn drop(&mut self) {
         self.workers.idle.lock().unwrap_or_else(PoisonError::into_inner).extend(self.bench.take());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::threads::CallingThread;
+
+    #[test]
+    fn each_threads_share_is_reversed_in_its_place() {
+        let (workers, mut jobs) = (Workers::new(Arc::new(CallingThread)), [0, 1, 2, 3, 4]);
+        workers.reverse_shares(&mut jobs[..0]);
+        workers.reverse_shares(&mut jobs);
+        assert_eq!(jobs, [4, 3, 2, 1, 0]);
+        drop([workers.bench(), workers.bench()]);
+        workers.reverse_shares(&mut jobs);
+        assert_eq!(jobs, [2, 3, 4, 0, 1]);
     }
 }
