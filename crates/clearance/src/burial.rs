@@ -7,12 +7,12 @@
 use std::ops::Range;
 
 use glam::{Mat3, Quat, Vec3};
-use legwork_ik::lanes::{Lane, Mask, Rotation, Vector, WIDEST};
+use legwork_ik::lanes::{Lane, Mask, Rotation, Vector, WIDEST, ones};
 use legwork_skeleton::Pose;
 
 use crate::limb::{Limb, MOST_ROWS, Probes};
 use crate::mass::{Body, Mass};
-use crate::rows::{Row, Vectors, below, firsts, greatest, ones, sum};
+use crate::rows::{Row, Vectors, below, firsts, greatest, sum};
 use crate::shape::Shape;
 
 /// In limb lengths: a probe nearer the swing's axis than this asks for no more than one this far from it.

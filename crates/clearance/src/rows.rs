@@ -43,16 +43,6 @@ pub(crate) fn below<L: Lane>(zero: L, row: &Row, bound: f32) -> u64 {
     bits
 }
 
-/// The places of the bits that are set, lowest first.
-#[inline(always)]
-pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let place = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        place
-    })
-}
-
 impl Vectors {
     pub fn new(vector: impl Fn(usize) -> Vec3) -> Self {
         Self([0, 1, 2].map(|axis| array::from_fn(|lane| vector(lane)[axis])))

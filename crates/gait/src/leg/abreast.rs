@@ -2,7 +2,7 @@
 //! One for which it will not is left to [try by itself](Leg::attempt).
 
 use glam::Vec3;
-use legwork_ik::lanes::{Kernel, Lane, Mask, Rotation, Vector, WIDEST};
+use legwork_ik::lanes::{Kernel, Lane, Mask, Rotation, Vector, WIDEST, ones};
 use legwork_ik::{Chain, Reach};
 use legwork_skeleton::Frame;
 
@@ -191,10 +191,7 @@ impl<'a> Abreast<'a> {
         for (lane, next) in next.iter_mut().enumerate() {
             (next.is_proposed, next.is_unchecked) = (sound >> lane & 1 == 1, false);
         }
-        let mut near = sound & !open;
-        while near != 0 {
-            let lane = near.trailing_zeros() as usize % L::WIDTH;
-            near &= near - 1;
+        for lane in ones((sound & !open).into()).map(|lane| lane % L::WIDTH) {
             let (leg, next) = (legs[lane], &mut next[lane]);
             next.is_unchecked =
                 creeping >> lane & 1 == 1 && !leg.is_unchecked && leg.now.crowding.depth == 0.0;

@@ -242,3 +242,14 @@ impl Lane for f32 {
         if mask { yes } else { no }
     }
 }
+
+/// The places of the bits that are set, as in [`Mask::bits`], lowest first.
+#[doc(hidden)]
+#[cfg_attr(optimised, inline(always))]
+pub fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        place
+    })
+}

@@ -44,7 +44,7 @@ mod twice;
 mod vector;
 mod wide;
 
-pub use lane::{Lane, Mask};
+pub use lane::{Lane, Mask, ones};
 pub use prefetch::prefetch;
 pub use rotation::Rotation;
 pub use trigonometry::{atan2, decay, sin_cos};
