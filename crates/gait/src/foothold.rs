@@ -234,8 +234,11 @@ impl Search<'_> {
         let lack =
             |segment| (-self.shape.least_room(context, segment, foot) / context.body.size).floored(0.0);
         let (strike, landing) = (self.strike(hit), self.shape.room(context, outlook.land, foot));
-        let on_heel = || self.shape.room(context, outlook.land, self.shape.on_heel(foot, strike));
-        if if strike == 0.0 { landing } else { on_heel() }.iter().any(|&room| room < 0.0) {
+        let on_heel = match strike {
+            0.0 => landing,
+            _ => self.shape.room(context, outlook.land, self.shape.on_heel(foot, strike)),
+        };
+        if on_heel.iter().any(|&room| room < 0.0) {
             return None;
         }
         let up = outlook.middle.up();

@@ -87,10 +87,11 @@ impl State {
             let limb = Limb::solve(context, shape, segment, foot, 0.0);
             leg.put(&limb, limb.crowding(context, shape));
         }
+        let still = &Forecast::still(frame);
         for index in (0..self.legs.len()).filter(|&index| !lost[index]) {
-            if let Some(step) = self.search(context, index, &Forecast::still(frame), 0.0, false) {
+            if let Some(step) = self.search(context, index, still, 0.0, false) {
                 let shape = &context.body.legs[index];
-                let segment = self.expected(context, shape.segment, &Forecast::still(frame), 0.0);
+                let segment = self.expected(context, shape.segment, still, 0.0);
                 let limb = Limb::solve(context, shape, segment, step.foothold.foot, step.swivel);
                 let leg = &mut self.legs[index];
                 (leg.foothold, leg.settled, leg.was_crowded) = (step.foothold, true, true);
