@@ -11,6 +11,8 @@ use legwork_skeleton::easing::{eased, ramp};
 use legwork_skeleton::{Frame, Rig};
 use legwork_surface::{Hit, Patch, Surface};
 
+use crate::slopes::{HIGHEST_STAIR, RUNS, SLOPES, SPACING, Slopes};
+
 /// In the clip's own speeds a second: it sets off within a step or two.
 const ACCELERATION: f32 = 1.5;
 /// The share of that with which it plans to stop, so that it can always stop in time.
@@ -29,8 +31,6 @@ const TURN_LAG: f32 = 0.18;
 const PIVOT: f32 = 2.6;
 /// In radians: with less than this left it has finished turning.
 const ALIGNED: f32 = 0.02;
-/// In leg lengths: a greater change in the ground's height is a wall or a drop.
-const HIGHEST_STAIR: f32 = 0.7;
 /// In leg lengths: how near it walks up to a wall.
 const WALL_ROOM: f32 = 0.25;
 /// The sine of the steepest face that is no wall: 45 degrees.
@@ -54,23 +54,8 @@ const BACK_STRIDE: f32 = 0.75;
 const AT_A_STAND: f32 = 0.05;
 /// In leg lengths: the most that the body climbs or descends in a stride; two ordinary stairs.
 const CLIMB: f32 = 0.4;
-/// In leg lengths: the spacing at which the ground ahead is read, beginning two readings behind.
-const SPACING: f32 = 0.15;
-const READINGS: usize = 18;
-/// The most of them that lie between the root and the front feet.
-const MOST_AHEAD: usize = 24;
-/// The readings that a slope is taken over: a few treads, so that a stair reads as a ramp.
-const RUN: usize = 5;
-/// A slope below this slows nobody, and such ground is not read again until the readings would end this many
-/// spacings away. A stair shows in the furthest of them long before that.
-const FLAT: (f32, f32) = (0.06, 2.0);
-/// Other ground is read again once they would end this many spacings to one side, which its slope hardly changes within,
-/// or so many further on.
-const UNEVEN: (f32, f32) = (2.5, 3.0);
 /// In leg lengths a second. One who is faster needs all of its sight to slow for a kerb, and reads at every spacing.
 const BRISK: f32 = 2.2;
-/// The runs that are averaged, one after another.
-const RUNS: usize = 4;
 /// In strides: the time constant with which pace and vigour change.
 const EASING: f32 = 0.12;
 /// A share of a stand or of steps that does not show.
@@ -137,8 +122,7 @@ pub(crate) struct Drive {
     veer: f32,
     /// How far it has gone since its orders were given.
     gone: f32,
-    /// The far end of the last readings, and the slopes that they found.
-    read: Option<(Vec3, [f32; READINGS - RUN - RUNS + 1])>,
+    slopes: Slopes,
     /// The end of its sight when it last found no wall within that, and a spacing beyond.
     cleared: Option<Vec3>,
     orders: Orders,
@@ -159,13 +143,13 @@ struct Orders {
     turn_rate: f32,
     turn_lag: f32,
     /// The speed that the slope allows, at each `spacing` ahead.
-    limits: [f32; READINGS - RUN - RUNS + 1],
+    limits: [f32; SLOPES],
     spacing: f32,
 }
 
 impl Drive {
     pub fn standing() -> Self {
-        let (speed, vigour, turn, bearing, veer, gone, read, cleared, orders) = Default::default();
+        let (speed, vigour, turn, bearing, veer, gone, slopes, cleared, orders) = Default::default();
         Self {
             speed,
             pace: LEAST_PACE,
@@ -175,7 +159,7 @@ impl Drive {
             bearing,
             veer,
             gone,
-            read,
+            slopes,
             cleared,
             orders,
         }
@@ -252,29 +236,8 @@ impl Drive {
         let (spacing, strides) = (SPACING * size, self.pace / stride_time);
         // The slope is that under its front feet, which meet it first, and whose stride it must limit.
         let front = rig.legs().iter().map(|leg| leg.foot.contact.dot(onwards)).fold(0.0, f32::max);
-        let skipped = ((front / spacing) as usize).min(MOST_AHEAD);
         let travel = self.way(ahead);
-        let far = root.position + travel * (READINGS as f32 * spacing);
-        let is_flat = |slopes: &[f32]| slopes.iter().all(|&slope| slope < FLAT.0);
-        let slopes = match self.read {
-            Some((seen, slopes)) if is_flat(&slopes) && seen.distance(far) < FLAT.1 * spacing => {
-                Default::default()
-            }
-            Some((seen, slopes))
-                if let Some(gone) = spacings_on((far - seen) / spacing, travel, self.is_brisk()) =>
-            {
-                std::array::from_fn(|at| slopes[(at + gone).min(slopes.len() - 1)])
-            }
-            last => {
-                let (line, was_flat) =
-                    ((root.position, travel * spacing), last.is_some_and(|it| is_flat(&it.1)));
-                let slopes = match was_flat && is_even(surface, line, (skipped, size)) {
-                    true => Default::default(),
-                    false => read_slopes(surface, line, (skipped, size)),
-                };
-                self.read.insert((far, slopes)).1
-            }
-        };
+        let slopes = self.slopes.ahead(surface, (root.position, travel), (front, size), self.is_brisk());
         let (aside, along) = sin_cos(self.bearing);
         let awkwardness = (aside.abs() / SIDE_STRIDE).max(-along / BACK_STRIDE) * eased(self.bearing.abs());
         let spread = rig
@@ -445,41 +408,4 @@ fn turned_by(rotation: Quat, angle: f32) -> Quat {
 /// The same turn, from -π to π.
 fn wrapped(angle: f32) -> f32 {
     if angle.abs() <= PI { angle } else { (angle + PI).rem_euclid(TAU) - PI }
-}
-
-/// The whole spacings that readings have been `moved` along the way of `travel`, if they still serve.
-fn spacings_on(moved: Vec3, travel: Vec3, is_brisk: bool) -> Option<usize> {
-    let (along, most) = (moved.dot(travel).max(0.0), if is_brisk { (1.0, 1.0) } else { UNEVEN });
-    ((moved - travel * along).length() < most.0 && along < most.1).then_some(along as usize)
-}
-
-/// Whether a glance at a few of the places that [`read_slopes`] would read finds them all level with `from`.
-fn is_even(surface: &dyn Surface, (from, spacing): (Vec3, Vec3), (skipped, size): (usize, f32)) -> bool {
-    let reach = Vec3::Y * (FLAT.0 * RUN as f32 * SPACING * size);
-    (0..READINGS).rev().step_by(RUN).all(|reading| {
-        let point = from + spacing * ((skipped + reading) as f32 - 2.0);
-        let floor = surface.cast(point + Vec3::Y * (HIGHEST_STAIR * size), point - reach);
-        floor.is_some_and(|floor| floor.point.y < from.y + reach.y)
-    })
-}
-
-/// The steepness of the ground, up or down, at each `spacing` ahead, after `skipped` of them.
-fn read_slopes<const COUNT: usize>(
-    surface: &dyn Surface,
-    (from, spacing): (Vec3, Vec3),
-    (skipped, size): (usize, f32),
-) -> [f32; COUNT] {
-    let mut level = from.y;
-    let mut read = |reading: usize| {
-        let (point, reach) =
-            ((from + spacing * (reading as f32 - 2.0)).with_y(level), Vec3::Y * HIGHEST_STAIR * size);
-        level = surface.cast(point + reach, point - reach).map_or(level, |hit| hit.point.y);
-        level
-    };
-    (0..skipped).for_each(|reading| _ = read(reading));
-    let heights: [f32; READINGS] = std::array::from_fn(|reading| read(skipped + reading));
-    std::array::from_fn(|first| {
-        let rise: f32 = (first..first + RUNS).map(|at| heights[at + RUN] - heights[at]).sum();
-        rise.abs() / ((RUN * RUNS) as f32 * spacing.length())
-    })
 }

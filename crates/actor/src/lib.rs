@@ -19,6 +19,7 @@ mod overlay;
 mod player;
 mod riding;
 mod search_queue;
+mod slopes;
 mod spring;
 mod target;
 mod transition;
